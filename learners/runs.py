@@ -1,0 +1,50 @@
+"""What every learner has in common: it runs on a stream of forms, one step at a time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, repeat
+from typing import Literal, Protocol, TypeAlias, runtime_checkable
+
+import numpy as np
+
+from learnability.spaces.bits import Indices
+from learnability.spaces.space import Space
+
+Family: TypeAlias = Literal["search", "maturational", "enumeration", "variational", "deductive", "design"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A learner after one input."""
+
+    form: str | None  # None at the start, and for a step that uses no input
+    holds: Indices  # a search learner's one grammar, or those that a deductive learner has left
+    event: str = ""  # what happened, in words; empty if nothing did
+
+
+@runtime_checkable
+class Learner(Protocol):
+    """A learner. Its family decides how `verify` analyses it."""
+
+    @property
+    def name(self) -> str:
+        """Its name and options, for reports."""
+
+    @property
+    def family(self) -> Family:
+        """The kind of learner."""
+
+    def run(
+        self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None
+    ) -> Iterator[Step]:
+        """The start, and then at least one step for each form, until the forms or the learner end.
+
+        Only a control such as `yoked` looks at the target.
+        """
+
+
+def stream(space: Space, target: int, rng: np.random.Generator) -> Iterator[str]:
+    """Forms of the target without end, drawn independently by their weights."""
+    forms, weights = space.language(target), space.form_weights(target)
+    batches = (rng.choice(len(forms), size, p=weights / weights.sum()).tolist() for size in repeat(256))
+    return (forms[f] for f in chain.from_iterable(batches))

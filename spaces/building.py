@@ -1,0 +1,160 @@
+"""Three ways to build a `Space`: from a rule, from grammar–form pairs, and from sets of grammars.
+
+Each checks its input and puts it in the order that `Space` promises. `details` are the `Space`
+fields that describe it, such as `name` and `scope`.
+"""
+
+from array import array
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+from math import prod
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from learnability.spaces import bits
+from learnability.spaces.bits import Bits, Floats, Indices
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import Grammar, Parameters, show, tidy
+from learnability.spaces.limits import within
+from learnability.spaces.space import Space
+
+Language: TypeAlias = Iterable[str] | Iterable[tuple[str, float]] | Mapping[str, float]
+
+
+def every_setting(parameters: Parameters) -> Indices:
+    """The full product of the parameters' values, as positions, in order."""
+    sizes = [len(values) for values in checked(parameters).values()]
+    within("grammars", prod(sizes), "Use fewer parameters or values.")
+    return np.stack(np.unravel_index(np.arange(prod(sizes)), sizes), axis=1)
+
+
+def checked(parameters: Parameters) -> dict[str, tuple[str, ...]]:
+    """The parameters, if each has a name and some distinct values, all of them text."""
+    if not parameters:
+        raise InputError("a space needs at least one parameter.")
+    for name, values in parameters.items():
+        if isinstance(values, str) or not all(isinstance(v, str) and v.strip() for v in [name, *values]):
+            raise InputError(
+                f"parameter {name!r} needs a name and a list of text values, like ['no', 'yes']."
+            )
+        if not values or len(set(map(tidy, values))) < len(values):
+            raise InputError(f"parameter {name!r} needs at least one value, and none twice.")
+    return {tidy(name): tuple(map(tidy, values)) for name, values in parameters.items()}
+
+
+def from_rule(
+    parameters: Parameters,
+    rule: Callable[[Grammar], Language],
+    *,
+    legal: Callable[[Grammar], bool] | None = None,
+    **details: Any,
+) -> Space:
+    """See `Space.from_rule`."""
+    settings, kept, sizes = every_setting(parameters), [], []
+    numbers: dict[str, int] = {}
+    form, weight = array("q"), array("d")
+    for row, values in enumerate(product(*parameters.values())):
+        grammar = dict(zip(parameters, values, strict=True))
+        if legal is None or legal(dict(grammar)):
+            forms, weights = _listed(rule(dict(grammar)), grammar)
+            form.extend([numbers.setdefault(text, len(numbers)) for text in forms])
+            weight.extend(weights)
+            kept.append(row)
+            sizes.append(len(forms))
+            within("grammar–form pairs", len(form))
+            within("forms", len(numbers))
+    if 0 < len(weight) < len(form):
+        raise InputError("some forms have a weight and some have none. Give every form a weight, or none.")
+    grammars = np.repeat(np.arange(len(kept)), sizes)
+    given = np.asarray(weight) if weight else None
+    return from_pairs(parameters, settings[kept], list(numbers), grammars, np.asarray(form), given, **details)
+
+
+def _listed(language: Language, grammar: Grammar) -> tuple[list[str], list[float]]:
+    """What a rule gave, as forms and their weights, if any."""
+    if isinstance(language, str) or not isinstance(language, Iterable):
+        raise InputError(
+            f"the rule gave {language!r} for {show(grammar)}. Yield each form, or return a list."
+        )
+    items: list[Any] = list(language.items() if isinstance(language, Mapping) else language)
+    if set(map(type, items)) <= {str, np.str_}:
+        return items, []
+    for item in items:
+        if not (isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str)) or isinstance(
+            item[1], str
+        ):
+            raise InputError(
+                f"the rule gave {item!r} for {show(grammar)}. Give every form as a string of tokens, "
+                "or every form as a (string, weight) pair."
+            )
+    return [text for text, _ in items], [float(weight) for _, weight in items]
+
+
+def from_pairs(
+    parameters: Parameters,
+    settings: Indices,
+    forms: Sequence[str],
+    grammar: Indices,
+    form: Indices,
+    weights: Floats | None = None,
+    **details: Any,
+) -> Space:
+    """The space in which grammar `settings[grammar[i]]` generates `forms[form[i]]`.
+
+    A repeated pair counts once, but its weights add up.
+    """
+    within("grammars", len(settings))
+    within("grammars × forms", len(settings) * len(forms))
+    settings, position = np.unique(settings, axis=0, return_inverse=True)
+    grammar = position.reshape(-1)[grammar]
+    members = bits.empty(len(forms), len(settings))
+    np.bitwise_or.at(members, (form, grammar >> 6), np.uint64(1) << (grammar & 63).astype(np.uint64))
+    space = from_members(parameters, settings, forms, members, **details)
+    if weights is None:
+        return space
+    from scipy.sparse import coo_array
+
+    renumbered = np.array([space.form_index.get(tidy(text), -1) for text in forms])
+    table = coo_array((weights, (grammar, renumbered[form])), shape=(len(space), len(space.forms))).tocsr()
+    table.sum_duplicates()
+    if not (weights > 0).all() or not np.isfinite(table.sum(axis=1)).all():
+        raise InputError(
+            "every weight must be a positive, finite number. Leave out a form that never occurs."
+        )
+    return replace(space, weights=table)
+
+
+def from_members(
+    parameters: Parameters, settings: Indices, forms: Sequence[str], members: Bits, **details: Any
+) -> Space:
+    """The space in which `forms[f]` is generated by the grammars `members[f]`.
+
+    `settings` must be in order, without repeats. Forms and values that no grammar has are dropped.
+    """
+    if not len(settings):
+        raise InputError("the space has no legal grammar. It needs at least one.")
+    within("forms", len(forms))
+    names = checked(parameters)
+    spelled = [tidy(text) for text in forms]
+    used = np.flatnonzero(members.any(axis=1)).tolist()
+    order = sorted(used, key=lambda f: (spelled[f].count(" "), spelled[f]))
+    if order and not spelled[order[0]]:
+        raise InputError("a form is empty. A form needs at least one token.")
+    starts = [i for i, f in enumerate(order) if i == 0 or spelled[f] != spelled[order[i - 1]]]
+    members = members[order] if len(starts) == len(order) else np.bitwise_or.reduceat(members[order], starts)
+    silent = ~bits.unpack(np.bitwise_or.reduce(members), len(settings))
+    if silent.any():
+        grammar = {p: vs[v] for (p, vs), v in zip(names.items(), settings[silent.argmax()], strict=True)}
+        raise InputError(f"{show(grammar)} has an empty language. Give it a form, or make it illegal.")
+    columns = [np.unique(column, return_inverse=True) for column in settings.T]
+    first, form_class = bits.distinct(members)
+    return Space(
+        {p: tuple(vs[v] for v in kept) for (p, vs), (kept, _) in zip(names.items(), columns, strict=True)},
+        np.stack([column for _, column in columns], axis=1),
+        tuple(spelled[order[i]] for i in starts),
+        form_class,
+        members[first],
+        **details,
+    )

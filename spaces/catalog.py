@@ -1,0 +1,114 @@
+"""From what a user types to a space: a built-in with options, a file, or `module.py:name`."""
+
+import inspect
+import os
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, TypeAlias
+
+from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.files.python import blaming, load_object
+from learnability.spaces.space import Space, Unlisted
+
+SpaceLike: TypeAlias = Space | Unlisted | str | os.PathLike[str]
+
+# Each is a function whose keyword arguments, all with defaults, are the options.
+BUILT_IN = {
+    "gibson-wexler": "gibson_wexler:gibson_wexler",
+    "six-parameter": "six_parameter:six_parameter",
+    "stress-one-level": "stress:one_level",
+    "stress-backward": "stress:backward",
+    "stress-two-level": "stress:two_level",
+    "stress-binary": "stress:binary",
+    "stress-conflating": "stress:conflating",
+    "dresher": "stress:dresher",
+    "colag": "colag:colag",
+    "clark": "families:clark",
+    "all-but-self": "families:all_but_self",
+    "clauses": "families:clauses",
+    "word-order": "word_order:word_order",
+}
+
+
+def built_in(name: str) -> Callable[..., Space | Unlisted]:
+    """The function that generates a built-in space."""
+    function: Callable[..., Space | Unlisted] = resolve_name(f"learnability.spaces.builtin.{BUILT_IN[name]}")
+    return function
+
+
+def load_space(
+    space: SpaceLike, *, base: Path = Path(), encoding: str | None = None, format: str | None = None
+) -> Space:
+    """The listed space that `space` names. Paths are relative to `base`.
+
+    >>> load_space("gibson-wexler")
+    <Space gibson-wexler: 8 grammars, 72 forms>
+    """
+    found = open_space(space, base=base, encoding=encoding, format=format)
+    return found if isinstance(found, Space) else found.tabulate()
+
+
+def open_space(
+    space: SpaceLike, *, base: Path = Path(), encoding: str | None = None, format: str | None = None
+) -> Space | Unlisted:
+    """Like `load_space`, but a space that is given by a symbolic rule stays unlisted."""
+    if isinstance(space, Space | Unlisted):
+        return space
+    if not isinstance(space, str | os.PathLike):
+        raise InputError(f"{space!r} is not a space. Give a Space, a built-in name or a path.")
+    text = os.fspath(space)
+    if isinstance(space, str) and text.partition(":")[0] in BUILT_IN:
+        return _generated(text)
+    if ".py:" in text or text.endswith(".py"):
+        return _from_python(text, base)
+    if ".fcfg:" in text or text.endswith(".fcfg"):
+        file, _, options = text.partition(".fcfg")
+        reader = resolve_name("learnability.spaces.supergrammars:read_space")
+        found: Space = reader(base / f"{file}.fcfg", encoding, **_options(reader, options[1:]))
+        return found
+    if not (base / text).exists() and not Path(text).suffix:
+        raise unknown_name("space", text.partition(":")[0], BUILT_IN)
+    from learnability.spaces.files.table import read_table
+
+    return read_table(base / text, encoding=encoding, format=format)
+
+
+@lru_cache(maxsize=8)
+def _generated(text: str) -> Space | Unlisted:
+    name, _, options = text.partition(":")
+    return built_in(name)(**_options(built_in(name), options))
+
+
+def _from_python(text: str, base: Path) -> Space | Unlisted:
+    file, separator, rest = text.rpartition(".py:")
+    name, _, options = rest.partition(":")
+    found = load_object(f"{file}{separator}{name}", base)
+    with blaming(base / f"{file}.py"):
+        found = found(**_options(found, options)) if callable(found) else found
+        if not isinstance(found, Space | Unlisted):
+            raise InputError(f"{name} is not a space. Build one with Space.from_rule.")
+    return found
+
+
+def defaults(function: Callable[..., object]) -> dict[str, Any]:
+    """The options of a function that generates a space: its keyword arguments, with their defaults."""
+    parameters = inspect.signature(function).parameters.values()
+    return {p.name: p.default for p in parameters if p.default is not p.empty}
+
+
+def _options(function: Callable[..., object], text: str) -> dict[str, Any]:
+    """`n=3,adverbs=verb-side` as keyword arguments. An option is a whole number unless its default is text."""
+    known = defaults(function)
+    options: dict[str, Any] = {}
+    for part in filter(None, text.split(",")):
+        key, _, value = (piece.strip() for piece in part.partition("="))
+        if key not in known:
+            raise unknown_name("option of this space", key, known)
+        if key in options:
+            raise InputError(f"the option {key} is given twice. Keep one.")
+        if not isinstance(known[key], str) and not (value.isdecimal() and len(value) < 10):
+            raise InputError(f"the option {key} takes a whole number below a billion, not {value!r}.")
+        options[key] = value if isinstance(known[key], str) else int(value)
+    return options

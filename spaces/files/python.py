@@ -1,0 +1,43 @@
+"""Objects from users' Python files, named as `module.py:name`."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from runpy import run_path
+from typing import Any
+
+from learnability.spaces.errors import Disagreement, InputError, unknown_name
+from learnability.spaces.files.guard import reading
+
+_loaded: dict[tuple[Path, bytes], dict[str, Any]] = {}
+
+
+def load_object(reference: str, base: Path = Path()) -> Any:
+    """What `module.py:name` names. The path is relative to `base`, and an unchanged file runs once."""
+    file, separator, name = reference.rpartition(".py:")
+    if not separator:
+        raise InputError(f"{reference!r} does not name a Python object. Write it as module.py:name.")
+    path = reading(base / f"{file}.py")
+    key = (path.resolve(), path.read_bytes())
+    if key not in _loaded:
+        with blaming(path):
+            _loaded[key] = run_path(str(path))
+    if name not in _loaded[key]:
+        raise unknown_name("name", name, [n for n in _loaded[key] if not n.startswith("_")]).at(path)
+    return _loaded[key][name]
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Report an exception from the user's code in `path` as bad input, with its line."""
+    try:
+        yield
+    except Disagreement:
+        raise
+    except Exception as error:
+        frames = [f.lineno for f in traceback.extract_tb(error.__traceback__) if Path(f.filename) == path]
+        line = frames[-1] if frames else getattr(error, "lineno", None)
+        if isinstance(error, InputError):
+            raise error.at(path, line) from None
+        raise InputError(f"{type(error).__name__}: {error}. Correct the code there.", path, line) from error

@@ -1,0 +1,60 @@
+"""Grammars as users name them: `spec=first,v2=no`."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeAlias
+from unicodedata import normalize
+
+from learnability.spaces.errors import InputError, unknown_name
+
+Grammar: TypeAlias = dict[str, str]
+Parameters: TypeAlias = Mapping[str, Sequence[str]]
+Values: TypeAlias = str | Mapping[str, str]
+Selection: TypeAlias = Values | Iterable[Values]
+
+
+def show(grammar: Mapping[str, str]) -> str:
+    """A grammar, or part of one, as the command line takes it."""
+    return ",".join(f"{parameter}={value}" for parameter, value in grammar.items())
+
+
+def tidy(text: str) -> str:
+    """Text with single spaces and composed accents, so that what looks the same is the same."""
+    return " ".join(normalize("NFC", text).split())
+
+
+def spelled(kind: str, name: str, known: Iterable[str]) -> str:
+    """The one of `known` that `name` spells, in any letter case."""
+    name, choices = tidy(name), list(known)
+    alike = [name] if name in choices else [c for c in choices if c.casefold() == name.casefold()]
+    if len(alike) != 1:
+        raise unknown_name(kind, name, choices)
+    return alike[0]
+
+
+def read_values(parameters: Parameters, values: Values) -> Grammar:
+    """Check some settings against the parameters.
+
+    >>> read_values({"v2": ["no", "yes"], "spec": ["first", "final"]}, "V2 = no")
+    {'v2': 'no'}
+    """
+    if isinstance(values, str):
+        if not all("=" in part for part in values.split(",")):
+            example = show({p: v[0] for p, v in list(parameters.items())[:2]})
+            raise InputError(f"{values!r} does not name parameter values. Write them like {example}.")
+        pairs = [part.partition("=")[::2] for part in values.split(",")]
+    else:
+        pairs = list(values.items())
+    grammar: Grammar = {}
+    for name, text in pairs:
+        parameter = spelled("parameter", name, parameters)
+        value = spelled(f"value of {parameter}", str(text), parameters[parameter])
+        if grammar.setdefault(parameter, value) != value:
+            raise InputError(f"{parameter} is given two values in {values!r}. Give each in its own option.")
+    return grammar
+
+
+def alternatives(selection: Selection | None) -> list[Values]:
+    """The alternatives of a selection. There are none when it selects everything."""
+    if selection is None:
+        return []
+    return [selection] if isinstance(selection, str | Mapping) else list(selection)

@@ -1,0 +1,1 @@
+"""Where work runs: local cores or a cluster."""

@@ -1,0 +1,1 @@
+"""Talking to z3, in standard SMT-LIB text."""

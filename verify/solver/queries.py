@@ -1,0 +1,114 @@
+"""Queries to z3 that repeat exactly, stop on Ctrl-C, and can be saved for another solver."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from learnability.spaces.errors import InputError
+from learnability.verify.solver.terms import all_of
+
+Status: TypeAlias = Literal["sat", "unsat", "unknown"]
+BOOLEAN = "propositional"  # not an SMT-LIB logic: it selects z3's SAT engine
+DEFAULT_BUDGET = 60.0
+STEPS_PER_UNIT = 5_000_000  # of z3's resource counter: about a second's work
+
+
+@dataclass
+class Solver:
+    """The budget for each check, and the checks that a verdict rests on.
+
+    A budget counts z3's own steps, so the answer does not depend on the machine. A clock, ten times as
+    generous, stands behind it.
+    """
+
+    budget: float = DEFAULT_BUDGET
+    saved: list[tuple[str, str]] | None = None  # (name, script) of each kept check; None if not wanted
+
+    def __post_init__(self) -> None:
+        if not 0 < self.budget < float("inf"):
+            raise InputError(f"the budget must be a positive number, not {self.budget}.")
+
+    def query(self, name: str, logic: str = BOOLEAN) -> "Query":
+        """An empty query with a context of its own. `name` becomes part of a file name."""
+        return Query(self, name, logic)
+
+
+@dataclass
+class Query:
+    """A growing SMT-LIB script.
+
+    >>> query = Solver().query("example")
+    >>> query.declare("a", "b")
+    >>> query.require("(or a b)")
+    >>> query.check("(not a)"), query.value("b"), query.check("(not a)", "(not b)")
+    ('sat', True, 'unsat')
+    """
+
+    solver: Solver
+    name: str
+    logic: str
+    lines: list[str] = field(default_factory=list)
+    _sent: int = 0
+    _z3: Any = None
+    _checks: int = 0
+    _model: Any = None
+
+    def declare(self, *symbols: str, sort: str = "Bool") -> None:
+        """Declare constants."""
+        self.lines += [f"(declare-const {symbol} {sort})" for symbol in symbols]
+
+    def define(self, symbol: str, term: str) -> str:
+        """Name a Boolean term, and return the name."""
+        self.lines.append(f"(declare-const {symbol} Bool) (assert (= {symbol} {term}))")
+        return symbol
+
+    def require(self, *terms: str) -> None:
+        """Assert terms."""
+        self.lines += [f"(assert {term})" for term in terms]
+
+    def check(self, *assumptions: str, keep: bool = True) -> Status:
+        """Solve what is asserted so far, with terms that are assumed for this check alone.
+
+        `keep=False` leaves a check that the verdict does not rest on out of the evidence.
+        """
+        import z3
+
+        if self._z3 is None:
+            context = z3.Context()
+            self._z3 = z3.SolverFor("QF_FD", ctx=context) if self.logic == BOOLEAN else z3.Solver(ctx=context)
+        self._z3.set(rlimit=min(max(1, int(self.solver.budget * STEPS_PER_UNIT)), 2**32 - 1))
+        self._z3.set(timeout=min(int(10_000 * self.solver.budget) + 10_000, 2**32 - 1))
+        self._checks += 1
+        guard = f"assumed!{self._checks}"
+        guarded = [f"(declare-const {guard} Bool) (assert (=> {guard} {all_of(assumptions)}))"]
+        self._z3.from_string("\n".join(self.lines[self._sent :] + guarded * bool(assumptions)))
+        self._sent = len(self.lines)
+        answer = self._z3.check(*[z3.Bool(guard, self._z3.ctx)] * bool(assumptions))
+        status: Status = "sat" if answer == z3.sat else "unsat" if answer == z3.unsat else "unknown"
+        if status == "unknown" and "interrupted" in self._z3.reason_unknown():
+            raise KeyboardInterrupt  # z3 takes the signal for itself
+        self._model = self._z3.model() if status == "sat" else None
+        if keep and self.solver.saved is not None:
+            self.solver.saved.append((self.name, self.script(*assumptions, status=status)))
+        return status
+
+    def value(self, symbol: str) -> bool:
+        """A Boolean constant in the last model. One that the solver did not need is false."""
+        import z3
+
+        return bool(z3.is_true(self._model.eval(z3.Bool(symbol, self._z3.ctx), model_completion=True)))
+
+    def number(self, symbol: str) -> int:
+        """An integer constant in the last model."""
+        import z3
+
+        return int(self._model.eval(z3.Int(symbol, self._z3.ctx), model_completion=True).as_long())
+
+    def script(self, *assumptions: str, status: Status = "unknown") -> str:
+        """One check as a file that any SMT-LIB solver reads."""
+        header = [
+            f"(set-logic {'QF_UF' if self.logic == BOOLEAN else self.logic})",
+            f"(set-info :status {status})",
+        ]
+        return "\n".join(
+            [*header, *self.lines, *(f"(assert {term})" for term in assumptions), "(check-sat)\n"]
+        )
