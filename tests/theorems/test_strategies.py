@@ -1,0 +1,41 @@
+from itertools import product
+from math import prod
+
+import pytest
+from hypothesis import find, given, settings
+from hypothesis import strategies as st
+
+from learnability.spaces.errors import InputError
+from learnability.verify.strategies import spaces
+
+FEATURES = ["multivalued", "equivalents", "subsets", "weights", "illegal"]
+
+
+def features(space):
+    languages = [frozenset(space.language(g)) for g in range(len(space))]
+    return {
+        "multivalued": any(len(values) > 2 for values in space.parameters.values()),
+        "equivalents": len(set(languages)) < len(languages),
+        "subsets": any(a < b for a, b in product(languages, repeat=2)),
+        "weights": space.weights is not None,
+        "illegal": len(space) < prod(map(len, space.parameters.values())),
+    }
+
+
+@settings(max_examples=300)
+@given(st.data(), st.dictionaries(st.sampled_from(FEATURES), st.booleans()))
+def test_features_are_built_to_order(data, order):
+    found = features(data.draw(spaces(**order)))
+    assert {name: found[name] for name in order} == order
+
+
+@pytest.mark.parametrize("present", [True, False])
+@pytest.mark.parametrize("feature", FEATURES)
+def test_the_default_mixes_every_feature_and_shrinks(feature, present):
+    space = find(spaces(), lambda space: features(space)[feature] == present)
+    assert len(space) <= 4 and len(space.forms) <= 3
+
+
+def test_options_that_nothing_meets_are_refused():
+    with pytest.raises(InputError, match="no space meets"):
+        spaces(illegal=True, max_parameters=1)
