@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from math import prod
+from types import ModuleType
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from learnability.learners.runs import Learner
 from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Selection
 from learnability.spaces.space import Space
 from learnability.verify.results import Counterexample, Proof, TargetVerdict, Verdict, count
@@ -16,6 +19,13 @@ from learnability.verify.running.executor import Executor
 from learnability.verify.solver.queries import Solver
 
 L = TypeVar("L", bound=Learner)
+ANALYSES = {
+    "search": "search.verdicts",
+    "maturational": "maturation.verdicts",
+    "enumeration": "enumeration",
+    "deductive": "deduction.verdicts",
+    "design": "designs.verdicts",
+}
 
 
 @dataclass(frozen=True)
@@ -69,3 +79,12 @@ class Problem(Generic[L]):
 def pose(space: Space, learner: L, target: Selection | None = None, **means: Any) -> Problem[L]:
     """The problem of learning the selected targets. `means` are the other fields of `Problem`."""
     return Problem(space, learner, np.flatnonzero(space.select(target)), **means)
+
+
+def analysis(learner: Learner) -> ModuleType:
+    """The module whose `prove` gives verdicts on this kind of learner."""
+    if learner.family not in ANALYSES:
+        raise InputError(
+            f"{learner.name} has no finite set of states, so it can only be simulated. Use simulate."
+        )
+    return import_module(f"learnability.verify.{ANALYSES[learner.family]}")

@@ -7,12 +7,15 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from math import isfinite
 from os import PathLike, fspath
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
 from learnability.spaces.bits import Indices
 from learnability.spaces.grammars import Grammar, show
+
+if TYPE_CHECKING:
+    from learnability.verify.problem import Problem
 
 Verdict: TypeAlias = Literal["proved", "refuted", "unknown", "tested"]
 EXIT_CODES = {"proved": 0, "tested": 0, "found": 0, "refuted": 1, "none": 1, "unknown": 3}
@@ -125,6 +128,7 @@ class Proof(Result):
     targets: list[TargetVerdict]  # empty for an unlisted space
     counterexample: Counterexample | None = None
     report: Any = None  # more about this kind of learner: a dataclass with `__str__`
+    problem: Problem[Any] | None = field(default=None, metadata=HIDDEN, compare=False, repr=False)
 
     @property
     def failing(self) -> list[TargetVerdict]:

@@ -1,7 +1,9 @@
 """Gibson and Wexler's (1994) three parameters of word order (thesis, section 3.9)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
+from pathlib import Path
 
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.space import Space
@@ -24,4 +26,5 @@ def sentences(grammar: Grammar) -> Iterator[str]:
 
 def gibson_wexler() -> Space:
     """Gibson and Wexler's word orders: specifiers, complements and verb-second."""
-    return Space.from_rule(PARAMETERS, sentences, name="gibson-wexler")
+    space = Space.from_rule(PARAMETERS, sentences, name="gibson-wexler")
+    return replace(space, supergrammar=Path(__file__).with_suffix(".fcfg"))

@@ -1,0 +1,1 @@
+"""The checked claims, cue designs and theorems that ship with the product."""

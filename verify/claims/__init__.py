@@ -1,0 +1,1 @@
+"""Claim files: what is expected to be true, and whether it is."""

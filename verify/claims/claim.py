@@ -1,0 +1,57 @@
+"""What every claim has, and what checking one gives."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from learnability.verify.results import Result, Verdict
+from learnability.verify.solver.queries import DEFAULT_BUDGET
+
+
+@dataclass(frozen=True)
+class Context:
+    """Where and how a claim is checked."""
+
+    folder: Path  # of the claim's file: its paths are relative to this
+    thorough: bool = False
+    budget: float = DEFAULT_BUDGET
+    evidence: Path | None = None  # a folder for this claim alone, if evidence was asked for
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What is true of a claim."""
+
+    verdict: Verdict
+    scope: str = ""
+    detail: str = ""  # the counterexample or the figures, for a reader
+    mismatch: str = ""  # how the claim's particulars differ from the truth, such as its failing targets
+    result: Result | None = None  # for reports to draw
+
+
+class Claim(BaseModel):
+    """One `[[claim]]`. A kind of claim is a subclass with more keys, and an `evaluate`."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    name: str = Field(min_length=1)
+    kind: str = "learnability"
+    expect: Literal["proved", "refuted", "tested"]
+    statement: str = ""  # the claim in one sentence
+    source: str = ""  # where it comes from, such as "4.3, Table 4.3.5"
+    finding: Literal["holds", "mistake", "settled", "beyond"] | None = None  # what it shows about its source
+    thorough: bool = False  # slow, so checked only under --thorough
+
+    @property
+    def chapter(self) -> str:
+        """The first number in `source`."""
+        number = re.search(r"\d+", self.source)
+        return number[0] if number else ""
+
+    def evaluate(self, context: Context) -> Outcome:
+        """Find out what is true. The expected verdict and figures must play no part in that."""
+        raise NotImplementedError

@@ -1,0 +1,85 @@
+"""Finding and reading claim files."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from importlib import import_module, util
+from pathlib import Path
+from pkgutil import iter_modules
+
+from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.files.toml import Document, read_toml
+from learnability.verify.claims import kinds
+from learnability.verify.claims.claim import Claim
+
+
+@dataclass(frozen=True)
+class Filed:
+    """A claim, and where it stands."""
+
+    claim: Claim
+    file: Path
+    line: int
+
+
+def shipped() -> Path:
+    """The folder of the proofs that come with the product."""
+    found = util.find_spec("learnability.proofs")
+    assert found and found.submodule_search_locations
+    return Path(next(iter(found.submodule_search_locations)))
+
+
+def holds_claims(document: Document) -> bool:
+    """Whether a file is meant as a claim file. A misspelt `[[claims]]` counts, so that it is not passed over."""
+    return bool(get_close_matches("claim", [key.lower() for key in document.data], cutoff=0.75))
+
+
+def read_claims(document: Document) -> list[Filed]:
+    """The claims of one file."""
+    for key in document.data.keys() - {"claim"}:
+        raise document.error(f"unknown key {key!r}. Begin each claim with the line [[claim]].", [key])
+    entries = document.data.get("claim")
+    if not entries or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise document.error(
+            "there is no list of claims here. Begin each claim with the line [[claim]].", ["claim"]
+        )
+    known = [module.name for module in iter_modules(kinds.__path__)]
+    filed = []
+    for number, entry in enumerate(entries):
+        place: list[str | int] = ["claim", number]
+        if (kind := entry.get("kind", "learnability")) not in known:
+            raise document.error(unknown_name("kind of claim", str(kind), known).message, [*place, "kind"])
+        claim = document.validate(import_module(f"{kinds.__name__}.{kind}").Kind, entry, place)
+        filed.append(Filed(claim, document.path, document.line(place)))
+    return filed
+
+
+def collect(paths: Sequence[Path], encoding: str | None = None) -> list[Filed]:
+    """The claims in these files, and in the claim files under these folders."""
+    files: dict[Path, list[Filed]] = {}
+    for path in paths:
+        documents = [read_toml(file, encoding) for file in (_toml_files(path) if path.is_dir() else [path])]
+        wanted = [document for document in documents if not path.is_dir() or holds_claims(document)]
+        if not wanted:
+            raise InputError(
+                "there is no claim file in this folder. `learnability init` writes an example.", path
+            )
+        files |= {document.path.resolve(): read_claims(document) for document in wanted}
+    named: dict[str, Filed] = {}
+    for filed in (filed for claims in files.values() for filed in claims):
+        if (first := named.setdefault(filed.claim.name, filed)) is not filed:
+            message = (
+                f"the name {filed.claim.name!r} is taken in {first.file}, line {first.line}. Choose another."
+            )
+            raise InputError(message, filed.file, filed.line)
+    return list(named.values())
+
+
+def _toml_files(folder: Path) -> Iterator[Path]:
+    """Hidden folders and virtual environments are left out."""
+    for root, folders, names in os.walk(folder):
+        folders[:] = sorted(f for f in folders if f[0] != "." and not Path(root, f, "pyvenv.cfg").exists())
+        yield from (
+            Path(root, name) for name in sorted(names) if name.lower().endswith(".toml") and name[0] != "."
+        )

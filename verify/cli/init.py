@@ -1,0 +1,19 @@
+"""`learnability init`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from learnability import verify
+from learnability.verify.cli import options
+
+if TYPE_CHECKING:
+    from learnability.verify.results import Result
+
+
+@click.command("init")
+@click.argument("folder", type=options.PATH, default=".")
+@options.reporting
+def command(**given: Any) -> "Result":
+    """Write a small working example to start from."""
+    return verify.init(**given)

@@ -1,0 +1,28 @@
+"""`learnability prove`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from learnability import verify
+from learnability.verify.cli import options
+
+if TYPE_CHECKING:
+    from learnability.verify.results import Result
+
+
+@click.command("prove")
+@options.space_options
+@options.learner_options
+@options.epsilon_option
+@options.target_options
+@click.option("--symbolic", is_flag=True, help="Do not list a symbolic space, even if it is small.")
+@click.option("--as-design", type=options.PATH, metavar="FILE", help="olfo: write it out as a cue design.")
+@options.evidence_option
+@options.budget_option
+@options.executor_options
+@options.output_options
+@options.reporting
+def command(**given: Any) -> "Result":
+    """Prove or refute that a learner learns every target."""
+    return verify.prove(**given)

@@ -1,0 +1,22 @@
+"""`learnability replay`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from learnability import verify
+from learnability.verify.cli import options
+
+if TYPE_CHECKING:
+    from learnability.verify.results import Result
+
+
+@click.command("replay")
+@click.argument("folder", type=options.PATH)
+@click.option("--space", help="The space that the evidence must be about. [default: the one that it names]")
+@click.option("--learner", metavar="MODULE.PY:NAME", help="The learner, if it is your own.")
+@click.option("--design", metavar="FILE", help="The design, if it has moved or runs Python.")
+@options.reporting
+def command(**given: Any) -> "Result":
+    """Recheck saved evidence."""
+    return verify.replay(**given)
