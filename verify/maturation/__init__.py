@@ -1,0 +1,1 @@
+"""Maturational barriers: whether a schedule works, how long it must last, and how to find one."""
