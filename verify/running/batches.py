@@ -1,0 +1,78 @@
+"""A batch is a run of consecutive items. This module runs one, here or in another process."""
+
+import logging
+import pickle
+import traceback
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from logging.handlers import QueueHandler
+from pathlib import Path
+from queue import SimpleQueue
+from threading import get_ident
+from typing import Any, TypeAlias
+
+from learnability.spaces.errors import LearnabilityError
+from learnability.spaces.files.guard import guarding
+
+Job: TypeAlias = tuple[Callable[[Any], Any], Sequence[Any]]  # a task and its items
+
+inside_task = ContextVar("inside_task", default=False)
+logger = logging.getLogger("learnability")
+
+
+@dataclass
+class Outcome:
+    """The answers of a batch, up to its first error, and what else the caller would have seen of it."""
+
+    answers: list[Any] = field(default_factory=list)
+    error: Exception | None = None
+    notices: list[logging.LogRecord] = field(default_factory=list)
+    inputs: set[Path] = field(default_factory=set)
+
+    def deliver(self) -> list[Any]:
+        """The answers, as if the batch had just run in this thread."""
+        for record in self.notices:
+            logger.handle(record)
+        with guarding() as inputs:
+            inputs |= self.inputs
+        if self.error is not None:
+            raise self.error
+        return self.answers
+
+
+def run(job: Job, batch: range) -> Outcome:
+    """Run a batch in this process."""
+    (task, items), outcome, token = job, Outcome(), inside_task.set(True)
+    try:
+        for position in batch:
+            outcome.answers.append(task(items[position]))
+    except Exception as error:
+        outcome.error = error
+    finally:
+        inside_task.reset(token)
+    return outcome
+
+
+def run_for_another_process(job: Job, batch: range) -> Outcome:
+    """Run a batch, and keep the notices, inputs and traceback that would otherwise stay here."""
+    records: SimpleQueue[logging.LogRecord] = SimpleQueue()
+    handler, thread = QueueHandler(records), get_ident()
+    handler.addFilter(lambda record: record.thread == thread)
+    logger.addHandler(handler)
+    try:
+        with guarding() as inputs:
+            outcome = run(job, batch)
+    finally:
+        logger.removeHandler(handler)
+    outcome.inputs, outcome.notices = inputs, [records.get() for _ in range(records.qsize())]
+    if outcome.error is not None and not isinstance(outcome.error, LearnabilityError):
+        outcome.error.add_note("In a worker:\n" + "".join(traceback.format_tb(outcome.error.__traceback__)))
+    return outcome
+
+
+def packed(job: Job) -> bytes:
+    """A job as bytes, with any functions from users' files in it."""
+    import cloudpickle
+
+    return bytes(cloudpickle.dumps(job, pickle.HIGHEST_PROTOCOL))
