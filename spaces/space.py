@@ -217,6 +217,11 @@ class Space:
         """The first grammar of each language."""
         return np.unique(self.language_of, return_index=True)[1]
 
+    @cached_property
+    def language_size(self) -> Indices:
+        """The number of forms in each language."""
+        return np.array([self.class_size[self.generates(g)].sum() for g in self.language_grammar])
+
     def supersets(self, g: int | np.integer[Any]) -> Mask:
         """The grammars that generate every form of `g`, its equivalents among them."""
         return bits.unpack(np.bitwise_and.reduce(self.classes[self.generates(g)]), len(self))

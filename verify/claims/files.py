@@ -31,7 +31,7 @@ def shipped() -> Path:
 
 
 def holds_claims(document: Document) -> bool:
-    """Whether a file is meant as a claim file. A misspelt `[[claims]]` counts, so that it is not passed over."""
+    """Whether a file is meant for claims. A misspelt `[[claims]]` counts, so that it is not passed over."""
     return bool(get_close_matches("claim", [key.lower() for key in document.data], cutoff=0.75))
 
 

@@ -102,7 +102,7 @@ class Kind(Claim):
 
 
 def _paired(name: str, stated: Any, computed: Any) -> Iterator[tuple[str, Any, Any]]:
-    """Each stated figure with its name and the computed one. A misspelt name is an error, not a refutation."""
+    """Each figure: (name, stated, computed). A misspelt name is an error, not a refutation."""
     if not isinstance(stated, dict):
         yield name, stated, computed
         return

@@ -1,0 +1,45 @@
+"""Identification by enumeration (Chapter 2)."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from learnability.learners.runs import Family, Step
+from learnability.spaces.bits import Indices
+from learnability.spaces.grammars import show
+from learnability.spaces.space import Space
+
+
+def subsets_first(space: Space) -> Indices:
+    """The grammars from the fewest forms to the most, so that each comes before its proper supersets."""
+    return np.argsort(space.language_size[space.language_of], kind="stable")
+
+
+@dataclass(frozen=True)
+class Enumeration:
+    """Start at the head of a list of all the grammars, and step down it on each error."""
+
+    order: Callable[[Space], Indices] = subsets_first
+    name: str = "enumerate"
+    family: Family = "enumeration"
+
+    def run(
+        self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None
+    ) -> Iterator[Step]:
+        """See `Learner.run`."""
+        ahead = self.order(space)
+        yield Step(None, ahead[:1], f"starts on {show(space.grammar(ahead[0]))}")
+        for form in forms:
+            if space.parsers(form)[ahead[0]]:
+                yield Step(form, ahead[:1])
+            elif len(ahead) == 1:
+                yield Step(form, ahead, "cannot parse it, and is at the end of its list")
+            else:
+                ahead = ahead[1:]
+                yield Step(form, ahead[:1], f"cannot parse it, and steps to {show(space.grammar(ahead[0]))}")
+
+
+def enumeration() -> Enumeration:
+    """Enumeration with subsets first."""
+    return Enumeration()

@@ -1,0 +1,33 @@
+"""How the languages of a space stand to each other and to the parameters."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from learnability.spaces import bits
+from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.space import Space
+
+
+def proper_supersets(space: Space) -> Iterator[tuple[int, Indices]]:
+    """Each language that has proper supersets, with them. A language is given by its first grammar."""
+    first = np.zeros(len(space), np.bool_)
+    first[space.language_grammar] = True
+    for g in space.language_grammar[space.language_size < space.language_size.max()].tolist():
+        above = np.flatnonzero(space.supersets(g) & first)
+        if len(above) > 1:
+            yield g, above[above != g]
+
+
+def sole_language(space: Space) -> Indices:
+    """For each class of forms, the one language that has it, or -1 if several do."""
+    word = (space.classes != 0).argmax(axis=1)
+    lowest = space.classes[np.arange(len(word)), word]
+    language = space.language_of[64 * word + bits.unpack(lowest[:, None], 64).argmax(axis=1)]
+    alone = np.bitwise_count(space.classes).sum(axis=1) == np.bincount(space.language_of)[language]
+    return np.where(alone, language, -1)
+
+
+def unambiguous_triggers(space: Space, parameter: str, value: str) -> Mask:
+    """The classes of forms that only grammars with this value generate."""
+    return np.asarray(~(space.classes & bits.pack(~space.having({parameter: value}))).any(axis=1))

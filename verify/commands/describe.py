@@ -1,0 +1,221 @@
+"""What is in a space?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from inspect import getdoc
+from itertools import islice
+from math import prod
+from typing import Any, overload
+
+import numpy as np
+
+from learnability.spaces import bits, relations
+from learnability.spaces.bits import Mask
+from learnability.spaces.catalog import BUILT_IN, SpaceLike, built_in, defaults, load_space, open_space
+from learnability.spaces.errors import InputError, LimitError
+from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.space import Space
+from learnability.verify.results import HIDDEN, Result, count, table
+
+FEW = 8
+
+
+@dataclass(frozen=True)
+class Catalog(Result):
+    """The built-in spaces: each one's name, options and summary."""
+
+    spaces: list[dict[str, Any]]
+
+    def __str__(self) -> str:
+        rows = [(s["name"], show(s["options"]), s["summary"]) for s in self.spaces]
+        return table(rows, ["Space", "Options", ""])
+
+
+@dataclass(frozen=True)
+class Forms:
+    """Some forms that say something about a grammar or a value."""
+
+    about: Grammar
+    count: int
+    forms: list[str]
+    grammars: int  # how many grammars generate one of them
+
+    def __str__(self) -> str:
+        return ", ".join([*(f"“{form}”" for form in self.forms), *"…" * (self.count > len(self.forms))])
+
+
+@dataclass(frozen=True)
+class Match:
+    """What a cue matches."""
+
+    pattern: str
+    forms: list[str]
+    grammars: list[Grammar]
+    implies: Grammar  # the values that all of those grammars have
+
+
+@dataclass(frozen=True)
+class Description(Result):
+    """The counts are complete, and None if the space is too large to list. The lists may be cut short."""
+
+    name: str
+    scope: str
+    parameters: dict[str, tuple[str, ...]]
+    grammars: int | None = None
+    languages: int | None = None
+    forms: int | None = None
+    proper_subset_pairs: int | None = None
+    classes: int | None = None
+    unique_forms: int | None = None  # forms that just one language has
+    equivalents: list[list[Grammar]] = field(default_factory=list)
+    subsets: list[tuple[Grammar, Grammar]] = field(default_factory=list)
+    unique: list[Forms] = field(default_factory=list)
+    triggers: list[Forms] = field(default_factory=list)
+    match: Match | None = None
+    shown: int | None = field(default=FEW, metadata=HIDDEN)
+
+    def __str__(self) -> str:
+        values = [f"{parameter}: {', '.join(values)}" for parameter, values in self.parameters.items()]
+        combinations = prod(map(len, self.parameters.values()))
+        if self.grammars is None:
+            head = f"{self.name}: {combinations:,} combinations, too large to list."
+            return "\n\n".join([head, self._section("Parameters", values, self.shown)])
+        head = (
+            f"{self.name}: {count(self.grammars, 'grammar')}, {count(self.languages or 0, 'language')}, "
+            f"{count(self.forms or 0, 'form')} in {count(self.classes or 0, 'class', 'classes')}."
+        )
+        head += f"\n{self.grammars:,} of {combinations:,} combinations are legal." * (
+            self.grammars < combinations
+        )
+        head += f"\nScope: {self.scope}." * bool(self.scope)
+        return "\n\n".join([head, *(self._matched(self.match) if self.match else self._structure(values))])
+
+    def _structure(self, values: list[str]) -> list[str]:
+        rows = [(show(t.about), f"{t.count:,}", f"{t.grammars:,}", str(t)) for t in self.triggers]
+        repeats = (self.grammars or 0) - (self.languages or 0)
+        equivalents = [self._joined([show(g) for g in group]) for group in self.equivalents]
+        subsets = [f"{show(small)}  ⊂  {show(large)}" for small, large in self.subsets]
+        unique = [f"{show(u.about)} has {u.count:,}: {u}" for u in self.unique]
+        return [
+            self._section("Parameters", values),
+            self._section(f"Grammars equivalent to an earlier one: {repeats:,}", equivalents),
+            self._section(f"Proper subset pairs: {self.proper_subset_pairs:,}", subsets),
+            self._section(f"Forms unique to one language: {self.unique_forms:,}", unique),
+            "Unambiguous triggers:\n" + table(rows, ["Value", "Forms", "Grammars with one", "Shortest"]),
+            *[f"Lists show the first {self.shown}; --all shows everything."] * (self.shown is not None),
+        ]
+
+    def _matched(self, match: Match) -> list[str]:
+        grammars = [show(grammar) for grammar in match.grammars]
+        return [
+            self._section(
+                f"{match.pattern} matches {count(len(match.forms), 'form')}", match.forms, self.shown
+            ),
+            self._section(f"Grammars that generate one: {len(grammars):,}", grammars, self.shown),
+            f"Seeing it implies {show(match.implies) or 'no value'}.",
+        ]
+
+    def _joined(self, group: list[str]) -> str:
+        kept = group if self.shown is None else group[:2]
+        return "  =  ".join(kept) + f"  and {len(group) - len(kept):,} more" * (len(kept) < len(group))
+
+    @staticmethod
+    def _section(title: str, lines: Sequence[str], most: int | None = None) -> str:
+        return "\n  ".join([title, *lines[:most], *"…" * (len(lines[:most]) < len(lines))])
+
+
+@overload
+def describe(space: None = None) -> Catalog: ...
+@overload
+def describe(
+    space: SpaceLike,
+    *,
+    pattern: str | None = None,
+    everything: bool = False,
+    encoding: str | None = None,
+    format: str | None = None,
+) -> Description: ...
+def describe(
+    space: SpaceLike | None = None,
+    *,
+    pattern: str | None = None,
+    everything: bool = False,
+    encoding: str | None = None,
+    format: str | None = None,
+) -> Description | Catalog:
+    """A space's sizes, equivalents, subsets, unique forms and triggers; with no space, the built-in ones.
+
+    >>> described = describe("gibson-wexler", pattern=".* O V .*")
+    >>> described.forms, described.unique_forms, described.match.implies
+    (72, 46, {})
+    """
+    if space is None:
+        if pattern is not None:
+            raise InputError("a pattern is matched against a space. Name one.")
+        return Catalog([_entry(name) for name in BUILT_IN])
+    opened: Any = open_space(space, encoding=encoding, format=format)
+    shown = None if everything else FEW
+    try:
+        listed = load_space(opened)
+    except LimitError:
+        if pattern is not None:
+            raise
+        return Description(opened.name, "; ".join(opened.scope), dict(opened.parameters), shown=shown)
+    return _described(listed, pattern, shown)
+
+
+def _entry(name: str) -> dict[str, Any]:
+    function = built_in(name)
+    return {
+        "name": name,
+        "options": defaults(function),
+        "summary": (getdoc(function) or "").partition("\n")[0],
+    }
+
+
+def _described(space: Space, pattern: str | None, shown: int | None) -> Description:
+    def forms(about: Grammar, classes: Mask, most: int) -> Forms:
+        numbers = np.flatnonzero(classes[space.form_class])
+        grammars = int(np.bitwise_count(np.bitwise_or.reduce(space.classes[classes])).sum())
+        return Forms(about, len(numbers), [space.forms[f] for f in numbers[: shown and most]], grammars)
+
+    match = None if pattern is None else _match(space, pattern)
+    supersets, sole = list(relations.proper_supersets(space)), relations.sole_language(space)
+    pairs = ((space.grammar(small), space.grammar(large)) for small, above in supersets for large in above)
+    groups = (group for group in space.by_language(range(len(space))) if len(group) > 1)
+    return Description(
+        name=space.name,
+        scope="; ".join(space.scope),
+        parameters=space.parameters,
+        grammars=len(space),
+        languages=len(space.language_grammar),
+        forms=len(space.forms),
+        proper_subset_pairs=sum(len(above) for _, above in supersets),
+        classes=len(space.classes),
+        unique_forms=int(space.class_size[sole >= 0].sum()),
+        equivalents=[[space.grammar(g) for g in group] for group in islice(groups, shown)],
+        subsets=list(islice(pairs, shown)),
+        unique=[
+            forms(space.grammar(space.language_grammar[language]), sole == language, 2)
+            for language in np.unique(sole[sole >= 0])[:shown]
+        ],
+        triggers=[
+            forms({parameter: value}, relations.unambiguous_triggers(space, parameter, value), 1)
+            for parameter, values in space.parameters.items()
+            for value in values
+        ],
+        match=match,
+        shown=shown,
+    )
+
+
+def _match(space: Space, pattern: str) -> Match:
+    from learnability.spaces.patterns import matching
+
+    matched = np.flatnonzero(matching(space, pattern))
+    having = bits.unpack(
+        np.bitwise_or.reduce(space.classes[np.unique(space.form_class[matched])]), len(space)
+    )
+    grammars = [space.grammar(g) for g in np.flatnonzero(having)]
+    implies = {p: grammars[0][p] for p in space.parameters if len({grammar[p] for grammar in grammars}) == 1}
+    return Match(pattern, [space.forms[f] for f in matched], grammars, implies)

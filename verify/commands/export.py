@@ -1,0 +1,32 @@
+"""A space as a table."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from learnability.spaces.catalog import SpaceLike, load_space
+from learnability.spaces.files.guard import guarding
+from learnability.spaces.files.table import write_table
+from learnability.verify.results import Result, count
+
+
+@dataclass(frozen=True)
+class Exported(Result):
+    """The table that was written."""
+
+    file: Path
+    grammars: int
+    rows: int
+
+    def __str__(self) -> str:
+        return f"Wrote {count(self.rows, 'row')} for {count(self.grammars, 'grammar')} to {self.file}."
+
+
+@guarding()
+def export(
+    space: SpaceLike, output: str | PathLike[str], *, encoding: str | None = None, format: str | None = None
+) -> Exported:
+    """Write a CSV, TSV or xlsx table that reads back as the same space."""
+    listed = load_space(space, encoding=encoding, format=format)
+    write_table(listed, Path(output))
+    return Exported(Path(output), len(listed), int(listed.language_size[listed.language_of].sum()))

@@ -1,0 +1,100 @@
+"""One run, step by step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import Unpack
+
+import numpy as np
+
+from learnability.learners.catalog import DesignLike, LearnerLike, LearnerOptions, load_learner
+from learnability.learners.runs import stream
+from learnability.spaces.catalog import SpaceLike, load_space
+from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.grammars import Grammar, Selection, alternatives, show, tidy
+from learnability.verify.results import Result, count
+
+MOST_INPUTS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Moment:
+    """One step of a run."""
+
+    input: int  # how many inputs have been heard
+    form: str | None
+    event: str
+    grammar: Grammar | None  # the grammar held, if it is just one
+    grammars: int  # how many are held
+    on_goal: bool
+
+
+@dataclass(frozen=True)
+class Trace(Result):
+    """A run. One run proves nothing, so the exit code is 0 however it ends."""
+
+    learner: str
+    target: Grammar
+    steps: list[Moment]
+
+    def __str__(self) -> str:
+        lines = [f"Learner: {self.learner}", f"Target: {show(self.target)}"]
+        for eventful, group in groupby(self.steps, lambda step: bool(step.event)):
+            steps = list(group)
+            for step in steps if eventful else steps[:5]:
+                heard = f"“{step.form}”: " if step.form else ""
+                lines.append(f"{step.input:6}  {heard}{step.event or 'no change'}")
+            if not eventful and len(steps) > 5:
+                lines.append(f"{'…':>6}  no change for {count(len(steps) - 5, 'more input')}")
+        last = self.steps[-1]
+        held = show(last.grammar) if last.grammar else count(last.grammars, "grammar")
+        outcome = "It has reached a goal" if last.on_goal else "It has not reached a goal"
+        return "\n".join([*lines, f"After {count(last.input, 'input')} it holds {held}. {outcome}."])
+
+
+def trace(
+    space: SpaceLike,
+    learner: LearnerLike | None = None,
+    *,
+    design: DesignLike | None = None,
+    target: Selection,
+    forms: Sequence[str] = (),
+    inputs: int = 1000,
+    seed: int = 0,
+    accept_supersets: bool = False,
+    encoding: str | None = None,
+    format: str | None = None,
+    **options: Unpack[LearnerOptions],
+) -> Trace:
+    """Run a learner on the given forms, or on random forms of the target until it holds only goals.
+
+    >>> trace("gibson-wexler", "olfo", target="spec=first,comp=final,v2=no", forms=["Adv S V O"]).steps[-1].event
+    'sets spec=first, sets comp=final, sets v2=no'
+    """
+    runner = load_learner(learner, design, encoding=encoding, **options)
+    listed = load_space(space, encoding=encoding, format=format)
+    if not alternatives(target):
+        raise InputError(f"a run needs a target. Add, for example, --target {show(listed.grammar(0))}.")
+    if seed < 0 or not 0 <= inputs <= MOST_INPUTS:
+        raise InputError(f"the seed cannot be negative, and the inputs must number 0 to {MOST_INPUTS:,}.")
+    chosen, given = (
+        listed.index(target),
+        [tidy(form) for form in ([forms] if isinstance(forms, str) else forms)],
+    )
+    for form in given:
+        if not listed.parsers(form)[chosen]:
+            raise unknown_name("form of the target", form, listed.language(chosen))
+    goals, (speaker, hearer) = listed.goals(chosen, accept_supersets), np.random.default_rng(seed).spawn(2)
+    steps, heard = [], 0
+    # A design or a set of weights can still go wrong after it stands on a goal.
+    stops = not given and runner.family not in ("design", "variational")
+    for step in runner.run(
+        listed, given or islice(stream(listed, chosen, speaker), inputs), rng=hearer, target=chosen
+    ):
+        heard += step.form is not None
+        on_goal = bool(len(step.holds) and goals[step.holds].all())
+        grammar = listed.grammar(step.holds[0]) if len(step.holds) == 1 else None
+        steps.append(Moment(heard, step.form, step.event, grammar, len(step.holds), on_goal))
+        if on_goal and stops:
+            break
+    return Trace(runner.name, listed.grammar(chosen), steps)

@@ -1,0 +1,1 @@
+"""What a verdict rests on, saved in a folder and checked again."""
