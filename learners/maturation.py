@@ -1,0 +1,134 @@
+"""A search learner whose range of grammars widens on a timetable (sections 4.2 and 4.4).
+
+A *barrier* is a condition that the learner's grammar must meet, such as `v2=no` or `edge!=none`. All
+barriers are up at first, and each falls after its own number of inputs. A *stage* lasts from one fall
+to the next. During it, barred grammars count as illegal.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from learnability.learners.moves import Moves
+from learnability.learners.runs import Family, Learner, Step
+from learnability.learners.search import SearchLearner, hear
+from learnability.spaces.bits import Mask
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import show, spelled, tidy
+from learnability.spaces.space import Space
+
+DEFAULT_WAIT = 1000
+LONGEST_WAIT = 10**12
+
+
+class Barrier(NamedTuple):
+    """A condition, and the input after which it is lifted."""
+
+    condition: str
+    falls: int
+
+
+class Stage(NamedTuple):
+    """One stage. The last, maturity, has no barrier and no end."""
+
+    allowed: Mask
+    moves: Moves
+    wait: int | None  # the inputs that it lasts
+    lifted: str  # the conditions that are lifted at its end
+
+
+@dataclass(frozen=True)
+class Maturational:
+    """A search learner behind barriers."""
+
+    name: str
+    base: SearchLearner
+    barriers: tuple[Barrier, ...]
+    family: Family = "maturational"
+
+    def stages(self, space: Space) -> list[Stage]:
+        """The stages in order, maturity last."""
+        meets = {barrier: meeting(space, barrier.condition) for barrier in self.barriers}
+        stages, began = [], 0
+        for falls in sorted({barrier.falls for barrier in meets}):
+            allowed = np.logical_and.reduce([meets[b] for b in meets if b.falls >= falls])
+            lifted = " and ".join(b.condition for b in meets if b.falls == falls)
+            stages.append(Stage(allowed, self.base.moves(space, allowed), falls - began, lifted))
+            began = falls
+        return [*stages, Stage(np.ones(len(space), np.bool_), self.base.moves(space), None, "")]
+
+    def starts(self, space: Space) -> Mask:
+        """The base learner's starts that no barrier rules out."""
+        meets = [meeting(space, barrier.condition) for barrier in self.barriers]
+        starts: Mask = np.logical_and.reduce([self.base.starts(space), *meets])
+        if not starts.any():
+            raise InputError("no start meets every barrier, and all of them are up at first. Loosen one.")
+        return starts
+
+    def timetable(self) -> str:
+        """When each barrier falls, in words."""
+        return ", ".join(f"{b.condition} is lifted after input {b.falls:,}" for b in self.barriers)
+
+    def run(
+        self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None
+    ) -> Iterator[Step]:
+        """See `Learner.run`."""
+        grammar, forms = int(rng.choice(np.flatnonzero(self.starts(space)))), iter(forms)
+        yield Step(None, np.array([grammar]), f"starts on {show(space.grammar(grammar))}")
+        for stage in self.stages(space):
+            for heard, form in enumerate(islice(forms, stage.wait), 1):
+                grammar, event = hear(stage.moves, grammar, form, rng)
+                yield Step(form, np.array([grammar]), event)
+                if heard == stage.wait:
+                    yield Step(None, np.array([grammar]), f"matures: {stage.lifted} is lifted")
+
+
+def meeting(space: Space, condition: str) -> Mask:
+    """The grammars that meet a condition: `p=a`, `p=a/b` or `p!=a/b`, or several joined by commas."""
+    meets = np.ones(len(space), np.bool_)
+    for part in condition.split(","):
+        name, equals, listed = part.partition("=")
+        if not equals:
+            raise InputError(f"{condition!r} is not a barrier. Write it like v2=no, or edge!=none@500.")
+        parameter = spelled("parameter", name.strip().removesuffix("!"), space.parameters)
+        values = [listed] if tidy(listed) in space.parameters[parameter] else listed.split("/")
+        has = np.logical_or.reduce([space.having({parameter: value}) for value in values])
+        meets &= ~has if name.strip().endswith("!") else has
+    if not meets.any():
+        raise InputError(f"no legal grammar of {space.name} meets the barrier {condition}. Loosen it.")
+    return meets
+
+
+def maturational(base: Learner, barrier: str | Sequence[str]) -> Maturational:
+    """The base learner behind barriers such as `v2=no@500`, which falls after input 500.
+
+    One without a time falls `DEFAULT_WAIT` inputs after the one that is listed before it.
+
+    >>> from learnability.learners.search import tla
+    >>> maturational(tla(), ["spec=first@50", "v2=no"]).timetable()
+    'spec=first is lifted after input 50, v2=no is lifted after input 1,050'
+    """
+    if not isinstance(base, SearchLearner) or base.yoked:
+        raise InputError(f"{base.name} cannot have barriers. Use tla, random-walk or super-greedy.")
+    given = [tidy(text) for text in ([barrier] if isinstance(barrier, str) else barrier)]
+    if not given:
+        raise InputError("a maturational learner needs a barrier, such as v2=no.")
+    barriers: list[Barrier] = []
+    for text in given:
+        barriers.append(_barrier(text, barriers[-1].falls if barriers else 0))
+    return Maturational(f"{base.name} behind {' and '.join(given)}", base, tuple(barriers))
+
+
+def _barrier(text: str, previous: int) -> Barrier:
+    condition, at, time = (part.strip() for part in text.rpartition("@"))
+    if not at:
+        return Barrier(text, previous + DEFAULT_WAIT)
+    if not (time.isdecimal() and len(time) < 20 and 1 <= int(time) <= LONGEST_WAIT):
+        raise InputError(
+            f"a barrier ends with the inputs that it lasts, from 1 to {LONGEST_WAIT:,}, and not {time!r}. "
+            "Write it like v2=no@500, with each time in its own option."
+        )
+    return Barrier(condition, int(time))
