@@ -1,0 +1,286 @@
+"""The conditions that a rule is written in.
+
+A rule is called once, on unknowns, and returns a `Term`: a circuit of *and* and *not* over atoms that say
+"this variable has its value number k". That one circuit is then evaluated on values, on arrays and on
+packed bits, and is written out for the solver, so these cannot differ. Whatever would make Python decide
+an unknown (`if`, `and`, `in`, a dictionary look-up, `str`) raises an error.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
+
+from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.grammars import tidy
+
+T = TypeVar("T")
+
+
+class Variable(NamedTuple):
+    """An unknown with `size` values. Its role tells one grammar or form from another."""
+
+    role: str
+    name: str
+    size: int
+
+
+Atom: TypeAlias = tuple[Variable, int]
+
+
+class _Unknown:
+    """Something that has no value while the rule runs."""
+
+    __array_ufunc__ = None  # NumPy must not broadcast over it
+
+    def _undecided(self, *_: object) -> NoReturn:
+        raise InputError(
+            "a rule runs once for all grammars and forms, so Python cannot decide its conditions: if, and, "
+            "or, not, in, any, all, str and look-ups would pick one branch for them all. Write (a == 'x') & "
+            "(b == 'y'), with & | ~, or use all_of, any_of, implies, when and .among."
+        )
+
+    __bool__ = __hash__ = __str__ = __format__ = __int__ = __index__ = __iter__ = _undecided
+
+
+class Term(_Unknown):
+    """A condition. Combine conditions with `&`, `|`, `~`, `^` and `==`."""
+
+    def __init__(self, atom: Atom | None = None, parts: Sequence[Term] = (), opposite: Term | None = None):
+        self.atom, self.parts, self.opposite = atom, parts, opposite  # an atom, a conjunction or a negation
+
+    def __and__(self, other: Condition) -> Term:
+        return all_of([self, other])
+
+    def __or__(self, other: Condition) -> Term:
+        return any_of([self, other])
+
+    def __invert__(self) -> Term:
+        if self.opposite is not None:
+            return self.opposite
+        return FALSE if self is TRUE else Term(opposite=self)
+
+    def __xor__(self, other: Condition) -> Term:
+        return (self & ~condition(other)) | (~self & other)
+
+    def __eq__(self, other: Condition) -> Term:  # type: ignore[override]
+        return ~(self ^ other)
+
+    def __ne__(self, other: Condition) -> Term:  # type: ignore[override]
+        return self ^ other
+
+    __rand__, __ror__, __rxor__, __hash__ = __and__, __or__, __xor__, _Unknown._undecided
+
+    @cached_property
+    def steps(self) -> list[tuple[Atom | None, int | None, list[int]]]:
+        """The circuit, inputs first. Each step is an atom, a step to negate, or steps to conjoin."""
+        steps: list[tuple[Atom | None, int | None, list[int]]] = []
+        place: dict[int | Atom, int] = {}
+        stack = [self]
+        while stack:
+            term = stack[-1]
+            inputs = term.parts if term.opposite is None else [term.opposite]
+            if waiting := [part for part in inputs if (part.atom or id(part)) not in place]:
+                stack += waiting
+            elif place.setdefault(stack.pop().atom or id(term), len(steps)) == len(steps):
+                known = [place[part.atom or id(part)] for part in inputs]
+                steps.append((term.atom, None, known) if term.opposite is None else (None, known[0], []))
+        return steps
+
+    def fold(self, atom: Callable[[Atom], T], both: Callable[[list[T]], T], negate: Callable[[T], T]) -> T:
+        """Its value under some meaning of atoms, conjunction and negation."""
+        values: list[T] = []
+        for leaf, opposite, parts in self.steps:
+            if opposite is not None:
+                values.append(negate(values[opposite]))
+            else:
+                values.append(atom(leaf) if leaf else both([values[part] for part in parts]))
+        return values[-1]
+
+    def evaluate(self, atom: Callable[[Atom], Any], true: Any = True) -> Any:
+        """Its truth, on Booleans, on arrays of them, or bit by bit on words whose ones are `true`."""
+
+        def both(parts: list[Any]) -> Any:
+            value = parts[0] if parts else true
+            for part in parts[1:]:
+                value = value & part
+            return value
+
+        return self.fold(atom, both, lambda value: value ^ true)
+
+    def given(self, choices: Mapping[Variable, Choice]) -> Term:
+        """This condition with some variables replaced."""
+        return self.fold(
+            lambda atom: choices[atom[0]].terms[atom[1]] if atom[0] in choices else Term(atom),
+            _conjoined,
+            Term.__invert__,
+        )
+
+
+Condition: TypeAlias = Term | bool
+TRUE = Term()
+FALSE = Term(opposite=TRUE)
+
+
+def condition(value: object) -> Term:
+    """A term as it is, and a Boolean as a term."""
+    if isinstance(value, Term):
+        return value
+    if isinstance(value, bool):
+        return TRUE if value else FALSE
+    found = "a parameter or feature" if isinstance(value, Choice) else repr(value)
+    raise InputError(
+        f"a condition is needed here, not {found}. Write comparisons in brackets, as in "
+        "(a == 'x') & (b == 'y'), and negate a plain Boolean with not."
+    )
+
+
+def _conjoined(terms: list[Term]) -> Term:
+    parts = []
+    for term in terms:
+        if term is FALSE:
+            return FALSE
+        if term is not TRUE:
+            parts.append(term)
+    return Term(parts=parts) if len(parts) > 1 else parts[0] if parts else TRUE
+
+
+def all_of(conditions: Iterable[Condition]) -> Term:
+    """Every one holds."""
+    return _conjoined([condition(each) for each in conditions])
+
+
+def any_of(conditions: Iterable[Condition]) -> Term:
+    """At least one holds."""
+    return ~_conjoined([~condition(each) for each in conditions])
+
+
+def implies(premise: Condition, conclusion: Condition) -> Term:
+    """The conclusion holds wherever the premise does."""
+    return ~condition(premise) | conclusion
+
+
+def tally(conditions: Iterable[Condition], most: int) -> list[Term]:
+    """For each k from 0 to `most`, that at least k hold."""
+    counts = [TRUE] + [FALSE] * most
+    for each in conditions:
+        counts = [TRUE] + [counts[k + 1] | (counts[k] & each) for k in range(most)]
+    return counts
+
+
+def at_least(number: int, conditions: Iterable[Condition]) -> Term:
+    """That many hold, or more."""
+    return tally(conditions, max(number, 0))[-1]
+
+
+class Choice(_Unknown):
+    """A parameter or feature. Compare it with a value, or with another choice, to get a condition."""
+
+    def __init__(self, name: str, values: Sequence[str], terms: Sequence[Term], typed: Sequence[str] = ()):
+        self.name, self.values, self.terms = name, tuple(values), terms  # exactly one term holds
+        self.typed = typed  # the values that were typed into `when`, and so may be misspelled
+
+    def __eq__(self, other: str | Choice) -> Term:  # type: ignore[override]
+        if not isinstance(other, Choice):
+            return self.terms[self._position(other)]
+        for one, two in ((self, other), (other, self)):
+            for value in () if one.typed else two.typed:
+                one._position(value)
+        theirs = dict(zip(other.values, other.terms, strict=True))
+        if theirs.keys().isdisjoint(self.values):
+            raise InputError(f"{self.name} and {other.name} share no value. Compare each with a value.")
+        return any_of(t & theirs[v] for v, t in zip(self.values, self.terms, strict=True) if v in theirs)
+
+    def __ne__(self, other: str | Choice) -> Term:  # type: ignore[override]
+        return ~(self == other)
+
+    def __lt__(self, other: Choice) -> Term:
+        """Its value comes earlier in the list of values, which the two must share."""
+        if not isinstance(other, Choice) or self.values != other.values:
+            raise InputError(f"{self.name} can be ordered only against a choice with the same values.")
+        earlier, cases = FALSE, []
+        for mine, theirs in zip(self.terms, other.terms, strict=True):
+            cases.append(earlier & theirs)
+            earlier |= mine
+        return any_of(cases)
+
+    def among(self, *values: str) -> Term:
+        """It has one of these values."""
+        return any_of(self == value for value in values)
+
+    def _position(self, value: object) -> int:
+        if not isinstance(value, str):
+            raise InputError(
+                f"the values of {self.name} are text, such as {self.values[0]!r}, not {value!r}."
+            )
+        if tidy(value) not in self.values:
+            raise unknown_name(f"value of {self.name}", value, self.values)
+        return self.values.index(tidy(value))
+
+    def _no_condition(self, *_: object) -> Term:
+        return condition(self)
+
+    __and__ = __rand__ = __or__ = __ror__ = __invert__ = _no_condition
+    __hash__ = _Unknown._undecided
+
+
+def as_choice(name: str, values: Sequence[str], value: str | Choice) -> Choice:
+    """A value, or a choice among some of `values`, as a choice among them all."""
+    result = Choice(name, values, ())
+    cases = zip(value.values, value.terms, strict=True) if isinstance(value, Choice) else [(value, TRUE)]
+    terms = {result._position(text): term for text, term in cases}
+    result.terms = [terms.get(k, FALSE) for k in range(len(values))]
+    return result
+
+
+def when(test: Condition, then: Any, otherwise: Any) -> Any:
+    """`then if test else otherwise`, for two conditions or for two values or choices."""
+    test, cases = condition(test), (then, otherwise)
+    if not all(isinstance(case, str | Choice) for case in cases):
+        return (test & then) | (~test & otherwise)
+    name = next((case.name for case in cases if isinstance(case, Choice)), "when(…)")
+    values = list(dict.fromkeys(v for c in cases for v in (c.values if isinstance(c, Choice) else [tidy(c)])))
+    pairs = zip(*(as_choice(name, values, case).terms for case in cases), strict=True)
+    typed = [value for case in cases for value in (case.typed if isinstance(case, Choice) else [case])]
+    return Choice(name, values, [a if a is b else (test & a) | (~test & b) for a, b in pairs], typed)
+
+
+class Choices(Mapping[str, Choice]):
+    """A grammar or a form, as a rule sees it: a choice for each parameter or feature."""
+
+    def __init__(self, kind: str, choices: Mapping[str, Choice], variables: Sequence[Variable] = ()):
+        self.kind, self._choices, self.variables = kind, dict(choices), list(variables)
+
+    @staticmethod
+    def unknown(kind: str, role: str, domains: Mapping[str, Sequence[str]]) -> Choices:
+        """A variable for each name. `kind` is "parameter" or "feature"."""
+        variables = [Variable(role, name, len(values)) for name, values in domains.items()]
+        atoms = {v.name: [Term((v, k)) for k in range(v.size)] for v in variables}
+        return Choices(kind, {name: Choice(name, domains[name], atoms[name]) for name in domains}, variables)
+
+    def changed(self, values: Mapping[str, str | Choice]) -> Choices:
+        """A copy with other values for some names."""
+        new = {self[n].name: as_choice(n, self[n].values, value) for n, value in values.items()}
+        return Choices(self.kind, self._choices | new)
+
+    def replacing(self, unknown: Choices) -> dict[Variable, Choice]:
+        """What `Term.given` needs to put these in the place of `unknown`."""
+        return {variable: self._choices[variable.name] for variable in unknown.variables}
+
+    def __getitem__(self, name: str) -> Choice:
+        if name not in self:
+            raise unknown_name(self.kind, str(name), self._choices)
+        return self._choices[name if name in self._choices else tidy(name)]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._choices or (isinstance(name, str) and tidy(name) in self._choices)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._choices)
+
+    def __len__(self) -> int:
+        return len(self._choices)
+
+    def __eq__(self, other: object) -> NoReturn:
+        raise InputError(f"compare one {self.kind} at a time, and join the conditions with all_of.")
