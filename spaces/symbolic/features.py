@@ -1,0 +1,51 @@
+"""Cues that are conditions on a form's features, such as `seen = { H1 = "before", H2 = ["after", "absent"] }`.
+
+A form shows each feature as a token `feature=value`, so a condition means the same on a symbolic space, on
+its listed copy and on a stream of forms.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import tidy
+
+
+@dataclass(frozen=True)
+class Features:
+    """Matches a form in which every named feature has one of its listed values.
+
+    >>> cue = Features.read({"H1": "before", "H2": ["after", "absent"]})
+    >>> cue.text, cue.matches("H1=before H2=absent H3=after"), cue.matches("H1=after H2=after H3=after")
+    ('H1=before and H2=after/absent', True, False)
+    """
+
+    wanted: tuple[tuple[str, tuple[str, ...]], ...]
+
+    @staticmethod
+    def read(table: Mapping[str, str | Sequence[str]]) -> "Features":
+        """The condition that a design's table states."""
+        lists = {name: [values] if isinstance(values, str) else values for name, values in table.items()}
+        if not lists or not all(
+            isinstance(values, Sequence) and values and all(isinstance(value, str) for value in values)
+            for values in lists.values()
+        ):
+            raise InputError(
+                'give each feature a value in quotes, or a list of them, like { H1 = "before" }.'
+            )
+        return Features(tuple((tidy(name), tuple(map(tidy, values))) for name, values in lists.items()))
+
+    @property
+    def text(self) -> str:
+        """The condition, in words."""
+        return " and ".join(f"{feature}={'/'.join(values)}" for feature, values in self.wanted)
+
+    @property
+    def tokens(self) -> frozenset[str]:
+        """The tokens that it mentions."""
+        return frozenset(f"{feature}={value}" for feature, values in self.wanted for value in values)
+
+    def matches(self, form: str) -> bool:
+        """Whether a form meets it."""
+        tokens = set(form.split())
+        return all(any(f"{feature}={value}" in tokens for value in values) for feature, values in self.wanted)
