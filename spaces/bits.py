@@ -50,5 +50,6 @@ def transpose(bits: Bits, size: int) -> Bits:
 def distinct(rows: NDArray[np.generic]) -> tuple[Indices, Indices]:
     """Number the distinct rows in order of appearance: (the first row of each kind, each row's kind)."""
     seen: dict[bytes, int] = {}
-    kinds = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in rows], np.intp)
+    whole = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel().tolist()
+    kinds = np.array([seen.setdefault(row, len(seen)) for row in whole], np.intp)
     return np.unique(kinds, return_index=True)[1], kinds

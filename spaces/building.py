@@ -137,13 +137,7 @@ def from_members(
         raise InputError("the space has no legal grammar. It needs at least one.")
     within("forms", len(forms))
     names = checked(parameters)
-    spelled = [tidy(text) for text in forms]
-    used = np.flatnonzero(members.any(axis=1)).tolist()
-    order = sorted(used, key=lambda f: (spelled[f].count(" "), spelled[f]))
-    if order and not spelled[order[0]]:
-        raise InputError("a form is empty. A form needs at least one token.")
-    starts = [i for i, f in enumerate(order) if i == 0 or spelled[f] != spelled[order[i - 1]]]
-    members = members[order] if len(starts) == len(order) else np.bitwise_or.reduceat(members[order], starts)
+    spelled, members = _in_order(forms, members)
     silent = ~bits.unpack(np.bitwise_or.reduce(members), len(settings))
     if silent.any():
         grammar = {p: vs[v] for (p, vs), v in zip(names.items(), settings[silent.argmax()], strict=True)}
@@ -153,8 +147,26 @@ def from_members(
     return Space(
         {p: tuple(vs[v] for v in kept) for (p, vs), (kept, _) in zip(names.items(), columns, strict=True)},
         np.stack([column for _, column in columns], axis=1),
-        tuple(spelled[order[i]] for i in starts),
+        spelled,
         form_class,
         members[first],
         **details,
     )
+
+
+def _in_order(forms: Sequence[str], members: Bits) -> tuple[tuple[str, ...], Bits]:
+    """The forms that some grammar generates, shortest first, with spellings of one form merged."""
+    used = np.flatnonzero(members.any(axis=1)).tolist()
+    together = " ".join(forms)
+    plain = together.isascii() and together.isprintable() and "  " not in f" {together} "
+    spelled = forms if plain else [tidy(text) for text in forms]
+    order = np.array(sorted(used, key=spelled.__getitem__), np.intp)
+    order = order[np.argsort(np.array([text.count(" ") for text in spelled])[order], kind="stable")]
+    texts = np.array(spelled, dtype=object)[order]
+    if len(texts) and not texts[0]:
+        raise InputError("a form is empty. A form needs at least one token.")
+    repeated = texts[1:] == texts[:-1]
+    if not repeated.any():
+        return tuple(texts), members[order]
+    starts = np.flatnonzero(np.r_[True, ~repeated])
+    return tuple(texts[starts]), np.bitwise_or.reduceat(members[order], starts)

@@ -75,7 +75,7 @@ class Space:
         name: str = "space",
         scope: Sequence[str] = (),
     ) -> Space:
-        """The space in which `rule(grammar)` gives the forms, or (form, weight) pairs, of each legal grammar."""
+        """The space in which `rule(grammar)` gives each legal grammar's forms, or (form, weight) pairs."""
         from learnability.spaces.building import from_rule
 
         return from_rule(parameters, rule, legal=legal, name=name, scope=tuple(scope))

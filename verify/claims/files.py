@@ -20,6 +20,7 @@ class Filed:
 
     claim: Claim
     file: Path
+    folder: Path  # absolute, since a claim may be checked in another process
     line: int
 
 
@@ -51,7 +52,7 @@ def read_claims(document: Document) -> list[Filed]:
         if (kind := entry.get("kind", "learnability")) not in known:
             raise document.error(unknown_name("kind of claim", str(kind), known).message, [*place, "kind"])
         claim = document.validate(import_module(f"{kinds.__name__}.{kind}").Kind, entry, place)
-        filed.append(Filed(claim, document.path, document.line(place)))
+        filed.append(Filed(claim, document.path, document.path.absolute().parent, document.line(place)))
     return filed
 
 

@@ -51,4 +51,5 @@ def main() -> None:
 
     Exit codes: 0 proved, found or as expected; 1 refuted, none or not as expected; 2 bad input; 3 unknown.
     """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the executor shares out the cores
     logging.basicConfig(format="note: %(message)s")

@@ -51,7 +51,9 @@ def check(
             raise InputError(
                 "nothing was checked, since each of these claims is marked as slow. Add --thorough."
             )
-        context = Context(Path(), thorough, budget, None if evidence is None else Path(evidence), encoding)
+        context = Context(
+            Path(), thorough, budget, None if evidence is None else Path(evidence).absolute(), encoding
+        )
         due = [filed for filed in claims if filed.claim.name not in skipped]
         done = Executor(jobs, scheduler).map(partial(_checked, context), due, label="claims")
         inputs.update(*(read for _, read in done))
@@ -79,4 +81,4 @@ def _checked(context: Context, filed: Filed) -> tuple[Checked, set[Path]]:
     """One claim's verdict, and the files that it read, which may be in another process."""
     evidence = context.evidence and context.evidence / quote(filed.claim.name, safe="").replace(".", "%2E")
     with guarding() as inputs:
-        return check_claim(filed, replace(context, folder=filed.file.parent, evidence=evidence)), set(inputs)
+        return check_claim(filed, replace(context, folder=filed.folder, evidence=evidence)), set(inputs)

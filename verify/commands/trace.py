@@ -68,7 +68,8 @@ def trace(
 ) -> Trace:
     """Run a learner on the given forms, or on random forms of the target until it holds only goals.
 
-    >>> trace("gibson-wexler", "olfo", target="spec=first,comp=final,v2=no", forms=["Adv S V O"]).steps[-1].event
+    >>> run = trace("gibson-wexler", "olfo", target="spec=first,comp=final,v2=no", forms=["Adv S V O"])
+    >>> run.steps[-1].event
     'sets spec=first, sets comp=final, sets v2=no'
     """
     runner = load_learner(learner, design, encoding=encoding, **options)

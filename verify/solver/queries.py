@@ -1,5 +1,6 @@
 """Queries to z3 that repeat exactly, stop on Ctrl-C, and can be saved for another solver."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -75,17 +76,12 @@ class Query:
         if self._z3 is None:
             context = z3.Context()
             self._z3 = z3.SolverFor("QF_FD", ctx=context) if self.logic == BOOLEAN else z3.Solver(ctx=context)
-        self._z3.set(rlimit=min(max(1, int(self.solver.budget * STEPS_PER_UNIT)), 2**32 - 1))
-        self._z3.set(timeout=min(int(10_000 * self.solver.budget) + 10_000, 2**32 - 1))
         self._checks += 1
         guard = f"assumed!{self._checks}"
         guarded = [f"(declare-const {guard} Bool) (assert (=> {guard} {all_of(assumptions)}))"]
         self._z3.from_string("\n".join(self.lines[self._sent :] + guarded * bool(assumptions)))
         self._sent = len(self.lines)
-        answer = self._z3.check(*[z3.Bool(guard, self._z3.ctx)] * bool(assumptions))
-        status: Status = "sat" if answer == z3.sat else "unsat" if answer == z3.unsat else "unknown"
-        if status == "unknown" and "interrupted" in self._z3.reason_unknown():
-            raise KeyboardInterrupt  # z3 takes the signal for itself
+        status = _decide(self._z3, self.solver.budget, *[z3.Bool(guard, self._z3.ctx)] * bool(assumptions))
         self._model = self._z3.model() if status == "sat" else None
         if keep and self.solver.saved is not None:
             self.solver.saved.append((self.name, self.script(*assumptions, status=status)))
@@ -112,3 +108,30 @@ class Query:
         return "\n".join(
             [*header, *self.lines, *(f"(assert {term})" for term in assumptions), "(check-sat)\n"]
         )
+
+
+def solve_again(script: str, budget: float) -> bool:
+    """Whether a saved script has the answer that it states. One with other commands than ours does not."""
+    import z3
+
+    stated = re.match(r"\(set-logic \w+\)\n\(set-info :status (sat|unsat|unknown)\)\n", script)
+    # z3 would obey a command that writes or reads a file.
+    if not stated or re.search(r'set-option|include|["|]', re.sub(r"(?m)^;.*$", "", script)):
+        return False
+    solver = z3.Solver(ctx=z3.Context())
+    try:
+        solver.from_string(script[stated.end() :])
+    except z3.Z3Exception:
+        return False
+    return stated[1] in ("unknown", _decide(solver, budget))
+
+
+def _decide(solver: Any, budget: float, *assumptions: Any) -> Status:
+    import z3
+
+    solver.set(rlimit=min(max(1, int(budget * STEPS_PER_UNIT)), 2**32 - 1))
+    solver.set(timeout=min(int(10_000 * budget) + 10_000, 2**32 - 1))
+    answer = solver.check(*assumptions)
+    if answer == z3.unknown and "interrupted" in solver.reason_unknown():
+        raise KeyboardInterrupt  # z3 takes the signal for itself
+    return "sat" if answer == z3.sat else "unsat" if answer == z3.unsat else "unknown"

@@ -1,0 +1,76 @@
+"""Collects claim files as tests, one for each claim.
+
+pytest loads this in every project of the environment, so nothing heavy is imported until a claim file is found.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from learnability.verify.claims.files import Filed
+
+# Any other TOML file is none of our business. Zero bytes are dropped first, which covers UTF-16.
+CLAIM_HEADER = re.compile(rb"(?im)^[^\w#\n]*(\[\[?\s*claims?\s*\]|claims?\s*=\s*\[)")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    """Add `--thorough-claims`."""
+    parser.addoption("--thorough-claims", action="store_true", help="check claims marked as thorough too")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    """Collect a TOML file that has a `[[claim]]`."""
+    if file_path.suffix.lower() == ".toml" and CLAIM_HEADER.search(
+        file_path.read_bytes().replace(b"\0", b"")
+    ):
+        return ClaimFile.from_parent(parent, path=file_path)
+    return None
+
+
+class ClaimFile(pytest.File):
+    """A file of claims."""
+
+    def collect(self) -> Iterator[ClaimItem]:
+        from learnability.spaces.errors import InputError
+        from learnability.verify.claims.files import collect
+
+        try:
+            claims = collect([self.path])
+        except InputError as error:
+            raise self.CollectError(str(error)) from None
+        for filed in claims:
+            item = ClaimItem.from_parent(self, name=filed.claim.name, filed=filed)
+            if filed.claim.thorough and not self.config.getoption("thorough_claims"):
+                item.add_marker(pytest.mark.skip(reason="slow: needs --thorough-claims"))
+            yield item
+
+
+class ClaimItem(pytest.Item):
+    """A claim. It passes only if it is as expected, so `unknown` fails."""
+
+    def __init__(self, *, filed: Filed, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.filed = filed
+
+    def runtest(self) -> None:
+        from learnability.spaces.errors import InputError
+        from learnability.verify.claims.checking import check_claim
+        from learnability.verify.claims.claim import Context
+
+        try:
+            checked = check_claim(
+                self.filed, Context(self.filed.folder, self.config.getoption("thorough_claims"))
+            )
+        except InputError as error:
+            raise pytest.fail.Exception(f"error: {error}", pytrace=False) from None
+        if not checked.as_expected:
+            pytest.fail(checked.explained(), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self.filed.line - 1, f"claim {self.name}"
