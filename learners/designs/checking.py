@@ -1,0 +1,281 @@
+"""From a design as written to its stages, with an error that names the place of each mistake."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import reduce
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from learnability.learners.designs.cues import Cue, FormCue, Function, Merger, PairCue
+from learnability.learners.designs.stages import Case, Kind, Region, Rule, Stage, meet, show_region
+from learnability.spaces.errors import InputError, LimitError, unknown_name
+from learnability.spaces.files.python import load_object
+from learnability.spaces.grammars import Parameters, spelled, tidy
+from learnability.spaces.limits import within
+from learnability.spaces.pattern_syntax import BARE, Tokens, Tree, known_token, words
+from learnability.spaces.patterns import parse
+
+if TYPE_CHECKING:
+    from learnability.learners.designs.design import Branch, Design, Step
+
+END = "end of the design"  # where a run goes wrong if it takes every step and leaves wrong grammars
+LONGEST_WAIT = 10**12
+MOST_CASES = 1024
+
+
+def checked_wait(wait: object) -> int:
+    """A wait, if it is a sensible number."""
+    if isinstance(wait, bool) or not isinstance(wait, int) or not 1 <= wait <= LONGEST_WAIT:
+        raise InputError(
+            f"a wait is a whole number of inputs from 1 to 10^12, not {wait!r}. Write wait = 100."
+        )
+    return wait
+
+
+def checked_table(table: object, keys: Collection[str], example: str) -> Mapping[str, Any]:
+    """A table, if it has no other keys than these."""
+    if not isinstance(table, Mapping):
+        raise InputError(f"a table is needed here, not {table!r}. Write it like {example}.")
+    for key in table:
+        if key not in keys:
+            raise unknown_name("key", str(key), keys)
+    return table
+
+
+def listed(value: Any) -> Sequence[Any]:
+    """The items of a list. Anything else is a list of one."""
+    return value if isinstance(value, list | tuple) else [value]
+
+
+class Checker:
+    """Checks one design against one space's parameters and tokens."""
+
+    def __init__(self, design: Design, parameters: Parameters, tokens: Collection[str] | None):
+        self.design, self.parameters, self.tokens = design, parameters, tokens
+        self.classes: dict[str, Tokens] = {}
+        self.meta: dict[str, list[tuple[Region, Tree]]] = {}
+
+    @contextmanager
+    def at(self, *place: str | int) -> Iterator[None]:
+        """Give an error its line in the file or, for a design built in Python, its step and branch."""
+        try:
+            yield
+        except InputError as error:
+            if source := self.design.source:
+                raise error.at(source.path, source.line(place)) from None
+            where = " ".join(str(part + 1 if isinstance(part, int) else part) for part in place)
+            raise error.at(f"{self.design.name}, {where}") from None
+
+    def stages(self) -> tuple[Stage, ...]:
+        """Check everything."""
+        with self.at("wait"):
+            checked_wait(self.design.wait)
+        for name, members in self.design.classes.items():
+            with self.at("classes", name):
+                self.classes[self.new_name(name)] = self.token_class(members)
+        for name, cases in self.design.meta.items():
+            with self.at("meta", name):
+                self.meta[self.new_name(name)] = self.meta_cases(name, listed(cases))
+        with self.at("step"):
+            if not self.design.steps:
+                raise InputError("this design has no steps. Start each with [[step]].")
+        stages: dict[str, Stage] = {}
+        for number, step in enumerate(self.design.steps):
+            with self.at("step", number, "name"):
+                name = str(step.name) or f"step {number + 1}"
+                if name in stages or name == END:
+                    raise InputError(f"the name {name!r} is taken. Give each step its own.")
+            stages[name] = self.stage(name, step, "step", number)
+        return tuple(stages.values())
+
+    # Names
+
+    def new_name(self, name: str) -> str:
+        """The name of a class or meta-cue, if a pattern could not mistake it."""
+        if not BARE.fullmatch(name := tidy(name)):
+            raise InputError(f"a pattern cannot use the name {name!r}. Use one word of letters and digits.")
+        if name in self.classes or name in (self.tokens or ()):
+            raise InputError(f"{name!r} is already a token or a class. Choose another name.")
+        return name
+
+    def token_class(self, members: object) -> Tokens:
+        """The tokens that a class lists, itself or through earlier classes."""
+        if not (members and isinstance(members, list | tuple) and all(isinstance(m, str) for m in members)):
+            raise InputError('a class is a list of tokens. Write it like finite = ["V", "Aux"].')
+        parts = (
+            self.classes[m].tokens if m in self.classes else [known_token(m, self.tokens, self.classes)]
+            for m in map(tidy, members)
+        )
+        return Tokens(frozenset().union(*parts))
+
+    def meta_cases(self, name: str, cases: Sequence[object]) -> list[tuple[Region, Tree]]:
+        """The settings and the pattern of each case of a meta-cue."""
+        example, checked = f'[[meta.{name}]], then when = {{ … }} and pattern = "…"', []
+        for number, case in enumerate(cases or [None]):
+            with self.at("meta", name, number):
+                table = checked_table(case, ["when", "pattern"], example)
+                if not isinstance(table.get("pattern"), str):
+                    raise InputError(f"this case needs a pattern. Write it like {example}.")
+            with self.at("meta", name, number, "when"):
+                when = self.region(table.get("when", {}))
+            with self.at("meta", name, number, "pattern"):
+                checked.append((when, parse(table["pattern"], self.tokens, self.classes).tree))
+        return checked
+
+    # Steps
+
+    def stage(self, name: str, step: Step, *place: str | int) -> Stage:
+        """One step, with a case for each way to fill in its meta-cues."""
+        with self.at(*place, "when"):
+            when = tuple(map(self.region, listed(step.when or {})))
+        with self.at(*place, "wait"):
+            wait = checked_wait(self.design.wait if step.wait is None else step.wait)
+        with self.at(*place, "compete"):
+            if not isinstance(step.compete, bool) or step.compete == bool(step.branches):
+                raise InputError(
+                    "a step needs either branches or compete = true. Start each with [[step.branch]]."
+                )
+        with self.at(*place):
+            mentioned = _words([[branch.seen, branch.unseen] for branch in step.branches])
+            used = {name: cases for name, cases in self.meta.items() if name in mentioned}
+            if prod(map(len, used.values())) > MOST_CASES:
+                raise LimitError(
+                    f"this step's meta-cues combine in over {MOST_CASES:,} ways. Split the step."
+                )
+        cases = []
+        for chosen in product(*used.values()):
+            names = {**self.classes, **{name: tree for name, (_, tree) in zip(used, chosen, strict=True)}}
+            settings = reduce(meet, (region for region, _ in chosen), dict[str, frozenset[str]]())
+            case = Case(settings, self.rules(step.branches, names, *place))
+            cases += [case] if all(settings.values()) and not step.compete else []
+        return Stage(name, when, tuple(cases), wait, step.compete)
+
+    def rules(
+        self, branches: Sequence[Branch], names: Mapping[str, Tree], *place: str | int
+    ) -> tuple[Rule, ...]:
+        """The branches of one step."""
+        rules: list[Rule] = []
+        for number, branch in enumerate(branches):
+            rules.append(self.rule(branch, names, *place, "branch", number))
+            with self.at(*place, "branch", number):
+                if rules[-1].cue is None and not all(rule.cue for rule in rules[:-1]):
+                    raise InputError(
+                        "a step has at most one otherwise. Remove this one, or start a [[step]]."
+                    )
+        cues = {rule.cue for rule in rules if rule.cue}
+        with self.at(*place):
+            if len(cues) > 1 and any(isinstance(cue, PairCue) for cue in cues):
+                raise InputError("a step with a pair cue watches no other cue. Split it into two steps.")
+        return tuple(rules)
+
+    def rule(self, branch: Branch, names: Mapping[str, Tree], *place: str | int) -> Rule:
+        """One branch."""
+        given: dict[Kind, Any] = {"seen": branch.seen, "unseen": branch.unseen, "otherwise": branch.otherwise}
+        kinds = [kind for kind, value in given.items() if value is not None and value is not False]
+        with self.at(*place):
+            if len(kinds) != 1 or not isinstance(branch.otherwise, bool):
+                raise InputError(
+                    'a branch needs exactly one of seen = "…", unseen = "…" and otherwise = true.'
+                )
+        with self.at(*place, kinds[0]):
+            cue = None if branch.otherwise else self.cue(given[kinds[0]], names)
+        with self.at(*place, "set"):
+            keeps = self.region(branch.set)
+        with self.at(*place, "rule_out"):
+            removed = [self.region(table) for table in listed(branch.rule_out)]
+            if not all(removed):
+                raise InputError(
+                    "an empty table would rule out every grammar. Name some values, or remove it."
+                )
+        effects = [f"sets {show_region(keeps)}"] * bool(keeps) + [
+            f"rules out {show_region(r)}" for r in removed
+        ]
+        for region in removed:
+            if len(region) == 1:
+                keeps = meet(keeps, {p: frozenset(self.parameters[p]) - out for p, out in region.items()})
+        combinations = tuple(region for region in removed if len(region) > 1)
+        return Rule(kinds[0], cue, keeps, combinations, " and ".join(effects) or "goes on")
+
+    def region(self, table: object) -> Region:
+        """Some values for some parameters."""
+        if not isinstance(table, Mapping):
+            parameter, values = next(iter(self.parameters.items()))
+            raise InputError(f'settings are a table, not {table!r}. Write {{ {parameter} = "{values[0]}" }}.')
+        region: dict[str, frozenset[str]] = {}
+        for name, values in table.items():
+            parameter = spelled("parameter", str(name), self.parameters)
+            if parameter in region or not listed(values):
+                raise InputError(f"name {parameter} once, with a value or a list of values.")
+            known = self.parameters[parameter]
+            region[parameter] = frozenset(
+                spelled(f"value of {parameter}", str(v), known) for v in listed(values)
+            )
+        return region
+
+    # Cues
+
+    def cue(self, cue: object, names: Mapping[str, Tree]) -> Cue:
+        """A cue over one form or over two."""
+        if not (isinstance(cue, Mapping) and cue.keys() & {"same", "different", "both"}):
+            return self.form_cue(cue, names)
+        example = '{ same = ["."], different = ["stressed", "unstressed"] }'
+        if "same" not in checked_table(cue, ["same", "different", "both"], example):
+            raise InputError(f"a pair cue needs the key 'same'. Write it like {example}.")
+        both = self.form_cue(cue["both"], names) if "both" in cue else FormCue(())
+        return PairCue(self.reading(cue["same"], names), self.reading(cue.get("different", []), names), both)
+
+    def form_cue(self, cue: object, names: Mapping[str, Tree]) -> FormCue:
+        """A cue over one form."""
+        if isinstance(cue, str):
+            return FormCue((parse(cue, self.tokens, names),))
+        if isinstance(cue, list | tuple) and cue:
+            parts = [self.form_cue(part, names) for part in cue]
+            return FormCue(tuple(p for part in parts for p in ([part] if part.negated else part.wanted)))
+        if isinstance(cue, Mapping) and list(cue) == ["not"]:
+            inner = self.form_cue(cue["not"], names)
+            return FormCue(inner.wanted, not inner.negated)
+        if function := self.function(cue):
+            return FormCue((function,))
+        raise InputError(
+            f'{cue!r} is not a cue over one form. Write a pattern in quotes, a list of them, {{ not = "…" }} '
+            'or { python = "cues.py:name" }. A pair cue has the keys same and different, and stands alone.'
+        )
+
+    def reading(self, groups: object, names: Mapping[str, Tree]) -> Merger | Function:
+        """One of the two ways in which a pair cue reads forms."""
+        if function := self.function(groups):
+            return function
+        merged: list[Tokens] = []
+        for text in listed(groups):
+            if not isinstance(text, str) or not isinstance(
+                tree := parse(text, self.tokens, names).tree, Tokens
+            ):
+                raise InputError(f'{text!r} is not a group of tokens. Write a class, "." or "X | Y".')
+            if shared := [t for t in self.tokens or () if t in tree and any(t in group for group in merged)]:
+                raise InputError(f"the token {min(shared)!r} is in two groups of a pair cue. Keep it in one.")
+            merged.append(tree)
+        return Merger(tuple(merged), f"[{', '.join(listed(groups))}]")
+
+    def function(self, value: object) -> Function | None:
+        """The Python function that `value` is or names, if it is or names one."""
+        if callable(value):
+            return Function(value, getattr(value, "__name__", "a function"))
+        if not (isinstance(value, Mapping) and list(value) == ["python"]):
+            return None
+        base, name = self.design.source.path.parent if self.design.source else Path(), str(value["python"])
+        if not callable(function := load_object(name, base)):
+            raise InputError(f"{name} is not a function. Define one that takes a form.")
+        return Function(function, name)
+
+
+def _words(cue: object, depth: int = 0) -> set[str]:
+    """The words in a cue's patterns."""
+    within("levels of nesting", depth, "Simplify the cue.")
+    if isinstance(cue, str):
+        return set(words(cue))
+    parts = cue.values() if isinstance(cue, Mapping) else cue if isinstance(cue, list | tuple) else ()
+    return set().union(*(_words(part, depth + 1) for part in parts))

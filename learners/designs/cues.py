@@ -1,0 +1,127 @@
+"""Cues: what a step watches the input for (Definition 3.2.2)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from inspect import getsourcefile, isfunction
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.files.python import blaming
+from learnability.spaces.pattern_syntax import Tokens
+from learnability.spaces.patterns import Pattern, readings
+from learnability.spaces.space import Space
+
+Listener: TypeAlias = Callable[[str], bool]  # hears forms in turn, and says whether this one shows the cue
+
+
+@dataclass(frozen=True)
+class Function:
+    """A user's Python function of a form, as a predicate or as a way to read forms."""
+
+    function: Callable[[str], Any]
+    text: str
+
+    def read(self, form: str) -> Hashable:
+        """The function's value. An exception in it is reported with its line."""
+        try:
+            hash(value := self.function(form))
+        except Exception:
+            with blaming(Path((isfunction(self.function) and getsourcefile(self.function)) or self.text)):
+                raise
+        return value  # type: ignore[no-any-return]
+
+    def matches(self, form: str) -> bool:
+        """Whether the function is true of the form."""
+        return bool(self.read(form))
+
+    def mask(self, space: Space) -> Mask:
+        """The forms of which it is true."""
+        return np.fromiter(map(self.matches, space.forms), np.bool_, len(space.forms))
+
+    def readings(self, space: Space) -> Indices:
+        """A number for each form, shared by those with the same value."""
+        numbers: dict[Hashable, int] = {}
+        return np.array([numbers.setdefault(self.read(form), len(numbers)) for form in space.forms])
+
+
+@dataclass(frozen=True)
+class Merger:
+    """A way to read forms that does not tell apart the tokens within each group."""
+
+    groups: tuple[Tokens, ...]
+    text: str = field(compare=False)
+
+    def _merged(self, token: str) -> str:
+        return next((f" {n}" for n, group in enumerate(self.groups) if token in group), token)
+
+    def read(self, form: str) -> Hashable:
+        """The form as it is read."""
+        return tuple(map(self._merged, form.split()))
+
+    def readings(self, space: Space) -> Indices:
+        """A number for each form, shared by those that read the same."""
+        return readings(space, self._merged)
+
+
+@dataclass(frozen=True)
+class FormCue:
+    """A form that meets all that is `wanted` or, if `negated`, that does not."""
+
+    wanted: tuple[Pattern | Function | FormCue, ...]
+    negated: bool = False
+
+    @property
+    def text(self) -> str:
+        """The cue in words."""
+        text = " and ".join(f"“{p.text}”" if isinstance(p, Pattern) else p.text for p in self.wanted)
+        return text if not self.negated else f"not ({text})" if len(self.wanted) > 1 else f"not {text}"
+
+    def matches(self, form: str) -> bool:
+        """Whether this form shows the cue."""
+        return all(part.matches(form) for part in self.wanted) != self.negated
+
+    def mask(self, space: Space) -> Mask:
+        """The forms that show the cue."""
+        mask = np.ones(len(space.forms), np.bool_)
+        for part in self.wanted:
+            mask &= part.mask(space)
+        return ~mask if self.negated else mask
+
+    def listener(self) -> Listener:
+        """A listener, which needs no memory."""
+        return self.matches
+
+
+@dataclass(frozen=True)
+class PairCue:
+    """Two forms that `both` meet a cue, and that read the `same` in one way but `different` in another."""
+
+    same: Merger | Function
+    different: Merger | Function
+    both: FormCue
+
+    @property
+    def text(self) -> str:
+        """The cue in words."""
+        among = f", both {self.both.text}" if self.both.wanted else ""
+        return f"a pair the same by {self.same.text} and different by {self.different.text}{among}"
+
+    def listener(self) -> Listener:
+        """A listener, which keeps a table of the forms so far (section 3.6, Steps B and C)."""
+        table: dict[Hashable, Hashable] = {}
+
+        def conflicts(form: str) -> bool:
+            if not self.both.matches(form):
+                return False
+            contour = self.different.read(form)
+            return table.setdefault(self.same.read(form), contour) != contour
+
+        return conflicts
+
+
+Cue: TypeAlias = FormCue | PairCue

@@ -1,0 +1,101 @@
+"""A cue design as its author writes it. Each field holds what the same key holds in a design file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from learnability.learners import runs
+from learnability.learners.designs.checking import Checker
+from learnability.learners.designs.running import follow
+from learnability.learners.designs.stages import Rule, Stage
+from learnability.spaces.grammars import Parameters
+from learnability.spaces.patterns import tokens_of
+from learnability.spaces.space import Space
+
+if TYPE_CHECKING:
+    from learnability.spaces.files.toml import Document
+
+Settings: TypeAlias = Mapping[str, str | Sequence[str]]
+CueLike: TypeAlias = "str | Callable[[str], object] | Sequence[CueLike] | Mapping[str, Any]"
+DEFAULT_WAIT = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Branch:
+    """One of `seen`, `unseen` and `otherwise`, and what the learner then concludes."""
+
+    seen: CueLike | None = None
+    unseen: CueLike | None = None
+    otherwise: bool = False
+    set: Settings = field(default_factory=dict)
+    rule_out: Settings | Sequence[Settings] = ()
+
+
+@dataclass(frozen=True)
+class Step:
+    """Some branches, or a closing competition. It is skipped unless the settings so far include `when`."""
+
+    name: str = ""
+    branches: Sequence[Branch] = ()
+    when: Settings | Sequence[Settings] = field(default_factory=dict)
+    wait: int | None = None
+    compete: bool = False
+
+
+@dataclass(frozen=True)
+class Design:
+    """An ordered list of steps, and the learner that follows them.
+
+    >>> space = Space.from_rule({"drop": ["no", "yes"]}, lambda g: ["S V", "V"][: 1 + (g["drop"] == "yes")])
+    >>> branches = [Branch(seen="V", set={"drop": "yes"}), Branch(otherwise=True, set={"drop": "no"})]
+    >>> run = Design([Step("subjects", branches)]).run(space, ["S V", "V"], rng=np.random.default_rng(0))
+    >>> list(run)[-1].event
+    'at “subjects”, finds “V”, so sets drop=yes'
+    """
+
+    steps: Sequence[Step]
+    classes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    meta: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
+    wait: int = DEFAULT_WAIT
+    name: str = "design"
+    source: Document | None = field(default=None, repr=False, compare=False)  # gives errors their lines
+    _checked: dict[Any, tuple[Stage, ...]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
+
+    @property
+    def family(self) -> runs.Family:
+        """See `Learner.family`."""
+        return "design"
+
+    def stages(self, parameters: Parameters, tokens: Collection[str] | None = None) -> tuple[Stage, ...]:
+        """The steps, checked against these parameters and, if they are given, tokens."""
+        return Checker(self, parameters, None if tokens is None else set(tokens)).stages()
+
+    def on(self, space: Space) -> tuple[Stage, ...]:
+        """The steps, checked against a space."""
+        key = (*space.parameters.items(), tokens_of(space))
+        if key not in self._checked:
+            self._checked[key] = self.stages(space.parameters, tokens_of(space))
+        return self._checked[key]
+
+    def waiting(self, waits: int | Mapping[str, int]) -> Design:
+        """This design with one wait for every step, or with other waits for the steps named."""
+        if isinstance(waits, Mapping):
+            steps = [replace(step, wait=waits.get(step.name, step.wait)) for step in self.steps]
+            return replace(self, steps=steps)
+        return replace(self, steps=[replace(step, wait=None) for step in self.steps], wait=waits)
+
+    def run(
+        self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None
+    ) -> Iterator[runs.Step]:
+        """See `Learner.run`. Among branches that are due on the same input, `rng` picks."""
+
+        def choose(due: Sequence[Rule]) -> Rule:
+            return due[rng.integers(len(due))] if len(due) > 1 else due[0]
+
+        return follow(space, self.on(space), iter(forms), choose)

@@ -1,0 +1,110 @@
+"""Designs as TOML files."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from learnability.learners.designs.checking import checked_wait, listed
+from learnability.learners.designs.design import DEFAULT_WAIT, Branch, Design, Step
+from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.files.guard import write_text
+from learnability.spaces.files.python import load_object
+from learnability.spaces.files.toml import Document, Place, read_toml
+
+DESIGN_KEYS = ["name", "wait", "classes", "meta", "step"]
+STEP_KEYS = ["name", "when", "wait", "compete", "branch"]
+BRANCH_KEYS = [field.name for field in fields(Branch)]
+
+
+def load_design(
+    design: object, base: Path = Path(), encoding: str | None = None, *, wait: int | None = None
+) -> Design:
+    """The design in a TOML file or at `module.py:name`. A `wait` replaces those of all its steps."""
+    if isinstance(design, str) and ".py:" in design:
+        design = load_object(design, base)
+    elif isinstance(design, str | os.PathLike):
+        design = _read(read_toml(base / design, encoding))
+    if not isinstance(design, Design):
+        raise InputError(f"a {type(design).__name__} is not a design. Give a TOML file or a Design.")
+    return design if wait is None else design.waiting(checked_wait(wait))
+
+
+def _read(document: Document) -> Design:
+    data = _table(document, document.data, DESIGN_KEYS, ())
+    steps = []
+    for s, step in enumerate(_tables(document, data, STEP_KEYS, ("step",))):
+        branches = [Branch(**table) for table in _tables(document, step, BRANCH_KEYS, ("step", s, "branch"))]
+        steps.append(Step(branches=branches, **{key: step[key] for key in step if key != "branch"}))
+    classes, meta = (_table(document, data.get(key, {}), None, (key,)) for key in ("classes", "meta"))
+    name = str(data.get("name", document.path.name))
+    return Design(steps, classes, meta, data.get("wait", DEFAULT_WAIT), name, document)
+
+
+def _tables(
+    document: Document, parent: dict[str, Any], keys: list[str], place: Place
+) -> list[dict[str, Any]]:
+    tables = parent.get(str(place[-1]), [])
+    if not isinstance(tables, list):
+        header = ".".join(part for part in place if isinstance(part, str))
+        raise document.error(f"each {place[-1]} starts with [[{header}]], in double brackets.", place)
+    return [_table(document, table, keys, (*place, number)) for number, table in enumerate(tables)]
+
+
+def _table(document: Document, table: object, keys: list[str] | None, place: Place) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise document.error(f"a table of keys and values is needed here, not {table!r}.", place)
+    for key in table:
+        if keys is not None and key not in keys:
+            homes = {"[[step]]": STEP_KEYS, "[[step.branch]]": BRANCH_KEYS, "no header": DESIGN_KEYS}
+            home = next((f" This key belongs under {h}." for h, known in homes.items() if key in known), "")
+            raise document.error(unknown_name("key", key, keys).message + home, (*place, key))
+    return table
+
+
+def to_toml(design: Design, comment: str = "") -> str:
+    """The text of a file that reads back as the same design."""
+    top = {
+        "name": design.name != "design" and design.name,
+        "wait": design.wait != DEFAULT_WAIT and design.wait,
+    }
+    blocks = [[f"# {line}".rstrip() for line in comment.splitlines()] + _lines(top)]
+    blocks += [["[classes]", *_lines(design.classes)]] * bool(design.classes)
+    for name, cases in design.meta.items():
+        blocks.append([line for case in listed(cases) for line in [f"[[meta.{_key(name)}]]", *_lines(case)]])
+    for step in design.steps:
+        blocks.append(
+            ["[[step]]", *_lines({key: getattr(step, key) for key in STEP_KEYS if key != "branch"})]
+        )
+        for branch in step.branches:
+            blocks[-1] += ["[[step.branch]]", *_lines(vars(branch))]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def write_design(design: Design, path: str | os.PathLike[str], comment: str = "") -> None:
+    """Write a design file."""
+    write_text(path, to_toml(design, comment))
+
+
+def _lines(table: Mapping[str, Any]) -> list[str]:
+    return [f"{_key(key)} = {_inline(value)}" for key, value in table.items() if value]
+
+
+def _key(key: str) -> str:
+    import tomli_w
+
+    return tomli_w.dumps({key: 0}).removesuffix(" = 0\n")
+
+
+def _inline(value: object) -> str:
+    """A value on one line, which `tomli_w` does not offer for lists and tables."""
+    import tomli_w
+
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{_key(key)} = {_inline(item)}" for key, item in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_inline, value))}]"
+    if callable(value):
+        raise InputError('a file cannot hold a Python function. Name it as { python = "cues.py:name" }.')
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")

@@ -1,0 +1,117 @@
+"""A design once it is checked against a space's parameters and tokens, and what its learner knows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from learnability.learners.designs.cues import Cue
+from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.space import Space
+
+Region: TypeAlias = Mapping[str, frozenset[str]]  # the grammars with one of these values for each parameter
+Kind: TypeAlias = Literal["seen", "unseen", "otherwise"]
+
+
+def meet(left: Region, right: Region) -> Region:
+    """The grammars in both regions."""
+    return {**left, **{p: values & left.get(p, values) for p, values in right.items()}}
+
+
+def show_region(region: Region) -> str:
+    """A region in words: `icc=left/right,head=left`."""
+    return ",".join(f"{parameter}={'/'.join(sorted(values))}" for parameter, values in region.items())
+
+
+def inside(space: Space, region: Region, grammars: Indices) -> Mask:
+    """Which of these grammars are in the region."""
+    mask, columns = np.ones(len(grammars), np.bool_), list(space.parameters)
+    for parameter, values in region.items():
+        allowed = np.array([value in values for value in space.parameters[parameter]])
+        mask &= allowed[space.settings[grammars, columns.index(parameter)]]
+    return mask
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A branch: when it fires, the learner `keeps` some values and `removes` some combinations."""
+
+    kind: Kind
+    cue: Cue | None
+    keeps: Region
+    removes: tuple[Region, ...]
+    effect: str  # in words
+
+    @property
+    def condition(self) -> str:
+        """When it fires, in words."""
+        return self.kind if self.cue is None else f"{self.kind} {self.cue.text}"
+
+    def spares(self, space: Space, grammars: Indices) -> Mask:
+        """Which of these grammars it leaves."""
+        mask = inside(space, self.keeps, grammars)
+        for region in self.removes:
+            mask &= ~inside(space, region, grammars)
+        return mask
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """The branches of a step, with its meta-cues filled in for some earlier settings."""
+
+    when: Region
+    rules: tuple[Rule, ...]
+
+    @cached_property
+    def cues(self) -> list[Cue]:
+        """The distinct cues that it watches for."""
+        return list(dict.fromkeys(rule.cue for rule in self.rules if rule.cue))
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A step. It is taken if any region of `when` is known, with the first of its cases that is known."""
+
+    name: str
+    when: tuple[Region, ...]
+    cases: tuple[Case, ...]
+    wait: int
+    compete: bool
+
+    @property
+    def conjectures(self) -> bool:
+        """Whether it can end on absence, so that its wait matters."""
+        return self.compete or any(c.cues and r.kind != "seen" for c in self.cases for r in c.rules)
+
+
+@dataclass(frozen=True, eq=False)
+class Knowledge:
+    """The values still open for each parameter that a branch has narrowed, and the grammars that remain."""
+
+    settings: Region
+    remaining: Indices
+
+    def knows(self, region: Region) -> bool:
+        """Whether the settings so far include the region's."""
+        return all(p in self.settings and self.settings[p] <= values for p, values in region.items())
+
+    def takes(self, stage: Stage) -> bool:
+        """Whether the step is taken rather than skipped."""
+        return any(map(self.knows, stage.when))
+
+    def case(self, stage: Stage) -> Case | None:
+        """The case of the step that applies, if one does."""
+        return next((case for case in stage.cases if self.knows(case.when)), None)
+
+    def after(self, space: Space, rule: Rule) -> Knowledge:
+        """What is known once a branch has fired."""
+        return Knowledge(meet(self.settings, rule.keeps), self.remaining[rule.spares(space, self.remaining)])
+
+    @property
+    def contradictory(self) -> bool:
+        """Whether a parameter was set against an earlier setting."""
+        return not all(self.settings.values())

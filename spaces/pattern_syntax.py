@@ -1,0 +1,193 @@
+"""The syntax of patterns: regular expressions over whole tokens.
+
+choice = series ("|" series)*
+series = repeat+
+repeat = atom ("*" | "+" | "?" | "{m,n}")*
+atom   = token | 'token' | name | "." | "!" atom | "(" choice ")"
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.grammars import tidy
+from learnability.spaces.limits import within
+
+BARE = re.compile(r"[^\s()|*+?{}!.']+")
+_LEXEME = re.compile(rf"'(?:[^']|'')*+'|\{{[^{{}}]*\}}|{BARE.pattern}|\S")
+_BOUNDS = re.compile(r"\{ ?([0-9]{0,9}) ?(,?) ?([0-9]{0,9}) ?\}")
+_REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Any one of these tokens or, if `negated`, any other."""
+
+    tokens: frozenset[str]
+    negated: bool = False
+
+    def __contains__(self, token: str) -> bool:
+        return (token in self.tokens) != self.negated
+
+    def __invert__(self) -> Tokens:
+        return Tokens(self.tokens, not self.negated)
+
+    def __or__(self, other: Tokens) -> Tokens:
+        named, negated = self.tokens | other.tokens, self.negated or other.negated
+        return Tokens(frozenset(t for t in named if (t in self or t in other) != negated), negated)
+
+
+@dataclass(frozen=True)
+class Series:
+    """Each part in turn."""
+
+    parts: tuple[Tree, ...]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Any one of the parts."""
+
+    parts: tuple[Tree, ...]
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """The part, from `least` to `most` times. None is no bound."""
+
+    part: Tree
+    least: int
+    most: int | None
+
+
+Tree: TypeAlias = Tokens | Series | Choice | Repeat
+
+
+def quote(token: str) -> str:
+    """A token as a pattern.
+
+    >>> print(quote("V"), quote("S[+WH]"), quote("A'"))
+    V 'S[+WH]' 'A'''
+    """
+    return token if BARE.fullmatch(token) else "'" + token.replace("'", "''") + "'"
+
+
+def words(text: str) -> list[str]:
+    """The tokens, names and operators of a pattern."""
+    within("characters in a pattern", len(text), "Split the cue, or name a token class.")
+    return _LEXEME.findall(tidy(text))
+
+
+def known_token(token: str, tokens: Collection[str] | None, names: Collection[str] = ()) -> str:
+    """The token, if the space uses it."""
+    if tokens is not None and token not in tokens:
+        error = unknown_name("token", token, [*names, *sorted(tokens)])
+        special = sorted(t for t in tokens if t.startswith(token) and quote(t) != t)
+        hint = (
+            f" A token with special characters needs single quotes: {quote(special[0])}." if special else ""
+        )
+        raise InputError(error.message + hint)
+    return token
+
+
+def read_tree(text: str, tokens: Collection[str] | None, names: Mapping[str, Tree]) -> Tree:
+    """Parse a pattern. A bare word among `names` stands for that tree, and any other for a token."""
+    parser = _Parser(text, tokens, names)
+    tree = parser.choice(1)
+    if parser.next():
+        raise parser.error("has a ) that closes nothing. Remove it, or add a (")
+    _written_out(tree, 1)
+    return tree
+
+
+def _written_out(tree: Tree, depth: int) -> int:
+    """The size of a tree with each repeat written out, which must be within the limits."""
+    within("levels of nesting", depth // 3, "Simplify the pattern.")  # a level is a choice, series and repeat
+    if isinstance(tree, Tokens):
+        return 1
+    if isinstance(tree, Repeat):
+        size = 1 + _written_out(tree.part, depth + 1) * max(1, tree.least, tree.most or 0)
+    else:
+        size = 1 + sum(_written_out(part, depth + 1) for part in tree.parts)
+    within("characters in a pattern", size, "Repeats count as written out, so use * or a smaller bound.")
+    return size
+
+
+class _Parser:
+    """Recursive descent, with a method for each rule of the syntax."""
+
+    def __init__(self, text: str, tokens: Collection[str] | None, names: Mapping[str, Tree]):
+        self.text, self.tokens, self.names = text, tokens, names
+        self.rest: list[str] = words(text)[::-1]
+
+    def next(self) -> str:
+        return self.rest[-1] if self.rest else ""
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"the pattern {self.text[:80] + '…' * (len(self.text) > 80)!r} {problem}.")
+
+    def choice(self, depth: int) -> Tree:
+        parts = [self.series(depth)]
+        while self.next() == "|":
+            self.rest.pop()
+            parts.append(self.series(depth))
+        if len(singles := [part for part in parts if isinstance(part, Tokens)]) == len(parts):
+            union = Tokens(frozenset().union(*(part.tokens for part in singles if not part.negated)))
+            for part in singles:
+                union = union | part if part.negated else union
+            return union
+        return Choice(tuple(parts)) if len(parts) > 1 else parts[0]
+
+    def series(self, depth: int) -> Tree:
+        parts = [self.repeat(depth)]
+        while self.next() not in ("", "|", ")"):
+            parts.append(self.repeat(depth))
+        return Series(tuple(parts)) if len(parts) > 1 else parts[0]
+
+    def repeat(self, depth: int) -> Tree:
+        tree = self.atom(depth)
+        while self.next() in _REPEATS or self.next().startswith("{"):
+            lexeme = self.rest.pop()
+            tree = Repeat(tree, *(_REPEATS.get(lexeme) or self.bounds(lexeme)))
+        return tree
+
+    def bounds(self, lexeme: str) -> tuple[int, int | None]:
+        if (found := _BOUNDS.fullmatch(lexeme)) and (found[1] or found[3]) and (found[2] or not found[3]):
+            least = int(found[1] or 0)
+            most = int(found[3]) if found[3] else None if found[2] else least
+            if most is None or least <= most:
+                return least, most
+        raise self.error("has a bad repeat. Write {2}, {2,} or {2,4}, with the smaller number first")
+
+    def atom(self, depth: int) -> Tree:
+        within("levels of nesting", depth - 1, "Simplify the pattern.")
+        lexeme = self.rest.pop() if self.rest else ""
+        if lexeme == "(":
+            tree = self.choice(depth + 1)
+            if not self.rest:
+                raise self.error("has a ( that is never closed. Add a )")
+            self.rest.pop()
+            return tree
+        if lexeme == "!":
+            if not isinstance(tree := self.atom(depth + 1), Tokens):
+                raise self.error("has ! before more than one token. Write !X or !(X | Y)")
+            return ~tree
+        return self.token(lexeme)
+
+    def token(self, lexeme: str) -> Tree:
+        if lexeme == ".":
+            return Tokens(frozenset(), negated=True)
+        if lexeme in self.names:
+            return self.names[lexeme]
+        if lexeme == "'":
+            raise self.error("has a quote that is never closed. Write the token A' as 'A'''")
+        if lexeme.startswith("'"):
+            lexeme = lexeme[1:-1].replace("''", "'")
+        elif not BARE.fullmatch(lexeme):
+            place = f"before {lexeme}" if lexeme else "at its end"
+            raise self.error(f"needs a token {place}. Write . for any token, and .* for any tokens")
+        return Tokens(frozenset([known_token(lexeme, self.tokens, self.names)]))
