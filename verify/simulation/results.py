@@ -44,7 +44,9 @@ class Plan:
             if not isinstance(value, Integral) or int(value) < least:
                 raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
             if name in MOST and int(value) > MOST[name]:
-                raise LimitError(f"this asks for {value:,} {name}, and the limit is {MOST[name]:,}. Use fewer.")
+                raise LimitError(
+                    f"this asks for {value:,} {name}, and the limit is {MOST[name]:,}. Use fewer."
+                )
         if not 0 < self.confidence < 1:
             raise InputError(f"the confidence must lie between 0 and 1, like 0.95, not {self.confidence}.")
 

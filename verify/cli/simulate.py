@@ -1,0 +1,28 @@
+"""`learnability simulate`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from learnability import verify
+from learnability.verify.cli import options
+
+if TYPE_CHECKING:
+    from learnability.verify.results import Result
+
+
+@click.command("simulate", context_settings={"show_default": True})
+@options.space_options
+@options.learner_options
+@options.epsilon_option
+@options.target_options
+@click.option("--runs", default=1000, help="The learners for each target.")
+@click.option("--inputs", default=10_000, help="The most inputs that a learner hears.")
+@click.option("--seed", default=0, help="The same seed gives the same result.")
+@click.option("--confidence", default=0.95, help="The level of the intervals.")
+@options.weights_options
+@options.executor_options
+@options.reporting
+def command(**given: Any) -> "Result":
+    """Run many seeded learners, and estimate how they do."""
+    return verify.simulate(**given)

@@ -1,0 +1,65 @@
+"""How do many seeded learners do?"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Unpack
+
+from learnability.learners.catalog import DesignLike, LearnerLike, LearnerOptions, load_learner
+from learnability.spaces.catalog import SpaceLike, load_space, open_space
+from learnability.spaces.files.guard import guarding
+from learnability.spaces.files.weights import reweighted
+from learnability.spaces.grammars import Selection
+from learnability.spaces.space import Space
+from learnability.verify.problem import pose
+from learnability.verify.running.executor import Executor
+from learnability.verify.simulation import listed
+from learnability.verify.simulation.results import Plan, Simulation
+
+
+@guarding()
+def simulate(
+    space: SpaceLike,
+    learner: LearnerLike | None = None,
+    *,
+    design: DesignLike | None = None,
+    target: Selection | None = None,
+    accept_supersets: bool = False,
+    runs: int = 1000,
+    inputs: int = 10_000,
+    seed: int = 0,
+    confidence: float = 0.95,
+    weights: str | PathLike[str] | Mapping[str, float] | None = None,
+    missing_weight: float | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    encoding: str | None = None,
+    format: str | None = None,
+    base: Path = Path(),
+    **options: Unpack[LearnerOptions],
+) -> Simulation:
+    """For each target, let `runs` learners hear up to `inputs` forms, and count those that succeed.
+
+    The same seed gives the same result for any `jobs`. Input paths are relative to `base`.
+
+    >>> (found,) = simulate("gibson-wexler", "tla", target="spec=first,comp=final,v2=no").targets
+    >>> found.runs, 0.5 < found.success < 0.7
+    (1000, True)
+    """
+    plan, executor = Plan(runs, inputs, seed, confidence), Executor(jobs, scheduler)
+    runner = load_learner(learner, design, base=base, encoding=encoding, **options)
+    opened = open_space(space, base=base, encoding=encoding, format=format)
+    if not (isinstance(opened, Space) or opened.listable) and weights is None and missing_weight is None:
+        unlisted = resolve_name("learnability.verify.symbolic.simulation:simulate")
+        found: Simulation = unlisted(
+            opened, runner, plan, target=target, accept_supersets=accept_supersets, executor=executor
+        )
+        return found
+    problem = pose(load_space(opened), runner, target, accept_supersets=accept_supersets, executor=executor)
+    corpus = base / weights if isinstance(weights, str | PathLike) else weights
+    weighted = reweighted(
+        problem.space, corpus, missing_weight=missing_weight, targets=problem.targets, encoding=encoding
+    )
+    return listed.simulate(replace(problem, space=weighted), plan)
