@@ -1,0 +1,1 @@
+"""Absorbing Markov chains, whatever learner they come from: certified solutions, and export."""

@@ -1,0 +1,150 @@
+"""What `markov` is asked for, and what it finds for one target."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import Grammar
+from learnability.verify.chains.chain import Chain
+from learnability.verify.chains.evolution import Evolution
+from learnability.verify.chains.export import write_chain
+from learnability.verify.chains.solve import Analysis, Number
+from learnability.verify.chains.systems import Uncertified
+
+CURVE_POINTS = 50
+# Extras that speak of the grammar that a learner holds. `figures_of` leaves them to its caller.
+ABOUT_GRAMMARS = ("per_start", "maxima", "bias", "noise")
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The figures that are wanted beyond success and inputs. Each is an option of `markov`."""
+
+    exact: bool = False
+    per_start: bool = False
+    sd: bool = False
+    conditional: bool = False
+    quantile: float | None = None
+    inputs: int | None = None  # the chance of being on a goal after so many inputs
+    curve: bool = False  # the same chance on the way there
+    noise: Fraction | None = None
+    maxima: bool = False
+    bias: bool = False
+    export: Path | None = None
+
+    def refuse(self, learner: str, but: Iterable[str] = ()) -> None:
+        """Raise `InputError` if anything is wanted but these."""
+        for name in (f.name for f in fields(self) if f.name not in set(but)):
+            if getattr(self, name) is not None and getattr(self, name) is not False:
+                raise InputError(f"--{name.replace('_', '-')} does not apply to {learner}. Leave it out.")
+
+    @property
+    def times(self) -> list[int]:
+        """The numbers of inputs at which to give the chance of being on a goal."""
+        if self.inputs is None or not self.curve:
+            return [] if self.inputs is None else [self.inputs]
+        return sorted({self.inputs * k // CURVE_POINTS for k in range(CURVE_POINTS + 1)})
+
+
+@dataclass(frozen=True)
+class StartFigures:
+    """Success and inputs from one start. The target's `error_bound` covers them."""
+
+    start: Grammar
+    success: Number
+    inputs: Number
+
+
+@dataclass(frozen=True)
+class Maximum:
+    """A local maximum. It is `attracting` if the learner can come to it from outside the maxima."""
+
+    grammar: Grammar
+    attracting: bool
+    absorbing: bool  # the learner never leaves it, even for another maximum
+    error_rate: Number  # the share of inputs that it cannot parse
+
+
+@dataclass(frozen=True)
+class Bias:
+    """What one input does to the mean grammar that differs from the target in `distance` parameters."""
+
+    distance: int
+    grammars: int
+    stay: Number
+    sideways: Number
+    forward: Number
+    backward: Number
+
+
+@dataclass(frozen=True)
+class TargetFigures:
+    """The figures for one target. One that is None was not asked for, or is unknown."""
+
+    target: Grammar
+    success: Number | None
+    inputs: Number | None
+    error_bound: float | None  # relative, for success and inputs
+    sd: float | None = None
+    inputs_if_success: Number | None = None
+    quantile: int | str | None = None  # a number of inputs, or "never"
+    on_goal: float | None = None
+    curve: list[tuple[int, float]] | None = None  # (inputs, the chance of being on a goal)
+    starts: list[StartFigures] | None = None
+    maxima: list[Maximum] | None = None
+    bias: list[Bias] | None = None
+    bounds: dict[str, float] = field(default_factory=dict)  # relative, for `sd` and `inputs_if_success`
+    unknown: list[str] = field(default_factory=list)  # extras that were asked for and could not be found
+    more: dict[str, Any] = field(default_factory=dict)  # figures particular to a kind of learner
+
+
+def figures_of(
+    chain: Chain | Analysis, target: Grammar, wanted: Wanted, noisy: Chain | None = None
+) -> TargetFigures:
+    """Everything that follows from a chain alone. If given, `noisy` is the chain for `on_goal` and `curve`."""
+    analysis = chain if isinstance(chain, Analysis) else Analysis(chain, wanted.exact)
+    if wanted.export is not None:
+        write_chain(analysis.chain, wanted.export)
+    solution = analysis.solution
+    extras: dict[str, Any] = {"bounds": {}}
+    asked = {"sd": wanted.sd, "inputs_if_success": wanted.conditional and solution.success != 0}
+    asked |= {"quantile": wanted.quantile is not None, "on_goal": wanted.inputs is not None}
+    for name in filter(asked.__getitem__, asked):
+        with suppress(Uncertified, OverflowError):
+            _add(extras, name, analysis, wanted, noisy)
+    unknown = [name for name in asked if asked[name] and name not in extras]
+    return TargetFigures(
+        target, solution.success, solution.inputs, solution.error_bound, **extras, unknown=unknown
+    )
+
+
+def _add(extras: dict[str, Any], name: str, analysis: Analysis, wanted: Wanted, noisy: Chain | None) -> None:
+    chain = analysis.chain
+    if name == "on_goal":
+        evolution = Evolution(chain, chain.running) if noisy is None else Evolution(noisy, noisy.moving)
+        chances = evolution.on_goal(wanted.times)
+        extras.update(
+            on_goal=chances[-1], curve=list(zip(wanted.times, chances, strict=True)) if wanted.curve else None
+        )
+    elif name == "quantile":
+        extras[name] = _quantile(analysis, Fraction(str(wanted.quantile)))
+    else:
+        extras[name], extras["bounds"][name] = (
+            analysis.deviation() if name == "sd" else analysis.inputs_if_success()
+        )
+
+
+def _quantile(analysis: Analysis, share: Fraction) -> int | str:
+    """The fewest inputs after which `share` of the learners are on a goal."""
+    chain, success, bound = analysis.chain, analysis.solution.success, analysis.solution.error_bound
+    if success is None or bound is None:
+        raise Uncertified
+    if success * (1 + 2 * bound) < share:
+        return "never"
+    if success * (1 - 2 * bound) > share or chain.initial @ chain.goal >= share * (1 - 1e-13):
+        return Evolution(chain, chain.running).first(float(share))
+    raise Uncertified  # success is the share itself, as nearly as can be told

@@ -1,0 +1,1 @@
+"""Verdicts and Markov chains for the learners that move between neighbouring grammars."""
