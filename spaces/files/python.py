@@ -3,6 +3,7 @@
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from runpy import run_path
 from typing import Any
@@ -11,6 +12,17 @@ from learnability.spaces.errors import Disagreement, InputError, unknown_name
 from learnability.spaces.files.guard import reading
 
 _loaded: dict[tuple[Path, bytes], dict[str, Any]] = {}
+_refusing = ContextVar("refusing", default=False)
+
+
+@contextmanager
+def refusing_code(refuse: bool = True) -> Iterator[None]:
+    """Within this block, `load_object` runs nothing."""
+    token = _refusing.set(refuse)
+    try:
+        yield
+    finally:
+        _refusing.reset(token)
 
 
 def load_object(reference: str, base: Path = Path()) -> Any:
@@ -18,6 +30,12 @@ def load_object(reference: str, base: Path = Path()) -> Any:
     file, separator, name = reference.rpartition(".py:")
     if not separator:
         raise InputError(f"{reference!r} does not name a Python object. Write it as module.py:name.")
+    if _refusing.get():
+        raise InputError(
+            "this evidence names Python code, which is not run unasked. "
+            "Name it yourself with --space, --learner or --design.",
+            base / f"{file}.py",
+        )
     path = reading(base / f"{file}.py")
     key = (path.resolve(), path.read_bytes())
     if key not in _loaded:
