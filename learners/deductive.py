@@ -1,65 +1,133 @@
 """Learners that hold the values still open for each parameter, and only ever drop some (Chapter 6)."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
+from learnability.learners.observers import Observer
 from learnability.learners.runs import Family, Step
-from learnability.spaces.bits import Mask
+from learnability.learners.stalling import ENDINGS
+from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.cubes import ValueSet, singles
+from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.space import Space
 
-
-def open_values(space: Space, grammars: Mask) -> dict[str, list[str]]:
-    """The values that some of these grammars have."""
-    columns = zip(space.parameters.items(), space.settings[grammars].T, strict=True)
-    return {parameter: [values[v] for v in np.unique(column)] for (parameter, values), column in columns}
+DEFAULT_WAIT = 500
 
 
-def subcube(space: Space, grammars: Mask) -> Mask:
-    """The smallest natural class that holds these grammars: all whose every value one of them has."""
-    inside = np.ones(len(space), np.bool_)
-    for values, column in zip(space.parameters.values(), space.settings.T, strict=True):
-        inside &= np.bincount(column[grammars], minlength=len(values))[column] > 0
-    return inside
+class Belief(NamedTuple):
+    """The open values, and for some of them the number of inputs so far that told against each."""
 
-
-def dropped(space: Space, before: Mask, after: Mask) -> str:
-    """In words, the values that were lost between two sets of remaining grammars."""
-    old, new = open_values(space, before), open_values(space, after)
-    changes = [
-        f"sets {p}={new[p][0]}"
-        if len(new[p]) == 1
-        else f"drops {p}={'/'.join(v for v in old[p] if v not in new[p])}"
-        for p in old
-        if old[p] != new[p]
-    ]
-    return ", ".join(changes)
+    values: ValueSet
+    doubts: tuple[tuple[ValueSet, int], ...] = ()
 
 
 @dataclass(frozen=True)
-class Olfo:
-    """The OLFO: drop a value when no remaining grammar with that value generates the form in hand."""
+class Deductive:
+    """The OLFO, `unique-parse` or `upfs`, with its options."""
 
-    name: str = "olfo"
+    rule: str = "olfo"
+    parses: bool = False  # whether it works from parses, and not from the table of languages
+    inconsistent: bool = False  # whether a parse may use two values of one parameter
+    stalled: str | None = None  # what it does once `patience` inputs in a row have told it nothing
+    wait: int | None = None
+    threshold: int = 1  # how many inputs must tell against a value before it is dropped
     family: Family = "deductive"
+    _observers: list[Observer] = field(default_factory=list, init=False, compare=False, repr=False)
 
-    def hear(self, space: Space, remaining: Mask, form: str) -> Mask:
-        """The grammars that remain after one form."""
-        return remaining & subcube(space, remaining & space.parsers(form))
+    def __post_init__(self) -> None:
+        if self.stalled not in (None, *ENDINGS):
+            raise unknown_name("value of stalled", str(self.stalled), ENDINGS)
+        if self.wait is not None and self.stalled is None:
+            raise InputError("wait says when the learner has stalled. Say with stalled what it does then.")
+        for option, number in [("wait", self.patience), ("threshold", self.threshold)]:
+            if not isinstance(number, int) or not 1 <= number <= 10**6:
+                raise InputError(f"the {option} must be a whole number from 1 to 1,000,000, not {number}.")
+
+    @property
+    def patience(self) -> int:
+        """`wait`, or its default."""
+        return DEFAULT_WAIT if self.wait is None else self.wait
+
+    @property
+    def name(self) -> str:
+        """See `Learner.name`."""
+        options = {
+            "parses": self.parses and self.rule == "olfo",
+            "inconsistent parses": self.inconsistent,
+            f"stalled={self.stalled}": self.stalled,
+            f"wait={self.wait}": self.wait,
+            f"threshold={self.threshold}": self.threshold > 1,
+        }
+        given = ", ".join(option for option, on in options.items() if on)
+        return f"{self.rule} ({given})" if given else self.rule
+
+    def observer(self, space: Space) -> Observer:
+        """What each form of a space tells this learner."""
+        found = next((observer for observer in self._observers if observer.space is space), None)
+        if found is None and self.parses:
+            from learnability.learners.parsing import ParseObserver
+
+            found = ParseObserver(space, self.rule, self.inconsistent)
+        self._observers[:] = [found := found or Observer(space)]
+        return found
+
+    def hear(self, observer: Observer, belief: Belief, kind: int) -> Belief:
+        """The belief after one form."""
+        kept = observer.supported(belief.values, kind)
+        if kept == belief.values:
+            return belief
+        if self.threshold == 1:
+            return Belief(kept)
+        doubts = dict(belief.doubts)
+        doubts |= {value: doubts.get(value, 0) + 1 for value in singles(belief.values & ~kept)}
+        dropped = sum(value for value, count in doubts.items() if count >= self.threshold)
+        values = observer.cubes.hull(observer.cubes.grammars(belief.values & ~dropped))
+        return Belief(values, tuple(sorted(doubt for doubt in doubts.items() if doubt[0] & values)))
 
     def run(
         self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None
     ) -> Iterator[Step]:
         """See `Learner.run`."""
-        remaining = np.ones(len(space), np.bool_)
-        yield Step(None, np.flatnonzero(remaining), "starts with every value open")
+        observer, forms = self.observer(space), iter(forms)
+        belief, holds, quiet = Belief(observer.cubes.everything), np.arange(len(space)), 0
+        yield Step(None, holds, "starts with every value open")
         for form in forms:
-            before, remaining = remaining, self.hear(space, remaining, form)
-            event = "" if (before == remaining).all() else dropped(space, before, remaining)
-            yield Step(form, np.flatnonzero(remaining), event)
+            before, kind = belief, observer.kind(form)
+            belief = belief if kind is None else self.hear(observer, belief, kind)
+            if belief.values != before.values:
+                holds = np.flatnonzero(observer.cubes.mask(belief.values))
+            quiet = quiet + 1 if belief == before else 0
+            yield Step(form, holds, "" if quiet else self._event(observer, before, belief))
+            if self.stalled and quiet == self.patience and len(holds) > 1:
+                yield from ENDINGS[self.stalled](observer, belief.values, forms, rng)
+
+    def _event(self, observer: Observer, before: Belief, after: Belief) -> str:
+        events = [observer.cubes.change(before.values, after.values)] + [
+            f"doubts {observer.cubes.name(value)} ({count} of {self.threshold})"
+            for value, count in after.doubts
+            if (value, count) not in before.doubts
+        ]
+        return ", ".join(filter(None, events))
+
+    def simulate(
+        self, space: Space, target: int, goals: Mask, *, runs: int, inputs: int, rng: np.random.Generator
+    ) -> Indices:
+        """For each of many runs, the input after which it stood on goals for good, or −1."""
+        from learnability.learners.course import Course
+
+        return Course(self, space, target, goals).sample(runs, inputs, rng)
 
 
-def olfo() -> Olfo:
-    """The OLFO (section 6.1)."""
-    return Olfo()
+def olfo(
+    *,
+    parses: bool = False,
+    inconsistent: bool = False,
+    stalled: str | None = None,
+    wait: int | None = None,
+    threshold: int = 1,
+) -> Deductive:
+    """The OLFO: drop a value when no remaining grammar with that value generates the form in hand."""
+    return Deductive("olfo", parses or inconsistent, inconsistent, stalled, wait, threshold)

@@ -1,0 +1,140 @@
+"""A deductive learner hearing one target, as a finite process that skips the inputs that change nothing."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from learnability.learners.deductive import Belief, Deductive
+from learnability.learners.stalling import vote
+from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.cubes import GrammarSet, as_set
+from learnability.spaces.space import Space
+
+
+class State(NamedTuple):
+    """What the learner is doing, what it believes, and the grammar that it holds, if just one."""
+
+    mode: Literal["deduce", "arbitrary", "gibson", "walk"]
+    belief: Belief
+    grammar: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """Chances are given as whole weights, out of `total`, so that they are exact."""
+
+    learner: Deductive
+    space: Space
+    target: int
+    goals: Mask
+
+    @cached_property
+    def weights(self) -> dict[int, int]:
+        """The weight of each kind of form."""
+        kinds = self.learner.observer(self.space).kinds[self.space.form_numbers(self.target)]
+        sums: dict[int, Fraction] = defaultdict(Fraction)
+        pairs = np.unique(np.c_[kinds, self.space.form_weights(self.target)], axis=0, return_counts=True)
+        for (kind, weight), times in zip(pairs[0].tolist(), pairs[1].tolist(), strict=True):
+            sums[int(kind)] += Fraction(weight) * times
+        scale = max(weight.denominator for weight in sums.values())  # they are powers of two
+        return {kind: int(weight * scale) for kind, weight in sums.items()}
+
+    @cached_property
+    def total(self) -> int:
+        """The weight of the whole language."""
+        return sum(self.weights.values())
+
+    @cached_property
+    def start(self) -> State:
+        """Every value is open."""
+        return State("deduce", Belief(self.learner.observer(self.space).cubes.everything))
+
+    @cached_property
+    def _wrong(self) -> GrammarSet:
+        return as_set(~self.goals)
+
+    def has_learned(self, state: State) -> bool:
+        """Whether the learner stands on goals. It then does so for good."""
+        if state.grammar is not None:
+            return bool(self.goals[state.grammar])
+        return not self.learner.observer(self.space).cubes.grammars(state.belief.values) & self._wrong
+
+    def exits(self, state: State) -> dict[State, int | Fraction]:
+        """Where one input can take the learner, other than to where it is, with the weight of each."""
+        observer, exits = self.learner.observer(self.space), defaultdict[Belief, int](int)
+        if state.grammar is not None:
+            return self._steps(state, state.grammar) if state.mode == "walk" else {}
+        for kind, weight in self.weights.items():
+            if state.mode == "gibson":
+                exits[Belief(vote(observer, state.belief.values, kind))] += weight
+            else:
+                exits[self.learner.hear(observer, state.belief, kind)] += weight
+        return {State(state.mode, belief): w for belief, w in exits.items() if belief != state.belief}
+
+    def _steps(self, state: State, grammar: int) -> dict[State, int | Fraction]:
+        observer, pairs = self.learner.observer(self.space), self.space.neighbours
+        others = pairs.other[pairs.first[grammar] : pairs.first[grammar + 1]]
+        others = others[observer.cubes.mask(state.belief.values)[others]].tolist()
+        errors = sum(w for kind, w in self.weights.items() if not observer.members[kind] >> grammar & 1)
+        return {state._replace(grammar=other): Fraction(errors, len(others)) for other in others if errors}
+
+    def stalls(self, state: State) -> list[State]:
+        """Where the learner may go, with equal chances, when its patience runs out."""
+        mode, belief = self.learner.stalled, Belief(state.belief.values)
+        if mode is None or state.mode != "deduce":
+            return []
+        if mode == "gibson":
+            return [State("gibson", belief)]
+        remaining = np.flatnonzero(self.learner.observer(self.space).cubes.mask(belief.values)).tolist()
+        if mode == "arbitrary":
+            return [State("arbitrary", Belief(0), grammar) for grammar in remaining]
+        return [State("walk", belief, grammar) for grammar in remaining]
+
+    def sample(self, runs: int, inputs: int, rng: np.random.Generator) -> Indices:
+        """See `Deductive.simulate`. Runs that are in the same state move together."""
+        needed, used = np.full(runs, -1), np.zeros(runs, np.int64)
+        known: dict[State, dict[State, int | Fraction]] = {}
+        crowds = {self.start: np.arange(runs)}
+        while crowds:
+            arriving: dict[State, list[Indices]] = defaultdict(list)
+            for state, crowd in crowds.items():
+                if self.has_learned(state):
+                    needed[crowd] = used[crowd]
+                    continue
+                exits = known[state] = known.get(state) or self.exits(state)
+                ways = [*exits, *self.stalls(state)]
+                taken, spent = self._leave(exits, len(ways) - len(exits), len(crowd), inputs, rng)
+                used[crowd] += spent
+                taken[used[crowd] > inputs] = -1
+                for way in set(taken.tolist()) - {-1}:
+                    arriving[ways[way]].append(crowd[taken == way])
+            crowds = {state: np.concatenate(parts) for state, parts in arriving.items()}
+        return needed
+
+    def _leave(
+        self,
+        exits: dict[State, int | Fraction],
+        stalls: int,
+        runs: int,
+        inputs: int,
+        rng: np.random.Generator,
+    ) -> tuple[Indices, Indices]:
+        """For each run, which exit or stall it takes, and after how many inputs."""
+        leaving = sum(exits.values())
+        taken, spent = np.full(runs, -1), np.full(runs, inputs + 1)
+        if chance := float(leaving / self.total):
+            taken = np.searchsorted(
+                np.cumsum([float(w / leaving) for w in exits.values()])[:-1], rng.random(runs)
+            )
+            spent = np.minimum(rng.geometric(chance, runs), spent)
+        if stalls and self.learner.patience <= inputs:
+            late = spent > self.learner.patience
+            taken[late], spent[late] = (
+                len(exits) + rng.integers(stalls, size=late.sum()),
+                self.learner.patience,
+            )
+        return taken, spent

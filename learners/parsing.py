@@ -1,0 +1,81 @@
+"""The deductive learners that work from a superparser's output (sections 6.1 and 6.2)."""
+
+from functools import cached_property
+
+import numpy as np
+
+from learnability.learners.deductive import Deductive
+from learnability.learners.observers import Observer
+from learnability.spaces.bits import Indices
+from learnability.spaces.cubes import GrammarSet, ValueSet
+from learnability.spaces.errors import InputError
+from learnability.spaces.space import Space
+from learnability.spaces.supergrammars import Superparser, superparser_of
+from learnability.spaces.supergrammars.tallies import Tally
+
+
+def upfs(
+    *, inconsistent: bool = False, stalled: str | None = None, wait: int | None = None, threshold: int = 1
+) -> Deductive:
+    """Fodor's learner: adopt the values of a form's one parse with the full supergrammar."""
+    return Deductive("upfs", True, inconsistent, stalled, wait, threshold)
+
+
+def unique_parse(
+    *, inconsistent: bool = False, stalled: str | None = None, wait: int | None = None, threshold: int = 1
+) -> Deductive:
+    """Adopt the values of a form's one parse with the values that are still open."""
+    return Deductive("unique-parse", True, inconsistent, stalled, wait, threshold)
+
+
+class ParseObserver(Observer):
+    """Forms are of one kind if their parses use the same values, equally often."""
+
+    def __init__(self, space: Space, rule: str, inconsistent: bool) -> None:
+        super().__init__(space)
+        self.rule = rule
+        parser = superparser_of(space, inconsistent=inconsistent)
+        self.tallies = parser.tallies
+        self.parses: list[Tally] = []  # of each kind
+        self.kinds = self._parsed(parser)
+
+    def supported(self, values: ValueSet, kind: int) -> ValueSet:
+        """Drop a value if every parse uses a rival of it. `upfs` and `unique-parse` need there to be one parse."""
+        parses, kept = self.tallies.summary(self.parses[kind], values)
+        rivals = {"olfo": 0, "unique-parse": parses - 1, "upfs": self.counts[kind] - 1}[self.rule]
+        if rivals or kept == values:
+            return values
+        return self.cubes.hull(self.cubes.grammars(kept)) or values
+
+    @cached_property
+    def counts(self) -> list[int]:
+        """The number of parses of each kind with the full supergrammar."""
+        return [self.tallies.summary(tally, self.cubes.everything)[0] for tally in self.parses]
+
+    def _parsed(self, parser: Superparser) -> Indices:
+        """Parse every form, and check that its parses belong to just the grammars that generate it."""
+        numbers: dict[tuple[Tally, int], int] = {}
+        kinds, licensed = [], dict[Tally, GrammarSet]()
+        for form, number in zip(self.space.forms, self.space.form_class.tolist(), strict=True):
+            tally = parser.tally(form)
+            kinds.append(numbers.setdefault((tally, number), len(numbers)))
+            if len(numbers) > len(self.parses):
+                self.parses.append(tally)
+                if self._licensed(tally, licensed) != int.from_bytes(
+                    self.space.classes[number].tobytes(), "little"
+                ):
+                    raise InputError(
+                        f"this supergrammar and {self.space.name} differ on which grammars generate "
+                        f"“{form}”. Correct one of them.",
+                        self.space.supergrammar,
+                    )
+        return np.array(kinds, np.intp)
+
+    def _licensed(self, tally: Tally, known: dict[Tally, GrammarSet]) -> GrammarSet:
+        """The grammars that have every value of some parse."""
+        if tally not in known:
+            known[tally] = self.cubes.legal if tally < 0 else 0
+            for used, rest in self.tallies.nodes[max(tally, 0)][1]:
+                having = self.cubes.having.get(used, 0) if used else self.cubes.legal
+                known[tally] |= having & self._licensed(rest, known)
+        return known[tally]

@@ -1,0 +1,67 @@
+"""What a deductive learner may do once no input has told it anything for a long time (section 6.4)."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from learnability.learners.observers import Observer
+from learnability.learners.runs import Step
+from learnability.spaces.cubes import ValueSet, singles
+from learnability.spaces.grammars import show
+
+Ending: TypeAlias = Callable[[Observer, ValueSet, Iterator[str], np.random.Generator], Iterator[Step]]
+
+
+def arbitrary(
+    observer: Observer, values: ValueSet, forms: Iterator[str], rng: np.random.Generator
+) -> Iterator[Step]:
+    """Pick one of the remaining grammars, and keep it."""
+    holds = rng.choice(np.flatnonzero(observer.cubes.mask(values)), 1)
+    yield Step(None, holds, f"has stalled, and picks {show(observer.space.grammar(holds[0]))}")
+    yield from (Step(form, holds) for form in forms)
+
+
+def vote(observer: Observer, values: ValueSet, kind: int) -> ValueSet:
+    """Gibson's tie-break: the remaining grammars that generate a form vote, and outvoted values go.
+
+    Parameters are settled in order, each among the values that the earlier ones leave legal.
+    """
+    cubes = observer.cubes
+    voters = cubes.grammars(values) & observer.members[kind]
+    for rivals in cubes.rivals:
+        votes = {value: (voters & cubes.having[value]).bit_count() for value in singles(rivals & values)}
+        if outvoted := sum(value for value in votes if votes[value] < max(votes.values())):
+            values = cubes.hull(cubes.grammars(values & ~outvoted))
+    return values
+
+
+def gibson(
+    observer: Observer, values: ValueSet, forms: Iterator[str], rng: np.random.Generator
+) -> Iterator[Step]:
+    """Let each form vote."""
+    holds = np.flatnonzero(observer.cubes.mask(values))
+    yield Step(None, holds, "has stalled, and starts to break ties by vote")
+    for form in forms:
+        kind, event = observer.kind(form), ""
+        if kind is not None and (kept := vote(observer, values, kind)) != values:
+            event = "by vote, " + observer.cubes.change(values, kept)
+            values, holds = kept, np.flatnonzero(observer.cubes.mask(kept))
+        yield Step(form, holds, event)
+
+
+def walk(
+    observer: Observer, values: ValueSet, forms: Iterator[str], rng: np.random.Generator
+) -> Iterator[Step]:
+    """Pick one of the remaining grammars, and after each error move to a neighbour among them."""
+    from learnability.learners.search import hear, random_walk
+
+    space, remaining = observer.space, observer.cubes.mask(values)
+    moves, grammar = random_walk().moves(space, remaining), int(rng.choice(np.flatnonzero(remaining)))
+    yield Step(None, np.array([grammar]), f"has stalled, and walks from {show(space.grammar(grammar))}")
+    for form in forms:
+        grammar, event = hear(moves, grammar, form, rng)
+        yield Step(form, np.array([grammar]), event)
+
+
+ENDINGS: dict[str, Ending] = {"arbitrary": arbitrary, "gibson": gibson, "walk": walk}

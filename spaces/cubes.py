@@ -1,0 +1,110 @@
+"""Natural classes of grammars, held as the parameter values that they leave open.
+
+A set of values is an integer with one bit for each value of each parameter, in order. A set of
+grammars is an integer with one bit for each grammar. Deductive learners meet millions of both.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import TypeAlias
+
+import numpy as np
+
+from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.grammars import Parameters
+
+ValueSet: TypeAlias = int
+GrammarSet: TypeAlias = int
+
+
+def singles(values: ValueSet) -> Iterator[ValueSet]:
+    """Each value of a set, as a set of its own.
+
+    >>> list(singles(0b1010))
+    [2, 8]
+    """
+    while values:
+        yield (lowest := values & -values)
+        values ^= lowest
+
+
+def as_set(grammars: Mask) -> GrammarSet:
+    """A mask as an integer."""
+    return int.from_bytes(np.packbits(grammars, bitorder="little").tobytes(), "little")
+
+
+class Coding:
+    """Which bit stands for which value."""
+
+    def __init__(self, parameters: Parameters) -> None:
+        self.parameters = parameters
+        pairs = [(parameter, value) for parameter, values in parameters.items() for value in values]
+        self.bit = {pair: 1 << i for i, pair in enumerate(pairs)}
+        edges = [0, *accumulate(map(len, parameters.values()))]
+        self.rivals = [(1 << edges[p + 1]) - (1 << edges[p]) for p in range(len(parameters))]
+        self.everything = sum(self.rivals)
+
+    def named(self, values: ValueSet) -> dict[str, list[str]]:
+        """These values by name, for each parameter."""
+        return {p: [v for v in vs if self.bit[p, v] & values] for p, vs in self.parameters.items()}
+
+    def fixed(self, values: ValueSet) -> dict[str, str]:
+        """The parameters that have lost some value, with what is left of each.
+
+        >>> Coding({"v2": ["no", "yes"], "edge": ["none", "left", "right"]}).fixed(0b110_11)
+        {'edge': 'left/right'}
+        """
+        return {p: "/".join(vs) for p, vs in self.named(values).items() if len(vs) < len(self.parameters[p])}
+
+    def name(self, value: ValueSet) -> str:
+        """One value, as `parameter=value`."""
+        return "=".join(list(self.bit)[value.bit_length() - 1])
+
+    def change(self, before: ValueSet, after: ValueSet) -> str:
+        """In words, the values that were lost."""
+        lost, left = self.named(before & ~after), self.named(after)
+        return ", ".join(
+            f"sets {p}={left[p][0]}" if len(left[p]) == 1 else f"drops {p}={'/'.join(lost[p])}"
+            for p in lost
+            if lost[p]
+        )
+
+
+class Cubes(Coding):
+    """From open values to the legal grammars that remain, and back."""
+
+    def __init__(self, parameters: Parameters, settings: Indices) -> None:
+        super().__init__(parameters)
+        self.settings = settings
+        self.legal: GrammarSet = (1 << len(settings)) - 1
+        self._last = (self.everything, self.legal)
+
+    @cached_property
+    def having(self) -> dict[ValueSet, GrammarSet]:
+        """For each value, the grammars that have it."""
+        return {
+            value: as_set(column == v)
+            for rivals, column in zip(self.rivals, self.settings.T, strict=True)
+            for v, value in enumerate(singles(rivals))
+        }
+
+    def grammars(self, values: ValueSet) -> GrammarSet:
+        """The legal grammars that have only these values."""
+        last, found = self._last
+        if values != last:
+            found = self.legal
+            for value in singles(self.everything & ~values):
+                found &= ~self.having[value]
+            self._last = (values, found)
+        return found
+
+    def hull(self, grammars: GrammarSet) -> ValueSet:
+        """The values that some of these grammars have: the smallest natural class that holds them."""
+        return sum([value for value, having in self.having.items() if having & grammars])
+
+    def mask(self, values: ValueSet) -> Mask:
+        """`grammars(values)` as a mask."""
+        size = len(self.settings)
+        octets = np.frombuffer(self.grammars(values).to_bytes(-(-size // 8), "little"), np.uint8)
+        return np.unpackbits(octets, count=size, bitorder="little").view(np.bool_)

@@ -1,0 +1,90 @@
+"""The space that a supergrammar generates: the chart is run on forms whose words are left open."""
+
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from learnability.spaces.building import every_setting, from_members
+from learnability.spaces.cubes import Cubes, GrammarSet
+from learnability.spaces.errors import InputError, LimitError
+from learnability.spaces.limits import within
+from learnability.spaces.space import Space
+from learnability.spaces.supergrammars.chart import Chart, CycleError, Forest
+from learnability.spaces.supergrammars.notation import read_supergrammar
+from learnability.spaces.supergrammars.rules import Rule, Supergrammar
+
+Phrases: TypeAlias = dict[str, GrammarSet]  # each word is followed by a space
+
+
+def read_space(path: Path, encoding: str | None = None, *, length: int | None = None) -> Space:
+    """The space of a supergrammar file. A recursive one needs `length`, the most words in a form."""
+    grammar = read_supergrammar(path, encoding)
+    try:
+        if length is not None and length < 1:
+            raise InputError("the length must be at least 1.")
+        limit = longest(grammar) if length is None else length
+        within("words in a parsed form", limit, "Give a smaller length.")
+        cubes = Cubes(grammar.parameters, every_setting(grammar.parameters))
+        forms = _generated(Chart(grammar), cubes, limit)
+        if not forms:
+            raise InputError("no form comes from the start category. Check its rules, or raise the length.")
+        width = -(-len(cubes.settings) // 64)
+        packed = b"".join(grammars.to_bytes(8 * width, "little") for grammars in forms.values())
+        return from_members(
+            grammar.parameters,
+            cubes.settings,
+            list(forms),
+            np.frombuffer(packed, np.uint64).reshape(-1, width),
+            name=path.name if length is None else f"{path.name}:length={length}",
+            scope=() if length is None else (f"forms of at most {length} word{'s' * (length > 1)}",),
+            supergrammar=path.resolve(),
+            encoding=encoding,
+        )
+    except InputError as error:
+        raise error.at(path) from None
+
+
+def longest(grammar: Supergrammar) -> int:
+    """The most words that any derivation has."""
+    remedy = f"Limit the length of forms, as in {grammar.path.name}:length=6."
+    chart = Chart(grammar)
+    known: dict[Forest, int] = {}
+    try:
+        lengths = [
+            chart.fold(root, known, _words, lambda ways: max(map(sum, ways))) for root in chart.unbounded()
+        ]
+    except CycleError as error:
+        raise InputError(f"this rule is recursive. {remedy}", error.file, error.line) from None
+    except LimitError as error:
+        problem = "this rule builds too many categories, and may be recursive."
+        raise LimitError(f"{problem} {remedy}", error.file, error.line) from None
+    return max(lengths, default=0)
+
+
+def _words(leaf: Rule | str) -> int:
+    return int(isinstance(leaf, str) and leaf != "")
+
+
+def _generated(chart: Chart, cubes: Cubes, limit: int) -> Phrases:
+    """Each form of at most `limit` words, with the grammars that derive it."""
+
+    def leaf(leaf: Rule | str) -> Phrases:
+        if isinstance(leaf, str):
+            return {leaf and leaf + " ": cubes.legal}
+        return {"": cubes.having[cubes.bit[leaf.label]] if leaf.label else cubes.legal}
+
+    def join(ways: list[tuple[Phrases, Phrases]]) -> Phrases:
+        phrases: Phrases = {}
+        for heads, tails in ways:
+            for head, first in heads.items():
+                for tail, second in tails.items():
+                    if grammars := first & second:
+                        phrases[head + tail] = phrases.get(head + tail, 0) | grammars
+                within("forms", len(phrases), "Give a smaller length.")
+                within("grammars × forms", len(phrases) * len(cubes.settings), "Give a smaller length.")
+        return phrases
+
+    known: dict[Forest, Phrases] = {}
+    roots = [root for length in range(limit + 1) for root in chart.forests((None,) * length)]
+    return join([(leaf(""), chart.fold(root, known, leaf, join)) for root in roots])

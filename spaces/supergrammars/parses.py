@@ -1,0 +1,134 @@
+"""The superparser: every parse of a form, with the parameter values that each one uses (section 6.1)."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from learnability.spaces.cubes import Coding, ValueSet
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import Parameters
+from learnability.spaces.space import Space
+from learnability.spaces.supergrammars.chart import Chart, Forest
+from learnability.spaces.supergrammars.notation import read_supergrammar
+from learnability.spaces.supergrammars.rules import Rule, Supergrammar
+from learnability.spaces.supergrammars.tallies import NONE, Tallies, Tally
+
+
+@dataclass(frozen=True)
+class Parse:
+    """One derivation: its rules and words from the top down and from left to right."""
+
+    steps: tuple[Rule | str, ...]
+
+    @property
+    def values(self) -> set[tuple[str, str]]:
+        """The parameter values that it uses."""
+        return {step.label for step in self.steps if isinstance(step, Rule) and step.label}
+
+    @property
+    def brackets(self) -> str:
+        """The tree on one line."""
+        return str(self._built(lambda name, children: f"({' '.join([name, *children])})", "[{}={}]"))
+
+    def tree(self, empty: str | None = None) -> Any:
+        """The `nltk.Tree`, with `empty` under each empty category."""
+        from nltk import Tree
+
+        return self._built(
+            lambda name, children: Tree(name, children or ([empty] if empty else [])), "\n{}={}"
+        )
+
+    def _built(self, branch: Callable[[str, list[Any]], Any], label: str) -> Any:
+        """The tree, from the bottom up. A category is shown with the label of its rule."""
+        stack: list[Any] = []
+        for step in reversed(self.steps):
+            if isinstance(step, Rule):
+                name = step.left.name + (label.format(*step.label) if step.label else "")
+                stack.append(branch(name, [stack.pop() for _ in step.right]))
+            else:
+                stack.append(step)
+        return stack.pop()
+
+
+class Superparser:
+    """Parses with all of a supergrammar's rules at once.
+
+    A parse may use two values of one parameter only if `inconsistent`. `parameters` sets another order
+    for the parameters and values.
+    """
+
+    def __init__(
+        self, grammar: Supergrammar, *, inconsistent: bool = False, parameters: Parameters | None = None
+    ) -> None:
+        self.grammar, self.chart = grammar, Chart(grammar)
+        self.coding = Coding(parameters or grammar.parameters)
+        self.tallies = Tallies(self.coding, inconsistent)
+        self._known: dict[Forest, Tally] = {}
+
+    def tally(self, form: str) -> Tally:
+        """All parses of a form, packed."""
+        if len(self.chart.cells) > 20_000:
+            self.chart.cells, self._known = {}, {}
+        self.tallies.forget_steps()
+        total = NONE
+        for root in self.chart.forests(tuple(form.split())):
+            total = self.tallies.plus(total, self.chart.fold(root, self._known, self._leaf, self._join))
+        return total
+
+    def count(self, form: str) -> int:
+        """The number of parses of a form."""
+        return self.tallies.summary(self.tally(form), self.coding.everything)[0]
+
+    def parses(self, form: str, values: ValueSet = -1) -> Iterator[Parse]:
+        """The parses that use only these values, one at a time. The first few come fast, however many follow."""
+        for used, _ in self.tallies.combinations(self.tallies.only(self.tally(form), values)):
+            for root in self.chart.forests(tuple(form.split())):
+                for steps in self._derivations(root, used):
+                    parse = Parse(steps[1:])
+                    if sum(self.coding.bit[value] for value in parse.values) == used:
+                        yield parse
+
+    def _value(self, leaf: Rule | str) -> ValueSet:
+        return self.coding.bit[leaf.label] if isinstance(leaf, Rule) and leaf.label else 0
+
+    def _leaf(self, leaf: Rule | str) -> Tally:
+        return self.tallies.using(self._value(leaf))
+
+    def _join(self, ways: list[tuple[Tally, Tally]]) -> Tally:
+        total = NONE
+        for before, after in ways:
+            total = self.tallies.plus(total, self.tallies.times(before, after))
+        return total
+
+    def _derivations(self, root: Forest, values: ValueSet) -> Iterator[tuple[Rule | str, ...]]:
+        """Those that use only these values. A way is tried only if it leads to one."""
+        possible: dict[Forest, bool] = {}
+        self.chart.fold(root, possible, partial(self._allowed, values), lambda ways: any(map(all, ways)))
+        stack: list[tuple[tuple[Rule | str, ...], tuple[Forest, ...]]] = [((), (root,))] * possible[root]
+        while stack:
+            done, to_do = stack.pop()
+            if not to_do:
+                yield done
+            elif (leaf := to_do[0].leaf) is not None:
+                stack.append(((*done, leaf) if leaf else done, to_do[1:]))
+            else:
+                ways = [way for way in to_do[0].ways if possible[way[0]] and possible[way[1]]]
+                stack += [(done, way + to_do[1:]) for way in ways]
+
+    def _allowed(self, values: ValueSet, leaf: Rule | str) -> bool:
+        return not self._value(leaf) & ~values
+
+
+def superparser_of(space: Space, *, inconsistent: bool = False) -> Superparser:
+    """The superparser for a space's forms, with the parameters in the space's order."""
+    if space.supergrammar is None:
+        raise InputError(
+            f"{space.name} has no supergrammar to parse with. Use gibson-wexler, six-parameter or a .fcfg file."
+        )
+    grammar = read_supergrammar(space.supergrammar, space.encoding)
+    for rule in grammar.rules:
+        if rule.label and rule.label[1] not in space.parameters.get(rule.label[0], ()):
+            problem = f"no grammar of {space.name} has {'='.join(rule.label)}. Correct the label."
+            raise InputError(problem, grammar.path, rule.line)
+    return Superparser(grammar, inconsistent=inconsistent, parameters=space.parameters)
