@@ -1,5 +1,7 @@
 """The largest inputs that are accepted. Each is checked before the memory is allocated."""
 
+from os import PathLike
+
 from learnability.spaces.errors import LimitError
 
 LIMITS = {
@@ -8,13 +10,32 @@ LIMITS = {
     "grammar–form pairs": 2**27,
     "grammars × forms": 2**33,
     "bytes in a file": 2**31,
+    "bytes of text": 2**28,  # a file that is read whole: a design, claims, a supergrammar, or a pipe
+    "columns": 2**14,
+    "rows in a worksheet": 2**20,
+    "characters in a cell": 2**15 - 1,
     "characters in a pattern": 10_000,
     "levels of nesting": 50,
+    "words in a parsed form": 100,
+    "parameters in a deduction": 250,
+    "parser states": 100_000,
+    "nodes in a feature structure": 500,
+    "steps to pack parses": 2_000_000,
+    "states of a deductive learner": 200_000,
+    "forms in a written design": 200_000,
 }
 
 
-def within(what: str, size: int, remedy: str = "Use a smaller input.") -> None:
+def within(
+    what: str,
+    size: int,
+    remedy: str = "Use a smaller input.",
+    file: str | PathLike[str] | None = None,
+    line: int | None = None,
+) -> None:
     """Refuse a size that is past the limit called `what`."""
     if size > LIMITS[what]:
         shown = f"{size:,}" if size < 10**18 else f"about 2^{size.bit_length() - 1}"
-        raise LimitError(f"this needs {shown} {what}, and the limit is {LIMITS[what]:,}. {remedy}")
+        raise LimitError(
+            f"this needs {shown} {what}, and the limit is {LIMITS[what]:,}. {remedy}", file, line
+        )

@@ -40,6 +40,7 @@ MEANINGS = {
 }
 PARAMETERS = dict.fromkeys(MEANINGS, ("0", "1"))
 LANGUAGES = {"english": 611, "french": 584, "german": 2253, "japanese": 3856}
+FORCES = ("DEC", "Q", "IMP")
 MOVABLE = ("S", "O1", "O2", "O3", "Adv")
 
 
@@ -135,7 +136,7 @@ def names(settings: Indices) -> dict[str, int]:
 def colag() -> Space:
     """Sakas and Fodor's CoLAG domain: 13 parameters of word order, movement and silent words."""
     forms: dict[str, Grammars] = defaultdict(int)
-    for force in ("DEC", "Q", "IMP"):
+    for force in FORCES:
         for words, order in clauses(force).items():
             for wh, topic, choice in topics(force, words):
                 for tokens, shape in patterns(words, wh, topic):

@@ -1,0 +1,102 @@
+"""What the text in one cell means, and how to write text so that a spreadsheet never runs it.
+
+A spreadsheet runs a cell of a text file that begins with `=`, `+`, `-` or `@`. Such a cell is written
+behind an apostrophe, which reading removes. The same goes after a semicolon, where some spreadsheets
+begin a new cell.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from unicodedata import normalize
+
+from learnability.spaces.grammars import tidy
+
+_FORMULA = re.compile(r"(?:^|(?<=;))(?='*[-=+@\t\r])")
+_ESCAPED = re.compile(r"(?:^|(?<=;))'(?='*[-=+@])")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
+DATE = "#DATE"  # how a cell begins if a spreadsheet holds it as a date
+_SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A"}
+
+
+def escaped(text: str) -> str:
+    """Text that a spreadsheet shows and does not run.
+
+    >>> escaped("+V2"), cleaned(escaped("+V2")), cleaned("'ta ta")
+    ("'+V2", '+V2', "'ta ta")
+    """
+    return _FORMULA.sub("'", text)
+
+
+def cleaned(cell: str) -> str:
+    """What a cell says, without stray spaces, invisible characters or an escape."""
+    text = tidy(cell if cell.isascii() else _INVISIBLE.sub("", cell))
+    return _ESCAPED.sub("", text) if "'" in text else text
+
+
+def look(text: str) -> str:
+    """A key that is the same for values that a reader would take for one another."""
+    return normalize("NFKC", text).casefold().replace("−", "-").replace("–", "-").rstrip(".")
+
+
+def fault(text: str) -> str | None:
+    """Why a cleaned cell cannot be what its author typed, if so."""
+    if text in _SPREADSHEET_ERRORS or text.startswith(DATE):
+        return (
+            f"a spreadsheet has turned this cell into {text}. Format the column as text, and type it again."
+        )
+    if control := _CONTROL.search(text):
+        return f"{text[:80]!r} holds the control character U+{ord(control[0]):04X}. Remove it."
+    return None
+
+
+def readings(cell: str) -> tuple[float | None, float | None]:
+    """The number in a cell if the decimal mark is a point, and if it is a comma.
+
+    >>> readings("0,5"), readings("1 200.5"), readings("1,200"), readings("many")
+    ((None, 0.5), (1200.5, None), (1200.0, 1.2), (None, None))
+    """
+    text = normalize("NFKC", cell).replace("−", "-")
+    return _number(text, ".", ","), _number(text, ",", ".")
+
+
+def _number(text: str, mark: str, group: str) -> float | None:
+    whole = rf"(\d*|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)"
+    if re.fullmatch(rf"[-+]?{whole}([{mark}]\d*)?([eE][-+]?\d+)?", text):
+        with suppress(ValueError):
+            return float(re.sub(f"[{group} '’]", "", text).replace(mark, "."))
+    return None
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a number, with either decimal mark."""
+    return readings(cell) != (None, None)
+
+
+class Unreadable(ValueError):
+    """The cell at position `args[0]` is not a number, for the reason `args[1]`."""
+
+
+def numbers(cells: Sequence[str], usual_point: bool) -> list[float]:
+    """A column's numbers. Where `1,200` could be either of two, the other cells must settle it.
+
+    With `usual_point`, a column that has no comma at all is read with a decimal point.
+    """
+    if usual_point and not re.search("[^-+.0-9eE]", "".join(cells)):
+        with suppress(ValueError):
+            return list(map(float, cells))
+    both = [readings(cell) for cell in cells]
+    if (None, None) in both:
+        raise Unreadable(both.index((None, None)), "is not a number. Write it like 12 or 0.5.")
+    marks = {int(point is None) for point, comma in both if None in (point, comma)}
+    found = []
+    for position, pair in enumerate(both):
+        choices = [number for number in pair if number is not None]
+        if len(set(choices)) > 1 and len(marks) != 1:
+            either = " or ".join(f"{number:.15g}" for number in choices)
+            raise Unreadable(
+                position, f"could be {either}. Drop the thousands mark, or add a fourth decimal."
+            )
+        found.append(choices[min(marks)] if len(set(choices)) > 1 else choices[0])
+    return found

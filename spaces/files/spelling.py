@@ -1,0 +1,55 @@
+"""Observed forms, as the field spells them, in the spelling of a space."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from learnability.spaces.space import Space
+
+_SYLLABLE = re.compile("[LHC][012]?")
+_STRESSED_WORD = re.compile(r"[\[/|]?[ .()]*+(?:[LHC][012]?[ .()]*+)++[\]/|]?")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How to read forms for `space`. With `any_stress`, every stress is read as `1`."""
+
+    space: Space
+    any_stress: bool = False
+
+    @cached_property
+    def tokens(self) -> frozenset[str]:
+        """The tokens that the space uses."""
+        return frozenset(token for form in self.space.forms for token in form.split())
+
+    @cached_property
+    def stress(self) -> bool:
+        """Whether the space's forms are rows of syllables, like `L1 H L2`."""
+        return all(map(_SYLLABLE.fullmatch, self.tokens))
+
+    @cached_property
+    def unstressed(self) -> str:
+        """What marks a syllable without stress."""
+        return "0" * any(token.endswith("0") for token in self.tokens)
+
+    def __call__(self, text: str) -> str:
+        """The form that a cleaned cell spells. Brackets round a stressed word, and round its feet, go.
+
+        >>> from learnability.spaces import load_space
+        >>> Spelling(load_space("stress-one-level:syllables=2"))("[(L1 H) L2]")
+        'L1 H L2'
+        """
+        if text in self.space.form_index or not (self.stress and _STRESSED_WORD.fullmatch(text)):
+            return text
+        marks = {"": self.unstressed, "0": self.unstressed, "1": "1", "2": "1" if self.any_stress else "2"}
+        return " ".join(syllable[0] + marks[syllable[1:]] for syllable in _SYLLABLE.findall(text))
+
+    def resembles(self, text: str) -> bool:
+        """Whether a cell is made of the same stuff as the space's forms."""
+        if self.stress:
+            return bool(_STRESSED_WORD.fullmatch(text))
+        return bool(text) and self.tokens.issuperset(text.split())
+
+    def is_shape(self, text: str) -> bool:
+        """Whether a cell gives a word's syllables without their stress."""
+        return self.stress and not re.search("[12]", text)

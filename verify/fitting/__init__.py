@@ -1,0 +1,1 @@
+"""Which grammars account for observed forms."""
