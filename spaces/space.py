@@ -65,6 +65,7 @@ class Space:
     scope: tuple[str, ...] = ()  # what a verdict on this space is limited to
     names: Mapping[str, int] = field(default_factory=dict)  # other ways to name grammars, in lower case
     supergrammar: Path | None = None  # the rules that parse this space's forms, if it has them
+    encoding: str | None = None  # of the supergrammar, if the user named one
 
     @staticmethod
     def from_rule(

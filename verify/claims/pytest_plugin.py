@@ -1,6 +1,6 @@
 """Collects claim files as tests, one for each claim.
 
-pytest loads this in every project of the environment, so nothing heavy is imported until a claim file is found.
+pytest loads this in every project, so nothing heavy is imported until a claim file is found.
 """
 
 from __future__ import annotations

@@ -53,7 +53,7 @@ learner_options = together(
         help="What a stalled deductive learner does.",
     ),
     click.option("--threshold", type=int, help="Deductive learners: the evidence needed to drop a value."),
-    click.option("--wait", type=int, help="Designs: the inputs after which absence is concluded."),
+    click.option("--wait", type=int, help="Designs and --stalled: the inputs to wait for news."),
 )
 epsilon_option = click.option(
     "--epsilon", metavar="E", help="The chance of keeping a change that does not parse."

@@ -48,7 +48,7 @@ class Replay(Result):
 
     @property
     def exit_code(self) -> int:
-        """0 if all of it holds, whether it proves or refutes; 1 if some is rejected; 3 if some is of `unknown`."""
+        """0 if all holds, whether it proves or refutes; 1 if some is rejected; 3 if some is `unknown`."""
         if not all(one.accepted for one in self.evidence):
             return 1
         return 3 if any(one.verdict == "unknown" for one in self.evidence) else 0

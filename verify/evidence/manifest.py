@@ -9,7 +9,6 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.guard import reading
 
 MANIFEST = "evidence.json"
 CERTIFICATE = "certificate.json"
@@ -56,7 +55,7 @@ def versions() -> dict[str, str]:
 def read_manifest(folder: Path) -> Manifest:
     """The manifest of a folder. It may only name files in that folder."""
     try:
-        manifest = Manifest.model_validate_json(reading(folder / MANIFEST).read_bytes())
+        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))

@@ -1,0 +1,164 @@
+from xml.etree import ElementTree
+
+import pytest
+from support import run, run_json
+
+from learnability.verify import check
+
+TLA = '[[claim]]\nname = "c"\nspace = "space.csv"\nlearner = "tla"\n'
+FIGURE = '[[claim]]\nname = "c"\nkind = "figure"\ncompute = "f.py:f"\n'
+
+
+@pytest.fixture(autouse=True)
+def example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert run("init").exit_code == 0
+    (tmp_path / "f.py").write_text(
+        "from fractions import Fraction\n"
+        "def f(): return {'n': 126, 'x': 0.683, 'q': Fraction(2, 5), 'ok': True, 'l': [1, 2], 'nan': float('nan')}\n"
+        "def rows(): return [{'k': 1, 'v': 10.04}, {'k': 2, 'v': 20}]\n"
+    )
+    return tmp_path
+
+
+def checked(text, *options):
+    with open("one.toml", "w", encoding="utf-8") as file:
+        file.write(text)
+    return run("check", "one.toml", *options)
+
+
+def test_the_example_passes_and_the_design_beside_it_is_no_claim_file():
+    claims = run_json("check", ".")["claims"]
+    assert [(c["verdict"], c["as_expected"]) for c in claims] == [
+        ("proved", True),
+        ("refuted", True),
+        ("proved", True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("particulars", "code"),
+    [
+        ('fails_on = "drop=no"', 0),
+        ('fails_on = { drop = "no", comp = "first" }', 1),
+        ('fails_for = { drop = "no", comp = "first" }', 0),
+        ('fails_for = "comp=first"', 1),
+        ("learns = 2", 0),
+        ("learns = 0", 1),
+        ('fails_at = "a step"', 1),
+        ('reason = "no such words"', 1),
+        ("local_maxima = []", 1),
+        (
+            'target = "comp=first,drop=no"\nlocal_maxima = [{ target = "comp=first,drop=no", at = "drop=yes" }]',
+            0,
+        ),
+        ('local_maxima = [{ target = "comp=first,drop=no", at = "drop=yes" }]', 1),
+        ("accept_supersets = true", 1),
+        ('fails_on = "drop=nope"', 2),
+        ("fails_on = []", 2),
+    ],
+)
+def test_a_refutation_must_fail_as_stated(particulars, code):
+    assert checked(f'{TLA}expect = "refuted"\n{particulars}').exit_code == code
+
+
+@pytest.mark.parametrize(
+    ("keys", "code"),
+    [
+        ('expect = "proved"\nfigures = { n = 126, q = "2/5", ok = true, l = [1, 2] }', 0),
+        ('expect = "proved"\nfigures = { x = 0.69 }', 1),
+        ('expect = "proved"\nfigures = { x = 0.69 }\nwithin = 0.007', 0),
+        ('expect = "proved"\nfigures = { x = 0.69 }\nrelative = 0.01', 1),
+        ('expect = "proved"\nfigures = { ok = 1 }', 1),
+        ('expect = "proved"\nfigures = { l = [1] }', 1),
+        ('expect = "proved"\nfigures = { nan = 1 }\nwithin = 9', 1),
+        ('expect = "refuted"\nfigures = { n = 125 }\nfound = { n = 126 }', 0),
+        ('expect = "refuted"\nfigures = { n = 125 }\nfound = { n = 127 }', 1),
+        ('expect = "refuted"\nfigures = { m = 126 }', 2),
+        ('expect = "proved"\nfigures = {}', 2),
+    ],
+)
+def test_figures(keys, code):
+    assert checked(FIGURE + keys).exit_code == code
+
+
+@pytest.mark.parametrize(("table", "code"), [("1,10\n2,20", 0), ("1,10\n2,21", 1), ("3,10", 2), ("", 2)])
+def test_a_table_of_figures(example, table, code):
+    (example / "t.csv").write_text(f"k,v\n{table}\n")
+    keys = 'expect = "proved"\nfigures = "t.csv"\nby = ["k"]\nwithin = 0.05'
+    assert checked(FIGURE.replace(":f", ":rows") + keys).exit_code == code
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TLA + 'expect = "proven"', "line 5"),
+        (TLA + 'expect = "proved"\nepsilom = 1', "line 6: unknown key 'epsilom'"),
+        (TLA, "line 1: the key 'expect' is missing"),
+        (TLA + 'expect = "proved"\nlearns = 2', "describes a failure"),
+        (
+            TLA + 'expect = "proved"\nkind = "figures"',
+            "line 6: unknown kind of claim 'figures'. Did you mean 'figure'",
+        ),
+        (TLA.replace("tla", "tal") + 'expect = "proved"', "line 1: unknown learner"),
+        (TLA.replace("space.csv", "none.csv") + 'expect = "proved"', "no such file"),
+        ((TLA + 'expect = "proved"\n') * 2, "line 6: the name 'c' is taken"),
+        (TLA + "expect = proved", "line 5: this is not valid TOML"),
+        (TLA.replace("claim", "claims"), "[[claim]]"),
+        ("", "no list of claims"),
+        (TLA + 'expect = "proved"\nthorough = true', "nothing was checked"),
+    ],
+)
+def test_bad_claims(text, message):
+    result = checked(text)
+    assert (result.exit_code, result.stdout) == (2, "") and message in result.stderr
+
+
+def test_a_misspelt_header_is_not_passed_over_in_a_folder(example):
+    (example / "more.toml").write_text(TLA.replace("claim", "Claims"))
+    assert run("check", ".").exit_code == 2
+
+
+def test_running_out_of_budget_is_unknown():
+    claim = '[[claim]]\nname = "c"\nspace = "gibson-wexler"\nlearner = "olfo"\nexpect = "proved"'
+    assert checked(claim).exit_code == 0
+    assert checked(claim, "--budget", "1e-9").exit_code == 3
+
+
+def test_selection(example):
+    (example / "more.toml").write_text(TLA + 'expect = "refuted"\nsource = "4.3, Table 5"\nthorough = true')
+    assert check(".").skipped == ["c"]
+    assert [claim.name for claim in check(".", chapter=4, thorough=True).claims] == ["c"]
+    assert len(check(".", name=["*-every-target"]).claims) == 2
+    assert (
+        run("check", ".", "--name", "nothing").exit_code == run("check", ".", "--chapter", "5").exit_code == 2
+    )
+
+
+def test_summaries_keep_text_as_text(example):
+    claim = TLA.replace('"c"', r'"<b>|*x*\u0001"') + 'expect = "proved"'
+    assert checked(claim, "--junit", "j.xml", "--markdown", "m.md").exit_code == 1
+    (case,) = ElementTree.parse("j.xml").iter("testcase")
+    assert (
+        case.get("name").startswith("<b>|*x*") and "Target: comp=first,drop=no" in case.find("failure").text
+    )
+    assert r"\<b\>\|\*x\*" in (example / "m.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("output", ["claims.toml", "space.csv", "cues.toml"])
+def test_check_does_not_write_over_an_input(example, output):
+    before = (example / output).read_bytes()
+    for option in ("--junit", "--markdown", "--html"):
+        assert run("check", ".", option, output).exit_code == 2
+    assert (example / output).read_bytes() == before
+
+
+def test_pytest_collects_claims(pytester):
+    assert run("init", pytester.path).exit_code == 0
+    pytester.makefile(
+        ".toml", wrong=TLA + 'expect = "proved"', slow=TLA + 'expect = "refuted"\nthorough = true'
+    )
+    pytester.makefile(".toml", unrelated="this is [not TOML")
+    result = pytester.runpytest_subprocess()
+    result.assert_outcomes(passed=3, failed=1, skipped=1)
+    result.stdout.fnmatch_lines(["*expected proved, but it is refuted*", "*Target: comp=first,drop=no*"])

@@ -1,0 +1,35 @@
+"""Installs the last commit outside the checkout, from a wheel and from a git URL.
+
+It takes minutes and needs a package index, so only `.ci/run` asks for it: `pytest tests/install.py`.
+"""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+
+def call(*command, cwd):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_check_works_from_any_folder(source, tmp_path):
+    call(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    pip, learnability = tmp_path / "env/bin/pip", tmp_path / "env/bin/learnability"
+    package = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        call(pip, "wheel", "--no-deps", package, cwd=tmp_path)
+        (package,) = tmp_path.glob("*.whl")
+    call(pip, "install", package, cwd=tmp_path)
+    claims = json.loads(call(learnability, "check", "--json", cwd=tmp_path))["claims"]
+    assert claims and all(claim["as_expected"] for claim in claims)
+    call(learnability, "init", "mine", cwd=tmp_path)
+    call(pip, "install", "pytest", cwd=tmp_path)
+    assert "3 passed" in call(tmp_path / "env/bin/pytest", cwd=tmp_path / "mine")
+    names = "import importlib.util as u; print([u.find_spec(n) for n in ('spaces', 'verify', 'learners', 'proofs')])"
+    assert call(tmp_path / "env/bin/python", "-c", names, cwd=tmp_path).strip() == str([None] * 4)
