@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
@@ -59,6 +60,10 @@ def open_space(
     if not isinstance(space, str | os.PathLike):
         raise InputError(f"{space!r} is not a space. Give a Space, a built-in name or a path.")
     text = os.fspath(space)
+    if isinstance(space, str) and len(parts := modules(text, base)) > 1:
+        opened = [open_space(part, base=base, encoding=encoding, format=format) for part in parts]
+        combined: Unlisted = resolve_name("learnability.spaces.symbolic.products:product")(*opened)
+        return combined
     if isinstance(space, str) and text.partition(":")[0] in BUILT_IN:
         return _generated(text)
     if ".py:" in text or text.endswith(".py"):
@@ -68,11 +73,16 @@ def open_space(
         reader = resolve_name("learnability.spaces.supergrammars:read_space")
         found: Space = reader(base / f"{file}.fcfg", encoding, **_options(reader, options[1:]))
         return found
-    if not (base / text).exists() and not Path(text).suffix:
+    if not os.path.exists(base / text) and not Path(text).suffix:
         raise unknown_name("space", text.partition(":")[0], BUILT_IN)
     from learnability.spaces.files.table import read_table
 
     return read_table(base / text, encoding=encoding, format=format)
+
+
+def modules(text: str, base: Path) -> list[str]:
+    """The parts of a product, `A x B`, unless a file has that name."""
+    return [text] if os.path.exists(base / text) else re.split(" [x×] ", text)
 
 
 @lru_cache(maxsize=8)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from learnability.learners.catalog import LEARNERS
-from learnability.spaces.catalog import BUILT_IN
+from learnability.spaces.catalog import BUILT_IN, modules
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import write_text
 from learnability.verify.evidence.manifest import (
@@ -60,6 +60,8 @@ def save_evidence(
 
 
 def _reference(given: object, base: Path, folder: Path) -> str | None:
+    if isinstance(given, str) and len(parts := modules(given, base)) > 1:
+        return " x ".join(str(_reference(part, base, folder)) for part in parts)
     if isinstance(given, str) and (given.partition(":")[0] in BUILT_IN or given.lower() in LEARNERS):
         return given
     if not isinstance(given, str | os.PathLike):
