@@ -1,0 +1,68 @@
+"""Claims that a family of cues holds a design for a space, or that it holds none."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, Self
+
+from pydantic import model_validator
+
+from learnability.verify.claims.claim import Claim, Context, Outcome
+from learnability.verify.claims.kinds.learnability import Named
+from learnability.verify.commands.synthesize import synthesize
+from learnability.verify.results import Verdict
+from learnability.verify.synthesis.search import Synthesis
+
+VERDICTS: dict[str, Verdict] = {"found": "proved", "none": "refuted", "unknown": "unknown"}
+
+
+class Kind(Claim):
+    """`proved` if a design is found, and `refuted` if there is none. The keys are those of `synthesize`."""
+
+    expect: Literal["proved", "refuted"]
+    space: str
+    family: str | list[str] = []
+    classes: dict[str, list[str]] | None = None
+    positive: bool = False
+    one_per_value: bool = False
+    independent: bool = False
+    competition: int | None = None
+    target: Named | None = None
+    accept_supersets: bool = False
+    format: Literal["colag"] | None = None
+    cues: int | None = None  # for a design: exactly the fewest cues that one can have
+    fails_for: Named | None = None  # for a refutation: no design learns even these targets
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        key, other = ("fails_for", "refuted") if self.expect == "proved" else ("cues", "proved")
+        if getattr(self, key) is not None:
+            raise ValueError(f'{key} goes with expect = "{other}". Remove it, or expect that.')
+        return self
+
+    def evaluate(self, context: Context) -> Outcome:
+        """See `Claim.evaluate`."""
+        found = self._search(context, evidence=context.evidence)
+        mismatch = "; ".join(self._mismatches(found, context))
+        return Outcome(VERDICTS[found.verdict], found.scope, str(found), mismatch, found)
+
+    def _search(self, context: Context, **changes: Any) -> Synthesis:
+        arguments: dict[str, Any] = self.model_dump(
+            exclude={*Claim.model_fields, "space", "cues", "fails_for"}
+        )
+        arguments |= {
+            "budget": context.budget,
+            "encoding": context.encoding,
+            "base": context.folder,
+            **changes,
+        }
+        return synthesize("cues", self.space, **arguments)
+
+    def _mismatches(self, found: Synthesis, context: Context) -> Iterator[str]:
+        if found.verdict == "found" and self.cues is not None:
+            if not found.smallest:
+                yield f"the fewest cues are only known to be from {found.at_least} to {found.cues}"
+            elif found.cues != self.cues:
+                yield f"the fewest cues are {found.cues}, not {self.cues}"
+        if found.verdict == "none" and self.fails_for is not None:
+            verdict = self._search(context, target=self.fails_for).verdict
+            if verdict != "none":
+                yield f"for the targets of fails_for alone, the search says {verdict}"

@@ -1,0 +1,79 @@
+"""`learnability synthesize cues` and `learnability synthesize barriers`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from learnability import verify
+from learnability.verify.cli import options
+
+if TYPE_CHECKING:
+    from learnability.verify.results import Result
+
+
+@click.group("synthesize")
+def command() -> None:
+    """Find a cue design or a maturation schedule, or prove that none exists."""
+
+
+def _classes(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
+    parts = [text.partition("=") for text in given]
+    classes = {name.strip(): tokens.replace(",", " ").split() for name, _, tokens in parts}
+    if len(classes) < len(given):
+        raise click.BadParameter("two classes have the same name. Give each its own.")
+    return classes
+
+
+@command.command()
+@options.space_options
+@click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Write the design to this file.")
+@click.option(
+    "--family",
+    type=click.Choice(["properties", "windows", "forms", "conjunctions"]),
+    multiple=True,
+    help="The cues to search. Repeatable. [default: all]",
+)
+@click.option(
+    "--class",
+    "classes",
+    metavar="NAME=TOKENS",
+    multiple=True,
+    callback=_classes,
+    help="A token class that cues may use, such as finite=V,Aux. Repeatable.",
+)
+@click.option("--positive", is_flag=True, help="Conclude nothing from absence.")
+@click.option("--one-per-value", is_flag=True, help="Set each value in at most one branch.")
+@click.option("--independent", is_flag=True, help="Let no step depend on earlier settings.")
+@click.option(
+    "--competition", type=int, metavar="N", help="Close with a competition among at most N grammars."
+)
+@options.target_options
+@options.evidence_option
+@click.option(
+    "--budget",
+    type=float,
+    default=60.0,
+    show_default=True,
+    help="Work for the whole search, in about seconds.",
+)
+@options.reporting
+def cues(space: str, **given: Any) -> "Result":
+    """Find a cue design with the fewest cues, and prove it."""
+    return verify.synthesize("cues", space, **given)
+
+
+@command.command()
+@options.space_options
+@click.option("--learner", metavar="NAME", default="tla", show_default=True, help="A search learner.")
+@click.option("--propose", type=click.Choice(["neighbour", "parameter"]), help="How the TLA picks a change.")
+@click.option("--start", metavar="VALUES", multiple=True, help="Start only from grammars with these values.")
+@options.epsilon_option
+@click.option("--stages", type=int, default=3, show_default=True, help="The most stages before maturity.")
+@options.target_options
+@options.evidence_option
+@options.budget_option
+@options.executor_options
+@options.reporting
+def barriers(space: str, **given: Any) -> "Result":
+    """Find the simplest maturation schedule under which a search learner learns every target."""
+    return verify.synthesize("barriers", space, **given)

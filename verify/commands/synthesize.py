@@ -1,0 +1,130 @@
+"""Find a cue design or a maturation schedule that works, or prove that there is none."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
+
+from learnability.learners.catalog import LearnerLike, load_learner
+from learnability.spaces.catalog import SpaceLike, load_space
+from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.files.guard import guarding, write_text
+from learnability.spaces.grammars import Selection
+from learnability.spaces.space import Space
+from learnability.verify.problem import pose
+from learnability.verify.running.executor import Executor
+from learnability.verify.solver.queries import DEFAULT_BUDGET, Solver
+
+if TYPE_CHECKING:
+    from learnability.verify.maturation.synthesis import Schedule
+    from learnability.verify.synthesis.search import Synthesis
+
+
+class _Shared(TypedDict, total=False):
+    target: Selection | None
+    accept_supersets: bool
+    evidence: str | PathLike[str] | None
+    budget: float
+    encoding: str | None
+    format: str | None
+    base: Path
+
+
+class CueOptions(_Shared, total=False):
+    """The options of `synthesize("cues", ...)`."""
+
+    family: str | Sequence[str]  # properties, windows, forms, conjunctions; by default all
+    classes: Mapping[str, Sequence[str]] | None  # token classes that cues may use
+    positive: bool
+    one_per_value: bool
+    independent: bool
+    competition: int | None  # allow a closing competition among at most this many grammars
+    output: str | PathLike[str] | None
+
+
+class BarrierOptions(_Shared, total=False):
+    """The options of `synthesize("barriers", ...)`."""
+
+    learner: LearnerLike
+    epsilon: float | str | None
+    propose: str | None
+    start: Selection | None
+    stages: int  # the most stages before maturity
+    jobs: int | None
+    scheduler: str | None
+
+
+@overload
+def synthesize(what: Literal["cues"], space: SpaceLike, **options: Unpack[CueOptions]) -> "Synthesis": ...
+@overload
+def synthesize(
+    what: Literal["barriers"], space: SpaceLike, **options: Unpack[BarrierOptions]
+) -> "Schedule": ...
+@guarding()
+def synthesize(
+    what: str,
+    space: SpaceLike,
+    *,
+    evidence: str | PathLike[str] | None = None,
+    budget: float = DEFAULT_BUDGET,
+    encoding: str | None = None,
+    format: str | None = None,
+    base: Path = Path(),
+    **options: Any,
+) -> "Synthesis | Schedule":
+    """Find a smallest cue design (`"cues"`) or maturation schedule (`"barriers"`), or prove there is none.
+
+    Whatever is found has been proved. Input paths are relative to `base`.
+
+    >>> found = synthesize("cues", "gibson-wexler")
+    >>> found.verdict, found.cues, found.smallest
+    ('found', 3, True)
+    >>> synthesize("cues", "gibson-wexler", family="forms", positive=True, one_per_value=True).verdict
+    'none'
+    """
+    kinds = {"cues": CueOptions, "barriers": BarrierOptions}
+    if what not in kinds:
+        raise unknown_name("thing to synthesize", what, kinds)
+    for option in options.keys() - kinds[what].__annotations__.keys():
+        choices = ", ".join(kinds[what].__annotations__)
+        raise InputError(f"synthesize {what} does not take the option {option}. It takes: {choices}.")
+    solver = Solver(budget, saved=None if evidence is None else [])
+    listed = load_space(space, base=base, encoding=encoding, format=format)
+    result = (
+        _cues(listed, solver, **options) if what == "cues" else _barriers(listed, solver, base, **options)
+    )
+    if evidence is not None:
+        from learnability.verify.evidence.writing import save_queries
+
+        save_queries(Path(evidence), solver.saved or [])
+    return result
+
+
+def _cues(
+    space: Space, solver: Solver, output: str | PathLike[str] | None = None, **options: Any
+) -> "Synthesis":
+    from learnability.verify.synthesis.search import synthesize_cues
+
+    result = synthesize_cues(space, solver, **options)
+    if output is not None and result.toml is not None:
+        write_text(output, result.toml)
+    return result
+
+
+def _barriers(
+    space: Space,
+    solver: Solver,
+    base: Path,
+    learner: LearnerLike = "tla",
+    target: Selection | None = None,
+    accept_supersets: bool = False,
+    stages: int = 3,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Any,
+) -> "Schedule":
+    from learnability.verify.maturation.synthesis import synthesize_barriers
+
+    means = {"accept_supersets": accept_supersets, "solver": solver, "executor": Executor(jobs, scheduler)}
+    problem = pose(space, load_learner(learner, base=base, **options), target, **means)
+    return synthesize_barriers(problem, stages=stages)

@@ -1,0 +1,225 @@
+"""The families of cues that are searched, and the languages in which each cue is found.
+
+A *symbol* is a token or a class of tokens. Every cue is a claim about one form:
+
+- `properties`: X is first, second or last; X precedes Y; X immediately precedes Y;
+- `windows`: one to three adjacent symbols or wildcards, at the start, at the end or anywhere;
+- `forms`: the form is exactly this one;
+- `conjunctions`: the form has one or two of the `properties`.
+
+Thousands of cues are matched at once, as sets of forms in packed bits. The forms of one class fill whole
+words, so that one reduction gives the classes in which a cue is found.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from learnability.spaces import bits
+from learnability.spaces.bits import Bits, Indices, Mask
+from learnability.spaces.errors import InputError, LimitError
+from learnability.spaces.grammars import spelled
+from learnability.spaces.patterns import literal, quote
+from learnability.spaces.space import Space
+
+FAMILIES = ("properties", "windows", "forms", "conjunctions")  # the simplest cues come first
+MOST_WORK = 2**30  # cues in a family × words in a set of forms
+MOST_CUES = 2**20
+Classes: TypeAlias = Mapping[str, Sequence[str]]
+
+
+class Cue(NamedTuple):
+    """Some form matches all of `patterns`, or, if not `seen`, none does."""
+
+    patterns: tuple[str, ...]
+    seen: bool = True
+
+
+ANY_FORM = Cue((".+",))  # in every family: with it a step gives one value to all who reach it
+Batch: TypeAlias = tuple[Sequence[tuple[str, ...]], Bits]  # cues' patterns, and the forms that each matches
+
+
+@dataclass(frozen=True)
+class Cues:
+    """The simplest cue for each set of targets that a cue picks out. The first is `ANY_FORM`."""
+
+    cues: list[Cue]
+    holds: Bits  # for each cue, the targets of which it is true
+    families: list[str]
+    classes: dict[str, list[str]]
+
+    def among(self, targets: Indices) -> "Cues":
+        """The same for only these targets, which are numbered afresh."""
+        holds = bits.pack(self.holds[:, targets >> 6] >> (targets & 63).astype(np.uint64) & np.uint64(1) > 0)
+        kept = bits.distinct(holds)[0]
+        kept = kept[holds[kept].any(axis=1)]
+        return Cues([self.cues[cue] for cue in kept], holds[kept], self.families, self.classes)
+
+
+def stress_classes(tokens: Sequence[str]) -> dict[str, list[str]]:
+    """Classes of syllables by their stress and by their kind, if the tokens are written like `L1 H L2`.
+
+    >>> stress_classes(["L", "L1", "H1"])
+    {'unstressed': ['L'], 'stressed': ['L1', 'H1'], 'any_L': ['L', 'L1'], 'any_H': ['H1']}
+    >>> stress_classes(["S", "O", "O1"])
+    {}
+    """
+    kinds = dict.fromkeys(token[0] for token in tokens)
+    if not all(re.fullmatch("[A-Z][12]?", token) and f"{token[0]}1" in tokens for token in tokens):
+        return {}
+    marks = {"unstressed": [""], "stressed": ["1", "2"]}
+    marks |= {"main": ["1"], "secondary": ["2"]} if any(token[1:] == "2" for token in tokens) else {}
+    classes = {name: [token for token in tokens if token[1:] in ends] for name, ends in marks.items()}
+    classes |= {f"any_{kind}": [token for token in tokens if token[0] == kind] for kind in kinds}
+    return {name: members for name, members in classes.items() if members}
+
+
+class _Forms:
+    """Which forms have each symbol at each place."""
+
+    def __init__(self, space: Space, classes: Classes):
+        self.space = space
+        words = -(-space.class_size // 64)
+        self.first_word, self.words = np.cumsum(words) - words, int(words.sum())
+        numbers: dict[str, int] = {}
+        self.text = np.array([numbers.setdefault(t, len(numbers)) for f in space.forms for t in f.split(" ")])
+        self.length = np.array([form.count(" ") + 1 for form in space.forms])
+        self.tokens, self.numbers = sorted(numbers), numbers
+        self.own = {name: self._members(name, members) for name, members in classes.items()}
+        self.classes = stress_classes(self.tokens) | self.own
+
+    def _members(self, name: str, members: Sequence[str]) -> list[str]:
+        if not re.fullmatch(r"[^\W\d]\w*", name) or name in self.numbers:
+            raise InputError(f"{name!r} cannot name a class. Use a word that is not a token of the space.")
+        if isinstance(members, str) or not members:
+            raise InputError(f"the class {name} needs a list of tokens, like finite=V,Aux.")
+        return [spelled("token", token, self.tokens) for token in members]
+
+    def symbols(self, classes: Classes) -> dict[str, Sequence[str]]:
+        return {**{quote(token): [token] for token in self.tokens}, **classes}
+
+    @cached_property
+    def _slot(self) -> Indices:
+        """Each form's bit."""
+        order, size = np.argsort(self.space.form_class, kind="stable"), self.space.class_size
+        slot = np.empty_like(order)
+        slot[order] = np.arange(len(order)) + np.repeat(64 * self.first_word - np.cumsum(size) + size, size)
+        return slot
+
+    def at(self, symbols: Mapping[str, Sequence[str]], place: int) -> Bits:
+        """For each symbol, the forms that have it at this place. -1 is the last place."""
+        (long,) = np.nonzero(self.length > max(place, ~place))
+        start = np.cumsum(self.length) - (self.length if place >= 0 else 0)
+        token = np.full(64 * self.words, len(self.tokens))
+        token[self._slot[long]] = self.text[start[long] + place]
+        member = np.zeros((len(symbols), len(self.tokens) + 1), np.bool_)
+        for row, tokens in zip(member, symbols.values(), strict=True):
+            row[[self.numbers[t] for t in tokens]] = True
+        return np.stack([bits.pack(row[token]) for row in member])
+
+    def afford(self, family: str, cues: int, places: int = 1) -> None:
+        """Refuse a family that is too large to match."""
+        if cues > MOST_CUES or cues * self.words * places > MOST_WORK:
+            raise LimitError(f"the family {family} has {cues:,} cues here, which is too many. Name another.")
+
+    @cached_property
+    def properties(self) -> Batch:
+        symbols, longest = self.symbols(self.own), int(self.length.max())
+        self.afford("properties", 2 * len(symbols) ** 2, longest)
+        precedes = np.zeros((len(symbols), len(symbols), self.words), np.uint64)
+        touches = precedes.copy()
+        earlier = before = self.at(symbols, 0)
+        for place in range(1, longest):
+            here = self.at(symbols, place)
+            precedes |= earlier[:, None] & here
+            touches |= before[:, None] & here
+            earlier, before = earlier | here, here
+        patterns = [shape.format(x) for shape in ("{} .*", ". {} .*", ".* {}") for x in symbols]
+        for shape in (".* {} .* {} .*", ".* {} {} .*"):
+            patterns += [shape.format(x, y) for x, y in product(symbols, repeat=2)]
+        rows = [self.at(symbols, 0), self.at(symbols, 1), self.at(symbols, -1), *precedes, *touches]
+        matched = np.concatenate(rows)
+        kept = [i for i in bits.distinct(matched)[0] if matched[i].any()]
+        return [(patterns[i],) for i in kept], matched[kept]
+
+    def windows(self) -> Iterator[Batch]:
+        symbols = {".": self.tokens, **self.symbols(self.classes)}
+        longest = int(self.length.max())
+        self.afford("windows", 3 * len(symbols) ** 3, -(-longest // 3))
+        at = np.stack([self.at(symbols, place) for place in range(longest)])
+        ending = [self.at(symbols, place) for place in (-3, -2, -1)]
+        names = list(symbols)
+        for width in range(1, min(3, longest) + 1):
+            places = longest - width + 1
+            for head in product(range(len(names)), repeat=width - 1):
+                begun, ended = at[:places, 0], ending[-1]  # row 0 is the wildcard
+                for offset, symbol in enumerate(head):
+                    begun = begun & at[offset : offset + places, symbol]
+                    ended = ended & ending[offset - width][symbol]
+                found = begun[:, None] & at[width - 1 :]
+                texts = [" ".join(names[s] for s in (*head, last)) for last in range(len(names))]
+                shapes = ("{} .*", ".* {}", ".* {} .*")
+                patterns = [(shape.format(text),) for shape in shapes for text in texts]
+                yield patterns, np.concatenate([found[0], ended, np.bitwise_or.reduce(found)])
+
+    def conjunctions(self) -> Iterator[Batch]:
+        patterns, matched = self.properties
+        self.afford("conjunctions", len(patterns) ** 2 // 2)
+        yield patterns, matched
+        for i, one in enumerate(patterns[1:], 1):
+            yield [other + one for other in patterns[:i]], matched[:i] & matched[i]
+
+    def in_classes(self, matched: Bits) -> Mask:
+        return np.logical_or.reduceat(matched != 0, self.first_word, axis=1)
+
+
+def _found(forms: _Forms, family: str, generates: Mask) -> Iterator[Batch]:
+    """Cues of one family with the targets in which each is found. `generates` is classes × targets."""
+    if family == "forms":
+        texts = [forms.space.forms[f] for f in forms.space.class_form]
+        yield [(literal(text),) for text in texts], bits.pack(generates)
+        return
+    batches: dict[str, Callable[[], Iterator[Batch]]] = {
+        "properties": lambda: iter([forms.properties]),
+        "windows": forms.windows,
+        "conjunctions": forms.conjunctions,
+    }
+    targets = bits.pack(generates)
+    tried: set[bytes] = set()
+    for patterns, matched in batches[family]():
+        for cue, classes in zip(patterns, forms.in_classes(matched), strict=True):
+            if (key := np.packbits(classes).tobytes()) not in tried:
+                tried.add(key)
+                yield [cue], np.bitwise_or.reduce(targets[classes], keepdims=True)
+
+
+def list_cues(
+    space: Space, targets: Indices, families: Sequence[str], classes: Classes, absence: bool
+) -> Cues:
+    """The cues of these families or, if none is named, of each family that is not too large."""
+    named = {spelled("family of cues", family, FAMILIES) for family in families}
+    forms, generates = _Forms(space, classes), np.ascontiguousarray(space.generates(targets).T)
+    everyone = bits.pack(np.ones(len(targets), np.bool_))
+    simplest, searched = {everyone.tobytes(): ANY_FORM}, []
+    for family in (family for family in FAMILIES if family in named or not named):
+        try:
+            for patterns, holds in _found(forms, family, generates):
+                for cue, row in zip(patterns, holds, strict=True):
+                    simplest.setdefault(row.tobytes(), Cue(cue))
+        except LimitError:
+            if named:
+                raise
+        else:
+            searched.append(family)
+    for key, present in list(simplest.items()) if absence else []:
+        simplest.setdefault(
+            (np.frombuffer(key, np.uint64) ^ everyone).tobytes(), Cue(present.patterns, False)
+        )
+    simplest.pop(bytes(everyone.nbytes), None)
+    holds = np.frombuffer(b"".join(simplest), np.uint64).reshape(len(simplest), -1)
+    return Cues(list(simplest.values()), holds, searched, forms.classes)
