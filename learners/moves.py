@@ -153,11 +153,11 @@ def tabulate(space: Space, rule: Rule, within: Mask | None, by_parameter: bool, 
     table = np.empty((len(kinds), 2, degree.max() + 1), object)
     with blaming(Path(getattr(getattr(rule, "__code__", None), "co_filename", "the learner's rule"))):
         for row, number in zip(table, kinds.tolist(), strict=True):
-            row[:] = _row(rule, number, int(degree.max()), by_parameter)
+            row[:] = chance_row(rule, number, int(degree.max()), by_parameter)
     return Moves(space, source, other, first, np.searchsorted(kinds, choices), table, yoked)
 
 
-def _row(rule: Rule, choices: int, degree: int, by_parameter: bool) -> list[list[Fraction]]:
+def chance_row(rule: Rule, choices: int, degree: int, by_parameter: bool) -> list[list[Fraction]]:
     """The rule for one number of choices. A case that cannot arise repeats the nearest one that can."""
     most = degree if by_parameter else choices
     unparsed = [_chance(rule, False, parsing, choices) for parsing in range(most)]
