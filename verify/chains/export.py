@@ -5,7 +5,7 @@ One state is added, from which the start is drawn without using an input. Succes
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
 
@@ -20,10 +20,15 @@ Rows = list[dict[int, Fraction]]
 
 def write_chain(chain: Chain, path: Path) -> None:
     """Write Storm's explicit format (.drn) or the PRISM language (.prism, .pm), which both tools read."""
+    write_text(path, "\n".join(writer(path)(chain, _rows(chain))) + "\n")
+
+
+def writer(path: Path) -> Callable[[Chain, Rows], Iterator[str]]:
+    """The format that a file's ending names."""
     lines = {".drn": _drn, ".prism": _prism, ".pm": _prism}.get(path.suffix.lower())
     if lines is None:
         raise InputError("a chain is written as .drn, .prism or .pm. Use one of those endings.", path)
-    write_text(path, "\n".join(lines(chain, _rows(chain))) + "\n")
+    return lines
 
 
 def _rows(chain: Chain) -> Rows:

@@ -16,8 +16,6 @@ from learnability.verify.chains.solve import Analysis, Number
 from learnability.verify.chains.systems import Uncertified
 
 CURVE_POINTS = 50
-# Extras that speak of the grammar that a learner holds. `figures_of` leaves them to its caller.
-ABOUT_GRAMMARS = ("per_start", "maxima", "bias", "noise")
 
 
 @dataclass(frozen=True)
@@ -48,6 +46,9 @@ class Wanted:
         if self.inputs is None or not self.curve:
             return [] if self.inputs is None else [self.inputs]
         return sorted({self.inputs * k // CURVE_POINTS for k in range(CURVE_POINTS + 1)})
+
+
+PLAIN = Wanted()
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ class TargetFigures:
 def figures_of(
     chain: Chain | Analysis, target: Grammar, wanted: Wanted, noisy: Chain | None = None
 ) -> TargetFigures:
-    """Everything that follows from a chain alone. If given, `noisy` is the chain for `on_goal` and `curve`."""
+    """Everything that follows from a chain alone. If given, `noisy` is the chain for `on_goal`."""
     analysis = chain if isinstance(chain, Analysis) else Analysis(chain, wanted.exact)
     if wanted.export is not None:
         write_chain(analysis.chain, wanted.export)

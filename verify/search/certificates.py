@@ -7,6 +7,7 @@ enters. One that is not has `path`, possible moves from a start to a maximum.
 """
 
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,7 @@ def _holds(moves: Moves, starts: Mask, target: int, goals: Mask, entry: dict[str
     if "path" in entry:
         way = _integers(entry["path"], 0)
         _require(starts[way[0]] and rank[way[-1]] < 0, "the path is not from a start to a local maximum")
-        steps = (new in other[source == old] for old, new in zip(way[:-1], way[1:], strict=True))
+        steps = (new in other[source == old] for old, new in pairwise(way))
         _require(all(steps), "the path has an impossible move")
         return False
     unreached = np.isin(np.arange(len(goals)), _integers(entry["unreached"], 0))

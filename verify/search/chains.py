@@ -5,6 +5,7 @@ the forms that give it. Weights are split into limbs that add up without roundin
 few roundings from the truth however many forms there are.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from math import fsum, lcm
@@ -72,7 +73,15 @@ def inputs_of(space: Space, target: int | np.integer[Any], exact: bool = False) 
     return Inputs(classes, sums, np.array(scales), 2 if whole else len(limbs) + 4)
 
 
-def noise_of(space: Space, target: int | np.integer[Any]) -> Inputs:
+def mixed(
+    space: Space, target: int, noise: Fraction, rates: Callable[[Inputs], NDArray[Any]]
+) -> NDArray[Any]:
+    """Rates when a share of the inputs is noise. A target that generates every form hears none."""
+    foreign, own = _noise_of(space, target), rates(inputs_of(space, target))
+    return float(1 - noise) * own + float(noise) * rates(foreign) if len(foreign.classes) else own
+
+
+def _noise_of(space: Space, target: int | np.integer[Any]) -> Inputs:
     """The forms of the space that the target does not generate, all equally likely."""
     return _uniform(space, np.flatnonzero(~space.generates(target)), exact=False)
 

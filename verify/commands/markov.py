@@ -1,0 +1,160 @@
+"""How likely is learning, and how many inputs does it take?"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
+from learnability.learners.runs import Learner
+from learnability.learners.search import Probability, probability
+from learnability.spaces.catalog import SpaceLike, load_space
+from learnability.spaces.errors import InputError
+from learnability.spaces.files.guard import guarding
+from learnability.spaces.files.weights import reweighted
+from learnability.spaces.grammars import Selection
+from learnability.verify.chains.export import writer
+from learnability.verify.chains.figures import Wanted
+from learnability.verify.chains.report import Markov, Summary
+from learnability.verify.problem import Problem, analysis
+from learnability.verify.running.executor import Executor
+
+TIMINGS = {
+    "search": "search.timing",
+    "enumeration": "search.enumerating",
+    "maturational": "maturation.timing",
+    "deductive": "deduction.timing",
+    "design": "designs.timing",
+}
+DEFAULT_INPUTS = 1000
+
+
+@guarding()
+def markov(
+    space: SpaceLike,
+    learner: LearnerLike | Sequence[LearnerLike] | None = None,
+    *,
+    design: DesignLike | None = None,
+    epsilon: Probability | Sequence[Probability] | None = None,
+    target: Selection | None = None,
+    accept_supersets: bool = False,
+    weights: str | PathLike[str] | dict[str, float] | None = None,
+    missing_weight: float | None = None,
+    exact: bool = False,
+    per_start: bool = False,
+    sd: bool = False,
+    conditional: bool = False,
+    quantile: float | None = None,
+    inputs: int | None = None,
+    curve: bool = False,
+    noise: Probability | None = None,
+    maxima: bool = False,
+    bias: bool = False,
+    export: str | PathLike[str] | None = None,
+    confidence: float | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    encoding: str | None = None,
+    format: str | None = None,
+    base: Path = Path(),
+    **options: Any,
+) -> Markov:
+    """Success and inputs for every target, each with a bound on its relative error.
+
+    Several learners, or several values of `epsilon`, give a comparison. `options` are the learner's, as in
+    `prove`. Input paths are relative to `base`.
+
+    >>> start = "spec=final,comp=first,v2=no"
+    >>> found = markov("gibson-wexler", "tla", target="spec=first,comp=final,v2=no", start=start, exact=True)
+    >>> found.targets[0].success
+    Fraction(2, 5)
+    """
+    if inputs is None and (curve or noise is not None):
+        inputs = DEFAULT_INPUTS
+    share = None if noise is None else probability(noise, "noise")
+    path = None if export is None else Path(export)
+    wanted = _checked(
+        Wanted(exact, per_start, sd, conditional, quantile, inputs, curve, share, maxima, bias, path)
+    )
+    runners = _learners(_several(learner), design, _several(epsilon), base=base, encoding=encoding, **options)
+    if confidence is not None and not (0 < confidence < 1 and any(r.family == "design" for r in runners)):
+        raise InputError("--confidence is the success that a design's waits must give, between 0 and 1.")
+    listed = load_space(space, base=base, encoding=encoding, format=format)
+    targets = np.flatnonzero(listed.select(target))
+    if export is not None and len(runners) * len(targets) > 1:
+        raise InputError("a chain belongs to one learner and one target. Name one grammar with --target.")
+    corpus = base / weights if isinstance(weights, str | PathLike) else weights
+    listed = reweighted(listed, corpus, missing_weight=missing_weight, targets=targets, encoding=encoding)
+    executor = Executor(jobs, scheduler)
+    results = [
+        _analyse(Problem(listed, r, targets, accept_supersets, executor), wanted, confidence) for r in runners
+    ]
+    if len(results) == 1:
+        return results[0]
+    verdict = max(result.verdict for result in results)
+    return replace(results[0], verdict=verdict, comparison=results)
+
+
+def _analyse(problem: Problem[Any], wanted: Wanted, confidence: float | None) -> Markov:
+    timing = import_module(f"learnability.verify.{TIMINGS[problem.learner.family]}")
+    targets = timing.figures(problem, wanted)
+    scope = timing.scope(problem) if hasattr(timing, "scope") else []
+    if wanted.noise:
+        scope.append(
+            f"for the chance of being on a goal only, {float(wanted.noise):g} of the inputs are noise"
+        )
+    waiting = (
+        timing.waiting(problem, *[confidence] * (confidence is not None))
+        if hasattr(timing, "waiting")
+        else None
+    )
+    unknown = any(target.error_bound is None or target.unknown for target in targets)
+    names = problem.space.name, problem.learner.name, problem.scope(*scope)
+    return Markov(
+        "unknown" if unknown else "certified", *names, Summary.of(targets), targets, wanted, waiting
+    )
+
+
+def _checked(wanted: Wanted) -> Wanted:
+    if wanted.quantile is not None and not 0 < wanted.quantile <= 1 - 1e-9:
+        raise InputError(f"the quantile is a share between 0 and 1, such as 0.99, and not {wanted.quantile}.")
+    if wanted.inputs is not None and not (isinstance(wanted.inputs, int) and 0 <= wanted.inputs <= 10**18):
+        raise InputError(f"inputs must be a whole number from 0 to 10^18, and not {wanted.inputs}.")
+    if wanted.export is not None:
+        writer(wanted.export)
+        if wanted.noise:
+            raise InputError("the chain that is exported has no noise. Leave out --noise or --export.")
+        return replace(wanted, export=wanted.export.absolute())
+    return wanted
+
+
+def _several(given: Any) -> list[Any]:
+    """One value, several, or text with commas, as a list."""
+    items = list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
+    split = [item.split(",") if isinstance(item, str) and ".py" not in item else [item] for item in items]
+    return [part.strip() if isinstance(part, str) else part for parts in split for part in parts]
+
+
+def _learners(
+    named: list[Any], design: DesignLike | None, epsilons: list[Any], **options: Any
+) -> list[Learner]:
+    """Each learner with each epsilon. One that takes no epsilon appears once, if another does take it."""
+    sources = [(name, None) for name in named] + [(None, design)] * (design is not None or not named)
+    found: dict[tuple[int, int], Learner] = {}
+    for column, epsilon in enumerate(epsilons or [None]):
+        refusals = []
+        for row, source in enumerate(sources):
+            try:
+                found[row, column] = load_learner(*source, epsilon=epsilon, **options)
+            except InputError as error:
+                refusals.append(error)
+                found[row, 0] = load_learner(*source, **options)
+        if len(refusals) == len(sources):
+            raise refusals[0]
+    for learner in found.values():
+        analysis(learner)
+    return [found[key] for key in sorted(found)]
