@@ -25,7 +25,7 @@ State = TypeVar("State", bound=Hashable)
 ACCEPT = 0
 
 
-class _Automaton:
+class Automaton:
     """State `s` reads a token among `reads[s]`, or none if that is None, and goes to any of `moves[s]`."""
 
     def __init__(self, tree: Tree):
@@ -88,19 +88,20 @@ class Pattern:
         return Pattern, (self.text, self.tree)
 
     @cached_property
-    def _automaton(self) -> _Automaton:
-        return _Automaton(self.tree)
+    def automaton(self) -> Automaton:
+        """From `start`, `after(states, token)` reads a token. A form matches if ACCEPT is among its states."""
+        return Automaton(self.tree)
 
     def matches(self, form: str) -> bool:
         """Whether the whole form matches."""
-        states, after = self._automaton.start, self._automaton.after
+        states, after = self.automaton.start, self.automaton.after
         for token in form.split():
             states = after(states, token)
         return ACCEPT in states
 
     def mask(self, space: Space) -> Mask:
         """Which forms of the space match."""
-        automaton = self._automaton
+        automaton = self.automaton
         named = set().union(*(reads.tokens for reads in set(automaton.reads) if reads))
         ends, states = _scan(space, lambda t: t if t in named else "", automaton.start, automaton.after)
         return np.array([ACCEPT in state for state in states])[ends]
@@ -131,7 +132,7 @@ def generating(space: Space, forms: Mask) -> Mask:
 
 def tokens_of(space: Space) -> tuple[str, ...]:
     """The tokens that the space uses."""
-    return _columns(space.forms).tokens
+    return _columns(space).tokens
 
 
 def readings(space: Space, merged: Callable[[str], str]) -> Indices:
@@ -146,8 +147,15 @@ class _Columns(NamedTuple):
     columns: Sequence[Indices]  # for each position, the token there of each form that is long enough
 
 
-@lru_cache(2)
-def _columns(forms: tuple[str, ...]) -> _Columns:
+def _columns(space: Space) -> _Columns:
+    """The space's forms as numbers, kept on it as its own cached properties are."""
+    if "_columns" not in vars(space):
+        vars(space)["_columns"] = _numbered(space.forms)
+    columns: _Columns = vars(space)["_columns"]
+    return columns
+
+
+def _numbered(forms: Sequence[str]) -> _Columns:
     numbers: dict[str, int] = defaultdict(count().__next__)
     batches = (" ".join(forms[i : i + 4096]).split(" ") for i in range(0, len(forms), 4096))
     flat = np.fromiter(map(numbers.__getitem__, chain.from_iterable(batches)), np.intp)
@@ -162,7 +170,7 @@ def _scan(
     space: Space, merged: Callable[[str], str], start: State, after: Callable[[State, str], State]
 ) -> tuple[Indices, list[State]]:
     """Run an automaton on every form: (the number of the state in which each ends, those states)."""
-    tokens, order, columns = _columns(space.forms)
+    tokens, order, columns = _columns(space)
     symbols: dict[str, int] = {}
     symbol = np.array([symbols.setdefault(merged(token), len(symbols)) for token in tokens])
     alphabet, states, ended = list(symbols), [start], list[State]()

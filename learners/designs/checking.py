@@ -18,6 +18,7 @@ from learnability.spaces.grammars import Parameters, spelled, tidy
 from learnability.spaces.limits import within
 from learnability.spaces.pattern_syntax import BARE, Tokens, Tree, known_token, words
 from learnability.spaces.patterns import parse
+from learnability.spaces.symbolic.features import Features
 
 if TYPE_CHECKING:
     from learnability.learners.designs.design import Branch, Design, Step
@@ -238,11 +239,17 @@ class Checker:
         if isinstance(cue, Mapping) and list(cue) == ["not"]:
             inner = self.form_cue(cue["not"], names)
             return FormCue(inner.wanted, not inner.negated)
+        if isinstance(cue, Mapping) and list(cue) == ["features"] and isinstance(cue["features"], Mapping):
+            features = Features.read(cue["features"])
+            for token in sorted(features.tokens):
+                known_token(token, self.tokens)
+            return FormCue((features,))
         if function := self.function(cue):
             return FormCue((function,))
         raise InputError(
-            f'{cue!r} is not a cue over one form. Write a pattern in quotes, a list of them, {{ not = "…" }} '
-            'or { python = "cues.py:name" }. A pair cue has the keys same and different, and stands alone.'
+            f"{cue!r} is not a cue over one form. Write a pattern in quotes, a list of them, "
+            '{ not = "…" }, { features = { H1 = "before" } } or { python = "cues.py:name" }. '
+            "A pair cue has the keys same and different, and stands alone."
         )
 
     def reading(self, groups: object, names: Mapping[str, Tree]) -> Merger | Function:

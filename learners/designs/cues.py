@@ -15,6 +15,7 @@ from learnability.spaces.files.python import blaming
 from learnability.spaces.pattern_syntax import Tokens
 from learnability.spaces.patterns import Pattern, readings
 from learnability.spaces.space import Space
+from learnability.spaces.symbolic.features import Features
 
 Listener: TypeAlias = Callable[[str], bool]  # hears forms in turn, and says whether this one shows the cue
 
@@ -72,7 +73,7 @@ class Merger:
 class FormCue:
     """A form that meets all that is `wanted` or, if `negated`, that does not."""
 
-    wanted: tuple[Pattern | Function | FormCue, ...]
+    wanted: tuple[Pattern | Features | Function | FormCue, ...]
     negated: bool = False
 
     @property

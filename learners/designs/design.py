@@ -10,8 +10,11 @@ import numpy as np
 
 from learnability.learners import runs
 from learnability.learners.designs.checking import Checker
+from learnability.learners.designs.occurrence import Occurrence
 from learnability.learners.designs.running import follow
+from learnability.learners.designs.sampling import Runs
 from learnability.learners.designs.stages import Rule, Stage
+from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.grammars import Parameters
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
@@ -63,9 +66,7 @@ class Design:
     wait: int = DEFAULT_WAIT
     name: str = "design"
     source: Document | None = field(default=None, repr=False, compare=False)  # gives errors their lines
-    _checked: dict[Any, tuple[Stage, ...]] = field(
-        default_factory=dict, init=False, repr=False, compare=False
-    )
+    _latest: list[Any] = field(default_factory=list, init=False, repr=False, compare=False)
 
     @property
     def family(self) -> runs.Family:
@@ -78,10 +79,17 @@ class Design:
 
     def on(self, space: Space) -> tuple[Stage, ...]:
         """The steps, checked against a space."""
-        key = (*space.parameters.items(), tokens_of(space))
-        if key not in self._checked:
-            self._checked[key] = self.stages(space.parameters, tokens_of(space))
-        return self._checked[key]
+        return self._bound(space)[0]
+
+    def occurrence(self, space: Space) -> Occurrence:
+        """Where the cues occur in a space."""
+        return self._bound(space)[1]
+
+    def _bound(self, space: Space) -> tuple[tuple[Stage, ...], Occurrence]:
+        latest = self._latest[:]
+        if not latest or latest[1].space is not space:
+            self._latest[:] = latest = [self.stages(space.parameters, tokens_of(space)), Occurrence(space)]
+        return latest[0], latest[1]
 
     def waiting(self, waits: int | Mapping[str, int]) -> Design:
         """This design with one wait for every step, or with other waits for the steps named."""
@@ -99,3 +107,9 @@ class Design:
             return due[rng.integers(len(due))] if len(due) > 1 else due[0]
 
         return follow(space, self.on(space), iter(forms), choose)
+
+    def simulate(
+        self, space: Space, target: int, goals: Mask, *, runs: int, inputs: int, rng: np.random.Generator
+    ) -> Indices:
+        """For each of many runs, the input after which it held only goals for good, or -1."""
+        return Runs(self.occurrence(space), target, goals, runs, inputs, rng).follow(self.on(space))

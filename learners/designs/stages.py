@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -34,6 +35,11 @@ def inside(space: Space, region: Region, grammars: Indices) -> Mask:
         allowed = np.array([value in values for value in space.parameters[parameter]])
         mask &= allowed[space.settings[grammars, columns.index(parameter)]]
     return mask
+
+
+def varying(space: Space, grammars: Indices | slice = slice(None)) -> list[str]:
+    """The parameters in which these grammars differ."""
+    return list(compress(space.parameters, np.ptp(space.settings[grammars], axis=0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +116,11 @@ class Knowledge:
     def after(self, space: Space, rule: Rule) -> Knowledge:
         """What is known once a branch has fired."""
         return Knowledge(meet(self.settings, rule.keeps), self.remaining[rule.spares(space, self.remaining)])
+
+    @property
+    def key(self) -> object:
+        """What is equal between learners that know the same."""
+        return frozenset(self.settings.items()), self.remaining.tobytes()
 
     @property
     def contradictory(self) -> bool:

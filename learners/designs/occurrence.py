@@ -1,0 +1,77 @@
+"""Which cues occur in which languages of a listed space."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from learnability.learners.designs.cues import Cue, FormCue, PairCue
+from learnability.learners.designs.stages import Case, Rule
+from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.patterns import generating
+from learnability.spaces.space import Space
+
+
+def due(case: Case, shown: Mask, over: bool | Mask) -> Mask:
+    """The branches that are due, given those whose cues have `shown` and whether the wait is just `over`."""
+    kinds = np.array([rule.kind for rule in case.rules])
+    cued = np.where(shown, kinds == "seen", (kinds == "unseen") & over)
+    return np.asarray(cued | (kinds == "otherwise") & over & ~cued.any(axis=-1, keepdims=True))
+
+
+class Occurrence:
+    """Works out each fact once, when it is first wanted."""
+
+    def __init__(self, space: Space):
+        self.space = space
+        self.forms: Callable[[FormCue], Mask] = cache(lambda cue: cue.mask(space))
+        self.readings = cache(lambda reading: reading.readings(space))
+        self.spared: Callable[[Rule], Mask] = cache(lambda rule: rule.spares(space, np.arange(len(space))))
+        self.present = cache(self._present)
+        self.enabled = cache(self._enabled)
+        self.kinds = cache(self._kinds)
+
+    def __reduce__(self) -> tuple[type["Occurrence"], tuple[Space]]:
+        return Occurrence, (self.space,)
+
+    def pairing(self, cue: PairCue, forms: Indices) -> tuple[Indices, Indices]:
+        """The two readings of these forms. The first is -1 for a form that cannot be one of the pair."""
+        same = np.where(self.forms(cue.both)[forms], self.readings(cue.same)[forms], -1)
+        return same, self.readings(cue.different)[forms]
+
+    def showing(self, cue: Cue, forms: Indices) -> Indices:
+        """The positions of the earliest form or pair among `forms` that shows the cue; none if none does."""
+        if isinstance(cue, FormCue):
+            return np.flatnonzero(self.forms(cue)[forms])[:1]
+        same, different = self.pairing(cue, forms)
+        _, firsts, group = np.unique(same, return_index=True, return_inverse=True)
+        second = np.flatnonzero((same >= 0) & (different != different[firsts[group]]))[:1]
+        return np.concatenate([firsts[group[second]], second])
+
+    def witness(self, cue: Cue, target: int) -> list[str]:
+        """The shortest form or pair of the target that shows the cue; none if the cue is absent."""
+        forms = self.space.form_numbers(target)
+        return [self.space.forms[f] for f in forms[self.showing(cue, forms)]]
+
+    def _present(self, cue: Cue) -> Mask:
+        """The grammars in whose language the cue occurs."""
+        if isinstance(cue, FormCue):
+            return generating(self.space, self.forms(cue))
+        found = [bool(self.witness(cue, g)) for g in self.space.language_grammar.tolist()]
+        return np.array(found)[self.space.language_of]
+
+    def _enabled(self, case: Case) -> dict[Rule, Mask]:
+        """For each branch, the targets for which it may fire as waits grow without bound."""
+        cued = {rule: self.present(rule.cue) == (rule.kind == "seen") for rule in case.rules if rule.cue}
+        otherwise = ~np.any([np.zeros(len(self.space), np.bool_), *cued.values()], axis=0)
+        return {rule: cued.get(rule, otherwise) for rule in case.rules}
+
+    def _kinds(self, case: Case) -> tuple[Indices, Mask]:
+        """For a step with cues over single forms: (each form's kind, the branches that each kind shows)."""
+        kinds, shows = np.zeros(len(self.space.forms), np.intp), np.zeros((1, 0), np.bool_)
+        for rule in case.rules:
+            kinds = 2 * kinds + (self.forms(rule.cue) if isinstance(rule.cue, FormCue) else 0)
+            used = np.flatnonzero(counts := np.bincount(kinds))
+            kinds = (np.cumsum(counts > 0) - 1)[kinds]
+            shows = np.column_stack([shows[used // 2], used % 2 == 1])
+        return kinds, shows

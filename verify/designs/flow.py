@@ -1,0 +1,145 @@
+"""Success and inputs of a whole design with finite waits.
+
+A *cell* is a target in one situation of the learner. With finite waits, absence may be concluded of a cue
+that is only rare, so there are more cells than in the limit. Chance flows from cell to cell, one step at a
+time. A run stops counting when the design ends, when no branch can fire, or when no goal remains.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from learnability.learners.designs.occurrence import Occurrence
+from learnability.learners.designs.stages import Case, Rule, Stage
+from learnability.spaces.bits import Floats, Indices, Mask
+from learnability.verify.designs.goals import Goals
+from learnability.verify.designs.outcomes import Competition, Sample, outcomes
+from learnability.verify.designs.paths import Node, unfold
+from learnability.verify.designs.survivors import OutOfReach
+
+ROUNDING = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True)
+class Totals:
+    """An entry for each target. What is unknown is NaN."""
+
+    success: Floats
+    inputs: Floats
+    error_bound: Floats
+
+
+class Flow:
+    """The cells of some targets, to be weighed for any waits."""
+
+    def __init__(
+        self,
+        stages: tuple[Stage, ...],
+        occurrence: Occurrence,
+        goals: Goals,
+        targets: Indices,
+        most_work: int | None = None,
+    ):
+        space, self.stages, self.occurrence, self.goals = occurrence.space, stages, occurrence, goals
+        # Without weights, equivalent targets have the same figures.
+        alike = targets if space.weights is not None else space.language_grammar[space.language_of[targets]]
+        self.targets, self.row_of = np.unique(alike, return_inverse=True)
+
+        @cache
+        def possible(case: Case) -> dict[Rule, Mask]:
+            enabled = occurrence.enabled(case).items()
+            return {rule: mask | (rule.kind != "seen") for rule, mask in enabled}
+
+        paths = unfold(stages, occurrence, goals, self.targets, possible, most_work, hopeful=True)
+        if not paths.complete:
+            raise OutOfReach
+        self.nodes = paths.nodes
+        self.samples = [Sample(space.form_numbers(t), space.form_weights(t)) for t in self.targets]
+        sizes = [len(node.targets) for node in self.nodes]
+        self._first = dict(zip(self.nodes, np.cumsum([0, *sizes]).tolist(), strict=False))
+        self.rows = self.targets.searchsorted(np.concatenate([node.targets for node in self.nodes]))
+        self.wins = np.concatenate([goals.reached(node.known.remaining, node.targets) for node in self.nodes])
+        self._at: dict[Case | Stage | None, list[Node]] = defaultdict(list)
+        for node in self.nodes:
+            self._at[node.case or (node.stage if node.stage and node.stage.compete else None)].append(node)
+        cases = [case for stage in stages for case in stage.cases if self._at[case]]
+        self.outcomes = {case: outcomes(occurrence, case, self.samples) for case in cases}
+        self._cells, self._moves = cache(self._cells_at), cache(self._moves_from)
+        self.competitions = {
+            self._first[node] + i: Competition(
+                space, node.known.remaining, space.goals(t, goals.accept_supersets), self.samples[self.row(t)]
+            )
+            for stage in stages
+            for node in self._at[stage]
+            for i, t in enumerate(node.targets)
+        }
+        self._competed = cache(self._compete)
+
+    def row(self, target: int) -> int:
+        """The row of one of `targets`."""
+        return int(self.targets.searchsorted(target))
+
+    def cell(self, node: Node, targets: Indices) -> Indices:
+        """The numbers of the cells of these targets at a node."""
+        return self._first[node] + node.targets.searchsorted(targets)
+
+    def _cells_at(self, place: Case | Stage | None) -> Indices:
+        return np.concatenate([np.empty(0, np.intp), *(self.cell(n, n.targets) for n in self._at[place])])
+
+    def _moves_from(self, case: Case) -> Indices:
+        """Rows for: the cell that a move leaves, its branch, and the cell that it enters."""
+        moves = [np.empty((3, 0), np.intp)]
+        for node in self._at[case]:
+            for rule, child in node.children.items():
+                targets, branch = child.arrivals[node, rule], case.rules.index(rule)
+                moves.append(
+                    np.array(
+                        [self.cell(node, targets), np.full(len(targets), branch), self.cell(child, targets)]
+                    )
+                )
+        return np.concatenate(moves, axis=1)
+
+    def _compete(self, stage: Stage, wait: int) -> Floats:
+        return (
+            np.array([self.competitions[c].figures(wait) for c in self._cells(stage).tolist()])
+            .reshape(-1, 3)
+            .T
+        )
+
+    def totals(self, waits: Mapping[str, int]) -> Totals:
+        """The figures, with other waits for the steps named."""
+        (success, inputs), roundings = self.weigh(waits)
+        upper = self.weigh(waits, upper=True)[0]
+        lower = np.array([success, inputs])
+        slack = np.divide(
+            upper - lower, np.where(lower > 0, lower, upper), out=0 * lower, where=upper > lower
+        )
+        errors = (roundings + 4 * len(self.stages) * np.bincount(self.rows)) * ROUNDING
+        bound = np.expm1(np.minimum(errors, 700)) + slack.max(axis=0)
+        return Totals(*(figure[self.row_of] for figure in (np.minimum(success, 1), inputs, bound)))
+
+    def weigh(self, waits: Mapping[str, int], upper: bool = False) -> tuple[Floats, float]:
+        """(success and inputs for each row, roundings). `upper` adds what was left out as negligible."""
+        reach, (won, spent), roundings = np.zeros(len(self.rows)), np.zeros((2, len(self.rows))), 0.0
+        reach[: len(self.targets)], won[self._cells(None)] = 1, self.wins[self._cells(None)]
+        for stage in self.stages:
+            wait = waits.get(stage.name, stage.wait)
+            if stage.compete:
+                won[self._cells(stage)], spent[self._cells(stage)], errors = self._competed(stage, wait)
+                roundings += errors.max(initial=0)
+            for case in filter(self.outcomes.__contains__, stage.cases):
+                chances, inputs, error, slack = self.outcomes[case](wait)
+                if upper:
+                    absent = [rule.kind != "seen" for rule in case.rules] + [False]
+                    chances, inputs = chances + np.outer(slack, absent), inputs + slack
+                cells, (source, branch, other) = self._cells(case), self._moves(case)
+                won[cells], spent[cells] = (
+                    chances[self.rows[cells], -1] * self.wins[cells],
+                    inputs[self.rows[cells]],
+                )
+                np.add.at(reach, other, reach[source] * chances[self.rows[source], branch])
+                roundings += error
+        return np.array([np.bincount(self.rows, reach * value) for value in (won, spent)]), roundings

@@ -1,0 +1,140 @@
+"""Random cue designs for Hypothesis, with every construct of the format."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from hypothesis import strategies as st
+
+from learnability.learners.designs import Branch, Design, Step
+from learnability.spaces.patterns import literal, quote, tokens_of
+from learnability.spaces.space import Space
+
+T = TypeVar("T")
+
+
+@st.composite
+def designs(
+    draw: st.DrawFn,
+    space: Space,
+    *,
+    max_steps: int = 4,
+    max_branches: int = 3,
+    max_wait: int = 3,
+    python: bool = True,
+) -> Design:
+    """A design for the space. Without `python` no cue is a function, so it can be written to a file."""
+    return _Author(draw, space, python).design(max_steps, max_branches, max_wait)
+
+
+@st.composite
+def patterns(draw: st.DrawFn, words: Sequence[str], depth: int = 3) -> str:
+    """A pattern over these words, each of which stands for one token."""
+    a, b = (words[draw(st.integers(0, len(words) - 1))] for _ in range(2))
+    shapes = [a, ".", f"!{a}", f"!({a}|{b})", f".* {a} .*"] + ["series", "choice", "repeat"] * 2 * (depth > 0)
+    shape = shapes[draw(st.integers(0, len(shapes) - 1))]
+    part = patterns(words, depth - 1)
+    if shape is shapes[0] or shape not in ("series", "choice", "repeat"):
+        return shape
+    if shape == "repeat":
+        return f"({draw(part)}){draw(st.sampled_from(['*', '+', '?', '{2}', '{0,2}', '{2,}']))}"
+    return f"{draw(part)} {draw(part)}" if shape == "series" else f"({draw(part)} | {draw(part)})"
+
+
+class _Author:
+    """Draws each part of a design. Earlier options are the simpler ones, to which Hypothesis shrinks."""
+
+    def __init__(self, draw: st.DrawFn, space: Space, python: bool):
+        self.draw, self.space, self.python, self.tokens = draw, space, python, tokens_of(space)
+        self.group, self.meta = (
+            name.ljust(max(map(len, self.tokens)) + 1, "_") for name in ("group", "meta")
+        )
+        self.patterns = patterns([*map(quote, self.tokens), self.group], 2)
+        self.concluded: list[dict[str, Any]] = []
+
+    def pick(self, options: Sequence[T]) -> T:
+        return options[self.draw(st.integers(0, len(options) - 1))]
+
+    def some(self, part: Callable[[], T], least: int, most: int) -> list[T]:
+        return [part() for _ in range(self.pick(range(least, most + 1)))]
+
+    def design(self, steps: int, branches: int, wait: int) -> Design:
+        waits, made = range(1, wait + 1), list[Step]()
+        for number in range(self.pick(range(1, steps + 1))):
+            when, compete = self.when(), self.pick(range(8)) == 7
+            made.append(
+                Step(
+                    f"s{number}", [] if compete else self.branches(branches), when, self.pick(waits), compete
+                )
+            )
+        made += self.some(lambda: Step("last", wait=self.pick(waits), compete=True), 0, 1)
+        cases = self.some(lambda: {"when": self.earlier(), "pattern": self.draw(self.patterns)}, 1, 3)
+        return Design(made, {self.group: self.some(lambda: self.pick(self.tokens), 1, 2)}, {self.meta: cases})
+
+    def settings(self) -> dict[str, Any]:
+        table: dict[str, Any] = {}
+        for parameter in self.some(lambda: self.pick(list(self.space.parameters)), 1, 2):
+            first, second = (self.pick(self.space.parameters[parameter]) for _ in range(2))
+            table[parameter] = self.pick([first, first, [first, second]])
+        return table
+
+    def earlier(self) -> dict[str, Any]:
+        """Settings that are likely to have been made."""
+        return self.pick([dict, lambda: self.pick(self.concluded or [{}]), self.settings])()
+
+    def when(self) -> Any:
+        options = [dict, dict, self.earlier, lambda: self.some(self.earlier, 1, 2)]
+        return self.pick(options)() if self.concluded else {}
+
+    def single(self) -> Any:
+        options: list[Callable[[], Any]] = [
+            lambda: literal(self.pick(self.space.forms)),
+            lambda: self.draw(self.patterns),
+            lambda: self.pick([self.meta, f".* {self.meta}"]),
+            lambda: frozenset(self.some(lambda: self.pick(self.space.forms), 0, 3)).__contains__,
+        ]
+        return self.pick(options[: 3 + self.python])()
+
+    def form_cue(self) -> Any:
+        options = [
+            self.single,
+            self.single,
+            lambda: self.some(self.single, 1, 2),
+            lambda: {"not": self.single()},
+        ]
+        return self.pick(options)()
+
+    def pair_cue(self) -> dict[str, Any]:
+        groups: list[Any] = [
+            ["."],
+            [self.group],
+            [self.group, f"!{self.group}"],
+            [],
+            *[len, min] * self.python,
+        ]
+        cue = {"same": self.pick(groups), "different": self.pick(groups[::-1])}
+        return cue | {"both": self.single()} if self.pick(range(3)) == 2 else cue
+
+    def branch(self, **condition: Any) -> Branch:
+        kept, removed = self.pick([dict, self.settings, self.settings])(), self.pick([0, 0, 1, 2])
+        self.concluded.append(kept)
+        return Branch(**condition, set=kept, rule_out=[self.settings() for _ in range(removed)])
+
+    def watching(self, cue: Any) -> Branch:
+        return self.branch(**{self.pick(["seen", "unseen"]): cue})
+
+    def warranted(self) -> Branch:
+        """A branch that keeps the values of a form's grammars. It is never wrong, so runs go deep."""
+        form = self.pick(self.space.forms)
+        grammars = [self.space.grammar(g) for g in self.space.parsers(form).nonzero()[0]]
+        self.concluded.append({p: sorted({grammar[p] for grammar in grammars}) for p in grammars[0]})
+        return Branch(seen=literal(form), set=self.concluded[-1])
+
+    def branches(self, most: int) -> list[Branch]:
+        if self.pick(range(4)) == 3:
+            cue = self.pair_cue()
+            cued = self.some(lambda: self.watching(cue), 1, min(2, most))
+        else:
+            cued = self.some(
+                lambda: self.pick([self.warranted, lambda: self.watching(self.form_cue())])(), 0, most
+            )
+        return cued + self.some(lambda: self.branch(otherwise=True), not cued, 1)
