@@ -23,6 +23,8 @@ LIMITS = {
     "steps to pack parses": 2_000_000,
     "states of a deductive learner": 200_000,
     "forms in a written design": 200_000,
+    "rows in a report": 2**20,
+    "states solved in fractions": 1200,
 }
 
 

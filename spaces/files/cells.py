@@ -16,6 +16,7 @@ _FORMULA = re.compile(r"(?:^|(?<=;))(?='*[-=+@\t\r])")
 _ESCAPED = re.compile(r"(?:^|(?<=;))'(?='*[-=+@])")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
+_LOOKALIKES = {0xFEE0 + c: c for c in range(0x21, 0x7F)} | dict.fromkeys(map(ord, "−–‐‑"), ord("-"))
 DATE = "#DATE"  # how a cell begins if a spreadsheet holds it as a date
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A"}
 
@@ -37,7 +38,7 @@ def cleaned(cell: str) -> str:
 
 def look(text: str) -> str:
     """A key that is the same for values that a reader would take for one another."""
-    return normalize("NFKC", text).casefold().replace("−", "-").replace("–", "-").rstrip(".")
+    return text.translate(_LOOKALIKES).casefold().removesuffix(".")
 
 
 def fault(text: str) -> str | None:

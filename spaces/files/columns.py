@@ -68,7 +68,8 @@ class Sheet:
             if others:
                 notice(f"in {name}, {', '.join(map(repr, others))} is read as {usual!r}.", self.grid.path)
             if (first := alike.setdefault(cells.look(usual), usual)) != usual:
-                notice(f"in {name}, {first!r} and {usual!r} look alike, but are two values.", self.grid.path)
+                problem = f"in {name}, {first!r} and {usual!r} look like one value."
+                raise self.error(f"{problem} Spell them alike, or further apart.", self.holding(k, usual))
         return column.renamed(spellings[value.casefold()][0] for value in column.values)
 
     def numbers(self, k: int, what: str, zero: bool = False, empty: str = "") -> Floats:

@@ -30,6 +30,7 @@ class Layout:
     counts: list[int] = field(default_factory=list)
     language: list[int] = field(default_factory=list)
     force: list[int] = field(default_factory=list)  # a column with each form's first token, as CoLAG has
+    shapes: list[int] = field(default_factory=list)  # a column of words without their stress
 
     @property
     def width(self) -> int:
@@ -39,7 +40,7 @@ class Layout:
     @property
     def used(self) -> list[int]:
         """The columns that have a role."""
-        return [*self.forms, *self.counts, *self.language, *self.force]
+        return [*self.forms, *self.counts, *self.language, *self.force, *self.shapes]
 
     def sample(self, k: int) -> list[str]:
         """The cells of column `k` in the first rows."""
@@ -81,8 +82,8 @@ def layout_of(grids: Sequence[Grid], spelling: Spelling) -> Layout:
         problem = "it is not clear which column holds what, or two languages have one name."
         raise InputError(f"{problem} {REMEDY}", grid.path, grid.head[layout.skip - bool(layout.header)].line)
     for k in layout.headed(None):
-        if layout.header and layout.header[k]:
-            notice(f"the column {layout.header[k]!r} is not used.", grid.path)
+        if not layout.force and (any(layout.header[k : k + 1]) or any(layout.sample(k))):
+            notice(f"column {k + 1} is not used. If it names languages, head it language.", grid.path)
     return layout
 
 
@@ -100,9 +101,9 @@ def _start(grid: Grid, spelling: Spelling) -> tuple[int, list[str]]:
         foreign = [spelling.tokens.isdisjoint(" ".join(row.cells).split()) for row in head[:first]]
         gaps = [k for k in range(1, first + 1) if head[k].line > head[k - 1].line + 1 and all(foreign[:k])]
         skip, header = max(gaps, default=0), []
-    else:  # a title is narrower than the table, and a header has no number where the rows have one
+    else:  # a title is narrower than the table
         skip = next(k for k, row in enumerate(head) if 2 * sum(map(bool, row.cells)) > width)
-        above = [k for k in range(skip, first) if not _shares_a_number(head[k], head[first])]
+        above = [k for k in range(skip, first) if not _alike(head[k], head[first])]
         skip, header = (above[-1] + 1, head[above[-1]].cells) if above else (skip, [])
     if skip and not any(map(heading, header)):
         notice(f"the forms are taken to begin on line {head[skip].line}.", grid.path)
@@ -116,17 +117,22 @@ def _holds_forms(row: Row, spelling: Spelling) -> bool:
     return bool(forms) and others <= 3 * forms and "form" not in map(str.casefold, row.cells)
 
 
-def _shares_a_number(row: Row, other: Row) -> bool:
-    return any(is_number(a) and is_number(b) for a, b in zip(row.cells, other.cells, strict=False))
+def _alike(row: Row, other: Row) -> bool:
+    """Whether two rows have the same text in some column, or both a number. A header and its data do not."""
+    pairs = zip(row.cells, other.cells, strict=False)
+    return any((a and a.casefold() == b.casefold()) or (is_number(a) and is_number(b)) for a, b in pairs)
 
 
 def _find_forms(layout: Layout, spelling: Spelling) -> None:
     named = layout.headed("form")
     alike = [k for k in sorted(named + layout.headed(None)) if layout.mostly(k, spelling.resembles)]
-    if len(alike) > 1 and all(map(spelling.is_shape, layout.sample(alike[0]))):
-        shapes = alike.pop(0)
-        if layout.header and shapes not in named:
-            notice(f"the column {layout.header[shapes]!r} is taken to hold word shapes.", layout.grid.path)
+    shapes = [
+        k for k in alike[: 1 if layout.header else None] if all(map(spelling.is_shape, layout.sample(k)))
+    ]
+    if shapes and len(alike) > 1:  # one at most, since a language may be stressless
+        layout.shapes = [alike.pop(alike.index(shapes[0]))]
+        if layout.header and shapes[0] not in named:
+            notice(f"the column {layout.header[shapes[0]]!r} is taken to hold word shapes.", layout.grid.path)
     exact = [k for k in named if layout.header[k].casefold() == "form"]
     layout.forms = (
         exact or [k for k in alike if k in named] or alike or named[:1] or [0] * (layout.width == 1)
@@ -146,5 +152,6 @@ def _find_counts_and_language(layout: Layout) -> None:
         layout.counts = [k for k in layout.headed(None) if layout.mostly(k, is_number)]
         if layout.header and len(layout.counts) == 1:
             notice(f"the column {layout.header[layout.counts[0]]!r} is taken as counts.", layout.grid.path)
-    if not layout.header and 0 not in layout.used and all(first := layout.sample(0)):
-        layout.language = [0] * (len(set(first)) < len(first))
+    if not layout.header:
+        repeating = (k for k in layout.headed(None) if len(set(layout.sample(k))) < len(layout.sample(k)))
+        layout.language = [k for k in repeating if all(layout.sample(k))]

@@ -17,6 +17,7 @@ from learnability.spaces.limits import within
 from learnability.spaces.space import Space
 
 FORM, WEIGHT = "form", "weight"
+NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "gloss")  # columns that are not read
 FORMATS = ("table", "colag")
 
 
@@ -64,8 +65,13 @@ def _space(sheet: Sheet, header: Row) -> Space:
     parameters = {
         name: sheet.named(k, name, parameter=True)
         for k, name in enumerate(header.cells)
-        if keys[k] not in ("", FORM, WEIGHT)
+        if keys[k] not in ("", FORM, WEIGHT, *NOTES)
     }
+    for name in header.cells:
+        if name.casefold() in NOTES:
+            notice(f"the column {name!r} is taken as notes, and not as a parameter.", path)
+        elif name in parameters and len(parameters[name].values) == 1:
+            notice(f"the parameter {name} has only one value, {parameters[name].values[0]!r}.", path)
     if not parameters:
         raise InputError("there is no parameter. Add a column for each, beside the forms.", path, header.line)
     forms, form = sheet.text(keys.index(FORM), "the form is empty. Fill it in, or delete the row.")
@@ -103,12 +109,12 @@ def _least_size(space: Space) -> int:
 
 
 def _check_round_trip(space: Space, texts: Sequence[str]) -> None:
-    for names in [[FORM, WEIGHT, *space.parameters], *space.parameters.values()]:
+    for names in [[FORM, WEIGHT, *NOTES, *space.parameters], *space.parameters.values()]:
         folded: dict[str, str] = {}
         for name in names:
-            if name.casefold() in folded:
-                raise InputError(f"a table cannot tell {name!r} from {folded[name.casefold()]!r}. Rename it.")
-            folded[name.casefold()] = name
+            if (key := cells.look(name)) in folded:
+                raise InputError(f"a table would take {name!r} for {folded[key]!r}. Rename it.")
+            folded[key] = name
     for text in texts:
         if cells.fault(text) or cells.cleaned(cells.escaped(text)) != text:
             raise InputError(f"{text!r} would not read back from a table. Spell it with visible characters.")

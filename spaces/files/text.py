@@ -2,20 +2,24 @@
 
 import codecs
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from io import BytesIO, TextIOWrapper
-from itertools import chain
+from math import inf
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import reading
 from learnability.spaces.limits import LIMITS, within
 
-WINDOWS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp949", "cp950", "gb18030"]
-WINDOWS += [f"cp{page}" for page in (1250, 1251, 1252, 1253, 1254, 1255, 1256)]
-BLOCK = 2**20
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp949", "cp950"]
+ENCODINGS += ["gb18030", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"]
+REMEDY = "Save it as UTF-8, or name its encoding with --encoding."
 
 
 def notice(message: str, path: Path) -> None:
@@ -49,58 +53,52 @@ class Source:
         """Its bytes, from the start."""
         return self.path.open("rb") if self.held is None else BytesIO(self.held)
 
-    def text(self, encoding: str) -> TextIOWrapper:
-        """Its text, from the start, with every kind of line end as `\\n`."""
-        return TextIOWrapper(self.binary(), "utf-8-sig" if encoding == "utf-8" else encoding)
+    @contextmanager
+    def text(self, encoding: str) -> Iterator[TextIOWrapper]:
+        """Its text, from the start, without a byte-order mark, and with `\\n` for every line end."""
+        try:
+            with TextIOWrapper(self.binary(), "utf-8-sig" if encoding == "utf-8" else encoding) as file:
+                yield file
+        except UnicodeError as error:
+            raise InputError(f"this is not {encoding} text. {REMEDY}", self.path) from error
 
     def encoding(self, given: str | None) -> str:
-        """An encoding in which the whole file is text: the one given, else UTF-8, else a Windows one."""
-        name = "utf-8" if given is None else _codec(given)
-        if (fault := self._fault(name)) and given is None and (guess := _guess(fault[1])):
-            name, fault = guess, self._fault(guess)
-            if not fault and not name.startswith("utf"):
-                notice(f"read as {name}. If its letters look wrong, give --encoding.", self.path)
-        if fault:
-            remedy = "Save it as UTF-8, or name its encoding with --encoding."
-            raise InputError(f"this is not {name} text. {remedy}", self.path, fault[0])
+        """The encoding that is given, or else the one that charset-normalizer finds."""
+        if given is not None:
+            try:
+                return codecs.lookup(TextIOWrapper(BytesIO(), given).encoding).name.removesuffix("-sig")
+            except (LookupError, ValueError):
+                raise InputError(
+                    f"unknown encoding {given!r}. Give a name such as utf-8 or cp1252."
+                ) from None
+        from charset_normalizer import from_bytes
+
+        matches = from_bytes(
+            self._sample(), cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False
+        )
+        if not matches:
+            raise InputError(f"this is not text. {REMEDY}", self.path)
+        names = min(matches, key=_unlikeliness).could_be_from_charset
+        if not (name := codecs.lookup(min(names, key=ENCODINGS.index)).name).startswith("utf"):
+            notice(f"read as {name}. If its letters look wrong, give --encoding.", self.path)
         return name
 
-    def _fault(self, encoding: str) -> tuple[int, bytes] | None:
-        """The first line that is not text in this encoding, and a block of bytes that holds it."""
-        decoder, line = codecs.getincrementaldecoder(encoding)(), 1
+    def _sample(self) -> bytes:
+        """The first megabyte or so that is not plain ASCII, so that a large file is never held whole."""
         with self.binary() as file:
-            for block in chain(iter(partial(file.read, BLOCK), b""), [b""]):
-                try:
-                    text = decoder.decode(block, final=not block)
-                except UnicodeError as error:
-                    return line + block[: getattr(error, "start", 0)].count(b"\n"), block
-                if "\0" in text:
-                    return line + text.partition("\0")[0].count("\n"), block
-                line += text.count("\n")
-        return None
+            while (block := file.read(2**20)).isascii() and b"\0" not in block and block:
+                pass
+            return block if b"\0" in block else block + file.readline()
 
 
-def _codec(name: str) -> str:
-    try:
-        "".encode(name), b"a".decode(name, "ignore")
-    except (LookupError, ValueError):
-        raise InputError(f"unknown encoding {name!r}. Give a name such as utf-8, utf-16 or cp1252.") from None
-    return codecs.lookup(name).name.removesuffix("-sig")
-
-
-def _guess(sample: bytes) -> str | None:
-    """The likeliest Windows encoding. A few accents fit several equally, and Western is the commonest."""
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(sample, cp_isolation=WINDOWS, threshold=0.5, enable_fallback=False)
-    best = min(matches, key=lambda m: (m.chaos, "cp1252" not in m.could_be_from_charset), default=None)
-    if best is None:
-        return None
-    return "cp1252" if "cp1252" in best.could_be_from_charset else best.encoding
+def _unlikeliness(match: "CharsetMatch") -> tuple[bool, bool, float, bool]:
+    """IPA looks like noise, and a few accents fit many code pages, so UTF-8 and then Western come first."""
+    names = match.could_be_from_charset
+    return "\0" in str(match)[:4], "utf_8" not in names, match.chaos, "cp1252" not in names
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    """The text of a file, without a byte-order mark, and with `\\n` for every line end."""
+    """The text of a whole file."""
     source = Source.of(path)
     within("bytes of text", source.size, "Split it into smaller files.", path)
     with source.text(source.encoding(encoding)) as file:

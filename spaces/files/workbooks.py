@@ -2,10 +2,12 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, time, timedelta
+from functools import cache, partial
+from io import BytesIO
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -28,14 +30,12 @@ _TYPED = re.compile(r"=[-+][^\W\d][\w ]*")
 class Worksheet(Grid):
     """The worksheet called `name`. A row's line is its number in the sheet."""
 
+    workbook: Callable[[bool], Any]  # with the formulas' results, or as typed
+
     def rows(self) -> Iterator[Row]:
-        with (
-            _readable(self.source),
-            closing(self._cells(False)) as typed,
-            closing(self._cells(True)) as results,
-        ):
-            at = 0
-            for line, row in typed:
+        with _readable(self.source):
+            results, at = self._cells(True), 0
+            for line, row in self._cells(False):
                 within("rows in a worksheet", line, file=self.path)
                 if any(cell.data_type == "f" for cell in row):
                     while at < line:  # the results are read only as far as formulas need them
@@ -46,11 +46,10 @@ class Worksheet(Grid):
                 if "".join(cells).strip():
                     yield Row(line, cells)
 
-    def _cells(self, computed: bool) -> Any:
-        with _opened(self.source, computed) as workbook:
-            sheet = workbook[self.name]
-            sheet.reset_dimensions()  # some programs state them wrongly, which would cut the table short
-            yield from enumerate(sheet.iter_rows(), 1)
+    def _cells(self, computed: bool) -> Iterator[tuple[int, Any]]:
+        sheet = self.workbook(computed)[self.name]
+        sheet.reset_dimensions()  # some programs state them wrongly, which would cut the table short
+        yield from enumerate(sheet.iter_rows(), 1)
 
     def _result(self, typed: Any, computed: Any, line: int) -> str:
         if typed.data_type == "f" and _TYPED.fullmatch(str(typed.value)):
@@ -76,20 +75,18 @@ def _text(cell: Any) -> str:
 
 def worksheets(source: Source) -> list[Grid]:
     """The visible worksheets of a workbook."""
-    with _readable(source), source.binary() as file, ZipFile(file) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
+    with _readable(source), source.binary() as file:
+        unpacked = sum(member.file_size for member in ZipFile(file).infolist())
         within("bytes in a file", unpacked, "That is its size when unpacked.", source.path)
-        with _opened(source, False) as workbook:
-            return [Worksheet(source, s.title) for s in workbook.worksheets if s.sheet_state == "visible"]
+        file.seek(0)
+        workbook = cache(partial(_opened, file.read()))
+        sheets = workbook(False).worksheets
+    return [Worksheet(source, sheet.title, workbook) for sheet in sheets if sheet.sheet_state == "visible"]
 
 
-@contextmanager
-def _opened(source: Source, computed: bool) -> Iterator[Any]:
-    with source.binary() as file:
-        with warnings.catch_warnings(action="ignore"):  # about styles and features that we do not read
-            workbook = load_workbook(file, read_only=True, data_only=computed, keep_links=False)
-        with closing(workbook):
-            yield workbook
+def _opened(data: bytes, computed: bool) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # about styles and features that we do not read
+        return load_workbook(BytesIO(data), read_only=True, data_only=computed, keep_links=False)
 
 
 @contextmanager
