@@ -68,7 +68,7 @@ def cues(space: str, **given: Any) -> "Result":
 @click.option("--propose", type=click.Choice(["neighbour", "parameter"]), help="How the TLA picks a change.")
 @click.option("--start", metavar="VALUES", multiple=True, help="Start only from grammars with these values.")
 @options.epsilon_option
-@click.option("--stages", type=int, default=3, show_default=True, help="The most stages before maturity.")
+@click.option("--stages", type=int, default=2, show_default=True, help="The most stages before maturity.")
 @options.target_options
 @options.evidence_option
 @options.budget_option

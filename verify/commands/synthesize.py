@@ -118,7 +118,7 @@ def _barriers(
     learner: LearnerLike = "tla",
     target: Selection | None = None,
     accept_supersets: bool = False,
-    stages: int = 3,
+    stages: int = 2,
     jobs: int | None = None,
     scheduler: str | None = None,
     **options: Any,

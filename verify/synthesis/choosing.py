@@ -1,12 +1,14 @@
 """A z3 query in which the solver chooses a goal for each target."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from learnability.spaces.bits import Indices
+import numpy as np
+
+from learnability.spaces.bits import Indices, Mask
 from learnability.verify.solver.queries import Query, Solver, Status
-from learnability.verify.solver.terms import FALSE, TRUE, all_of, any_of, exactly_one, negated
-from learnability.verify.synthesis.task import OPEN, Task
+from learnability.verify.solver.terms import FALSE, TRUE, all_of, any_of, exactly_one
+from learnability.verify.synthesis.task import Task
 
 CHECK_COST = 0.02  # the budget that a check takes even if the solver has nothing to do
 CHARACTERS_PER_UNIT = 2_000_000  # of text written and parsed
@@ -37,7 +39,7 @@ class Choosing:
     task: Task
     budget: Budget
     query: Query
-    entered: dict[int, list[list[str]]] = field(default_factory=dict)
+    entered: dict[int, list[str]] = field(default_factory=dict)
     _paid: int = 0
 
     @staticmethod
@@ -45,30 +47,20 @@ class Choosing:
         """An empty query."""
         return Choosing(task, budget, Solver(budget.solver.budget).query(name))
 
-    def values(self, target: int) -> list[list[str]]:
-        """For each parameter and value, the term that says the target's chosen grammar has it."""
+    def has(self, target: int) -> list[str]:
+        """For each place in a region, the term that says the target's chosen grammar has that value."""
         if target not in self.entered:
-            goals, terms = self.task.space.settings[self.task.goals[target]], []
-            for p, size in enumerate(self.task.sizes):
-                free = {v: f"has_{target}_{p}_{v}" for v in sorted(set(goals[:, p].tolist()))}
-                if len(free) == 1:
-                    free = dict.fromkeys(free, TRUE)
-                else:
-                    self.query.declare(*free.values())
-                    self.query.require(exactly_one(list(free.values())))
-                terms.append([free.get(v, FALSE) for v in range(size)])
-            self.query.require(any_of(all_of(terms[p][v] for p, v in enumerate(g)) for g in goals.tolist()))
+            goals = self.task.places(self.task.space.settings[self.task.goals[target]])
+            terms = [FALSE] * len(self.task.everything)
+            for places in (sorted(set(column)) for column in goals.T.tolist()):
+                for place in places:
+                    terms[place] = f"has_{target}_{place}" if len(places) > 1 else TRUE
+                if len(places) > 1:
+                    self.query.declare(*(terms[place] for place in places))
+                    self.query.require(exactly_one([terms[place] for place in places]))
+            self.query.require(any_of(all_of(terms[place] for place in goal) for goal in goals.tolist()))
             self.entered[target] = terms
         return self.entered[target]
-
-    def agree(self, targets: Iterable[int], parameter: int) -> str:
-        """These targets have the same value."""
-        return any_of(map(all_of, zip(*(self.values(t)[parameter] for t in targets), strict=True)))
-
-    def clears(self, target: int, known: Sequence[str], obstacle: Indices) -> str:
-        """The target's values for the `known` parameters rule out part of the obstacle."""
-        terms = zip(known, self.values(target), obstacle.tolist(), strict=True)
-        return any_of(all_of([set_, TRUE if v == OPEN else negated(has[v])]) for set_, has, v in terms)
 
     def possible(self) -> bool:
         """Solve. A query that has no solution is kept as evidence, since a verdict will rest on it."""
@@ -83,14 +75,13 @@ class Choosing:
             self.budget.solver.saved.append((query.name, query.script(status=status)))
         return status == "sat"
 
-    def which(self, terms: Sequence[str]) -> int | None:
-        """The position of the first of these constants that is true in the solution."""
-        true = (i for i, t in enumerate(terms) if t == TRUE or (t != FALSE and self.query.value(t)))
-        return next(true, None)
+    def true(self, terms: Sequence[str]) -> Mask:
+        """Which of these constants are true in the solution."""
+        return np.array([term == TRUE or (term != FALSE and self.query.value(term)) for term in terms])
 
     def settings(self, others: Indices) -> Indices:
         """The values of the chosen grammars. Targets outside the query keep those in `others`."""
         settings = others.copy()
         for target, terms in self.entered.items():
-            settings[target] = [self.which(values) for values in terms]
+            settings[target] = np.flatnonzero(self.true(terms)) - [span.start for span in self.task.spans]
         return settings

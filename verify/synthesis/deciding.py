@@ -1,81 +1,132 @@
-"""Whether cues can decide one parameter among some targets, and with how few of them."""
+"""What cues can tell about one parameter among some targets, and with how few of them.
 
-from dataclasses import dataclass
+A block of values is *cued* if each target with one of them has a cue that is true only of such targets. A
+step is right if all its blocks are cued, but for the one that `otherwise` serves. A union of cued blocks is
+cued, so any set of values has a greatest cued part.
+"""
+
+from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
+from itertools import combinations, islice
 
 import numpy as np
 
 from learnability.spaces import bits
-from learnability.spaces.bits import Bits, Indices, Mask
-from learnability.verify.synthesis.task import Step, Task, When
+from learnability.spaces.bits import Bits, Indices
+from learnability.verify.synthesis.task import Block, Step, Task, When
+
+MOST_BLOCKS = 64  # that are tried for the sake of a smaller design
 
 
-@dataclass(frozen=True)
-class Group:
-    """Some targets, with the values of the grammars chosen for all targets."""
+class Question:
+    """Which value of a parameter does the target have, if it is one of `members`?"""
 
-    task: Task
-    settings: Indices
-    members: Indices
+    def __init__(self, task: Task, settings: Indices, members: Indices, parameter: int):
+        self.task, self.parameter = task, parameter
+        value = np.full(len(settings), -1)
+        value[members] = settings[members, parameter]
+        self.values: list[int] = np.unique(value[members]).tolist()
+        words = np.unique(members >> 6)
+        self._having = {v: bits.pack(value == v)[words] for v in self.values}
+        holds = task.cues.by_word[words] & bits.pack(value >= 0)[words, None]
+        self._cues = np.flatnonzero(holds.any(axis=0))
+        self._holds = holds[:, self._cues]
+        # Values × cues: whether the cue is true of some member with the value.
+        self._touches = np.stack([(self._holds & row[:, None]).any(axis=0) for row in self._having.values()])
 
-    def _set(self, targets: Indices) -> Bits:
-        mask = np.zeros(len(self.task.targets), np.bool_)
-        mask[targets] = True
-        return bits.pack(mask)[self._words]
+    def _sufficient(self, block: Set[int] | Block) -> Indices:
+        return np.flatnonzero(~self._touches[[v not in block for v in self.values]].any(axis=0))
 
-    @cached_property
-    def _words(self) -> Indices:
-        return np.unique(self.members >> 6)
-
-    @cached_property
-    def _holds(self) -> Bits:
-        """Words × cues, which makes the reductions below fast."""
-        return np.ascontiguousarray(self.task.cues.holds.T[self._words]) & self._set(self.members)[:, None]
-
-    def sufficient(self, parameter: int, value: int) -> tuple[Bits, Indices, Bits]:
-        """The members with this value, the cues that are true of some of them and no other, and of which."""
-        having = self._set(self.members[self.settings[self.members, parameter] == value])
-        cues = np.flatnonzero(self._heard & ~(self._holds & ~having[:, None]).any(axis=0))
-        return having, cues, self._holds[:, cues].T
+    def sufficient(self, block: Block) -> Indices:
+        """The cues that are true of some members, and only of those with a value in the block."""
+        return self._cues[self._sufficient(block)]
 
     @cached_property
-    def _heard(self) -> Mask:
-        return np.asarray(self._holds.any(axis=0))
+    def _reaches(self) -> list[tuple[frozenset[int], Bits]]:
+        """Each set of values to which some cues are confined, with the members of which those are true."""
+        keys = np.packbits(self._touches, axis=0)
+        order = np.lexsort(keys)
+        starts = np.flatnonzero(np.r_[True, (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0)])
+        reached = np.bitwise_or.reduceat(self._holds[:, order], starts, axis=1).T
+        touched = (np.array(self.values)[column].tolist() for column in self._touches[:, order[starts]].T)
+        return list(zip(map(frozenset, touched), reached, strict=True))
 
-    def values(self, parameter: int) -> list[int]:
-        """The values that members have."""
-        return sorted(set(self.settings[self.members, parameter].tolist()))
+    def cued(self, values: Set[int]) -> set[int]:
+        """The greatest cued part of some values."""
+        block = set(values)
+        while rows := [members for touched, members in self._reaches if touched <= block]:
+            uncued = ~np.bitwise_or.reduce(rows)
+            if not (lacking := {v for v in block if (self._having[v] & uncued).any()}):
+                return block
+            block -= lacking
+        return set()
 
-    def decidable(self, parameter: int) -> bool:
-        """Whether each member has a sufficient cue for its value. `otherwise` can serve one value."""
-        spare = 0 if self.task.positive else 1
-        for value in self.values(parameter):
-            having, _, holds = self.sufficient(parameter, value)
-            spare -= not np.array_equal(np.bitwise_or.reduce(holds), having)
-            if spare < 0:
-                return False
-        return True
+    def split(self, one: int, other: int) -> set[int] | None:
+        """A cued block with just one of two values that members have, such that a step can ask for it."""
+        values = set(self.values)
+        if self.task.positive:
+            return self._both_cued(values - {other}, values - {one})
+        blocks = ((self.cued(values - {without}), within) for within, without in ((one, other), (other, one)))
+        return next((block for block, within in blocks if within in block), None)
 
-    def step(self, when: When, parameter: int) -> Step:
-        """A step with few cues for a parameter that is decidable."""
-        covers = {value: _cover(*self.sufficient(parameter, value)) for value in self.values(parameter)}
-        otherwise = None
+    def _both_cued(self, first: set[int], second: set[int]) -> set[int] | None:
+        """Share the values out between a cued part of `first` and one of `second`, and give the former."""
+        first, second = self.cued(first), self.cued(second)
+        if len(first | second) < len(self.values):
+            return None
+        if not first & second:
+            return first
+        value = min(first & second)
+        return self._both_cued(first, second - {value}) or self._both_cued(first - {value}, second)
+
+    def any_split(self) -> set[int] | None:
+        """A block by which a step can divide the members."""
+        return next(filter(None, (self.split(self.values[0], other) for other in self.values[1:])), None)
+
+    def steps(self, when: When) -> Iterator[Step]:
+        """Right steps with few cues. Among them is one for each two values that a step can tell apart."""
+        values, found = set(self.values), list[set[int]]()
+        yield self._step(when, [values])
+        if len(values) == 1:
+            return
+        alone = [{v} for v in self.values if self.cued({v})]
+        rest = values.difference(*alone)
+        if alone and (not self.task.positive or self.cued(rest) == rest):
+            found = alone
+            yield self._step(when, [*alone, *[rest] * bool(rest)])
+        for one, other in combinations(sorted(rest if found else values), 2):
+            if not any((one in block) != (other in block) for block in found) and (
+                b := self.split(one, other)
+            ):
+                found.append(b)
+        found += islice(filter(None, (self.cued(touched) for touched, _ in self._reaches)), MOST_BLOCKS)
+        for block in dict.fromkeys(map(frozenset, found if len(values) > 2 else [])):
+            if block != values and (not self.task.positive or self.cued(values - block) == values - block):
+                yield self._step(when, [block, values - block])
+
+    def _step(self, when: When, blocks: Sequence[Set[int]]) -> Step:
+        covers = {tuple(sorted(block)): self._cover(block) for block in blocks}
+        otherwise: Block = ()
         if not self.task.positive and len(covers) > 1:
-            otherwise = max(covers, key=lambda v: (not covers[v], len(covers[v]), covers[v]))
-        branches = tuple((cue, v) for v, cues in covers.items() if v != otherwise for cue in cues)
-        return Step(when, parameter, branches, otherwise)
+            otherwise = max(covers, key=lambda block: (not covers[block], len(covers[block]), covers[block]))
+        branches = tuple(
+            (cue, block) for block in sorted(covers) if block != otherwise for cue in covers[block]
+        )
+        return Step(when, self.parameter, branches, otherwise)
 
-
-def _cover(having: Bits, cues: Indices, holds: Bits) -> list[int]:
-    """Cues that together are true of all of `having`, the most useful first; none if there are not enough."""
-    if not np.array_equal(np.bitwise_or.reduce(holds), having):
-        return []
-    picked = []
-    while having.any():
-        picked.append(int(np.bitwise_count(holds & having).sum(axis=1).argmax()))
-        having = having & ~holds[picked[-1]]
-    for one in picked[:]:
-        rest = [other for other in picked if other != one]
-        if not (holds[one] & ~np.bitwise_or.reduce(holds[rest])).any():
-            picked = rest
-    return [int(cues[one]) for one in picked]
+    def _cover(self, block: Set[int]) -> list[int]:
+        """Few cues that together serve the whole block, the most useful first; none if it is not cued."""
+        if len(block) == len(self.values):
+            return [0]
+        if self.cued(block) != block:
+            return []
+        cues, wanted = self._sufficient(block), np.bitwise_or.reduce([self._having[v] for v in block])
+        holds, picked = self._holds[:, cues], []
+        while wanted.any():
+            picked.append(int(np.bitwise_count(holds & wanted[:, None]).sum(axis=0).argmax()))
+            wanted = wanted & ~holds[:, picked[-1]]
+        for one in picked[:]:
+            rest = [other for other in picked if other != one]
+            if not (holds[:, one] & ~np.bitwise_or.reduce(holds[:, rest], axis=1)).any():
+                picked = rest
+        return [int(self._cues[cues[one]]) for one in picked]

@@ -1,30 +1,31 @@
 """Is there a design of any size?
 
 Fix the chosen grammars, and take any set S of targets. In a design that works, they travel together until
-a step gives them different values, and that step decides its parameter among them. If no step ever does,
-they end together in a cube that holds their hull. So call S an *impasse* if no parameter on which its
-members differ is decidable among them, and they cannot end in their hull. There is a design just when
-there is no impasse: without one, split the targets by a decidable parameter again and again.
+a step sends them to different blocks, and that step is right among them. If no step ever does, they end
+together in a region that holds their hull. So call S an *impasse* if no right step divides it and its
+members cannot end in their hull. There is a design just when there is no impasse: without one, divide the
+targets again and again.
 
 z3 chooses the grammars. Each impasse that its choice has is shrunk to a few targets and forbidden, until a
 choice has none or no choice is left. The last query is then the proof that there is no design.
 
-Independent cues have no context, so there a parameter must be decidable among all targets.
+Independent cues have no context. There a target can rule out a value just when some step that is right among
+all targets tells that value from the target's own.
 """
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices
-from learnability.verify.solver.terms import FALSE, all_of, any_of, exactly_one, implies, negated
+from learnability.verify.solver.terms import FALSE, all_of, any_of, iff, implies, negated
 from learnability.verify.synthesis.choosing import Choosing
-from learnability.verify.synthesis.deciding import Group
-from learnability.verify.synthesis.task import OPEN, Task, hull
+from learnability.verify.synthesis.deciding import Question
 
-WORDS_PER_UNIT = 50_000_000  # of the table of cues, read to see what is decidable
+WORDS_PER_UNIT = 20_000_000  # of the table of cues, read to see what a step can tell
 
 
 def workable(choosing: Choosing) -> Indices | None:
@@ -33,7 +34,7 @@ def workable(choosing: Choosing) -> Indices | None:
     settings = task.space.settings[task.goals.argmax(axis=1)]
     forbid = _forbid_dependence if task.independent else _forbid_impasses
     if task.independent:
-        choosing.query.declare(*_used(task))
+        choosing.query.declare(*(_apart(*pair) for span in task.spans for pair in combinations(span, 2)))
     while forbid(choosing, settings):
         if not choosing.possible():
             return None
@@ -44,12 +45,13 @@ def workable(choosing: Choosing) -> Indices | None:
 def _forbid_impasses(choosing: Choosing, settings: Indices) -> bool:
     task, found = choosing.task, False
     for members in _impasses(choosing, settings):
-        found, targets = True, members.tolist()
-        same = [choosing.agree(targets, p) for p in range(len(task.sizes))]
-        ways = [all_of([negated(s), _decidable(choosing, members, p)]) for p, s in enumerate(same)]
+        found, targets, ways = True, members.tolist(), []
+        for parameter in range(len(task.spans)):
+            right, _, inside = _step(choosing, members, parameter)
+            ways.append(all_of([right, any_of(inside), negated(all_of(inside))]))
         if task.competition is not None or task.accept_supersets:  # or else no two targets can end together
-            obstacle = next(o for t in targets for o in task.obstacles(t, hull(settings[members])))
-            ways.append(choosing.clears(targets[0], same, obstacle))
+            obstacle = next(o for t in targets for o in task.obstacles(t, task.hull(settings[members])))
+            ways += [negated(any_of(choosing.has(t)[place] for t in targets)) for place in obstacle]
         choosing.query.require(any_of(ways))
     return found
 
@@ -57,55 +59,76 @@ def _forbid_impasses(choosing: Choosing, settings: Indices) -> bool:
 def _impasses(choosing: Choosing, settings: Indices) -> Iterator[Indices]:
     """Some small impasses with no target in common: at least one, if there is any."""
 
-    def splitter(members: Indices) -> int | None:
-        differing = np.flatnonzero(hull(settings[members]) == OPEN).tolist()
-        group = Group(choosing.task, settings, members)
-        return next((p for p in differing if _can_decide(choosing, group, p)), None)
+    def divided(members: Indices) -> list[Indices]:
+        for parameter in np.flatnonzero(np.ptp(settings[members], axis=0)).tolist():
+            if block := _question(choosing, settings, members, parameter).any_split():
+                inside = np.isin(settings[members, parameter], list(block))
+                return [members[inside], members[~inside]]
+        return []
 
-    def apart(members: Indices) -> bool:
-        return len(members) > 1 and not choosing.task.ends_well(members, hull(settings[members]))
+    def unfinished(members: Indices) -> bool:
+        return len(members) > 1 and not choosing.task.ends_well(
+            members, choosing.task.hull(settings[members])
+        )
 
     waiting = [np.arange(len(settings))]
     while waiting:
-        if not apart(members := waiting.pop()):
-            continue
-        if (p := splitter(members)) is None:
-            yield (impasse := shrunk(members, lambda fewer: apart(fewer) and splitter(fewer) is None))
-            waiting.append(np.setdiff1d(members, impasse))
-        else:
-            waiting += [members[settings[members, p] == v] for v in np.unique(settings[members, p])]
+        if unfinished(members := waiting.pop()):
+            if not (parts := divided(members)):
+                yield (impasse := shrunk(members, lambda fewer: unfinished(fewer) and not divided(fewer)))
+                parts = [np.setdiff1d(members, impasse)]
+            waiting += parts
 
 
-def _used(task: Task) -> list[str]:
-    return [f"used_{p}" for p in range(len(task.sizes))]
+def _apart(one: int, other: int) -> str:
+    """Some step tells the values at these two places apart."""
+    return FALSE if one == other else f"apart_{min(one, other)}_{max(one, other)}"
 
 
 def _forbid_dependence(choosing: Choosing, settings: Indices) -> bool:
     task, everyone = choosing.task, np.arange(len(settings))
 
-    def undecidable(parameter: int, members: Indices) -> bool:
-        return len(members) > 1 and not _can_decide(choosing, Group(task, settings, members), parameter)
+    def confusable(question: Question, one: int, other: int) -> bool:
+        return {one, other} <= set(question.values) and not question.split(one, other)
 
-    stuck = np.array([undecidable(p, everyone) for p in range(len(task.sizes))])
-    cubes = np.where(stuck, OPEN, settings)
-    failing = [t for t, cube in enumerate(cubes) if not task.ends_well(t, cube)]
-    for target in failing[:8]:
-        obstacles = task.obstacles(target, cubes[target])
-        choosing.query.require(*(choosing.clears(target, _used(task), o) for o in obstacles))
-    for p in np.flatnonzero(stuck).tolist() if failing else []:
-        members = shrunk(everyone, partial(undecidable, p))
-        choosing.query.require(implies(_used(task)[p], _decidable(choosing, members, p)))
-    return bool(failing)
+    def among(parameter: int, pair: tuple[int, int], members: Indices) -> bool:
+        return len(members) > 1 and confusable(_question(choosing, settings, members, parameter), *pair)
+
+    confused, stuck = np.eye(len(task.everything), dtype=np.bool_), []
+    for p, span in enumerate(task.spans):
+        question = _question(choosing, settings, everyone, p)
+        for one, other in (pair for pair in combinations(question.values, 2) if confusable(question, *pair)):
+            confused[span[one], span[other]] = confused[span[other], span[one]] = True
+            stuck.append((p, one, other))
+    regions = confused[task.places(settings)].any(axis=1)
+    target = next((t for t, region in enumerate(regions) if not task.ends_well(t, region)), None)
+    if target is None:
+        return False
+    has, obstacle = choosing.has(target), task.obstacles(target, regions[target])[0].tolist()
+    ways = ((own, place) for span in task.spans for place in obstacle if place in span for own in span)
+    choosing.query.require(any_of(all_of([has[own], _apart(own, place)]) for own, place in ways))
+    for p, one, other in stuck:
+        places = task.spans[p][one], task.spans[p][other]
+        if settings[target, p] in (one, other) and set(places) & set(obstacle):
+            right, block, _ = _step(choosing, shrunk(everyone, partial(among, p, (one, other))), p)
+            choosing.query.require(
+                implies(_apart(*places), all_of([right, negated(iff(block[one], block[other]))]))
+            )
+    return True
 
 
-def _can_decide(choosing: Choosing, group: Group, parameter: int) -> bool:
-    words = min(len(group.members), choosing.task.cues.holds.shape[1]) * len(choosing.task.cues.holds)
-    choosing.budget.spend((words + 5_000) / WORDS_PER_UNIT)
-    return group.decidable(parameter)
+def _question(choosing: Choosing, settings: Indices, members: Indices, parameter: int) -> Question:
+    cues, words = choosing.task.cues.holds.shape
+    choosing.budget.spend((min(len(members), words) * cues + 5_000) / WORDS_PER_UNIT)
+    return Question(choosing.task, settings, members, parameter)
 
 
 def shrunk(members: Indices, still: Callable[[Indices], bool]) -> Indices:
-    """A part of `members` of which `still` is true, found by dropping ever smaller runs of them."""
+    """A part of `members` of which `still` is true, found by dropping ever shorter runs of them.
+
+    >>> shrunk(np.arange(20), lambda some: {3, 11} <= set(some.tolist())).tolist()
+    [3, 11]
+    """
     run = len(members)
     while run > 1:
         run, first = -(-run // 2), 0
@@ -115,22 +138,26 @@ def shrunk(members: Indices, still: Callable[[Indices], bool]) -> Indices:
     return members
 
 
-def _decidable(choosing: Choosing, members: Indices, parameter: int) -> str:
-    """Each member has the value of `otherwise`, or a cue that is true only of members that agree with it."""
-    task, query = choosing.task, choosing.query
-    default = [FALSE] * task.sizes[parameter]
-    if not task.positive:
-        default = [f"otherwise_{len(query.lines)}_{v}" for v in range(len(default))]
-        query.declare(*default)
-        query.require(exactly_one(default))
+def _step(choosing: Choosing, members: Indices, parameter: int) -> tuple[str, list[str], list[str]]:
+    """A step with two blocks: that it is right among the members, and the values and members in the first."""
+    task, query, span = choosing.task, choosing.query, choosing.task.spans[parameter]
+    name = f"block_{len(query.lines)}"
+    query.declare(*(block := [f"{name}_value_{place}" for place in span]))
+    inside = [
+        query.define(
+            f"{name}_target_{t}",
+            any_of(all_of([b, choosing.has(t)[i]]) for b, i in zip(block, span, strict=True)),
+        )
+        for t in members.tolist()
+    ]
     sets = bits.unpack(task.cues.among(members).holds, len(members))
     sets = sets[np.argsort(sets.sum(axis=1), kind="stable")]
     served = []
-    for position, target in enumerate(members.tolist()):
-        ways = [all_of(pair) for pair in zip(default, choosing.values(target)[parameter], strict=True)]
-        own = sets[sets[:, position]]
+    for position in range(len(members)):
+        least, own = [], sets[sets[:, position]]
         while len(own):  # a cue that is true of more members is of no more use
-            ways.append(choosing.agree(members[own[0]].tolist(), parameter))
+            least.append(np.flatnonzero(own[0]).tolist())
             own = own[(own[0] & ~own).any(axis=1)]
-        served.append(any_of(ways))
-    return all_of(served)
+        for side in [inside, list(map(negated, inside))][: 1 + task.positive]:
+            served.append(implies(side[position], any_of(all_of(side[m] for m in cue) for cue in least)))
+    return all_of(served), block, inside

@@ -53,6 +53,11 @@ class Cues:
     families: list[str]
     classes: dict[str, list[str]]
 
+    @cached_property
+    def by_word(self) -> Bits:
+        """`holds` with a row for each word, along which reductions are fast."""
+        return np.ascontiguousarray(self.holds.T)
+
     def among(self, targets: Indices) -> "Cues":
         """The same for only these targets, which are numbered afresh."""
         holds = bits.pack(self.holds[:, targets >> 6] >> (targets & 63).astype(np.uint64) & np.uint64(1) > 0)

@@ -1,6 +1,5 @@
 """The search for a smallest cue design, from the first question to the proof of its answer."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -100,7 +99,7 @@ def synthesize_cues(
         witnesses = [space.grammar(g) for g in targets[_hopeless(task, budget, mattered)]]
         return Synthesis("none", space.name, scope, witnesses=witnesses)
     steps, at_least = _smallest(task, budget, steps, mattered)
-    design = as_design(task, greedy.simplified(task, steps))
+    design = as_design(task, steps)
     proof = analysis(design).prove(Problem(space, design, problem.targets, accept_supersets, solver=solver))
     if proof.verdict == "refuted":
         raise Disagreement(f"a synthesized design was refuted.\n{to_toml(design)}\n{proof}")
@@ -118,7 +117,7 @@ def _restrictions(task: Task, named: bool, classes: Classes) -> list[str]:
     cues += f" (too many to search: {', '.join(skipped)})" * bool(skipped)
     return [
         cues,
-        "any number of steps, each deciding one parameter by sufficient cues",
+        "any number of steps, each narrowing one parameter by sufficient cues",
         *["positive evidence only"] * task.positive,
         *["one cue per value"] * task.one_per_value,
         *["independent cues"] * task.independent,
@@ -132,8 +131,9 @@ def _any_design(task: Task, budget: Budget) -> tuple[list[Step] | None, list[int
     if (settings := workable(choosing)) is None:
         return None, sorted(choosing.entered)
     steps, mattered = greedy.build(task, settings), list[int]()
-    if task.one_per_value and _repeats_a_value(steps):
-        return design_within(task, budget, sum(task.sizes), mattered), mattered
+    if task.one_per_value and not _one_per_value(steps):
+        found = design_within(task, budget, len(task.everything), mattered)
+        return found and greedy.simplified(task, found), mattered
     return steps, mattered
 
 
@@ -154,10 +154,10 @@ def _hopeless(task: Task, budget: Budget, mattered: list[int]) -> Indices:
     return fewest
 
 
-def _repeats_a_value(steps: Sequence[Step]) -> bool:
-    given = Counter((step.parameter, value) for step in steps for _, value in step.branches)
-    given.update((step.parameter, step.otherwise) for step in steps if step.otherwise is not None)
-    return max(given.values(), default=0) > 1
+def _one_per_value(steps: Sequence[Step]) -> bool:
+    given = [(step.parameter, block) for step in steps for _, block in step.branches]
+    given += [(step.parameter, step.otherwise) for step in steps if step.otherwise]
+    return len(set(given)) == len(given) and all(len(block) == 1 for _, block in given)
 
 
 def _smallest(task: Task, budget: Budget, steps: list[Step], mattered: list[int]) -> tuple[list[Step], int]:

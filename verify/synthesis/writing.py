@@ -4,10 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from learnability.learners import designs
-from learnability.spaces.grammars import show
 from learnability.spaces.pattern_syntax import words
-from learnability.verify.synthesis.families import Cue
-from learnability.verify.synthesis.task import Step, Task
+from learnability.verify.synthesis.task import Block, Step, Task
 
 
 def as_design(task: Task, steps: Sequence[Step]) -> designs.Design:
@@ -15,9 +13,9 @@ def as_design(task: Task, steps: Sequence[Step]) -> designs.Design:
     written, taken = [], Counter[str]()
     for step in steps:
         when = _named(task, *step.when)
-        name = list(task.space.parameters)[step.parameter] + (f", given {show(when)}" if when else "")
+        name = list(task.space.parameters)[step.parameter]
         taken[name] += 1
-        name += f" ({taken[name]})" * (taken[name] > 1)
+        name += f", step {len(written) + 1}" * (taken[name] > 1)
         written.append(designs.Step(name, _branches(task, step), when))
     if task.competition is not None:
         written.append(designs.Step("closing competition", compete=True))
@@ -31,22 +29,27 @@ def as_design(task: Task, steps: Sequence[Step]) -> designs.Design:
     return designs.Design(written, classes, name=f"cues for {task.space.name}")
 
 
-def _named(task: Task, *settings: tuple[int, int]) -> dict[str, str]:
+def _named(task: Task, *blocks: tuple[int, Block]) -> dict[str, str | list[str]]:
     parameters = list(task.space.parameters.items())
-    return {parameters[p][0]: parameters[p][1][v] for p, v in settings}
+    return {parameters[p][0]: _one_or_list([parameters[p][1][v] for v in block]) for p, block in blocks}
+
+
+def _one_or_list(texts: Sequence[str]) -> str | list[str]:
+    return texts[0] if len(texts) == 1 else list(texts)
 
 
 def _branches(task: Task, step: Step) -> list[designs.Branch]:
-    branches = [_branch(task.cues.cues[cue], _named(task, (step.parameter, v))) for cue, v in step.branches]
-    if step.otherwise is not None:
-        branches.append(designs.Branch(otherwise=True, set=_named(task, (step.parameter, step.otherwise))))
+    cued, otherwise = [(task.cues.cues[cue], block) for cue, block in step.branches], step.otherwise
+    if otherwise and len(cued) == 1 and not cued[0][0].seen:  # the same test reads better the other way round
+        cued, otherwise = [(cued[0][0]._replace(seen=True), otherwise)], cued[0][1]
+    branches = []
+    for cue, block in cued:
+        patterns, settings = _one_or_list(cue.patterns), _named(task, (step.parameter, block))
+        branches.append(
+            designs.Branch(seen=patterns, set=settings)
+            if cue.seen
+            else designs.Branch(unseen=patterns, set=settings)
+        )
+    if otherwise:
+        branches.append(designs.Branch(otherwise=True, set=_named(task, (step.parameter, otherwise))))
     return branches
-
-
-def _branch(cue: Cue, settings: dict[str, str]) -> designs.Branch:
-    patterns = cue.patterns[0] if len(cue.patterns) == 1 else list(cue.patterns)
-    return (
-        designs.Branch(seen=patterns, set=settings)
-        if cue.seen
-        else designs.Branch(unseen=patterns, set=settings)
-    )

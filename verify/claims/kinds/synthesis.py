@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from learnability.verify.claims.claim import Claim, Context, Outcome
 from learnability.verify.claims.kinds.learnability import Named
@@ -19,7 +19,7 @@ class Kind(Claim):
 
     expect: Literal["proved", "refuted"]
     space: str
-    family: str | list[str] = []
+    family: str | list[str] = Field(default_factory=list)
     classes: dict[str, list[str]] | None = None
     positive: bool = False
     one_per_value: bool = False
