@@ -89,7 +89,7 @@ class Pattern:
 
     @cached_property
     def automaton(self) -> Automaton:
-        """From `start`, `after(states, token)` reads a token. A form matches if ACCEPT is among its states."""
+        """From `start`, `after(states, token)` reads a token. A form matches if it ends with ACCEPT."""
         return Automaton(self.tree)
 
     def matches(self, form: str) -> bool:

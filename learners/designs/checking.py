@@ -47,6 +47,11 @@ def checked_table(table: object, keys: Collection[str], example: str) -> Mapping
     return table
 
 
+def step_name(step: Step, number: int) -> str:
+    """The name of a step, which is its position unless it has another."""
+    return str(step.name) or f"step {number + 1}"
+
+
 def listed(value: Any) -> Sequence[Any]:
     """The items of a list. Anything else is a list of one."""
     return value if isinstance(value, list | tuple) else [value]
@@ -87,7 +92,7 @@ class Checker:
         stages: dict[str, Stage] = {}
         for number, step in enumerate(self.design.steps):
             with self.at("step", number, "name"):
-                name = str(step.name) or f"step {number + 1}"
+                name = step_name(step, number)
                 if name in stages or name == END:
                     raise InputError(f"the name {name!r} is taken. Give each step its own.")
             stages[name] = self.stage(name, step, "step", number)
@@ -132,7 +137,10 @@ class Checker:
     def stage(self, name: str, step: Step, *place: str | int) -> Stage:
         """One step, with a case for each way to fill in its meta-cues."""
         with self.at(*place, "when"):
-            when = tuple(map(self.region, listed(step.when or {})))
+            if not (when := tuple(map(self.region, listed(step.when)))):
+                raise InputError(
+                    "an empty list would always skip the step. Name some settings, or remove it."
+                )
         with self.at(*place, "wait"):
             wait = checked_wait(self.design.wait if step.wait is None else step.wait)
         with self.at(*place, "compete"):
@@ -140,8 +148,12 @@ class Checker:
                 raise InputError(
                     "a step needs either branches or compete = true. Start each with [[step.branch]]."
                 )
+        mentioned: set[str] = set()
+        for number, branch in enumerate(step.branches):
+            for key in ("seen", "unseen"):
+                with self.at(*place, "branch", number, key):
+                    mentioned |= _words(getattr(branch, key))
         with self.at(*place):
-            mentioned = _words([[branch.seen, branch.unseen] for branch in step.branches])
             used = {name: cases for name, cases in self.meta.items() if name in mentioned}
             if prod(map(len, used.values())) > MOST_CASES:
                 raise LimitError(

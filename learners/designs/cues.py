@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from inspect import getsourcefile, isfunction
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from learnability.spaces.patterns import Pattern, readings
 from learnability.spaces.space import Space
 from learnability.spaces.symbolic.features import Features
 
+T = TypeVar("T")
 Listener: TypeAlias = Callable[[str], bool]  # hears forms in turn, and says whether this one shows the cue
 
 
@@ -27,18 +27,22 @@ class Function:
     function: Callable[[str], Any]
     text: str
 
-    def read(self, form: str) -> Hashable:
-        """The function's value. An exception in it is reported with its line."""
+    def _value(self, form: str, convert: Callable[[Any], T]) -> T:
+        """An exception in the function is reported with its line."""
         try:
-            hash(value := self.function(form))
+            return convert(self.function(form))
         except Exception:
-            with blaming(Path((isfunction(self.function) and getsourcefile(self.function)) or self.text)):
+            code = getattr(self.function, "__code__", None)
+            with blaming(Path(code.co_filename if code else self.text)):
                 raise
-        return value  # type: ignore[no-any-return]
+
+    def read(self, form: str) -> Hashable:
+        """The function's value, with a list as a tuple."""
+        return self._value(form, _hashable)
 
     def matches(self, form: str) -> bool:
         """Whether the function is true of the form."""
-        return bool(self.read(form))
+        return self._value(form, bool)
 
     def mask(self, space: Space) -> Mask:
         """The forms of which it is true."""
@@ -48,6 +52,11 @@ class Function:
         """A number for each form, shared by those with the same value."""
         numbers: dict[Hashable, int] = {}
         return np.array([numbers.setdefault(self.read(form), len(numbers)) for form in space.forms])
+
+
+def _hashable(value: Hashable) -> Hashable:
+    hash(value := tuple(value) if isinstance(value, list) else value)
+    return value
 
 
 @dataclass(frozen=True)

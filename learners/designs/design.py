@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from learnability.learners import runs
-from learnability.learners.designs.checking import Checker
+from learnability.learners.designs.checking import Checker, step_name
 from learnability.learners.designs.occurrence import Occurrence
 from learnability.learners.designs.running import follow
 from learnability.learners.designs.sampling import Runs
 from learnability.learners.designs.stages import Rule, Stage
 from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import Parameters
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
@@ -68,6 +69,10 @@ class Design:
     source: Document | None = field(default=None, repr=False, compare=False)  # gives errors their lines
     _latest: list[Any] = field(default_factory=list, init=False, repr=False, compare=False)
 
+    def __post_init__(self) -> None:
+        if not _all(self.steps, Step) or not all(_all(step.branches, Branch) for step in self.steps):
+            raise InputError("a Design takes a list of Step objects, and each Step a list of Branch objects.")
+
     @property
     def family(self) -> runs.Family:
         """See `Learner.family`."""
@@ -94,7 +99,12 @@ class Design:
     def waiting(self, waits: int | Mapping[str, int]) -> Design:
         """This design with one wait for every step, or with other waits for the steps named."""
         if isinstance(waits, Mapping):
-            steps = [replace(step, wait=waits.get(step.name, step.wait)) for step in self.steps]
+            names = [step_name(step, number) for number, step in enumerate(self.steps)]
+            for name in waits.keys() - names:
+                raise unknown_name("step", name, names)
+            steps = [
+                replace(s, wait=waits.get(name, s.wait)) for name, s in zip(names, self.steps, strict=True)
+            ]
             return replace(self, steps=steps)
         return replace(self, steps=[replace(step, wait=None) for step in self.steps], wait=waits)
 
@@ -113,3 +123,7 @@ class Design:
     ) -> Indices:
         """For each of many runs, the input after which it held only goals for good, or -1."""
         return Runs(self.occurrence(space), target, goals, runs, inputs, rng).follow(self.on(space))
+
+
+def _all(items: object, kind: type) -> bool:
+    return isinstance(items, Sequence) and all(isinstance(item, kind) for item in items)

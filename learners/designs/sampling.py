@@ -138,12 +138,13 @@ class Runs:
 
     def compete(self, wait: int, remaining: Indices, runs: Indices) -> None:
         """Hold a competition. A goal is among the rivals, so the run succeeds once every other has lost."""
-        rivals = remaining[~self.goals[remaining]]
+        if not len(rivals := remaining[~self.goals[remaining]]):
+            return
         by_class = np.bincount(self.space.form_class[self.forms], self.chances)
         fails = ~self.space.generates(rivals)[:, np.flatnonzero(by_class)].T
         firsts, kinds = bits.distinct(fails)
         chances, final = np.bincount(kinds, by_class[by_class > 0]), np.zeros(len(rivals), np.bool_)
-        heard = self.first_showings(fails[firsts], chances, len(runs), final).max(axis=1, initial=0)
+        heard = self.first_showings(fails[firsts], chances, len(runs), final).max(axis=1)
         self.clock[runs] += heard
         self.settle(runs[(heard <= wait) & (self.clock[runs] <= self.inputs)])
 

@@ -24,7 +24,7 @@ LACKS = {
 
 
 class DesignReport(Mapping[str, Any]):
-    """Its parts by name, as `--json` prints them. Unless the paths are `complete`, it has only the failures."""
+    """Its parts by name, as `--json` prints them. If not `complete`, it has only the failures."""
 
     def __init__(self, problem: Problem[Design], paths: Paths, failures: Mapping[int, Failure]):
         self._problem, self._paths, self._failures = problem, paths, failures
