@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from learnability.spaces.bits import Indices, Mask
-from learnability.verify.solver.queries import Query, Solver, Status
+from learnability.verify.solver.queries import Query, Solver
 from learnability.verify.solver.terms import FALSE, TRUE, all_of, any_of, exactly_one
 from learnability.verify.synthesis.task import Task
 
@@ -67,10 +67,10 @@ class Choosing:
         query = self.query
         self.budget.spend(CHECK_COST + sum(map(len, query.lines[self._paid :])) / CHARACTERS_PER_UNIT)
         self._paid, query.solver.budget = len(query.lines), self.budget.left
-        status: Status = query.check()
+        before, status = query.spent, query.check()
         if status == "unknown":
             raise OutOfBudget
-        self.budget.left -= query.spent
+        self.budget.left -= query.spent - before
         if status == "unsat" and self.budget.solver.saved is not None:
             self.budget.solver.saved.append((query.name, query.script(status=status)))
         return status == "sat"

@@ -12,7 +12,7 @@ from learnability.spaces.bits import Indices
 from learnability.spaces.errors import Disagreement, InputError
 from learnability.spaces.grammars import Grammar, Selection, show
 from learnability.spaces.space import Space
-from learnability.verify.problem import Problem, analysis, pose
+from learnability.verify.problem import analysis, pose
 from learnability.verify.results import HIDDEN, Proof, Result, count
 from learnability.verify.solver.queries import Solver
 from learnability.verify.synthesis import greedy
@@ -21,7 +21,7 @@ from learnability.verify.synthesis.existence import shrunk, workable
 from learnability.verify.synthesis.families import FAMILIES, Classes, list_cues
 from learnability.verify.synthesis.slots import design_within
 from learnability.verify.synthesis.task import Step, Task, size
-from learnability.verify.synthesis.writing import as_design
+from learnability.verify.synthesis.writing import as_design, with_waits
 
 SHRINKING_BUDGET = 3.0
 MOST_SLOTS = 16  # z3 is not asked to beat a design with more cues than this: it would not finish
@@ -99,8 +99,8 @@ def synthesize_cues(
         witnesses = [space.grammar(g) for g in targets[_hopeless(task, budget, mattered)]]
         return Synthesis("none", space.name, scope, witnesses=witnesses)
     steps, at_least = _smallest(task, budget, steps, mattered)
-    design = as_design(task, steps)
-    proof = analysis(design).prove(Problem(space, design, problem.targets, accept_supersets, solver=solver))
+    design = with_waits(replace(problem, learner=as_design(task, steps)))
+    proof = analysis(design).prove(replace(problem, learner=design))
     if proof.verdict == "refuted":
         raise Disagreement(f"a synthesized design was refuted.\n{to_toml(design)}\n{proof}")
     if proof.verdict != "proved":

@@ -2,10 +2,16 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import ceil, log
 
 from learnability.learners import designs
+from learnability.learners.designs.checking import LONGEST_WAIT
 from learnability.spaces.pattern_syntax import words
+from learnability.verify.designs.timing import CONFIDENCE, waiting
+from learnability.verify.problem import Problem
 from learnability.verify.synthesis.task import Block, Step, Task
+
+MOST_TIMED = 64  # steps; a longer design gets one wait for all of them, from a bound
 
 
 def as_design(task: Task, steps: Sequence[Step]) -> designs.Design:
@@ -27,6 +33,20 @@ def as_design(task: Task, steps: Sequence[Step]) -> designs.Design:
     used = {word for pattern in patterns for word in words(pattern)}
     classes = {name: tokens for name, tokens in task.cues.classes.items() if name in used}
     return designs.Design(written, classes, name=f"cues for {task.space.name}")
+
+
+def with_waits(problem: Problem[designs.Design]) -> designs.Design:
+    """The design with waits that are long enough to succeed with 99.9% on every target."""
+    design, space = problem.learner, problem.space
+    if not any(stage.conjectures for stage in design.on(space)):
+        return design
+    if len(design.steps) <= MOST_TIMED and (shortest := waiting(problem, CONFIDENCE).shortest):
+        return design.waiting(shortest.waits)
+    # A run fails only by missing, for one cue or one rival, a form that the target has.
+    chances = sum(len(step.branches) for step in design.steps) + len(space) * design.steps[-1].compete
+    weights = map(space.form_weights, problem.targets)
+    rarest = min(float(each.min() / each.sum()) for each in weights)
+    return design.waiting(min(ceil(log(chances / (1 - CONFIDENCE)) / rarest), LONGEST_WAIT))
 
 
 def _named(task: Task, *blocks: tuple[int, Block]) -> dict[str, str | list[str]]:

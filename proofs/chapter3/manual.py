@@ -1,0 +1,144 @@
+"""The figures of sections 3.6 and 3.7, on the space `dresher`."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from learnability.learners.designs import Design, load_design
+from learnability.spaces.bits import Mask
+from learnability.spaces.catalog import load_space
+from learnability.spaces.grammars import show
+from learnability.spaces.patterns import generating, matching
+from learnability.spaces.relations import proper_supersets
+from learnability.spaces.space import Space
+from learnability.verify.designs.cue_facts import Facts
+from learnability.verify.designs.paths import Paths, explore
+from learnability.verify.designs.timing import figures
+from learnability.verify.problem import pose
+
+
+def _space() -> Space:
+    return load_space("dresher")
+
+
+@cache
+def _manual(version: str) -> Design:
+    return load_design(Path(__file__).with_name(f"manual-{version}.toml"))
+
+
+@cache
+def _paths(version: str) -> Paths:
+    return explore(_space(), _manual(version), np.arange(len(_space())))
+
+
+def _languages(grammars: Mask) -> int:
+    return len(np.unique(_space().language_of[grammars]))
+
+
+def counts() -> dict[str, int]:
+    """The size of the space."""
+    space = _space()
+    return {
+        "grammars": len(space),
+        "languages": len(space.language_grammar),
+        "proper_subsets": sum(len(supersets) for _, supersets in proper_supersets(space)),
+    }
+
+
+def selkup_words() -> dict[str, object]:
+    """How many of Selkup's words each description of its stress fits."""
+    space = _space()
+    own = space.generates(space.index("selkup"))[space.form_class]
+    descriptions = {
+        "last_long_or_else_first": "(L | C | H)* H1 (L | C)* | (L1 | C1) (L | C)*",
+        "last_long_or_else_first_closed": "(L | C | H)* H1 (L | C)* | L* C1 (L | C)* | L1 L*",
+    }
+    return {"words": int(own.sum())} | {
+        k: int((own & matching(space, p)).sum()) for k, p in descriptions.items()
+    }
+
+
+def learning_path(target: str) -> dict[str, object]:
+    """What the printed manual concludes at each step for a target, and how the last competition ends."""
+    space = _space()
+    number = space.index(target)
+    nodes = explore(space, _manual("as-printed"), np.array([number])).nodes
+    path = [f"{node.stage.name}: {rule.effect}" for node in nodes for rule in node.children if node.stage]
+    entrants = nodes[-1].known.remaining
+    winners = [space.grammar(g) for g in entrants[space.supersets(number)[entrants]]]
+    return {"path": path, **{p: [grammar[p] for grammar in winners] for p in ("qs", "edge")}}
+
+
+def failures(version: str) -> dict[str, object]:
+    """The number of targets for which each step is the first to go wrong."""
+    failed = _paths(version).failures
+    at_f = [_space().grammar(target) for target, failure in failed.items() if failure.step == "F"]
+    return {
+        "first_wrong_step": sorted(Counter(failure.step for failure in failed.values()).items()),
+        "conflation_where_f_fails": sorted({grammar["conflation"] for grammar in at_f}),
+    }
+
+
+def largest_competition(version: str) -> dict[str, int]:
+    """The most grammars that enter Step J, for any target."""
+    nodes = [node for node in _paths(version).nodes if node.stage and node.stage.compete]
+    return {"grammars": max(len(node.known.remaining) for node in nodes)}
+
+
+def reliability(version: str) -> dict[str, bool]:
+    """Whether a manual's own waits give 99.9% on every target."""
+    targets = figures(pose(_space(), _manual(version)))
+    return {"reliable": all(target.success >= 0.999 for target in targets)}
+
+
+@cache
+def independence() -> dict[str, list[bool]]:
+    """For each branch of the printed manual, whether its cue is sufficient with no parameter fixed.
+
+    Out of context, finding no heavy closed syllable in Step C leaves it open whether any syllable is heavy.
+    """
+    manual, space = _manual("as-printed"), _space()
+    steps = {step.name: step for step in manual.steps}
+    seen, otherwise = steps["C"].branches
+    steps["C"] = replace(steps["C"], branches=[seen, replace(otherwise, set={"qs": ["none", "long"]})])
+    targets, independent = np.arange(len(space)), dict[str, list[bool]]()
+    for cue in Facts(explore(space, replace(manual, steps=list(steps.values())), targets), targets).cues():
+        independent.setdefault(cue.step, []).append(cue.independent)
+    return independent
+
+
+def cue(pattern: str, means: str | list[str], among: str | list[str] | None = None) -> dict[str, object]:
+    """Among some grammars, the languages in which a cue misleads, and those in which it is missing.
+
+    It misleads where it is found though no goal has the values that it `means`. It is missing where it is not
+    found though every goal has them.
+    """
+    space = _space()
+    found, within, meant = (
+        generating(space, matching(space, pattern)),
+        space.select(among),
+        space.select(means),
+    )
+    may, may_not = (np.isin(space.language_of, space.language_of[within & m]) for m in (meant, ~meant))
+    misled, missed = within & found & ~may, within & ~found & ~may_not
+    examples = [show(space.grammar(g)) for g in np.flatnonzero(misled | missed)[:1]]
+    return {"misleads": _languages(misled), "missing": _languages(missed), "example": examples}
+
+
+def divider() -> dict[str, int]:
+    """The languages with secondary stress, and those that leave one half of some … S H S S H S … bare."""
+    space = _space()
+    words = matching(space, ". . (H | H1 | H2) . . (H | H1 | H2) . .")
+    bare = words & matching(space, "(L | C | H){4} .* | .* (L | C | H){4}")
+    several = generating(space, matching(space, ".* (L2 | C2 | H2) .*"))
+    undivided = several & generating(space, bare)
+    return {"languages": _languages(several), "without_a_stress_on_each_side": _languages(undivided)}
+
+
+def with_form(pattern: str, among: str) -> dict[str, int]:
+    """How many of some grammars have a form like this."""
+    space = _space()
+    return {"grammars": int((generating(space, matching(space, pattern)) & space.select(among)).sum())}
