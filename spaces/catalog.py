@@ -109,7 +109,7 @@ def defaults(function: Callable[..., object]) -> dict[str, Any]:
 
 
 def _options(function: Callable[..., object], text: str) -> dict[str, Any]:
-    """`n=3,adverbs=verb-side` as keyword arguments. An option is a whole number unless its default is text."""
+    """`n=3,adverbs=verb-side` as keyword arguments: whole numbers, unless the default is text."""
     known = defaults(function)
     options: dict[str, Any] = {}
     for part in filter(None, text.split(",")):

@@ -31,5 +31,5 @@ def test_check_works_from_any_folder(source, tmp_path):
     call(learnability, "init", "mine", cwd=tmp_path)
     call(pip, "install", "pytest", cwd=tmp_path)
     assert "3 passed" in call(tmp_path / "env/bin/pytest", cwd=tmp_path / "mine")
-    names = "import importlib.util as u; print([u.find_spec(n) for n in ('spaces', 'verify', 'learners', 'proofs')])"
+    names = "from importlib.util import *; print([*map(find_spec, 'spaces verify learners proofs'.split())])"
     assert call(tmp_path / "env/bin/python", "-c", names, cwd=tmp_path).strip() == str([None] * 4)

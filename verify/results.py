@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
+from decimal import Decimal
 from fractions import Fraction
 from math import isfinite
 from os import PathLike, fspath
@@ -34,8 +35,10 @@ def plain(value: Any) -> Any:
         return {f.name: plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
     if isinstance(value, Mapping):
         return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, Fraction | PathLike):
-        return str(value) if isinstance(value, Fraction) else fspath(value)
+    if isinstance(value, Fraction):  # `str` refuses an integer of more than 4,300 digits
+        return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+    if isinstance(value, PathLike):
+        return fspath(value)
     return [plain(item) for item in (sorted(value) if isinstance(value, set | frozenset) else value)]
 
 

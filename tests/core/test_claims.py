@@ -15,7 +15,7 @@ def example(tmp_path, monkeypatch):
     assert run("init").exit_code == 0
     (tmp_path / "f.py").write_text(
         "from fractions import Fraction\n"
-        "def f(): return {'n': 126, 'x': 0.683, 'q': Fraction(2, 5), 'ok': True, 'l': [1, 2], 'nan': float('nan')}\n"
+        "def f(): return dict(n=126, x=0.683, q=Fraction(2, 5), ok=True, l=[1, 2], nan=float('nan'))\n"
         "def rows(): return [{'k': 1, 'v': 10.04}, {'k': 2, 'v': 20}]\n"
     )
     return tmp_path
@@ -49,7 +49,8 @@ def test_the_example_passes_and_the_design_beside_it_is_no_claim_file():
         ('reason = "no such words"', 1),
         ("local_maxima = []", 1),
         (
-            'target = "comp=first,drop=no"\nlocal_maxima = [{ target = "comp=first,drop=no", at = "drop=yes" }]',
+            'target = "comp=first,drop=no"\n'
+            'local_maxima = [{ target = "comp=first,drop=no", at = "drop=yes" }]',
             0,
         ),
         ('local_maxima = [{ target = "comp=first,drop=no", at = "drop=yes" }]', 1),

@@ -87,6 +87,12 @@ class Query:
             self.solver.saved.append((self.name, self.script(*assumptions, status=status)))
         return status
 
+    @property
+    def spent(self) -> float:
+        """The budget that all the checks so far have used."""
+        counts = dict(list(self._z3.statistics())) if self._z3 is not None else {}
+        return float(counts.get("rlimit count", 0) / STEPS_PER_UNIT)
+
     def value(self, symbol: str) -> bool:
         """A Boolean constant in the last model. One that the solver did not need is false."""
         import z3
