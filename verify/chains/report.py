@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from learnability.spaces.grammars import show
 from learnability.verify.chains.figures import TargetFigures, Wanted
+from learnability.verify.problem import Problem
 from learnability.verify.results import HIDDEN, Result, count, plain, table
 
 SHOWN = 40  # rows of a table in the text
@@ -51,8 +52,9 @@ class Markov(Result):
     summary: Summary
     targets: list[TargetFigures]
     wanted: Wanted = field(metadata=HIDDEN)
-    waiting: Any = None  # for a design: the shortest waits, as a dataclass with `__str__`
+    waiting: Any = None  # for a design or barriers: the shortest waits, as a dataclass with `__str__`
     comparison: list["Markov"] = field(default_factory=list)  # every learner, if there are several
+    problem: Problem[Any] | None = field(default=None, metadata=HIDDEN, compare=False, repr=False)
 
     @property
     def exit_code(self) -> int:
@@ -87,7 +89,8 @@ class Markov(Result):
             yield "The targets with the least success, and then the most inputs:"
         yield _table(rows, ["target", *columns])
         if len(rows) > 1 and self.summary.success is not None:
-            yield f"Mean over {count(len(rows), 'target')}: success {cell(self.summary.success)}, inputs {cell(self.summary.inputs)}."
+            success, inputs = cell(self.summary.success), cell(self.summary.inputs)
+            yield f"Mean over {count(len(rows), 'target')}: success {success}, inputs {inputs}."
         yield from self._details()
         yield from [str(self.waiting)] if self.waiting else []
         yield self._accuracy([self])
@@ -109,7 +112,8 @@ class Markov(Result):
         ]
         yield _table(rows, ["target", "learner", *names])
         for each in self.comparison:
-            yield from (f"{each.learner}. {part}" for part in each._details())
+            parts = [*each._details(), *([str(each.waiting)] if each.waiting else [])]
+            yield from (f"{each.learner}. {part}" for part in parts)
         yield self._accuracy(self.comparison)
 
     def columns(self) -> dict[str, list[Any]]:

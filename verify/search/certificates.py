@@ -6,6 +6,7 @@ that is learned also has `unreached`, a set that holds the maxima and no start, 
 enters. One that is not has `path`, possible moves from a start to a maximum.
 """
 
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -45,45 +46,55 @@ def _entry(moves: Moves, starts: Mask, accept_supersets: bool, target: int) -> d
 
 def recheck(problem: Problem[SearchLearner], certificate: dict[str, Any]) -> list[bool]:
     """Whether each target is learned, going by the certificate alone."""
+    moves, starts = problem.learner.moves(problem.space), problem.learner.starts(problem.space)
+    return each_language(problem, certificate, partial(_holds, moves, starts))
+
+
+def each_language(
+    problem: Problem[Any], certificate: dict[str, Any], holds: Callable[[int, Mask, dict[str, Any]], bool]
+) -> list[bool]:
+    """`holds(target, goals, entry)` for each target. It raises ValueError for an entry that does not hold."""
     space, learned = problem.space, {}
-    moves, starts = problem.learner.moves(space), problem.learner.starts(space)
     for group in space.by_language(problem.targets):
         try:
             entry = certificate["targets"][str(group[0])]
-            learned |= dict.fromkeys(group, _holds(moves, starts, group[0], problem.goals(group[0]), entry))
+            learned |= dict.fromkeys(group, holds(group[0], problem.goals(group[0]), entry))
         except (LookupError, TypeError, ValueError) as error:
+            target = show(space.grammar(group[0]))
             raise InputError(
-                f"the certificate for {show(space.grammar(group[0]))} does not hold ({error}). Run prove again."
+                f"the certificate for {target} does not hold ({error}). Run prove again."
             ) from error
     return [learned[target] for target in problem.targets.tolist()]
 
 
 def _holds(moves: Moves, starts: Mask, target: int, goals: Mask, entry: dict[str, Any]) -> bool:
-    rank, licensed = _integers(entry["rank"], -1).reshape(len(goals)), moves.licensed(target)
+    rank, licensed = integers(entry["rank"], -1).reshape(len(goals)), moves.licensed(target)
     before, after = rank[moves.source], rank[moves.other]
     descends = np.bincount(moves.source[licensed & (after >= 0) & (after < before)], minlength=len(goals)) > 0
-    _require(((rank == 0) == goals).all(), "rank 0 is not the goals")
-    _require(descends[rank > 0].all(), "a ranked grammar has no move to a lower rank")
-    _require((after[licensed & (before < 0)] < 0).all(), "the local maxima are not a closed set")
+    require(((rank == 0) == goals).all(), "rank 0 is not the goals")
+    require(descends[rank > 0].all(), "a ranked grammar has no move to a lower rank")
+    require((after[licensed & (before < 0)] < 0).all(), "the local maxima are not a closed set")
     possible = before > 0 if moves.yoked else licensed
     source, other = moves.source[possible], moves.other[possible]
     if "path" in entry:
-        way = _integers(entry["path"], 0)
-        _require(starts[way[0]] and rank[way[-1]] < 0, "the path is not from a start to a local maximum")
+        way = integers(entry["path"], 0)
+        require(starts[way[0]] and rank[way[-1]] < 0, "the path is not from a start to a local maximum")
         steps = (new in other[source == old] for old, new in pairwise(way))
-        _require(all(steps), "the path has an impossible move")
+        require(all(steps), "the path has an impossible move")
         return False
-    unreached = np.isin(np.arange(len(goals)), _integers(entry["unreached"], 0))
-    _require(unreached[rank < 0].all() and not unreached[starts].any(), "a local maximum may be reached")
-    _require(unreached[source[unreached[other]]].all(), "a move enters the unreached set")
+    unreached = np.isin(np.arange(len(goals)), integers(entry["unreached"], 0))
+    require(unreached[rank < 0].all() and not unreached[starts].any(), "a local maximum may be reached")
+    require(unreached[source[unreached[other]]].all(), "a move enters the unreached set")
     return True
 
 
-def _integers(values: Any, least: int) -> NDArray[np.int64]:
-    _require(all(type(v) is int and least <= v < 2**62 for v in values), "a number is out of range")
+def integers(values: Any, least: int) -> NDArray[np.int64]:
+    """A list from a certificate, if it holds only whole numbers from `least` up."""
+    require(all(type(v) is int and least <= v < 2**62 for v in values), "a number is out of range")
     return np.array(values, np.int64)
 
 
-def _require(condition: object, problem: str) -> None:
+def require(condition: object, problem: str) -> None:
+    """Reject the entry unless the condition holds."""
     if not condition:
         raise ValueError(problem)
