@@ -40,7 +40,7 @@ class ParseObserver(Observer):
         self.kinds = self._parsed(parser)
 
     def supported(self, values: ValueSet, kind: int) -> ValueSet:
-        """Drop a value if every parse uses a rival of it. `upfs` and `unique-parse` need there to be one parse."""
+        """Drop a value if every parse uses a rival of it and, for all but the OLFO, there is just one."""
         parses, kept = self.tallies.summary(self.parses[kind], values)
         rivals = {"olfo": 0, "unique-parse": parses - 1, "upfs": self.counts[kind] - 1}[self.rule]
         if rivals or kept == values:

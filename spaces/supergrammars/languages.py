@@ -26,7 +26,7 @@ def read_space(path: Path, encoding: str | None = None, *, length: int | None = 
         limit = longest(grammar) if length is None else length
         within("words in a parsed form", limit, "Give a smaller length.")
         cubes = Cubes(grammar.parameters, every_setting(grammar.parameters))
-        forms = _generated(Chart(grammar), cubes, limit)
+        forms = generated(grammar, cubes, limit)
         if not forms:
             raise InputError("no form comes from the start category. Check its rules, or raise the length.")
         width = -(-len(cubes.settings) // 64)
@@ -66,7 +66,7 @@ def _words(leaf: Rule | str) -> int:
     return int(isinstance(leaf, str) and leaf != "")
 
 
-def _generated(chart: Chart, cubes: Cubes, limit: int) -> Phrases:
+def generated(grammar: Supergrammar, cubes: Cubes, limit: int) -> Phrases:
     """Each form of at most `limit` words, with the grammars that derive it."""
 
     def leaf(leaf: Rule | str) -> Phrases:
@@ -85,6 +85,7 @@ def _generated(chart: Chart, cubes: Cubes, limit: int) -> Phrases:
                 within("grammars × forms", len(phrases) * len(cubes.settings), "Give a smaller length.")
         return phrases
 
-    known: dict[Forest, Phrases] = {}
+    chart, known = Chart(grammar), dict[Forest, Phrases]()
     roots = [root for length in range(limit + 1) for root in chart.forests((None,) * length)]
-    return join([(leaf(""), chart.fold(root, known, leaf, join)) for root in roots])
+    forms = join([(leaf(""), chart.fold(root, known, leaf, join)) for root in roots])
+    return {form.rstrip(): grammars for form, grammars in forms.items()}

@@ -81,7 +81,7 @@ class Superparser:
         return self.tallies.summary(self.tally(form), self.coding.everything)[0]
 
     def parses(self, form: str, values: ValueSet = -1) -> Iterator[Parse]:
-        """The parses that use only these values, one at a time. The first few come fast, however many follow."""
+        """The parses that use only these values. The first few come fast, however many follow."""
         for used, _ in self.tallies.combinations(self.tallies.only(self.tally(form), values)):
             for root in self.chart.forests(tuple(form.split())):
                 for steps in self._derivations(root, used):
@@ -124,7 +124,7 @@ def superparser_of(space: Space, *, inconsistent: bool = False) -> Superparser:
     """The superparser for a space's forms, with the parameters in the space's order."""
     if space.supergrammar is None:
         raise InputError(
-            f"{space.name} has no supergrammar to parse with. Use gibson-wexler, six-parameter or a .fcfg file."
+            f"{space.name} has no supergrammar. Use gibson-wexler, six-parameter or a .fcfg file."
         )
     grammar = read_supergrammar(space.supergrammar, space.encoding)
     for rule in grammar.rules:

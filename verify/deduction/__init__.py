@@ -1,1 +1,1 @@
-"""The deductive learners of Chapter 6: verdicts, why they stall, how long they take, and their cue designs."""
+"""The deductive learners of Chapter 6: verdicts, stalls, timing and equivalent cue designs."""

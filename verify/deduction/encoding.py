@@ -10,7 +10,6 @@ form is excused if it has several parses and the learner needs one. Sets of gram
 both decision diagrams, so the query grows with their structure, not with the number of grammars.
 """
 
-from bisect import bisect_left
 from functools import cache
 from itertools import pairwise
 
@@ -19,35 +18,42 @@ from learnability.learners.parsing import ParseObserver
 from learnability.spaces.cubes import GrammarSet, ValueSet, singles
 from learnability.spaces.supergrammars.tallies import NONE, ONE, Tallies, Tally
 from learnability.verify.solver.queries import Query
-from learnability.verify.solver.terms import FALSE, TRUE, all_of, any_of, exactly_one, implies, negated
+from learnability.verify.solver.terms import FALSE, TRUE, all_of, any_of, exactly_one, implies
 
 
 class Encoding:
-    """Asserts that the class `open` is stuck for the grammar `target`, and holds the grammar `other`."""
+    """The class `open` holds the legal grammars `target` and `other`. `require_stuck` adds the condition."""
 
     def __init__(self, query: Query, observer: Observer) -> None:
         self.query, self.observer, self.cubes = query, observer, observer.cubes
-        parsing = observer if isinstance(observer, ParseObserver) else None
-        self.tallies = parsing.tallies if parsing else Tallies(self.cubes)
+        self.tallies = observer.tallies if isinstance(observer, ParseObserver) else Tallies(self.cubes)
+        self._required: dict[int, ValueSet] = {}
         self._names: dict[str, str] = {}
-        self._diagram, self._some = cache(self._build), cache(self._path)
+        self._part, self._some = cache(self._build_part), cache(self._path)
         self._keeping, self._several = cache(self._path_keeping), cache(self._two_paths)
-        self._branches = cache(self._branches_of)
-        self.values = list(singles(self.cubes.everything))
-        query.declare(*(self.symbol(who, v) for who in ("open", "target", "other") for v in self.values))
+        self._ranges = cache(self._find_ranges)
+        values = list(singles(self.cubes.everything))
+        query.declare(*(self.symbol(who, v) for who in ("open", "target", "other") for v in values))
         for who in ("target", "other"):
             query.require(
                 *(exactly_one([self.symbol(who, v) for v in singles(r)]) for r in self.cubes.rivals)
             )
-            query.require(*(implies(self.symbol(who, v), self.symbol("open", v)) for v in self.values))
+            query.require(*(implies(self.symbol(who, v), self.symbol("open", v)) for v in values))
             query.require(self.among(who, self.cubes.legal))
-        query.require(self._keeps_all(self._diagram(0, 0, self.cubes.legal)))
-        for kind, members in enumerate(observer.members):
-            tally = parsing.parses[kind] if parsing else self._diagram(0, 0, members)
-            excused = FALSE
-            if parsing and parsing.rule != "olfo":
-                excused = self._several(tally, parsing.rule == "upfs")
-            query.require(implies(self.among("target", members), any_of([excused, self._keeps_all(tally)])))
+        query.require(self._keeps(self._diagram(self.cubes.legal), self.cubes.everything))
+
+    def require_stuck(self, kind: int, values: ValueSet) -> None:
+        """If the target generates this kind of form, it drops none of these values."""
+        observer, members, excused = self.observer, self.observer.members[kind], FALSE
+        if not (values := values & ~self._required.get(kind, 0)):
+            return
+        self._required[kind] = self._required.get(kind, 0) | values
+        tally = observer.parses[kind] if isinstance(observer, ParseObserver) else self._diagram(members)
+        if isinstance(observer, ParseObserver) and observer.rule != "olfo":
+            excused = self._several(tally, observer.rule == "upfs")
+        self.query.require(
+            implies(self.among("target", members), any_of([excused, self._keeps(tally, values)]))
+        )
 
     @staticmethod
     def symbol(who: str, value: ValueSet) -> str:
@@ -56,20 +62,14 @@ class Encoding:
 
     def among(self, who: str, grammars: GrammarSet) -> str:
         """The grammar `who` is one of these."""
-        return self._some(self._diagram(0, 0, grammars), who)
+        return self._some(self._diagram(grammars), who)
 
-    def no_goal(self, accept_supersets: bool) -> str:
-        """`other` lacks a form of the target or, unless supersets are accepted, has one more."""
-        pairs = [(self.among("target", m), self.among("other", m)) for m in set(self.observer.members)]
-        pairs += [] if accept_supersets else [pair[::-1] for pair in pairs]
-        return self._named(any_of(all_of([has, negated(lacks)]) for has, lacks in sorted(pairs)))
-
-    def _keeps_all(self, tally: Tally) -> str:
-        """These parses leave every open value open."""
+    def _keeps(self, tally: Tally, values: ValueSet) -> str:
+        """These parses leave each of these values open, if it is open."""
         return all_of(
             implies(self.symbol("open", value), self._keeping(tally, parameter, value))
             for parameter, rivals in enumerate(self.cubes.rivals)
-            for value in singles(rivals)
+            for value in singles(rivals & values)
         )
 
     def _has(self, who: str, used: ValueSet) -> str:
@@ -109,26 +109,27 @@ class Encoding:
             self._names[term] = self.query.define(f"n{len(self._names)}", term)
         return self._names.get(term, term)
 
-    def _build(self, parameter: int, first: int, grammars: GrammarSet) -> Tally:
-        """A set of grammars as a diagram. They agree on the earlier parameters, and count from `first`."""
+    def _diagram(self, grammars: GrammarSet) -> Tally:
+        """A set of grammars as a tally, in which a parameter that makes no difference is not used."""
+        return self._part(0, 0, len(self.cubes.settings), grammars)
+
+    def _build_part(self, parameter: int, start: int, stop: int, grammars: GrammarSet) -> Tally:
+        """The grammars from `start` to `stop` are those that agree on the parameters before this one."""
         if not grammars or parameter == len(self.cubes.rivals):
             return ONE if grammars else NONE
         edges = {
-            value: self._diagram(parameter + 1, start, grammars >> start - first & mask)
-            for value, start, mask in self._branches(parameter, first)
+            value: self._part(parameter + 1, low, high, grammars >> low - start & (1 << high - low) - 1)
+            for value, (low, high) in self._ranges(parameter, start, stop)
         }
-        if sum(edges) == self.cubes.rivals[parameter] and len(rests := set(edges.values())) == 1:
+        if len(rests := set(edges.values())) == 1:
             return rests.pop()
         return self.tallies.node(parameter, edges)
 
-    def _branches_of(self, parameter: int, first: int) -> list[tuple[ValueSet, int, GrammarSet]]:
-        """Grammars are in order, so those that agree with `first` on the earlier parameters are adjacent."""
-        settings, end = self.cubes.settings, len(self.cubes.settings)
-        prefix, rivals = settings[first, :parameter].tolist(), self.cubes.rivals[parameter]
-
-        def before(position: int) -> int:
-            return bisect_left(range(end), [*prefix, position], first, key=lambda g: settings[g].tolist())
-
-        bounds = pairwise(map(before, range(rivals.bit_count() + 1)))
-        runs = zip(singles(rivals), bounds, strict=True)
-        return [(value, start, (1 << stop - start) - 1) for value, (start, stop) in runs if start < stop]
+    def _find_ranges(self, parameter: int, start: int, stop: int) -> list[tuple[ValueSet, tuple[int, int]]]:
+        """Grammars are in order of their values, so those with one value of the parameter are adjacent."""
+        values, column = (
+            list(singles(self.cubes.rivals[parameter])),
+            self.cubes.settings[start:stop, parameter],
+        )
+        bounds = (start + column.searchsorted(range(len(values) + 1))).tolist()
+        return list(zip(values, pairwise(bounds), strict=True))

@@ -11,7 +11,7 @@ from learnability.spaces.bits import Mask
 from learnability.spaces.cubes import ValueSet, as_set
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import Grammar, show
-from learnability.verify.deduction.limit import Limit, drops, traps
+from learnability.verify.deduction.limit import Limit, traps
 from learnability.verify.problem import Problem
 from learnability.verify.results import Counterexample, Event, count, table
 
@@ -81,7 +81,7 @@ def counterexample(problem: Problem[Deductive], target: int, end: Limit) -> Coun
     """A failing run of the real learner. It then hears the whole language, and must stay where it is."""
     space, learner = problem.space, problem.learner
     observer = learner.observer(space)
-    forms = [observer.examples[kind] for kind, _ in drops(observer, target) for _ in range(learner.threshold)]
+    forms = [observer.examples[kind] for kind, _ in end.drops for _ in range(learner.threshold)]
     language = space.language(target)
     if voting := learner.stalled == "gibson":
         forms += language[:1] * learner.patience + [observer.examples[kind] for kind in end.votes]
@@ -119,7 +119,7 @@ def _reason(problem: Problem[Deductive], target: int, values: ValueSet) -> tuple
         elif cause == UNNATURAL:
             goals = "goals" if problem.accept_supersets else "weak equivalents"
             sentences.append(
-                f"The target's {goals} are no natural class: the smallest that holds them also holds {differs}."
+                f"The target's {goals} are no natural class: the smallest one with them also has {differs}."
             )
         else:
             sentences.append(f"Plain ambiguity keeps {differs}: {_ambiguity(observer, values, form)}.")

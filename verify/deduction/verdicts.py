@@ -1,11 +1,13 @@
 """Verdicts on deductive learners. The learner's own rule and z3 each decide, and must agree."""
 
+from collections import defaultdict
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
 from learnability.learners.deductive import Deductive
-from learnability.spaces.cubes import singles
+from learnability.spaces.cubes import GrammarSet, as_set, singles
 from learnability.spaces.errors import Disagreement
 from learnability.verify.deduction import stalls
 from learnability.verify.deduction.encoding import Encoding
@@ -13,9 +15,11 @@ from learnability.verify.deduction.limit import Limit, limit
 from learnability.verify.problem import Problem
 from learnability.verify.results import Proof, TargetVerdict
 from learnability.verify.solver.queries import Status
-from learnability.verify.solver.terms import all_of, any_of
+from learnability.verify.solver.terms import all_of, any_of, negated
 
-CONFIRMED = 24  # failing languages for which z3 also finds the stuck class; a run shows each failure anyway
+Language: TypeAlias = tuple[list[int], Limit]  # its targets, and where they end
+# A run shows each failure. z3 confirms them too, until its checks come to this many lines of query.
+CONFIRMED_LINES = 50_000
 
 
 def prove(problem: Problem[Deductive]) -> Proof:
@@ -24,10 +28,9 @@ def prove(problem: Problem[Deductive]) -> Proof:
     observer, groups = learner.observer(space), space.by_language(problem.targets)
     limits = problem.executor.map(partial(limit, problem), [group[0] for group in groups], label="languages")
     languages = list(zip(groups, limits, strict=True))
-    encoding = Encoding(problem.solver.query("natural-classes"), observer)
-    confirmed = _confirm_successes(problem, encoding, [pair for pair in languages if pair[1].learned])
+    confirmed = _confirm_successes(problem, [pair for pair in languages if pair[1].learned])
     failures = [pair for pair in languages if pair[1].learned is False]
-    _confirm_failures(problem, encoding, failures[:: -(-len(failures) // CONFIRMED) or 1])
+    _confirm_failures(problem, failures)
     verdicts = {}
     for group, end in languages:
         remaining = np.flatnonzero(observer.cubes.mask(end.values))
@@ -48,40 +51,49 @@ def prove(problem: Problem[Deductive]) -> Proof:
     )
 
 
-def _confirm_successes(
-    problem: Problem[Deductive], encoding: Encoding, learned: list[tuple[list[int], Limit]]
-) -> bool:
-    """No stuck class of these targets holds a wrong grammar.
+def _confirm_successes(problem: Problem[Deductive], learned: list[Language]) -> bool:
+    """No stuck class of these targets holds a wrong grammar. False if z3 could not tell.
 
-    A learner that goes on after it stalls may leave one, and then no stuck class is larger than its own.
+    The query has only the part of the condition that the runs used: what is impossible with that part is
+    impossible with the whole. A learner that goes on after it stalls may leave wrong grammars, and then
+    the claim is that no stuck class goes beyond the one where it stalls.
     """
     if not learned:
         return True
-    targets = [(sum(1 << t for t in group), end.values) for group, end in learned]
-    if problem.learner.stalled in ("gibson", "walk"):
-        escapes = any_of(
-            all_of(
-                [encoding.symbol("open", v), encoding.among("target", sum(t for t, s in targets if v & ~s))]
-            )
-            for v in singles(encoding.cubes.everything)
-        )
-    else:
-        among = encoding.among("target", sum(group for group, _ in targets))
-        escapes = all_of([among, encoding.no_goal(problem.accept_supersets)])
+    encoding = Encoding(problem.solver.query("no-stuck-class"), problem.learner.observer(problem.space))
+    targets: dict[GrammarSet, GrammarSet] = defaultdict(int)  # by the grammars that may remain
+    for group, end in learned:
+        for kind, dropped in end.drops:
+            encoding.require_stuck(kind, dropped)
+        goes_on = problem.learner.stalled in ("gibson", "walk")
+        allowed = encoding.cubes.grammars(end.values) if goes_on else as_set(problem.goals(group[0]))
+        targets[allowed] |= sum(1 << target for target in group)
+    escapes = any_of(
+        all_of([encoding.among("target", group), negated(encoding.among("other", allowed))])
+        for allowed, group in targets.items()
+    )
     return _agreed(problem, encoding.query.check(escapes), "unsat")
 
 
-def _confirm_failures(
-    problem: Problem[Deductive], encoding: Encoding, failures: list[tuple[list[int], Limit]]
-) -> None:
+def _confirm_failures(problem: Problem[Deductive], failures: list[Language]) -> None:
     """The class in which each run stalls is stuck, and holds a wrong grammar."""
-    wrong = encoding.no_goal(problem.accept_supersets) if failures else ""
-    for number, (group, end) in enumerate(failures):
-        stalled = [encoding.symbol("open", value) for value in singles(end.values)]
+    if not failures:
+        return
+    observer, work = problem.learner.observer(problem.space), 0
+    encoding = Encoding(problem.solver.query("stuck-class"), observer)
+    for (target, *_), end in failures:
+        for kind in observer.kinds_of(target):
+            encoding.require_stuck(kind, end.values)
         status = encoding.query.check(
-            encoding.among("target", 1 << group[0]), *stalled, wrong, keep=not number
+            encoding.among("target", 1 << target),
+            negated(encoding.among("other", as_set(problem.goals(target)))),
+            *(encoding.symbol("open", value) for value in singles(end.values)),
+            *(negated(encoding.symbol("open", value)) for _, lost in end.drops for value in singles(lost)),
+            keep=not work,
         )
         _agreed(problem, status, "sat")
+        if (work := work + len(encoding.query.lines)) > CONFIRMED_LINES:
+            return
 
 
 def _agreed(problem: Problem[Deductive], status: Status, expected: Status) -> bool:

@@ -1,0 +1,69 @@
+"""Where the deductive learners stall, and what can be done about it (sections 6.1, 6.2 and 6.4)."""
+
+from collections import Counter
+
+import numpy as np
+
+from learnability.learners.deductive import olfo
+from learnability.proofs.chapter6.groups import GROUPS, generating_groups
+from learnability.spaces.catalog import load_space
+from learnability.spaces.grammars import show
+from learnability.verify.chains.figures import Wanted
+from learnability.verify.commands.prove import prove
+from learnability.verify.deduction.as_design import as_design
+from learnability.verify.deduction.timing import figures
+from learnability.verify.problem import pose
+
+
+def stall(groups: list[int]) -> dict[str, object]:
+    """Where the OLFO stalls on some groups of six-parameter."""
+    [found] = prove("six-parameter", "olfo", target=[GROUPS[number] for number in groups]).report.stalls
+    return {"subspace": show(found.subspace), "grammars": found.grammars, "causes": found.causes}
+
+
+def without_unique_forms() -> dict[str, object]:
+    """Footnote 46: the groups that the OLFO learns though it never hears a form that is unique to them."""
+    space, learned = load_space("six-parameter"), []
+    shared = {form for form, numbers in generating_groups(space).items() if len(numbers) > 1}
+    for number, values in GROUPS.items():
+        target = int(space.having(values).argmax())
+        forms = [form for form in space.language(target) if form in shared]
+        # A round that drops no value is the last, and there are only so many values to drop.
+        *_, last = olfo().run(space, forms * len(space.parameters), rng=np.random.default_rng(0))
+        learned += [number] * bool(space.goals(target)[last.holds].all())
+    return {"groups": learned}
+
+
+def votes() -> dict[str, object]:
+    """How the four settings of v_to_agr and v_fronting vote on each form of groups 2 and 3."""
+    space = load_space("six-parameter")
+    residue = space.having("spec_final=yes,comp_final=yes,c_final=no,v2=no")
+    forms = space.language(space.having(GROUPS[2]).argmax())
+    ratios = Counter(
+        tuple(
+            int((space.parsers(form) & residue & space.having(f"{parameter}={value}")).sum())
+            for parameter in ("v_to_agr", "v_fronting")
+            for value in ("yes", "no")
+        )
+        for form in forms
+    )
+    return {"forms": len(forms), "two_to_one": ratios[2, 1, 2, 1], "tied": ratios[2, 2, 2, 2]}
+
+
+def arbitrary_choice(space: str) -> dict[str, object]:
+    """The exact chance of success for each target."""
+    problem = pose(load_space(space), olfo(stalled="arbitrary"))
+    return {"success": [target.success for target in figures(problem, Wanted(exact=True))]}
+
+
+def written_as_design(space: str) -> dict[str, object]:
+    """The OLFO against the cue design that it follows."""
+    listed = load_space(space)
+    own, cued = prove(listed, "olfo"), prove(listed, design=as_design(pose(listed, olfo())))
+    return {
+        "verdict": cued.verdict,
+        "learns": len(listed) - len(cued.failing),
+        "targets_that_differ": sum(
+            a.learnable != b.learnable for a, b in zip(own.targets, cued.targets, strict=True)
+        ),
+    }
