@@ -5,6 +5,7 @@ barriers are up at first, and each falls after its own number of inputs. A *stag
 to the next. During it, barred grammars count as illegal.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -111,15 +112,20 @@ def maturational(base: Learner, barrier: str | Sequence[str]) -> Maturational:
     >>> maturational(tla(), ["spec=first@50", "v2=no"]).timetable()
     'spec=first is lifted after input 50, v2=no is lifted after input 1,050'
     """
-    if not isinstance(base, SearchLearner) or base.yoked:
-        raise InputError(f"{base.name} cannot have barriers. Use tla, random-walk or super-greedy.")
     given = [tidy(text) for text in ([barrier] if isinstance(barrier, str) else barrier)]
     if not given:
         raise InputError("a maturational learner needs a barrier, such as v2=no.")
     barriers: list[Barrier] = []
     for text in given:
         barriers.append(_barrier(text, barriers[-1].falls if barriers else 0))
-    return Maturational(f"{base.name} behind {' and '.join(given)}", base, tuple(barriers))
+    return Maturational(f"{base.name} behind {' and '.join(given)}", searching(base), tuple(barriers))
+
+
+def searching(learner: Learner) -> SearchLearner:
+    """The learner, if it can have barriers."""
+    if not isinstance(learner, SearchLearner) or learner.yoked:
+        raise InputError(f"{learner.name} cannot have barriers. Use tla, random-walk or super-greedy.")
+    return learner
 
 
 def _barrier(text: str, previous: int) -> Barrier:
@@ -131,4 +137,6 @@ def _barrier(text: str, previous: int) -> Barrier:
             f"a barrier ends with the inputs that it lasts, from 1 to {LONGEST_WAIT:,}, and not {time!r}. "
             "Write it like v2=no@500, with each time in its own option."
         )
+    if re.search(r"@\s*\d+\s*,", condition):
+        raise InputError(f"the barrier {text} has several times. Give each time its own option.")
     return Barrier(condition, int(time))

@@ -117,7 +117,7 @@ def _search(starts: Mask, stages: list[tuple[Moves, int | None, bool]], batch: B
 
 
 def _proposes(moves: Moves) -> bool:
-    """Whether proposing a neighbour uniformly, and keeping it with some chance, can give the rule's chances."""
+    """Whether the rule can be followed by proposing a neighbour uniformly, and perhaps keeping it."""
     kinds = np.arange(len(moves.table))
     widest = [int(moves.degree[moves.source[moves.kind == kind]].max()) for kind in kinds]
     return moves.linear and all(moves.table[kind].max() * widest[kind] <= 1 for kind in kinds)

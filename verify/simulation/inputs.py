@@ -9,11 +9,16 @@ from learnability.spaces.space import Space
 
 
 class Inputs(NamedTuple):
-    """A uniform `u` draws the first class with `cumulative > u`, which is never before `guide[u * len(guide)]`."""
+    """A uniform `u` draws the first class with `cumulative > u`, from `guide[u * len(guide)]` on."""
 
     parsers: Bits  # for each of the target's classes, the grammars that generate it
     cumulative: Floats
     guide: Indices
+
+
+def first_alike(space: Space) -> Indices:
+    """For each target, the first that is known to have the same inputs."""
+    return space.language_grammar[space.language_of] if space.weights is None else np.arange(len(space))
 
 
 def class_chances(space: Space, target: int) -> tuple[Indices, Floats]:

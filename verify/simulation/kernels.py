@@ -131,7 +131,7 @@ def vary(
     penalty: bool,
     tolerance: float,
 ) -> None:
-    """Variational learners. `tree` leads from node 0, by each parameter's value, to a grammar's number or -1."""
+    """Variational learners. `tree` leads from node 0, value by value, to a grammar's number or -1."""
     parsers, cumulative, guide = inputs
     count, tried = len(sizes), np.zeros(len(sizes), np.intp)
     for r in runs:

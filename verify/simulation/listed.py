@@ -12,6 +12,7 @@ from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
 from learnability.verify.problem import Problem
 from learnability.verify.simulation.batches import Batch, Simulator, simulator
+from learnability.verify.simulation.inputs import first_alike
 from learnability.verify.simulation.results import Plan, Simulation
 
 AT_ONCE = 2**24  # runs whose outcomes are in memory together
@@ -21,7 +22,7 @@ def simulate(problem: Problem[Learner], plan: Plan) -> Simulation:
     """Each target's runs depend on the plan and the target alone. Unweighted equivalents share theirs."""
     space, learner = problem.space, problem.learner
     way = simulator(space, learner)
-    alike = space.language_grammar[space.language_of] if space.weights is None else np.arange(len(space))
+    alike = first_alike(space)
     task = partial(_batch, space, problem.accept_supersets, way, plan)
     firsts, waiting, found = (
         range(0, plan.runs, way.size),
