@@ -1,4 +1,4 @@
-"""Cues that are conditions on a form's features, such as `seen = { H1 = "before", H2 = ["after", "absent"] }`.
+"""Cues that are conditions on a form's features, such as `seen = { H1 = "before", H2 = "after" }`.
 
 A form shows each feature as a token `feature=value`, so a condition means the same on a symbolic space, on
 its listed copy and on a stream of forms.
@@ -7,8 +7,12 @@ its listed copy and on a stream of forms.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import tidy
+from learnability.spaces.space import Space
 
 
 @dataclass(frozen=True)
@@ -49,3 +53,7 @@ class Features:
         """Whether a form meets it."""
         tokens = set(form.split())
         return all(any(f"{feature}={value}" in tokens for value in values) for feature, values in self.wanted)
+
+    def mask(self, space: Space) -> Mask:
+        """Which forms of a listed space meet it."""
+        return np.fromiter(map(self.matches, space.forms), np.bool_, len(space.forms))

@@ -54,7 +54,7 @@ def tabulate(space: SymbolicSpace) -> Space:
 
 def _candidates(term: Term, variables: Sequence[Variable], what: str) -> Indices:
     """In order, the values of `variables` that leave the term a chance. Dead ends are cut as they appear."""
-    mentioned = {atom[0] for atom, _, _ in term.steps if atom}
+    mentioned = set(term.variables)
     within(what, prod(v.size for v in variables if v not in mentioned), REMEDY)
     rows: Any = np.zeros((1, 0), np.min_scalar_type(max(v.size for v in variables)))
     for variable in variables:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from math import prod
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -13,6 +15,7 @@ from numpy.typing import ArrayLike
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.building import checked
 from learnability.spaces.errors import InputError
+from learnability.spaces.files.python import blaming
 from learnability.spaces.grammars import Grammar, Parameters, Values, read_values, show
 from learnability.spaces.space import Space
 from learnability.spaces.symbolic.listing import tabulate
@@ -113,7 +116,8 @@ class SymbolicSpace:
         """Forms from the sampler, each checked against the rule."""
         if self.sampler is None:
             raise InputError(f"{self.name} is too large to list, and has no sampler. Give it sampler=….")
-        forms = np.asarray(self.sampler(dict(grammar), size, rng))
+        with authored(self.sampler):
+            forms = np.asarray(self.sampler(dict(grammar), size, rng))
         sizes = [len(values) for values in self.features.values()]
         if (
             forms.shape != (size, len(sizes))
@@ -130,6 +134,11 @@ class SymbolicSpace:
                 f"{show(grammar)} does not generate. Make the sampler follow the rule."
             )
         return forms
+
+
+def authored(function: object) -> AbstractContextManager[None]:
+    """Report an exception from one of a space's own functions as bad input, with its line."""
+    return blaming(Path(getattr(getattr(function, "__code__", None), "co_filename", "the space")))
 
 
 def _features(features: Parameters) -> dict[str, tuple[str, ...]]:

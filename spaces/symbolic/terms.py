@@ -88,6 +88,11 @@ class Term(_Unknown):
                 steps.append((term.atom, None, known) if term.opposite is None else (None, known[0], []))
         return steps
 
+    @property
+    def variables(self) -> list[Variable]:
+        """The variables that it mentions."""
+        return list(dict.fromkeys(atom[0] for atom, _, _ in self.steps if atom))
+
     def fold(self, atom: Callable[[Atom], T], both: Callable[[list[T]], T], negate: Callable[[T], T]) -> T:
         """Its value under some meaning of atoms, conjunction and negation."""
         values: list[T] = []

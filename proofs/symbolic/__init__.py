@@ -1,0 +1,1 @@
+"""Claims about spaces that are too large to list."""

@@ -1,0 +1,119 @@
+"""Products: independent modules, such as stress and syntax, as one space (Chapter 2)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+from pathlib import PurePath
+from typing import TypeAlias
+
+import numpy as np
+
+from learnability.spaces.building import from_pairs
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import Grammar
+from learnability.spaces.limits import within
+from learnability.spaces.space import Space
+from learnability.spaces.symbolic.space import LISTABLE_GRAMMARS, SymbolicSpace
+
+Module: TypeAlias = "Space | SymbolicSpace | Product"
+REMEDY = "Only prove, for the TLA and the OLFO, works without listing a product. Use smaller modules."
+
+
+@dataclass(frozen=True, eq=False)
+class Product:
+    """A grammar has one grammar of each module. An input picks a module, all alike, and is a form of it.
+
+    Parameter `p` of module `m` is called `m.p`, and its forms start with the token `m:`.
+    """
+
+    modules: Mapping[str, Module]
+
+    @property
+    def name(self) -> str:
+        """Its modules' names."""
+        return " x ".join(module.name for module in self.modules.values())
+
+    @property
+    def parameters(self) -> dict[str, tuple[str, ...]]:
+        """Every module's parameters."""
+        return {f"{m}.{p}": vs for m, module in self.modules.items() for p, vs in module.parameters.items()}
+
+    @property
+    def scope(self) -> tuple[str, ...]:
+        """What a verdict on it is limited to."""
+        return tuple(f"{m}: {limit}" for m, module in self.modules.items() for limit in module.scope)
+
+    @property
+    def listable(self) -> bool:
+        """See `Unlisted.listable`."""
+        small = all(isinstance(module, Space) or module.listable for module in self.modules.values())
+        return small and prod(len(part) for part in self._parts) <= 4 * LISTABLE_GRAMMARS
+
+    def part(self, module: str, grammar: Mapping[str, str]) -> Grammar:
+        """The settings that belong to one module, under its own names."""
+        own = {f"{module}.{p}": p for p in self.modules[module].parameters}
+        return {own[name]: value for name, value in grammar.items() if name in own}
+
+    def whole(self, parts: Mapping[str, Grammar]) -> Grammar:
+        """The grammar with these parts."""
+        return {f"{m}.{p}": value for m in self.modules for p, value in parts[m].items()}
+
+    def tabulate(self) -> Space:
+        """See `Unlisted.tabulate`."""
+        return self._listed
+
+    @cached_property
+    def _parts(self) -> list[Space]:
+        return [m if isinstance(m, Space) else m.tabulate() for m in self.modules.values()]
+
+    @cached_property
+    def _listed(self) -> Space:
+        sizes = [len(part) for part in self._parts]
+        within("grammars", prod(sizes), REMEDY)
+        own = np.unravel_index(np.arange(prod(sizes)), sizes)  # each grammar's part in each module
+        forms: list[str] = []
+        pairs, total = [], 0
+        for module, part, members in zip(self.modules, self._parts, own, strict=True):
+            for g in range(len(part)):
+                numbers, weights = part.form_numbers(g) + len(forms), part.form_weights(g)
+                within("grammar–form pairs", total := total + len(numbers) * prod(sizes) // len(part), REMEDY)
+                block = np.broadcast_arrays(
+                    np.flatnonzero(members == g)[:, None], numbers, weights / weights.sum()
+                )
+                pairs.append([column.ravel() for column in block])
+            forms += [f"{module}: {form}" for form in part.forms]
+        settings = np.hstack([part.settings[members] for part, members in zip(self._parts, own, strict=True)])
+        grammar, form, weight = map(np.concatenate, zip(*pairs, strict=True))
+        return from_pairs(
+            self.parameters, settings, forms, grammar, form, weight, name=self.name, scope=self.scope
+        )
+
+
+def product(*unnamed: Module, **named: Module) -> Product:
+    """The product of some spaces. One without a keyword is called by its own name, less any options.
+
+    >>> from learnability.spaces import load_space, open_space
+    >>> both = product(syntax=load_space("gibson-wexler"), other=open_space("clark:n=2")).tabulate()
+    >>> len(both), list(both.parameters)[2:], both.forms[0]
+    (32, ['syntax.v2', 'other.p1', 'other.p2'], 'other: p1=0 p2=0')
+    """
+    for module in (*unnamed, *named.values()):
+        if not isinstance(module, Space | SymbolicSpace | Product):
+            raise InputError(f"{module!r} is not a space. Open it with open_space first.")
+    stems = [
+        "-".join(re.findall(r"[\w-]+", PurePath(m.name.partition(":")[0]).stem)) or "space" for m in unnamed
+    ]
+    names = [
+        f"{stem}-{stems[: k + 1].count(stem)}" if stems.count(stem) > 1 else stem
+        for k, stem in enumerate(stems)
+    ]
+    modules = dict(zip(names, unnamed, strict=True)) | named
+    if len(modules) < max(2, len(unnamed) + len(named)) or not all(
+        re.fullmatch(r"[\w-]+", m) for m in modules
+    ):
+        raise InputError("a product needs two modules or more, each with its own name of letters and digits.")
+    return Product(modules)

@@ -1,0 +1,1 @@
+"""Verdicts and simulations on spaces that are too large to list."""
