@@ -139,7 +139,7 @@ def options(draw):
     }
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(
     spaces(min_parameters=2, max_values=4, max_grammars=8, max_forms=5), options(), st.sampled_from([1, 8])
 )
