@@ -79,25 +79,33 @@ class Unreadable(ValueError):
     """The cell at position `args[0]` is not a number, for the reason `args[1]`."""
 
 
-def numbers(cells: Sequence[str], usual_point: bool) -> list[float]:
-    """A column's numbers. Where `1,200` could be either of two, the other cells must settle it.
+def numbers(cells: Sequence[str], separator: str | None) -> list[float]:
+    """A column's numbers, from a text file with this separator, or from a workbook if there is none.
 
-    With `usual_point`, a column that has no comma at all is read with a decimal point.
+    `1,200` is read only if other cells show what a comma is for. So is `1.200`, if a comma or semicolon
+    in a text file suggests that a point may not be a decimal point.
     """
-    if usual_point and not re.search("[^-+.0-9eE]", "".join(cells)):
+    if separator != ";" and not re.search("[^-+.0-9eE]", "".join(cells)):
         with suppress(ValueError):
             return list(map(float, cells))
     both = [readings(cell) for cell in cells]
     if (None, None) in both:
         raise Unreadable(both.index((None, None)), "is not a number. Write it like 12 or 0.5.")
-    marks = {int(point is None) for point, comma in both if None in (point, comma)}
+    shown = {  # for each mark, the readings that cells with that mark need
+        mark: {
+            int(pair[0] is None)
+            for cell, pair in zip(cells, both, strict=True)
+            if mark in cell and None in pair
+        }
+        for mark in ".,"
+    }
+    if separator is None or (separator != ";" and not any("," in cell for cell in cells)):
+        shown["."] = shown["."] or {0}
     found = []
-    for position, pair in enumerate(both):
-        choices = [number for number in pair if number is not None]
-        if len(set(choices)) > 1 and len(marks) != 1:
+    for position, (cell, pair) in enumerate(zip(cells, both, strict=True)):
+        choices, settled = [n for n in pair if n is not None], shown["," if "," in cell else "."]
+        if len(set(choices)) > 1 and len(settled) != 1:
             either = " or ".join(f"{number:.15g}" for number in choices)
-            raise Unreadable(
-                position, f"could be {either}. Drop the thousands mark, or add a fourth decimal."
-            )
-        found.append(choices[min(marks)] if len(set(choices)) > 1 else choices[0])
+            raise Unreadable(position, f"could be {either}. Drop the thousands mark, or add a 4th decimal.")
+        found.append(choices[min(settled)] if len(set(choices)) > 1 else choices[0])
     return found

@@ -75,8 +75,9 @@ class Sheet:
     def numbers(self, k: int, what: str, zero: bool = False, empty: str = "") -> Floats:
         """A column of positive numbers, which may be `zero` too. An empty cell reads as `empty`."""
         values, codes = [value or empty for value in self.columns[k].values], self.columns[k].codes
+        separator = self.grid.name if isinstance(self.grid, Delimited) else None
         try:
-            found = np.array(cells.numbers(values, usual_point=self.grid.name != ";"))[codes]
+            found = np.array(cells.numbers(values, separator))[codes]
         except cells.Unreadable as error:
             value = values[error.args[0]]
             raise self.error(f"the {what} {value!r} {error.args[1]}", self.holding(k, value)) from None

@@ -47,7 +47,7 @@ class Spelling:
     def resembles(self, text: str) -> bool:
         """Whether a cell is made of the same stuff as the space's forms."""
         if self.stress:
-            return bool(_STRESSED_WORD.fullmatch(text))
+            return len(text) > 1 and bool(_STRESSED_WORD.fullmatch(text))  # `C` may name a language
         return bool(text) and self.tokens.issuperset(text.split())
 
     def is_shape(self, text: str) -> bool:

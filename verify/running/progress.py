@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from threading import Lock
-from typing import Any
 
-PATIENCE = 2.0  # seconds before a bar appears
-LOG_INTERVAL = 15.0  # seconds between updates when stderr is not a terminal
+# Seconds before a bar appears, and between its updates. A log should get only a few lines.
+ON_TERMINAL, IN_LOG = (1.0, 0.2), (10.0, 15.0)
 
 _shown = ContextVar("shown", default=False)
 
@@ -29,6 +28,8 @@ def counting(total: int, label: str = "") -> Iterator[Callable[[int], None]]:
     """A function that any thread may call with the number of items that it has just finished."""
     shown, start, lock = _shown.get(), time.monotonic(), Lock()
     done, bar = 0, None
+    terminal = shown and sys.stderr.isatty()
+    patience, interval = ON_TERMINAL if terminal else IN_LOG
 
     def advance(items: int) -> None:
         nonlocal done, bar
@@ -36,8 +37,17 @@ def counting(total: int, label: str = "") -> Iterator[Callable[[int], None]]:
             done += items
             if bar is not None:
                 bar.update(items)
-            elif shown and done < total and time.monotonic() - start >= PATIENCE:
-                bar = _bar(total, done, label)
+            elif shown and done < total and time.monotonic() - start >= patience:
+                from tqdm import tqdm
+
+                bar = tqdm(
+                    desc=label,
+                    total=total,
+                    initial=done,
+                    leave=not terminal,
+                    mininterval=interval,
+                    miniters=1,
+                )
                 stack.callback(bar.close)
 
     with ExitStack() as stack:
@@ -45,14 +55,3 @@ def counting(total: int, label: str = "") -> Iterator[Callable[[int], None]]:
             yield advance
         finally:
             shown = False
-
-
-def _bar(total: int, done: int, label: str) -> Any:
-    from tqdm import tqdm
-
-    terminal = sys.stderr.isatty()
-    interval = 0.2 if terminal else LOG_INTERVAL
-    tqdm.set_lock(Lock())  # tqdm's own lock starts a helper process on some systems
-    return tqdm(
-        total=total, initial=done, desc=label, unit="", leave=not terminal, mininterval=interval, miniters=1
-    )

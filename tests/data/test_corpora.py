@@ -1,0 +1,235 @@
+import json
+from itertools import combinations
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import SHARED, needs_shared, run, run_json
+
+from learnability.spaces import InputError, Space, load_space
+from learnability.spaces.files.corpus import load_corpus
+from learnability.spaces.files.sheets import write_rows
+from learnability.spaces.files.weights import reweighted
+from learnability.verify import fit, markov
+from learnability.verify.strategies import spaces
+
+ORDERS, STRESS = "gibson-wexler", "stress-two-level:syllables=3"
+COUNTS = {"": {"S V": 2, "S V O": 1}}
+TWO = {"a": {"S V": 2, "S V O": 1}, "b": {"S V": 3}}
+WORDS = {"x": {"L1 L": 1, "L H1": 1}, "H": {"L L1": 1, "L2 H1": 1}}
+LAYOUTS = [
+    (ORDERS, "S V\nS V O\n\n S  V \n", COUNTS),
+    (ORDERS, "Forms\nS V\nS V O\nS V\n", COUNTS),
+    (ORDERS, "Notes from the field\n\nS V\nS V O\nS V\n", COUNTS),
+    (ORDERS, '"S V",\n"S V O",\n"S V",\n', COUNTS),
+    (ORDERS, "S V\t2\nS V O\t1\nV S\t0\n", COUNTS),
+    (ORDERS, "S V,2\nS V O\n", COUNTS),
+    (ORDERS, "2;S V\n1,0;S V O\n", COUNTS),
+    (ORDERS, "      2 S V\n      1 S V O\n", COUNTS),
+    (ORDERS, "S V 2\nS V O 1\n", COUNTS),
+    (ORDERS, "A title\nFrequency,Sentence,gloss\n2,S V,he sleeps\n1,S V O,\n3,Total,\n", COUNTS),
+    (ORDERS, "order,how often\nS V,2\nS V O,1\n", COUNTS),
+    (ORDERS, "Foo Bar\nS V\n", {"": {"Foo Bar": 1, "S V": 1}}),
+    (ORDERS, "Foo Bar,4\nS V,1\n", {"": {"Foo Bar": 4, "S V": 1}}),
+    (ORDERS, "language,form,count\na,S V,2\nb,S V,3\nA,S V O,1\n", TWO),
+    (ORDERS, "a\tS V\t2\nb\tS V\t3\na\tS V O\t1\n", TWO),
+    (ORDERS, "form,a,b\nS V,2,3\nS V O,1,\n", TWO),
+    (ORDERS, "a,b\nS V,S V\nS V,S V\nS V O,S V\n", TWO),
+    (STRESS, "[L1 L]\n/(L H1)/\nL0.L1\nL2H1\n", {"": {**WORDS["x"], **WORDS["H"]}}),
+    (STRESS, "UR,x,H\n[L L],[L1 L],[L L1]\n[L H],[L H1],[L2 H1]\n", WORDS),
+    (STRESS, ",x,H\n[L L],[L1 L],[L L1]\n[L H],[L H1],\n[L H],,[L2 H1]\n", WORDS),
+    (STRESS, "x\t[L L]\t[L1 L]\nx\t[L H]\t[L H1]\nH\t[L L]\t[L L1]\nH\t[L H]\t[L2 H1]\n", WORDS),
+    (STRESS, "[L1 L]\t[L L]\tx\n[L H1]\t[L H]\tx\n[L L1]\t[L L]\tH\n[L2 H1]\t[L H]\tH\n", WORDS),
+    (STRESS, "word,stress\nkata,[L1 L]\nkataa,[L H1]\n", {"": WORDS["x"]}),
+    (STRESS, "UR,x,flat\n[L L],[L1 L],[L L]\n", {"x": {"L1 L": 1}, "flat": {"L L": 1}}),
+]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(text):
+        (tmp_path / "c.txt").write_text(text, encoding="utf-8")
+        return tmp_path / "c.txt"
+
+    return saved
+
+
+@pytest.mark.parametrize("space, text, expected", LAYOUTS)
+def test_each_layout(saved, space, text, expected):
+    assert load_corpus(saved(text), load_space(space)) == expected
+
+
+def test_a_corpus_in_a_workbook(tmp_path):
+    write_rows(tmp_path / "c.xlsx", ["form", "a", "b"], [["S V", 2, 3], ["S V O", 1, None]])
+    assert load_corpus(tmp_path / "c.xlsx", load_space(ORDERS)) == TWO
+
+
+def test_a_token_that_is_a_number_is_not_a_count(saved):
+    space = Space.from_rule({"p": ["a"]}, lambda g: ["x 1", "x 2"])
+    assert load_corpus(saved("x 1\nx 2\n"), space) == {"": {"x 1": 1, "x 2": 1}}
+
+
+@pytest.mark.parametrize(
+    "text, line, words",
+    [
+        ("form,count\nS V,2\nV S,-1\n", 3, "positive"),
+        ("form,count\nS V,2\nV S,\n", 3, "not a number"),
+        ("form,count\nS V,2\n,1\n", 3, "form is empty"),
+        ("S V,0,5\nV S,1,5\n", 1, "which column"),
+        ("a,A\nS V,V S\n", 1, "which column"),
+        ("form,count\nS V,0\n", None, "add up to nothing"),
+        ("form\n", 1, "no rows"),
+    ],
+)
+def test_a_fault_names_its_line(saved, text, line, words):
+    with pytest.raises(InputError, match=words) as caught:
+        load_corpus(saved(text), load_space(ORDERS))
+    assert (caught.value.file.name, caught.value.line) == ("c.txt", line)
+
+
+@given(
+    st.text('SVO12,;\t\n" .', max_size=30) | st.text(max_size=10),
+    st.sampled_from(["", "form,count\n", "S V\n"]),
+)
+def test_any_text_is_read_or_refused(tmp_path_factory, text, start):
+    (path := tmp_path_factory.getbasetemp() / "any.txt").write_bytes((start + text).encode())
+    try:
+        assert all(load_corpus(path, load_space(ORDERS)).values())
+    except InputError as error:
+        assert error.file == path
+
+
+def check_against_brute_force(space, counts):
+    (found,) = fit(space, counts, jobs=1).languages
+    languages = [(space.grammar(g), set(space.language(g))) for g in range(len(space))]
+    assert found.grammars == [g for g, forms in languages if forms >= counts.keys()]
+    assert found.exact == [g for g, forms in languages if forms == counts.keys()]
+    if found.grammars:
+        assert not found.best and not found.conflict
+        return
+    scores = [sum(counts[form] for form in forms & counts.keys()) for _, forms in languages]
+    best = [
+        (g, counts.keys() - forms)
+        for (g, forms), s in zip(languages, scores, strict=True)
+        if s == max(scores)
+    ]
+    listed = [(g, set(near.missed)) for near in found.best for g in near.grammars]
+    assert len(listed) == len(best) and all(pair in listed for pair in best)
+    assert found.best[0].coverage == pytest.approx(max(scores) / sum(counts.values()))
+
+    def generated(subset):
+        return any(forms.issuperset(subset) for _, forms in languages)
+
+    assert counts.keys() >= set(found.conflict) and not generated(found.conflict)
+    assert all(map(generated, combinations(counts, len(found.conflict) - 1)))
+    assert found.conflict_at_least == len(found.conflict)
+
+
+@given(spaces(), st.data())
+def test_fit_agrees_with_brute_force(space, data):
+    forms = st.sampled_from([*space.forms, "foreign"])
+    check_against_brute_force(space, data.draw(st.dictionaries(forms, st.integers(1, 4), min_size=1)))
+
+
+def dense_space(seed):
+    """Most grammars generate most forms, so conflicts are large, and a greedy one is often too large."""
+    member = np.random.default_rng(seed).random((60, 13)) < 0.65
+    rule = lambda g: ["all", *(f"f{f}" for f in np.flatnonzero(member[int(g["p"])]))]  # noqa: E731
+    return Space.from_rule({"p": list(map(str, range(60)))}, rule)
+
+
+def test_large_conflicts_are_smallest_unless_the_budget_ends():
+    beaten = 0
+    for space in map(dense_space, range(15)):
+        check_against_brute_force(space, dict.fromkeys(space.forms, 1))
+        exact, hurried = (fit(space, space.forms, budget=b).languages[0] for b in (60, 1e-9))
+        beaten += len(hurried.conflict) > len(exact.conflict)
+        assert hurried.grammars or (hurried.conflict_at_least == 2 and "smallest" not in str(hurried))
+    assert beaten
+
+
+def test_the_command(saved):
+    assert run("fit", ORDERS, saved("S V O\nAdv S V\n")).exit_code == 0
+    result = run("fit", ORDERS, saved("S V O\t5\nS O V\t1\nS V\t2\n"), "--json")
+    (language,) = json.loads(result.stdout)["languages"]
+    assert (result.exit_code, language["conflict"]) == (1, ["S O V", "S V O"])
+    assert [(near["missed"], near["coverage"]) for near in language["best"]] == [(["S O V"], 7 / 8)]
+    both = saved("a,b\nS V O,S V O\nS V,s v\n")
+    assert "1 of 2 languages" in run("fit", ORDERS, both).stdout
+    assert "never uses these tokens: s, v" in run("fit", ORDERS, both, "--language", "B").stdout
+    assert run("fit", ORDERS, both, "--language", "c").exit_code == 2
+
+
+def test_reasons_outside_the_grammars_are_named():
+    assert "syllables=4" in str(fit(STRESS, ["[L1 L L L]"]))
+    one_level = "stress-one-level:syllables=3"
+    assert "--any-stress" in str(fit(one_level, ["[L1 L L2]"]))
+    assert fit(one_level, ["[L1 L L2]"], any_stress=True).verdict == "found"
+
+
+@pytest.mark.parametrize("observed", [[], [3], {"S V": -1}, {"S V": "2"}, {"S V": 0}, [" "]])
+def test_bad_observations(observed):
+    with pytest.raises(InputError):
+        fit(ORDERS, observed)
+
+
+@needs_shared
+@pytest.mark.parametrize("name, languages", [("fsa_winners.csv", 61), ("tesar_smolensky_124.tsv", 124)])
+def test_attested_stress(name, languages):
+    lines = (SHARED / "stress" / name).read_text().replace("[", "").replace("]", "").splitlines()
+    if name.endswith(".csv"):
+        theirs = {c[0]: set(c[1:]) for c in list(zip(*(line.split(",") for line in lines), strict=True))[1:]}
+    else:
+        theirs = {}
+        for language, _, form in (line.split("\t") for line in lines):
+            theirs.setdefault(language, set()).add(form)
+    space = load_space("stress-two-level:syllables=7")
+    ours = [set(space.language(g)) for g in space.language_grammar]
+    fits = run_json("fit", "stress-two-level:syllables=7", SHARED / "stress" / name)["languages"]
+    assert len(fits) == languages and any(one["grammars"] for one in fits)
+    for one in fits:
+        observed = theirs[one["language"]]
+        most = max(len(observed & language) for language in ours)
+        assert most == (len(observed) if one["grammars"] else one["best"][0]["covered"])
+        assert bool(one["grammars"]) == (most == len(observed))
+
+
+def drop():
+    return Space.from_rule({"drop": ["no", "yes"]}, lambda g: ["S V", "V"][: 1 + (g["drop"] == "yes")])
+
+
+def test_counts_become_the_input_distribution(saved):
+    """From drop=no, the TLA waits for a V: 1 input in 10. The other start is the goal itself."""
+    figures = markov(drop(), "tla", target="drop=yes", weights=saved("S V,9\nV,1\n")).targets[0]
+    assert figures.inputs == pytest.approx(10 / 2)
+    figures = markov(drop(), "tla", target="drop=yes", weights=saved("S V,9\n"), missing_weight=3).targets[0]
+    assert figures.inputs == pytest.approx(4 / 2)
+
+
+@pytest.mark.parametrize("command", ["markov", "simulate"])
+@pytest.mark.parametrize("text", ["S V,9\n", "S V,9\nS V O,0\n"])
+def test_a_missing_form_is_an_error(saved, command, text):
+    result = run(command, ORDERS, "--learner", "tla", "--weights", saved(text))
+    assert result.exit_code == 2 and "c.txt" in result.stderr and "--missing-weight" in result.stderr
+
+
+def test_only_the_targets_forms_are_needed(caplog):
+    assert reweighted(drop(), {"S V": 2, "O": 1}, targets=np.array([0])).form_weights(0).tolist() == [2]
+    assert "such as 'O'" in caplog.text
+
+
+def test_each_target_may_have_counts_of_its_own(saved):
+    space = reweighted(drop(), saved("form,drop=no,drop=yes\nS V,2,3\nV,,4\n"))
+    assert [space.form_weights(g).tolist() for g in range(2)] == [[2], [4, 3]]
+    with pytest.raises(InputError, match="'b' is not a grammar"):
+        reweighted(drop(), saved("form,drop=no,b\nS V,2,3\nV,,4\n"))
+
+
+@pytest.mark.parametrize(
+    "weights, missing",
+    [({"V": 1}, 0), ({"V": 1}, float("nan")), ({"V": 1}, float("inf")), (None, 1), ({"O": 1}, 1)],
+)
+def test_weights_that_make_no_sense(weights, missing):
+    with pytest.raises(InputError):
+        reweighted(drop(), weights, missing_weight=missing)
