@@ -91,7 +91,7 @@ def largest_competition(version: str) -> dict[str, int]:
 def reliability(version: str) -> dict[str, bool]:
     """Whether a manual's own waits give 99.9% on every target."""
     targets = figures(pose(_space(), _manual(version)))
-    return {"reliable": all(target.success >= 0.999 for target in targets)}
+    return {"reliable": all((target.success or 0) >= 0.999 for target in targets)}
 
 
 @cache

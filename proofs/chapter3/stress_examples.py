@@ -18,7 +18,7 @@ def always(space: str, grammars: str, pattern: str) -> dict[str, int]:
     """The languages of some grammars, and the number of their forms that are not like the pattern."""
     listed = load_space(space)
     chosen = np.flatnonzero(listed.select(grammars))
-    forms = listed.generates(chosen).any(axis=0)[listed.form_class]
+    forms = np.logical_or.reduce(listed.generates(chosen))[listed.form_class]
     exceptions = int((forms & ~matching(listed, pattern)).sum())
     return {"grammars": len(chosen), "languages": len(listed.by_language(chosen)), "exceptions": exceptions}
 

@@ -54,7 +54,7 @@ def giveaways() -> dict[str, list[str]]:
 def forms_like(grammars: str, pattern: str, within: str = ".+") -> dict[str, object]:
     """Of these grammars' forms that match `within`, those that match the pattern and those that do not."""
     space = _space()
-    own = space.generates(np.flatnonzero(space.having(grammars))).any(axis=0)[space.form_class]
+    own = np.logical_or.reduce(space.generates(np.flatnonzero(space.having(grammars))))[space.form_class]
     own, like = own & matching(space, within), matching(space, pattern)
     return {
         "matching": int((own & like).sum()),

@@ -9,6 +9,8 @@ from learnability.spaces.errors import InputError, LimitError
 from learnability.verify import check, markov, prove, synthesize
 from learnability.verify.synthesis import families, writing
 
+NO_DESIGN = 'expect = "refuted"\nfamily = "forms"\npositive = true\none_per_value = true\n'
+
 
 def one_parameter(*languages):
     return Space.from_rule({"p": [str(n) for n in range(len(languages))]}, lambda g: languages[int(g["p"])])
@@ -142,11 +144,11 @@ def test_barriers():
         ('expect = "proved"\ncues = 4', False),
         ('expect = "refuted"', False),
         (
-            'expect = "refuted"\nfamily = "forms"\npositive = true\none_per_value = true\nfails_for = "spec=final"',
+            NO_DESIGN + 'fails_for = "spec=final"',
             True,
         ),
         (
-            'expect = "refuted"\nfamily = "forms"\npositive = true\none_per_value = true\nfails_for = "spec=final,comp=final,v2=no"',
+            NO_DESIGN + 'fails_for = "spec=final,comp=final,v2=no"',
             False,
         ),
     ],

@@ -31,7 +31,7 @@ WORDS_PER_UNIT = 20_000_000  # of the table of cues, read to see what a step can
 def workable(choosing: Choosing) -> Indices | None:
     """The values of chosen grammars for which a design exists, or None if there are none."""
     task = choosing.task
-    settings = task.space.settings[task.goals.argmax(axis=1)]
+    settings: Indices = task.space.settings[task.goals.argmax(axis=1)]
     forbid = _forbid_dependence if task.independent else _forbid_impasses
     if task.independent:
         choosing.query.declare(*(_apart(*pair) for span in task.spans for pair in combinations(span, 2)))
@@ -100,7 +100,7 @@ def _forbid_dependence(choosing: Choosing, settings: Indices) -> bool:
         for one, other in (pair for pair in combinations(question.values, 2) if confusable(question, *pair)):
             confused[span[one], span[other]] = confused[span[other], span[one]] = True
             stuck.append((p, one, other))
-    regions = confused[task.places(settings)].any(axis=1)
+    regions = np.logical_or.reduce(confused[task.places(settings)], axis=1)
     target = next((t for t, region in enumerate(regions) if not task.ends_well(t, region)), None)
     if target is None:
         return False

@@ -78,7 +78,7 @@ class Task:
 
     def places(self, settings: Indices) -> Indices:
         """Where the values of some grammars stand in a region."""
-        return settings + np.array([span.start for span in self.spans])
+        return np.asarray(settings + np.array([span.start for span in self.spans]))
 
     def region(self, when: When) -> Mask:
         """The region that a `when` describes."""

@@ -7,7 +7,7 @@ from math import ceil, log
 from learnability.learners import designs
 from learnability.learners.designs.checking import LONGEST_WAIT
 from learnability.spaces.pattern_syntax import words
-from learnability.verify.designs.timing import CONFIDENCE, waiting
+from learnability.verify.designs.waits import CONFIDENCE, waiting
 from learnability.verify.problem import Problem
 from learnability.verify.synthesis.task import Block, Step, Task
 
@@ -16,7 +16,7 @@ MOST_TIMED = 64  # steps; a longer design gets one wait for all of them, from a 
 
 def as_design(task: Task, steps: Sequence[Step]) -> designs.Design:
     """The steps with names, and the token classes that they use."""
-    written, taken = [], Counter[str]()
+    written, taken = list[designs.Step](), Counter[str]()
     for step in steps:
         when = _named(task, *step.when)
         name = list(task.space.parameters)[step.parameter]
