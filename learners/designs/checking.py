@@ -162,7 +162,7 @@ class Checker:
         cases = []
         for chosen in product(*used.values()):
             names = {**self.classes, **{name: tree for name, (_, tree) in zip(used, chosen, strict=True)}}
-            settings = reduce(meet, (region for region, _ in chosen), dict[str, frozenset[str]]())
+            settings: Region = reduce(meet, [region for region, _ in chosen] or [{}])
             case = Case(settings, self.rules(step.branches, names, *place))
             cases += [case] if all(settings.values()) and not step.compete else []
         return Stage(name, when, tuple(cases), wait, step.compete)

@@ -114,7 +114,7 @@ class Design:
         """See `Learner.run`. Among branches that are due on the same input, `rng` picks."""
 
         def choose(due: Sequence[Rule]) -> Rule:
-            return due[rng.integers(len(due))] if len(due) > 1 else due[0]
+            return due[int(rng.integers(len(due)))] if len(due) > 1 else due[0]
 
         return follow(space, self.on(space), iter(forms), choose)
 

@@ -1,8 +1,10 @@
 """Many runs of a design at once. They follow `running`, but jump over the inputs that change nothing."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learnability.learners.designs.cues import PairCue
 from learnability.learners.designs.occurrence import Occurrence, due
@@ -94,7 +96,7 @@ class Runs:
         heard = np.where(expired, wait, seen_at)
         return heard, due(case, shown_at <= heard[:, None], over=expired[:, None])
 
-    def first_showings(self, shows: Mask, chances: Floats, runs: int, final: Mask) -> Indices:
+    def first_showings(self, shows: Mask, chances: NDArray[Any], runs: int, final: Mask) -> Indices:
         """When an input first shows each column of `shows`, or NEVER. A run stops at a `final` one."""
         shows, chances = shows[chances > 0], chances[chances > 0]
         shown_at, clock, live = (

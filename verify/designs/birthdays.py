@@ -60,7 +60,7 @@ class Birthdays:
 
     def _extend(self) -> None:
         if self.windows == MOST_WINDOWS:
-            raise OutOfReach
+            raise OutOfReach("a pair cue is too rare")
         mean, size = (22 * self.windows + 11) ** 2, (22 * self.windows + 22) ** 2
         total = self.groups.other + sum(sum(masses) * times for masses, times in self.groups.contested)
         product = _poisson(mean * self.groups.other / total)[:size]

@@ -33,6 +33,10 @@ class Encoding:
         """The target is one of these."""
         return self._some([TRUE if g else FALSE for g in grammars.tolist()], self.target)
 
+    def is_target(self, g: int) -> str:
+        """The target is this one."""
+        return all_of(self.target[p][value] for p, value in self.space.grammar(g).items())
+
     def found(self) -> tuple[int, list[Rule]]:
         """The target and the branches that fire, in the solver's last model."""
         value = self.query.value
@@ -81,12 +85,9 @@ class Encoding:
         for language, above in enumerate(self.goals.above if supersets else []):
             for larger in above[above != language].tolist():
                 below[larger].append(language)
-        speaks = cache(lambda language: self.name(any_of(map(self._is_target, members[language]))))
+        speaks = cache(lambda language: self.name(any_of(map(self.is_target, members[language]))))
         terms = [self.name(any_of(map(speaks, languages))) for languages in below]
         return [terms[language] for language in space.language_of.tolist()]
-
-    def _is_target(self, g: int) -> str:
-        return all_of(self.target[p][value] for p, value in self.space.grammar(g).items())
 
     def _some(self, leaves: Sequence[str], allowed: Values) -> str:
         """Some legal grammar has a true leaf and only allowed values. Each parameter must allow a value."""

@@ -12,13 +12,14 @@ from functools import cache
 
 import numpy as np
 
-from learnability.learners.designs.occurrence import Occurrence
+from learnability.learners.designs import Design
 from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.verify.designs.goals import Goals
 from learnability.verify.designs.outcomes import Competition, Sample, outcomes
 from learnability.verify.designs.paths import Node, unfold
-from learnability.verify.designs.survivors import OutOfReach
+from learnability.verify.designs.survivors import OutOfReach, tolerating
+from learnability.verify.problem import Problem
 
 ROUNDING = float(np.finfo(float).eps)
 
@@ -33,17 +34,13 @@ class Totals:
 
 
 class Flow:
-    """The cells of some targets, to be weighed for any waits."""
+    """The cells of a problem. If it must be `whole`, an unknown figure is `OutOfReach` rather than NaN."""
 
-    def __init__(
-        self,
-        stages: tuple[Stage, ...],
-        occurrence: Occurrence,
-        goals: Goals,
-        targets: Indices,
-        most_work: int | None = None,
-    ):
-        space, self.stages, self.occurrence, self.goals = occurrence.space, stages, occurrence, goals
+    def __init__(self, problem: Problem[Design], whole: bool = False):
+        space, targets, self.whole = problem.space, problem.targets, whole
+        stages, occurrence = problem.learner.on(space), problem.learner.occurrence(space)
+        goals = Goals(space, problem.accept_supersets)
+        self.stages, self.occurrence, self.goals = stages, occurrence, goals
         # Without weights, equivalent targets have the same figures.
         alike = targets if space.weights is not None else space.language_grammar[space.language_of[targets]]
         self.targets, self.row_of = np.unique(alike, return_inverse=True)
@@ -53,9 +50,9 @@ class Flow:
             enabled = occurrence.enabled(case).items()
             return {rule: mask | (rule.kind != "seen") for rule, mask in enabled}
 
-        paths = unfold(stages, occurrence, goals, self.targets, possible, most_work, hopeful=True)
+        paths = unfold(stages, occurrence, goals, self.targets, possible, hopeful=True)
         if not paths.complete:
-            raise OutOfReach
+            raise OutOfReach("the design has too many paths")
         self.nodes = paths.nodes
         self.samples = [Sample(space.form_numbers(t), space.form_weights(t)) for t in self.targets]
         sizes = [len(node.targets) for node in self.nodes]
@@ -66,25 +63,13 @@ class Flow:
         for node in self.nodes:
             self._at[node.case or (node.stage if node.stage and node.stage.compete else None)].append(node)
         cases = [case for stage in stages for case in stage.cases if self._at[case]]
-        self.outcomes = {case: outcomes(occurrence, case, self.samples) for case in cases}
+        self.outcomes = {case: outcomes(occurrence, case, self.samples, whole) for case in cases}
         self._cells, self._moves = cache(self._cells_at), cache(self._moves_from)
-        self.competitions = {
-            self._first[node] + i: Competition(
-                space, node.known.remaining, space.goals(t, goals.accept_supersets), self.samples[self.row(t)]
-            )
-            for stage in stages
-            for node in self._at[stage]
-            for i, t in enumerate(node.targets)
-        }
-        self._competed = cache(self._compete)
-
-    def row(self, target: int) -> int:
-        """The row of one of `targets`."""
-        return int(self.targets.searchsorted(target))
+        self._competitions, self._competed = cache(self._competitions_at), cache(self._compete)
 
     def cell(self, node: Node, targets: Indices) -> Indices:
         """The numbers of the cells of these targets at a node."""
-        return self._first[node] + node.targets.searchsorted(targets)
+        return np.asarray(self._first[node] + node.targets.searchsorted(targets))
 
     def _cells_at(self, place: Case | Stage | None) -> Indices:
         return np.concatenate([np.empty(0, np.intp), *(self.cell(n, n.targets) for n in self._at[place])])
@@ -102,12 +87,20 @@ class Flow:
                 )
         return np.concatenate(moves, axis=1)
 
+    def _competitions_at(self, stage: Stage) -> list[Competition | None]:
+        """The competition in each cell of a step, or None where it is out of reach."""
+        space, competitions = self.occurrence.space, list[Competition | None]()
+        for node in self._at[stage]:
+            for t, row in zip(node.targets, self.targets.searchsorted(node.targets), strict=True):
+                goals = space.goals(t, self.goals.accept_supersets)
+                competitions.append(None)
+                with tolerating(self.whole):
+                    competitions[-1] = Competition(space, node.known.remaining, goals, self.samples[row])
+        return competitions
+
     def _compete(self, stage: Stage, wait: int) -> Floats:
-        return (
-            np.array([self.competitions[c].figures(wait) for c in self._cells(stage).tolist()])
-            .reshape(-1, 3)
-            .T
-        )
+        rows = [held.figures(wait) if held else (np.nan, np.nan, 0) for held in self._competitions(stage)]
+        return np.array(rows).reshape(-1, 3).T
 
     def totals(self, waits: Mapping[str, int]) -> Totals:
         """The figures, with other waits for the steps named."""

@@ -16,7 +16,7 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
 from learnability.verify.designs.birthdays import Birthdays, Groups
-from learnability.verify.designs.survivors import OutOfReach, Survivors, as_bits
+from learnability.verify.designs.survivors import Survivors, as_bits, tolerating
 
 
 class Sample(NamedTuple):
@@ -35,17 +35,18 @@ class Outcome(NamedTuple):
     slack: Floats | float = 0.0  # a bound on what the chances of absence, and the inputs, leave out
 
 
-def outcomes(occurrence: Occurrence, case: Case, samples: Sequence[Sample]) -> Callable[[int], Outcome]:
+def outcomes(
+    occurrence: Occurrence, case: Case, samples: Sequence[Sample], whole: bool
+) -> Callable[[int], Outcome]:
     """The step's outcome, as a function of its wait."""
     rows, columns = len(samples), len(case.rules) + 1
     if not case.cues:
         return lambda _: Outcome(np.tile([1.0, 0.0], (rows, 1)), np.zeros(rows), 0)
     if isinstance(cue := case.cues[0], PairCue):
-        return cache(PairStep(occurrence, case, cue, samples).outcome)
-    try:
+        return cache(PairStep(occurrence, case, cue, samples, whole).outcome)
+    with tolerating(whole):
         return cache(FormStep(occurrence, case, samples).outcome)
-    except OutOfReach:
-        return lambda _: Outcome(np.full((rows, columns), np.nan), np.full(rows, np.nan), 0)
+    return lambda _: Outcome(np.full((rows, columns), np.nan), np.full(rows, np.nan), 0)
 
 
 def _shares(branches: Mask) -> Floats:
@@ -64,7 +65,9 @@ class FormStep:
 
     def __init__(self, occurrence: Occurrence, case: Case, samples: Sequence[Sample]):
         kinds, shows = occurrence.kinds(case)
-        mass = np.array([np.bincount(kinds[forms], weights, len(shows)) for forms, weights in samples])
+        mass: Floats = np.array([np.bincount(kinds[s.forms], s.weights, len(shows)) for s in samples], float)
+        firsts, self.row_of = bits.distinct(mass)
+        mass = mass[firsts]
         total, fires = mass.sum(axis=1), due(case, shows, over=False)
         self.p, quiet = mass / total[:, None], ~fires.any(axis=1)
         self.rates = self.p @ _shares(fires)[:, :-1]  # of each branch, on one input
@@ -88,16 +91,17 @@ class FormStep:
         later = np.divide(chances[:, -1], self.rate, out=np.zeros(len(sets)), where=self.rate > 0)
         chances[:, :-1] += self.rates * (before + later)[:, None]
         chances[:, -1] *= self.rate == 0
-        return Outcome(
-            chances, before + (sets * self.counted).sum(axis=1) + later, (wait + 2) * self.roundings
-        )
+        inputs = before + (sets * self.counted).sum(axis=1) + later
+        return Outcome(chances[self.row_of], inputs[self.row_of], (wait + 2) * self.roundings)
 
 
 class PairStep:
     """A step that watches one pair cue."""
 
-    def __init__(self, occurrence: Occurrence, case: Case, cue: PairCue, samples: Sequence[Sample]):
-        self.kinds = {rule.kind for rule in case.rules}
+    def __init__(
+        self, occurrence: Occurrence, case: Case, cue: PairCue, samples: Sequence[Sample], whole: bool
+    ):
+        self.kinds, self.whole = {rule.kind for rule in case.rules}, whole
         self.shown, self.absent = (
             _shares(due(case, np.full(len(case.rules), s), True)) for s in (True, False)
         )
@@ -118,9 +122,10 @@ class PairStep:
         endless = self.kinds == {"seen"}
         if birthdays is None:
             return 0, 1, 0 if endless else wait, 0, 0
-        try:
+        quiet = None
+        with tolerating(self.whole):
             quiet, slack = birthdays.quiet(None if endless else wait)
-        except OutOfReach:
+        if quiet is None:
             return np.nan, np.nan, np.nan, 0, 0
         absent, inputs = (0, quiet.sum()) if slack else (quiet[-1], quiet[:-1].sum())
         shown = 1 - absent if wait > 1 or endless else 0
@@ -129,37 +134,25 @@ class PairStep:
 
 
 class Competition:
-    """A competition among some grammars, for one target. Its state is the set of languages left."""
+    """A competition for one target, with a goal among the rivals. Its state is the set of languages left."""
 
     def __init__(self, space: Space, remaining: Indices, goals: Mask, sample: Sample):
         rivals = space.language_grammar[np.unique(space.language_of[remaining])]
         by_class = np.bincount(space.form_class[sample.forms], sample.weights)
-        classes = np.flatnonzero(by_class)
-        parses = np.ascontiguousarray(bits.pack(space.generates(rivals)[:, classes].T))
+        parses = space.generates(rivals)[:, np.flatnonzero(by_class)].T
         firsts, kinds = bits.distinct(parses)
-        self.keeps = [int.from_bytes(row.tobytes(), "little") for row in parses[firsts]]
-        self.mass = np.bincount(kinds, by_class[classes])
-        self.everyone, self.wrong = 2 ** len(rivals) - 1, as_bits(~goals[rivals])
-        self.weighing = _weighing(space, [sample])
-        try:
-            self.chain: Survivors | None = Survivors(
-                self.everyone, self.keeps, self.mass[None], self.mass.sum(keepdims=True), self.over
-            )
-        except OutOfReach:
-            self.chain = None
-        else:
-            self.chain.count(~np.array([*map(self.over, self.chain.sets)]))
-            self.won = np.array([not members & self.wrong for members in self.chain.sets])
-
-    @staticmethod
-    def over(members: int) -> bool:
-        """Whether at most one language is left."""
-        return members.bit_count() < 2
+        mass = np.bincount(kinds, by_class[by_class > 0]).astype(float)
+        keeps, wrong = [*map(as_bits, parses[firsts])], as_bits(~goals[rivals])
+        self.chain = Survivors(2 ** len(rivals) - 1, keeps, mass[None], mass.sum(keepdims=True), _settled)
+        self.chain.count(~np.array([*map(_settled, self.chain.sets)]))
+        self.won = np.array([not members & wrong for members in self.chain.sets])
+        self.roundings = _weighing(space, [sample]) + 2 * len(keeps) + len(self.chain.sets) + 4
 
     def figures(self, wait: int) -> tuple[float, float, float]:
-        """(the chance that only goals are left, inputs, roundings). A goal must be among the rivals."""
-        if self.chain is None:
-            return np.nan, np.nan, 0
+        """(the chance that only goals are left, inputs, roundings)."""
         sets, inputs = self.chain.after(wait)
-        row = self.weighing + 2 * len(self.keeps) + len(self.chain.sets) + 4
-        return sets[0] @ self.won, inputs[0], (wait + 1) * row
+        return sets[0] @ self.won, inputs[0], (wait + 1) * self.roundings
+
+
+def _settled(languages: int) -> bool:
+    return languages.bit_count() < 2

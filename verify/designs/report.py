@@ -13,7 +13,7 @@ from learnability.verify.problem import Problem
 from learnability.verify.results import count, table
 
 if TYPE_CHECKING:
-    from learnability.verify.designs.timing import Waiting
+    from learnability.verify.designs.waits import Waiting
 
 PARTS = ("complete", "failures", "cues", "dead", "races", "costs", "properties", "waiting")
 LACKS = {
@@ -70,7 +70,7 @@ class DesignReport(Mapping[str, Any]):
     @cached_property
     def waiting(self) -> "Waiting | None":
         """The waiting times of a design that learns every target."""
-        from learnability.verify.designs.timing import waiting
+        from learnability.verify.designs.waits import waiting
 
         return waiting(self._problem) if self.complete and not self._failures else None
 

@@ -54,6 +54,9 @@ class _Author:
     def pick(self, options: Sequence[T]) -> T:
         return options[self.draw(st.integers(0, len(options) - 1))]
 
+    def one_of(self, *parts: Callable[[], Any]) -> Any:
+        return self.pick(parts)()
+
     def some(self, part: Callable[[], T], least: int, most: int) -> list[T]:
         return [part() for _ in range(self.pick(range(least, most + 1)))]
 
@@ -77,13 +80,14 @@ class _Author:
             table[parameter] = self.pick([first, first, [first, second]])
         return table
 
-    def earlier(self) -> dict[str, Any]:
+    def earlier(self) -> Any:
         """Settings that are likely to have been made."""
-        return self.pick([dict, lambda: self.pick(self.concluded or [{}]), self.settings])()
+        return self.one_of(dict, lambda: self.pick(self.concluded or [{}]), self.settings)
 
     def when(self) -> Any:
-        options = [dict, dict, self.earlier, lambda: self.some(self.earlier, 1, 2)]
-        return self.pick(options)() if self.concluded else {}
+        if not self.concluded:
+            return {}
+        return self.one_of(dict, dict, self.earlier, lambda: self.some(self.earlier, 1, 2))
 
     def single(self) -> Any:
         options: list[Callable[[], Any]] = [
@@ -95,13 +99,9 @@ class _Author:
         return self.pick(options[: 3 + self.python])()
 
     def form_cue(self) -> Any:
-        options = [
-            self.single,
-            self.single,
-            lambda: self.some(self.single, 1, 2),
-            lambda: {"not": self.single()},
-        ]
-        return self.pick(options)()
+        return self.one_of(
+            self.single, self.single, lambda: self.some(self.single, 1, 2), lambda: {"not": self.single()}
+        )
 
     def pair_cue(self) -> dict[str, Any]:
         groups: list[Any] = [
@@ -115,7 +115,7 @@ class _Author:
         return cue | {"both": self.single()} if self.pick(range(3)) == 2 else cue
 
     def branch(self, **condition: Any) -> Branch:
-        kept, removed = self.pick([dict, self.settings, self.settings])(), self.pick([0, 0, 1, 2])
+        kept, removed = self.one_of(dict, self.settings, self.settings), self.pick([0, 0, 1, 2])
         self.concluded.append(kept)
         return Branch(**condition, set=kept, rule_out=[self.settings() for _ in range(removed)])
 
@@ -135,6 +135,6 @@ class _Author:
             cued = self.some(lambda: self.watching(cue), 1, min(2, most))
         else:
             cued = self.some(
-                lambda: self.pick([self.warranted, lambda: self.watching(self.form_cue())])(), 0, most
+                lambda: self.one_of(self.warranted, lambda: self.watching(self.form_cue())), 0, most
             )
         return cued + self.some(lambda: self.branch(otherwise=True), not cued, 1)

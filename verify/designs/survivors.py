@@ -6,6 +6,7 @@ after n inputs, a figure's relative error is at most n times that of one row.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -17,6 +18,11 @@ MOST_ENTRIES = 4_000_000
 
 class OutOfReach(Exception):
     """A figure needs more states than the limits allow, and is unknown."""
+
+
+def tolerating(whole: bool) -> suppress:
+    """A block that is just left if it is `OutOfReach`, unless the `whole` answer is needed."""
+    return suppress(*() if whole else (OutOfReach,))
 
 
 def as_bits(members: Mask) -> int:
@@ -42,7 +48,7 @@ class Survivors:
                 if numbers.setdefault(new, len(self.sets)) == len(self.sets):
                     self.sets.append(new)
             if len(self.sets) > MOST_SETS or len(mass) * len(self.sets) ** 2 > MOST_ENTRIES:
-                raise OutOfReach
+                raise OutOfReach("a step has too many rival grammars or absences to follow")
             moves.append([numbers[new] for new in after])
         size = len(self.sets) + 1  # the last state is a clock
         matrix = np.zeros((size, size, len(mass)))

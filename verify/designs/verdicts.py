@@ -8,7 +8,7 @@ import numpy as np
 
 from learnability.learners.designs import Design
 from learnability.learners.designs.stages import Case, Rule
-from learnability.spaces.bits import Mask
+from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import show
 from learnability.verify.designs.counterexamples import counterexample
@@ -47,29 +47,30 @@ def _search(problem: Problem[Design], paths: Paths, failures: dict[int, Failure]
     space, query = problem.space, problem.solver.query("design")
     encoding = Encoding(query, paths)
 
-    def among(targets: object) -> str:
-        return encoding.among(np.isin(np.arange(len(space)), np.asarray(targets)))
-
     if failures:
         target, failure = next(iter(failures.items()))
-        if query.check(among(target), *(encoding.steps.fired[r] for r in failure.route(target))) == "unsat":
+        if (
+            query.check(encoding.is_target(target), *(encoding.steps.fired[r] for r in failure.route(target)))
+            == "unsat"
+        ):
             raise Disagreement(f"z3 does not confirm the failure on {show(space.grammar(target))}.")
-    query.require(among([t for t in problem.targets.tolist() if t not in failures]))
+    query.require(
+        encoding.among(np.isin(np.arange(len(space)), np.setdiff1d(problem.targets, list(failures))))
+    )
     while (status := query.check()) == "sat":
         target, route = encoding.found()
-        if paths.complete or not (found := _along(paths, target, route).failures):
-            raise Disagreement(f"only z3 finds that the design fails on {show(space.grammar(target))}.")
         same = problem.targets[space.language_of[problem.targets] == space.language_of[target]]
-        for t in same.tolist():
-            failures[t] = (found if t == target else _along(paths, t, route).failures)[t]
-        query.require(negated(among(same)))
+        if paths.complete or target not in (found := _along(paths, same, route).failures):
+            raise Disagreement(f"only z3 finds that the design fails on {show(space.grammar(target))}.")
+        failures |= found
+        query.require(*(negated(encoding.is_target(t)) for t in found))
     return status == "unsat"
 
 
-def _along(paths: Paths, target: int, route: list[Rule]) -> Paths:
+def _along(paths: Paths, targets: Indices, route: list[Rule]) -> Paths:
     """The one path on which these branches fire."""
 
     def enabled(case: Case) -> dict[Rule, Mask]:
         return {rule: mask for rule, mask in paths.occurrence.enabled(case).items() if rule in route}
 
-    return unfold(paths.stages, paths.occurrence, paths.goals, np.array([target]), enabled, most_work=2**62)
+    return unfold(paths.stages, paths.occurrence, paths.goals, targets, enabled, most_work=2**62)
