@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
+from learnability.verify.logic.cases import numbered
 
 Setting = tuple[int, ...]
 
@@ -62,16 +63,8 @@ def spaces(
         languages = _languages(draw, len(settings), max_forms, equivalents, subsets)
         forms = spellings(tokens, max(languages).bit_length())
         weight = st.integers(1, 9) if _wanted(draw, weights) else None
-        table = {
-            tuple(map(str, setting)): _listed(draw, forms, language, weight)
-            for setting, language in zip(settings, languages, strict=True)
-        }
-        return Space.from_rule(
-            {f"p{p + 1}": [str(v) for v in range(size)] for p, size in enumerate(shape)},
-            lambda grammar: table[tuple(grammar.values())],
-            legal=lambda grammar: tuple(grammar.values()) in table,
-            name="random",
-        )
+        listed = [_listed(draw, forms, language, weight) for language in languages]
+        return numbered(dict(zip(settings, listed, strict=True)), "random")
 
     return space()
 

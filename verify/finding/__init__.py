@@ -1,0 +1,1 @@
+"""Finding the smallest space that has some properties."""

@@ -1,0 +1,26 @@
+"""Proving a theorem, or the steps of its induction, for spaces of every size."""
+
+from dataclasses import replace
+
+from learnability.verify.logic.first_order import every_space
+from learnability.verify.logic.truth import TRUE
+from learnability.verify.solver.queries import Solver
+from learnability.verify.theorems.statement import Step, Theorem
+
+MOST_BUDGET = 0.02  # for each query: a first-order proof that z3 can find, it finds at once
+
+
+def prove_statement(theorem: Theorem, solver: Solver, without: str | None = None) -> bool:
+    """Whether z3 proves the theorem, or the theorem less one premise. False says nothing against it."""
+    query = replace(solver, budget=min(solver.budget, MOST_BUDGET)).query(
+        f"{theorem.name} for all sizes", "UF"
+    )
+    s = every_space(query, theorem.edit)
+    statement = theorem.stated(s, [s.theory.constant(sort) for sort in theorem.variables.values()])
+    return s.proves(statement.met(without), statement.conclusion)
+
+
+def prove_step(theorem: Theorem, step: Step, solver: Solver) -> bool:
+    """Whether z3 proves one step of an induction."""
+    s = every_space(solver.query(f"{theorem.name} {getattr(step, '__name__', 'step')}", "ALL"), theorem.edit)
+    return s.proves(TRUE, step(s))

@@ -1,0 +1,64 @@
+"""Proving a theorem for every space up to a size, with any number of forms."""
+
+from dataclasses import dataclass, field
+
+from learnability.spaces.errors import Disagreement
+from learnability.verify.finding.search import Search
+from learnability.verify.logic.cases import Case
+from learnability.verify.logic.finite import Finite
+from learnability.verify.logic.model import Model
+from learnability.verify.logic.observed import observe
+from learnability.verify.logic.sketch import Shape, Sketch
+from learnability.verify.logic.truth import Truth
+from learnability.verify.solver.queries import Solver
+from learnability.verify.theorems.statement import Reading, Theorem
+
+# Binary shapes come first, so that a counterexample is binary if one can be.
+SHAPES = [(2,), (2, 2), (2, 2, 2), (3,), (3, 2)]
+THOROUGH_SHAPES = [*SHAPES, (4,), (4, 2), (3, 3)]
+
+
+@dataclass
+class Bounded:
+    """What z3 showed of each shape. Combinations of values may be illegal in all of them."""
+
+    theorem: Theorem
+    solver: Solver
+    proved: list[tuple[Sketch, Reading]] = field(default_factory=list)
+    undecided: list[Shape] = field(default_factory=list)
+    counterexample: Case | None = None
+    minimal: bool = False
+
+    def attempt(self, thorough: bool) -> None:
+        """Go through the shapes, until one holds a counterexample."""
+        for values in THOROUGH_SHAPES if thorough else SHAPES:
+            shape = Shape(values, illegal=True, edit=self.theorem.edit)
+            sketch = Sketch(self.solver.query(f"{self.theorem.name} for {shape}"), shape)
+            reading = self.theorem.read(sketch.model)
+            match sketch.check(reading.fails()):
+                case "unsat":
+                    self.proved.append((sketch, reading))
+                case "unknown":
+                    self.undecided.append(shape)
+                case "sat":
+                    search = Search(self._fails, self.solver)
+                    self.counterexample = search.fewest_forms(shape, search.confirmed(sketch))
+                    self.minimal = not (self.undecided or search.undecided)
+                    return
+
+    def _fails(self, model: Model) -> Truth:
+        assert isinstance(model, Finite)
+        return self.theorem.read(model).fails()
+
+    def shows(self, needed: str | None) -> bool:
+        """Whether some space shows that a premise is needed or, given None, meets all the premises."""
+
+        def shown(reading: Reading) -> Truth:
+            return reading.met() if needed is None else reading.fails(needed)
+
+        for sketch, reading in self.proved:
+            if sketch.check(shown(reading)) == "sat":
+                if not shown(self.theorem.read(observe(case := sketch.case()))):
+                    raise Disagreement(f"the real learners disagree with z3 about this space:\n{case}")
+                return True
+        return False

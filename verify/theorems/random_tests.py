@@ -1,0 +1,78 @@
+"""Trying a theorem on random spaces, with the real learners."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from random import Random
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import hypothesis
+from hypothesis import configuration
+from hypothesis import strategies as st
+from hypothesis.errors import NoSuchExample
+
+from learnability.verify.logic.cases import Case
+from learnability.verify.logic.observed import observe
+from learnability.verify.strategies import edits, spaces
+from learnability.verify.theorems.statement import Theorem
+
+Example = tuple[Case, dict[str, Any]]
+
+
+@dataclass
+class Trial:
+    """What the random tests showed."""
+
+    tried: int = 0
+    met: int = 0  # cases in which the premises hold
+    premises: dict[str, bool] = field(default_factory=dict)  # whether it failed without each
+    failure: Example | None = None  # shrunk
+
+
+def try_on_random_cases(theorem: Theorem, examples: int, seed: int) -> Trial:
+    """Look for a case in which the theorem fails."""
+    trial = Trial()
+
+    def fails(example: Example) -> bool:
+        reading = theorem.read(observe(example[0]), example[1])
+        trial.tried += 1
+        trial.met += bool(reading.met())
+        for name in reading.premises:
+            trial.premises[name] = trial.premises.get(name) or bool(reading.fails(name))
+        return bool(reading.fails())
+
+    settings = hypothesis.settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    with _leaving_no_files(), suppress(NoSuchExample):
+        trial.failure = hypothesis.find(_examples(theorem), fails, settings=settings, random=Random(seed))
+    return trial
+
+
+def _examples(theorem: Theorem) -> st.SearchStrategy[Example]:
+    first = spaces(max_grammars=9, max_forms=6) if theorem.spaces is None else theorem.spaces
+    cases = edits(first, theorem.edit) if theorem.edit else first.map(Case)
+
+    @st.composite
+    def example(draw: st.DrawFn) -> Example:
+        case = draw(cases)
+        return case, {name: draw(strategy(case.space)) for name, strategy in theorem.draws.items()}
+
+    return example()
+
+
+@contextmanager
+def _leaving_no_files() -> Iterator[None]:
+    """Hypothesis would keep its caches in the user's working folder."""
+    with TemporaryDirectory() as scratch:
+        configuration.set_hypothesis_home_dir(scratch)
+        try:
+            yield
+        finally:
+            configuration.set_hypothesis_home_dir(None)

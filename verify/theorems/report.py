@@ -1,0 +1,43 @@
+"""What a theorem has earned."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from learnability.verify.logic.cases import Case
+from learnability.verify.results import HIDDEN, Result, Verdict
+
+# Random tests passed; z3 proved it up to a size; the steps of its induction; the statement for all sizes.
+Earned: TypeAlias = Literal["tested", "bounded", "steps", "all-sizes"]
+
+
+@dataclass(frozen=True)
+class Report(Result):
+    """The verdict on a theorem, and the ways in which it was checked."""
+
+    name: str
+    verdict: Verdict
+    scope: str
+    earned: list[Earned]
+    methods: list[str]  # a sentence on each way of checking
+    tried: int = 0  # random cases
+    met: int = 0  # those of them that met the premises
+    needed: dict[str, bool] = field(default_factory=dict)  # for each premise, whether it was shown to be
+    minimal: bool = False  # whether the counterexample was proved to be the smallest
+    files: list[Path] = field(default_factory=list)
+    counterexample: Case | None = field(default=None, metadata=HIDDEN)
+
+    @property
+    def spare(self) -> list[str]:
+        """The premises that were not shown to be needed."""
+        return [name for name, needed in self.needed.items() if not needed]
+
+    def __str__(self) -> str:
+        lines = [f"{self.verdict}: {self.name}.", f"Scope: {self.scope}.", *self.methods]
+        if needed := [name for name in self.needed if self.needed[name]]:
+            lines.append(f"Premises that it fails without: {', '.join(needed)}.")
+        if self.spare:
+            lines.append(f"Premises not shown to be needed: {', '.join(self.spare)}.")
+        if self.counterexample:
+            lines += ["", str(self.counterexample)]
+        return "\n".join([*lines, *(f"Wrote {path}." for path in self.files)])
