@@ -96,7 +96,7 @@ def transition_graph(problem: Problem[Any], target: int) -> Graph:
 
 
 def cue_tree(problem: Problem[Any], target: int) -> Graph:
-    """The tree of a design, with the run that fails on `target` marked. A large tree is cut down to one path."""
+    """A design's tree, with the run that fails on `target` marked. A large tree is cut to one path."""
     paths = explore(problem.space, problem.learner, problem.targets, problem.accept_supersets)
     if target not in paths.failures and not paths.complete:
         paths = explore(problem.space, problem.learner, np.array([target]), problem.accept_supersets)
@@ -160,14 +160,12 @@ def _values(grammar: Grammar) -> str:
 def placed(graph: Graph) -> dict[Hashable, float]:
     """Where each box stands across the page, from 0 to 1: near the boxes above it that it is joined to."""
     across: dict[Hashable, float] = {}
+
+    def pull(key: Hashable) -> float:
+        joined = [a.source if a.other == key else a.other for a in graph.arrows if key in (a.source, a.other)]
+        return float(np.mean([across[k] for k in joined if k in across] or [0.5]))
+
     for layer, size in sorted(Counter(box.layer for box in graph.boxes.values()).items()):
-
-        def pull(key: Hashable) -> float:
-            joined = [
-                a.source if a.other == key else a.other for a in graph.arrows if key in (a.source, a.other)
-            ]
-            return float(np.mean([across[k] for k in joined if k in across] or [0.5]))
-
         row = sorted((key for key, box in graph.boxes.items() if box.layer == layer), key=pull)
-        across |= {key: (n + 0.5) / size for n, key in enumerate(row)}
+        across.update({key: (n + 0.5) / size for n, key in enumerate(row)})
     return across

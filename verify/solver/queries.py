@@ -52,6 +52,7 @@ class Query:
     _z3: Any = None
     _checks: int = 0
     _model: Any = None
+    _constants: dict[str, Any] = field(default_factory=dict)
 
     def declare(self, *symbols: str, sort: str = "Bool") -> None:
         """Declare constants."""
@@ -97,7 +98,12 @@ class Query:
         """A Boolean constant in the last model. One that the solver did not need is false."""
         import z3
 
-        return bool(z3.is_true(self._model.eval(z3.Bool(symbol, self._z3.ctx), model_completion=True)))
+        # z3's C functions, because its Python wrappers take ten times as long.
+        if symbol not in self._constants:
+            self._constants[symbol] = z3.Bool(symbol, self._z3.ctx).decl()
+        context = self._z3.ctx.ref()
+        found = z3.Z3_model_get_const_interp(context, self._model.model, self._constants[symbol].ast)
+        return bool(found and z3.Z3_get_bool_value(context, found) == z3.Z3_L_TRUE)
 
     def number(self, symbol: str) -> int:
         """An integer constant in the last model."""
