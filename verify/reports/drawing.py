@@ -1,14 +1,15 @@
 """Figures, drawn with Matplotlib. Labels are plain text: a `$` in one is a dollar sign."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from textwrap import wrap
 from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from learnability.verify.reports.graphs import Graph, placed
+from learnability.verify.reports.graphs import Arrow, Graph, placed
 
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,
@@ -43,12 +44,12 @@ def graph_figure(graph: Graph) -> Figure:
     lines = sum(
         max((text.count("\n") + 1 for text in texts), default=0) for texts in (labels.values(), captions)
     )
-    figure = Figure(
-        (max(7, 1.75 * max(sizes.values())), 0.9 + len(row) * (0.5 + 0.15 * lines)), layout="constrained"
-    )
+    pitch = 0.5 + 0.15 * lines
+    figure = Figure((max(7, 1.75 * max(sizes.values())), 0.9 + len(row) * pitch), layout="constrained")
     axes = figure.add_subplot(xlim=(0, 1), ylim=(len(row) - 0.6, -0.4), title=wrapped(graph.title, 80))
     axes.set_axis_off()
     at = {key: (across[key], row[box.layer]) for key, box in graph.boxes.items()}
+    inches = {key: complex(x * figure.get_figwidth(), -y * pitch) for key, (x, y) in at.items()}
     frame = {"boxstyle": "round,pad=0.4", "edgecolor": GREY}
     texts = {
         key: axes.text(
@@ -58,17 +59,13 @@ def graph_figure(graph: Graph) -> Figure:
     }
     for arrow, caption in zip(graph.arrows, captions, strict=True):
         (x, y), (other_x, other_y) = at[arrow.source], at[arrow.other]
-        bend = (
-            0
-            if other_y == y + 1 and (caption or not graph.legend)
-            else 0.08
-            if abs(other_y - y) == 1
-            else 0.25
-        )
+        straight = other_y == y + 1 and bool(caption or not graph.legend)
+        bend = 0 if straight else _bend(inches, arrow)
         style = {
             "arrowstyle": "-|>",
             "connectionstyle": f"arc3,rad={bend}",
             "color": RED if arrow.marked else GREY,
+            "zorder": 1,
         }
         ends = {"patchA": texts[arrow.source].get_bbox_patch(), "patchB": texts[arrow.other].get_bbox_patch()}
         axes.annotate(
@@ -89,10 +86,22 @@ def graph_figure(graph: Graph) -> Figure:
     return figure
 
 
+def _bend(places: Mapping[Hashable, complex], arrow: Arrow) -> float:
+    """The gentlest curve for an arrow that keeps clear of the other boxes, or else the one that does best."""
+    start, end, t = places[arrow.source], places[arrow.other], np.linspace(0, 1, 21)[:, None]
+    others = np.array([place for key, place in places.items() if key not in (arrow.source, arrow.other)])
+
+    def clearance(bend: float) -> float:
+        curve = start + (end - start) * (t - 2j * bend * t * (1 - t))
+        return float(np.abs(curve - others).min(initial=0.55))
+
+    return max([0.08, -0.08, 0.2, -0.2, 0.35, -0.35, 0.5, -0.5], key=clearance)
+
+
 def curves_figure(title: str, curves: Mapping[str, Sequence[tuple[int, float]]]) -> Figure:
     """The chance of being on a goal, against the number of inputs."""
     figure = Figure((7, 3.6 + 0.2 * len(curves)), layout="constrained")
-    axes = figure.add_subplot(xlabel="inputs", ylabel="chance of being on a goal", ylim=(0, 1.02))
+    axes = figure.add_subplot(xlabel="inputs", ylabel="≈ chance of being on a goal", ylim=(0, 1.02))
     axes.set_title(wrapped(title, 80))
     styles = ["-", "--", "-.", ":"]
     lines = [
