@@ -1,0 +1,57 @@
+"""Claims that some schedule of barriers lets a learner learn every target, or that none does."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from learnability.verify.claims.claim import Claim, Context, Outcome
+from learnability.verify.claims.kinds.learnability import Named
+from learnability.verify.commands.synthesize import synthesize
+from learnability.verify.results import Verdict, count
+
+VERDICTS: dict[str, Verdict] = {"found": "proved", "none": "refuted", "unknown": "unknown"}
+
+
+class Simplest(Claim):
+    """The keys that say how simple the simplest schedule is."""
+
+    needs_stages: int | None = Field(default=None, ge=0)
+    bars_values: int | None = Field(default=None, ge=0)
+
+
+class Kind(Simplest):
+    """`proved` if there is a schedule within `stages`. The other keys are those of `synthesize barriers`."""
+
+    expect: Literal["proved", "refuted"]
+    space: str
+    stages: int
+    learner: str = "tla"
+    target: Named | None = None
+    accept_supersets: bool = False
+    epsilon: float | str | None = None
+    propose: str | None = None
+    start: Named | None = None
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        if self.expect == "refuted" and (self.needs_stages, self.bars_values) != (None, None):
+            raise ValueError('needs_stages and bars_values describe a schedule. Write expect = "proved".')
+        if [] in (self.target, self.start):
+            raise ValueError("target or start is empty. Give it a value, or remove it.")
+        return self
+
+    def evaluate(self, context: Context) -> Outcome:
+        """See `Claim.evaluate`."""
+        arguments: dict[str, Any] = self.model_dump(exclude=set(Simplest.model_fields))
+        arguments |= {"budget": context.budget, "evidence": context.evidence, "encoding": context.encoding}
+        found = synthesize("barriers", base=context.folder, **arguments)
+        verdict, wrong = VERDICTS[found.verdict], []
+        if verdict == "proved":
+            if self.bars_values is not None and not found.simplest:
+                verdict = "unknown"
+            elif self.bars_values not in (None, found.barred):
+                wrong.append(f"the simplest schedule bars {found.barred} values, not {self.bars_values}")
+            if self.needs_stages not in (None, found.stages):
+                wrong.append(f"the simplest schedule has {found.stages} stages, not {self.needs_stages}")
+        scope = f"{found.scope}; up to {count(self.stages, 'stage')}"
+        return Outcome(verdict, scope, str(found), "; ".join(wrong), found)
