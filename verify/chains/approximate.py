@@ -13,6 +13,7 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy.linalg import lu_solve, solve_triangular
+from scipy.linalg.lapack import dgetrf
 from scipy.sparse import csr_array, diags_array, eye_array
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import bicgstab, gcrotmk, splu
@@ -27,28 +28,39 @@ DENSE_STATES = 6000
 def approximations(rates: csr_array[np.float64], exits: Floats) -> Iterator[Approximation]:
     """Each is set up only when the one before it has failed."""
     leave = rates.sum(axis=1) + exits
-    jumps = csr_array(eye_array(len(leave)) - diags_array(1 / leave) @ rates)
-    component = np.zeros(len(leave), np.intp)
-    if len(leave) > SMALL_COMPONENT:
-        component = connected_components(rates, connection="strong")[1]
-    if np.bincount(component).max() <= SMALL_COMPONENT:
-        order = np.argsort(-component, kind="stable")
-        with suppress(RuntimeError):  # singular in floating point
-            factors = splu(jumps[order][:, order].tocsc(), "NATURAL", diag_pivot_thresh=0)
-            yield lambda b: factors.solve((b / leave)[order])[np.argsort(order)]
-    else:
-        yield lambda b: _krylov(partial(bicgstab, maxiter=1000), jumps, b / leave)
+    with suppress(RuntimeError):  # singular in floating point
+        yield _direct(rates, leave) if len(leave) <= SMALL_COMPONENT else _sparse(rates, leave)
     if len(leave) <= DENSE_STATES:
         yield partial(
             lu_solve, (eliminate(rates.toarray(), exits), np.arange(len(leave))), check_finite=False
         )
     else:
-        yield lambda b: _krylov(partial(gcrotmk, maxiter=100), jumps, b / leave)
+        yield partial(_krylov, partial(gcrotmk, maxiter=100), _jumps(rates, leave), leave)
 
 
-def _krylov(method: Callable[..., tuple[Floats, int]], matrix: csr_array[np.float64], b: Floats) -> Floats:
-    scale = np.abs(b).max()
-    return np.asarray(method(matrix, b / scale, rtol=1e-9)[0] * scale)
+def _direct(rates: csr_array[np.float64], leave: Floats) -> Approximation:
+    lu, pivots, _ = dgetrf(np.diag(leave) - rates.toarray())
+    return partial(lu_solve, (lu, pivots), check_finite=False)
+
+
+def _sparse(rates: csr_array[np.float64], leave: Floats) -> Approximation:
+    jumps, component = _jumps(rates, leave), connected_components(rates, connection="strong")[1]
+    if np.bincount(component).max() > SMALL_COMPONENT:
+        return partial(_krylov, partial(bicgstab, maxiter=1000), jumps, leave)
+    order = np.argsort(-component, kind="stable")  # block triangular, as SciPy numbers them
+    factors = splu(jumps[order][:, order].tocsc(), "NATURAL", diag_pivot_thresh=0)
+    return lambda b: factors.solve((b / leave)[order])[np.argsort(order)]
+
+
+def _jumps(rates: csr_array[np.float64], leave: Floats) -> csr_array[np.float64]:
+    return csr_array(eye_array(len(leave)) - diags_array(1 / leave) @ rates)
+
+
+def _krylov(
+    method: Callable[..., tuple[Floats, int]], jumps: csr_array[np.float64], leave: Floats, b: Floats
+) -> Floats:
+    scale = np.abs(b / leave).max()
+    return np.asarray(method(jumps, b / leave / scale, rtol=1e-9)[0] * scale)
 
 
 def eliminate(rates: Floats, exits: Floats, block: int = 96) -> Floats:

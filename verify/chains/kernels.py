@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from learnability.spaces.bits import Floats
+from learnability.spaces.bits import Floats, Mask
 from learnability.verify.chains.lanes import LANES, compiled, load, positive, store, zero
 
 Numbers = NDArray[np.uint32]
+ROUNDS, STEPS = 3, 120
 Octets = NDArray[np.uint8]  # a set of chains for each state
 
 
@@ -36,10 +37,44 @@ def survey(rates: Floats, origin: Numbers, cuts: Numbers, goals: Octets, leave: 
 
 
 @compiled
-def scale(rates: Floats, origin: Numbers, factors: Floats) -> None:
-    """Multiply each entry by the factor of the state that it leaves."""
-    for e in range(len(origin)):
-        store(rates, e, load(rates, e) * load(factors, origin[e]))
+def lengths(leave: Floats, live: Octets) -> None:
+    """Turn each total rate into the mean length of a visit, which is 0 where time has stopped."""
+    for j in range(len(live)):
+        for k in range(LANES):
+            running = live[j] >> k & 1
+            leave[j, k] = running / (leave[j, k] + (1 - running))
+
+
+@compiled
+def to_jumps(
+    rates: Floats, origin: Numbers, cuts: Numbers, stay: Floats
+) -> tuple[Floats, Numbers, Numbers, Mask]:
+    """Scale each rate by the `stay` of its origin, in place, and drop what no chain uses.
+
+    Returns the jumps, origin and cuts that remain, and which states do.
+    """
+    size, count = len(stay), 0
+    used, kept, ends = np.zeros(size, np.bool_), np.empty_like(origin), np.zeros_like(cuts)
+    for row in range(2 * size):
+        for e in range(cuts[row], cuts[row + 1]):
+            jump = load(rates, e) * load(stay, origin[e])
+            store(rates, count, jump)
+            kept[count] = origin[e]
+            count += positive(jump) != 0
+        ends[row + 1] = count
+        used[row % size] |= ends[row] < count
+    for e in range(count):
+        used[kept[e]] = True
+    number, states = np.empty(size, np.uint32), 0
+    for j in range(size):
+        number[j] = states
+        states += used[j]
+    for e in range(count):
+        kept[e] = number[kept[e]]
+    for row in range(2 * size):
+        if used[row % size]:
+            ends[states * (row // size) + number[row % size] + 1] = ends[row + 1]
+    return rates[:count], kept[:count], ends[: 2 * states + 1], used
 
 
 @compiled
@@ -50,7 +85,7 @@ def _two_sum(a: Any, b: Any) -> Any:
 
 
 @compiled
-def residual(
+def _residual(
     jumps: Floats, origin: Numbers, cuts: Numbers, visits: Floats, stopped: Floats, high: Floats
 ) -> Floats:
     """Add to `high` what flows into each state, less what flows out or stops there, by compensated sums.
@@ -110,8 +145,7 @@ def _apply(jumps: Floats, origin: Numbers, cuts: Numbers, v: Floats, out: Floats
 
 
 @compiled
-def dot(a: Floats, b: Floats) -> Floats:
-    """The inner product in each lane."""
+def _dot(a: Floats, b: Floats) -> Floats:
     total, result = zero(), np.empty(LANES)
     for j in range(len(a)):
         total = total + load(a, j) * load(b, j)
@@ -129,9 +163,7 @@ def _ratio(top: Floats, bottom: Floats, active: Floats) -> Floats:
 
 
 @compiled
-def bicgstab(
-    jumps: Floats, origin: Numbers, cuts: Numbers, work: Floats, tolerance: Floats, limit: int
-) -> None:
+def _bicgstab(jumps: Floats, origin: Numbers, cuts: Numbers, work: Floats, tolerance: Floats) -> None:
     """Approximately solve (I − Jᵀ) x = `work[0]` into `work[1]`. The other rows are scratch."""
     r, x, shadow, p, v, t, scratch = work[0], work[1], work[2], work[3], work[4], work[5], work[6]
     _sweep(jumps, origin, cuts, r, False)
@@ -139,28 +171,75 @@ def bicgstab(
         store(x, j, zero())
         store(shadow, j, load(r, j))
         store(p, j, load(r, j))
-    active, rho = np.ones(LANES), dot(r, r)
-    for _ in range(limit):
-        norm, going = dot(r, r), False
+    active, rho = np.ones(LANES), _dot(r, r)
+    for _ in range(STEPS):
+        norm, going = _dot(r, r), False
         for k in range(LANES):
             active[k] *= norm[k] > tolerance[k] ** 2 and rho[k] != 0
             going |= active[k] != 0
         if not going:
             break
         _apply(jumps, origin, cuts, p, v, scratch)
-        alpha = _ratio(rho, dot(shadow, v), active)
+        alpha = _ratio(rho, _dot(shadow, v), active)
         a = load(alpha, 0)
         for j in range(len(r)):
             store(r, j, load(r, j) - a * load(v, j))
         _apply(jumps, origin, cuts, r, t, scratch)
-        omega = _ratio(dot(t, r), dot(t, t), active)
+        omega = _ratio(_dot(t, r), _dot(t, t), active)
         w = load(omega, 0)
         for j in range(len(r)):
             store(x, j, load(x, j) + a * load(p, j) + w * load(r, j))
             store(r, j, load(r, j) - w * load(t, j))
-        before, rho = rho, dot(shadow, r)
+        before, rho = rho, _dot(shadow, r)
         growth, turn = _ratio(rho, before, active), _ratio(alpha, omega, active)
         b = load(growth, 0) * load(turn, 0)
         for j in range(len(r)):
             store(p, j, load(r, j) + b * (load(p, j) - w * load(v, j)))
     _sweep(jumps, origin, cuts, x, True)
+
+
+@compiled
+def visit(
+    jumps: Floats,
+    origin: Numbers,
+    cuts: Numbers,
+    used: Mask,
+    goals: Octets,
+    stay: Floats,
+    starts: Mask,
+    rounding: float,
+    tolerance: Floats,
+    work: Floats,
+) -> Floats:
+    """Success and inputs summed over the starts, and a bound on the largest residual: a row for each.
+
+    The compensated sums lose at most `rounding` for each visit. `work` has room for 11 vectors a state.
+    """
+    result, size = np.zeros((3, LANES)), (len(cuts) - 1) // 2
+    start, stopped, won, length, visits = np.empty(size), work[7], work[8], work[9], work[10]
+    state = 0
+    for j in range(len(used)):
+        if used[j]:
+            start[state] = starts[j]
+            for k in range(LANES):
+                stopped[state, k], won[state, k] = stay[j, k] == 0, goals[j] >> k & 1
+                length[state, k], visits[state, k], work[0, state, k] = stay[j, k], 0, starts[j]
+            state += 1
+        elif starts[j] and goals[j]:
+            for k in range(LANES):
+                result[0, k] += goals[j] >> k & 1
+    for _ in range(ROUNDS):
+        _bicgstab(jumps, origin, cuts, work, tolerance)
+        for j in range(size):
+            for k in range(LANES):
+                visits[j, k], work[0, j, k] = visits[j, k] + work[1, j, k], start[j]
+        largest, going = _residual(jumps, origin, cuts, visits, stopped, work[0]), False
+        for k in range(LANES):
+            result[2, k] = largest[0, k] + rounding * (1 + largest[1, k])
+            going |= result[2, k] > tolerance[k]
+        if not going:
+            break
+    success, inputs = _dot(won, visits), _dot(length, visits)
+    for k in range(LANES):
+        result[0, k], result[1, k] = result[0, k] + success[k], inputs[k]
+    return result

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnability.spaces.bits import Mask
-from learnability.spaces.errors import LimitError
+from learnability.spaces.limits import LIMITS, within
 from learnability.verify.chains.chain import BOUND, UNIT, Chain
 from learnability.verify.chains.systems import Exact, Refining, Solved, Uncertified
 
 Number: TypeAlias = float | Fraction
-EXACT_STATES = 1200
+FRACTIONS = "states solved in fractions"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +46,8 @@ class Analysis:
     def __init__(self, chain: Chain, exact: bool = False):
         self.chain, self.exact, self.live = chain, exact, ~chain.stopped
         self.nowhere = np.zeros(len(chain), np.bool_)
-        if exact and self.live.sum() > EXACT_STATES:
-            raise LimitError(
-                f"exact fractions need {self.live.sum():,} equations here, and the limit is {EXACT_STATES:,}. "
-                "Leave out --exact."
-            )
+        if exact:
+            within(FRACTIONS, int(self.live.sum()), "Leave out --exact.")
 
     @cached_property
     def solution(self) -> Solution:
@@ -63,7 +60,7 @@ class Analysis:
             pass
         return (
             self._rounded()
-            if self.chain.rate.dtype == object and self.live.sum() <= EXACT_STATES
+            if self.chain.rate.dtype == object and self.live.sum() <= LIMITS[FRACTIONS]
             else Solution()
         )
 
@@ -82,7 +79,7 @@ class Analysis:
 
     @cached_property
     def success(self) -> Solved:
-        """From each state, the chance of stopping on a goal. It is exactly 1 if nothing else can be reached."""
+        """From each state, the chance of stopping on a goal. It is exactly 1 where that is certain."""
         chain = self.chain
         sure = ~chain.reaching(chain.stopped & ~chain.goal, chain.running)
         if sure[self.live].all():

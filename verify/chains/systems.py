@@ -52,7 +52,7 @@ class Refining:
         self.ceiling = self.inputs.values[live]
 
     def solve(self, reward: Floats, bonus: Mask) -> Solved:
-        """The expected sum of `reward` over the inputs, plus 1 for stopping on `bonus`. It must be positive."""
+        """The expected sum of `reward`, plus 1 for stopping on `bonus`. It must be positive."""
         with np.errstate(all="ignore"):
             while not (self.method and (solved := self._refine(self.method, reward, bonus))):
                 self.method = next(self.methods, None)

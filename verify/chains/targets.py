@@ -27,7 +27,10 @@ def alike(problem: Problem[Any]) -> list[list[int]]:
 def spread(problem: Problem[Any], groups: list[list[int]], found: list[TargetFigures]) -> list[TargetFigures]:
     """The figures for each target, from those for each group."""
     by_target = {target: figures for group, figures in zip(groups, found, strict=True) for target in group}
-    return [replace(by_target[t], target=problem.space.grammar(t)) for t in problem.targets.tolist()]
+    return [
+        TargetFigures(**vars(by_target[t]) | {"target": problem.space.grammar(t)})
+        for t in problem.targets.tolist()
+    ]
 
 
 def analysed(

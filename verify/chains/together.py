@@ -11,7 +11,6 @@ allows for that.
 """
 
 from dataclasses import dataclass
-from functools import partial
 from math import isfinite
 
 import numpy as np
@@ -19,19 +18,19 @@ import numpy as np
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.verify.chains import kernels
 from learnability.verify.chains.chain import BOUND, UNIT, drift
+from learnability.verify.chains.kernels import Numbers, Octets
 from learnability.verify.chains.lanes import LANES, rows
 
 Means = tuple[float, float, float]  # success, inputs, and a bound on their relative error
-ROUNDS, STEPS = 3, 120
 
 
 @dataclass(frozen=True)
 class Layout:
     """The entries that the chains share, in the order that `kernels` describes."""
 
-    origin: kernels.Numbers
-    cuts: kernels.Numbers
-    entry: kernels.Numbers
+    origin: Numbers
+    cuts: Numbers
+    entry: Numbers
     terms: int  # the most that any state's residual has
 
     @staticmethod
@@ -44,57 +43,42 @@ class Layout:
         return Layout(source[entry].astype(np.uint32), cuts.astype(np.uint32), entry.astype(np.uint32), terms)
 
 
-def survey(layout: Layout, rates: Floats, goals: Mask) -> tuple[Mask, Floats]:
-    """In each chain, the states that can reach a goal, and each state's total rate."""
-    leave, sets = np.zeros(goals.shape), np.packbits(goals.reshape(-1), bitorder="little")
-    found = kernels.survey(rates, layout.origin, layout.cuts, sets, leave)
-    return np.unpackbits(found, bitorder="little").view(np.bool_).reshape(goals.shape), leave
+def survey(layout: Layout, rates: Floats, goals: Octets) -> tuple[Octets, Floats]:
+    """For each state, the chains in which it can reach a goal, and its total rate in each."""
+    leave = np.zeros((len(goals), LANES))
+    return kernels.survey(rates, layout.origin, layout.cuts, goals, leave), leave
+
+
+def members(chains: Octets) -> Mask:
+    """Sets of chains as rows of Booleans."""
+    return np.unpackbits(chains, bitorder="little").view(np.bool_).reshape(-1, LANES)
 
 
 def solve_together(
-    layout: Layout, rates: Floats, goals: Mask, starts: Mask, roundings: int
+    layout: Layout, rates: Floats, goals: Octets, starts: Mask, roundings: int
 ) -> list[Means | None]:
-    """The figures for each column of `rates` and `goals`, or None where uncertified. Overwrites `rates`."""
-    hopeful, leave = survey(layout, rates, goals)
-    live = hopeful & ~goals
-    stay = live / (leave + ~live)  # the mean length of a visit
-    kernels.scale(rates, layout.origin, stay)
-    summed = partial(_summed, layout, rates, ~live * 1.0, (goals * 1.0, stay))
+    """The figures for each column of `rates`, which it overwrites, or None for those left uncertified."""
+    hopeful, stay = survey(layout, rates, goals)
+    kernels.lengths(stay, live := hopeful & ~goals)
+    jumps = kernels.to_jumps(rates, layout.origin, layout.cuts, stay)
+    work, rounding = rows(11, np.count_nonzero(jumps[3])), (2 * layout.terms * UNIT) ** 2 * layout.terms
+
+    def summed(starts: Mask, tolerance: Floats | float) -> tuple[Floats, Floats]:
+        found = kernels.visit(*jumps, goals, stay, starts, rounding, np.full(LANES, tolerance), work)
+        return found[:2], found[2]
+
     floor = drift(len(starts), roundings + 2) + 2 * (len(starts) + 4) * UNIT
-    room = np.full(LANES, (BOUND - floor) / 1.01)
-    with np.errstate(all="ignore"):
-        totals, bound = summed(np.ones_like(starts), room if starts.all() else np.full(LANES, 1e-3))
-        if not starts.all():
+    room, learners = (BOUND - floor) / 1.01, np.count_nonzero(starts)
+    totals, bound = summed(np.ones_like(starts), room if learners == len(starts) else 1e-3)
+    if learners < len(starts):
+        with np.errstate(all="ignore"):
             ceiling = totals / np.where(bound < 0.5, 1 - bound, np.nan)
-            rough = summed(starts, np.full(LANES, 1e-6))[0]
+            rough = summed(starts, 1e-6)[0]
             totals, worst = summed(starts, room * np.fmax((rough / ceiling).min(axis=0), 1e-9))
             bound = worst * (ceiling / np.abs(totals)).max(axis=0)
-            idle = ~live[starts].any(axis=0)
-            totals[0, idle], totals[1, idle], bound[idle] = goals[starts].sum(axis=0)[idle], 0, 0
-    success, inputs = totals / starts.sum()
-    success = np.where(np.count_nonzero(hopeful.T, axis=1) == len(starts), 1, np.minimum(success, 1))
+        idle = ~members(live[starts]).any(axis=0)
+        totals[0, idle], totals[1, idle], bound[idle] = members(goals[starts]).sum(axis=0)[idle], 0, 0
+    success, inputs = totals / learners
+    success = np.where(members(np.bitwise_and.reduce(hopeful, keepdims=True))[0], 1, np.minimum(success, 1))
     found = zip(success.tolist(), inputs.tolist(), (bound * 1.001 + floor).tolist(), strict=True)
     return [means if means[2] <= BOUND and isfinite(sum(means)) else None for means in found]
-
-
-def _summed(
-    layout: Layout,
-    jumps: Floats,
-    stopped: Floats,
-    worths: tuple[Floats, Floats],
-    starts: Mask,
-    tolerance: Floats,
-) -> tuple[Floats, Floats]:
-    """Success and inputs summed over the starts, and a bound on each chain's largest residual."""
-    work, visits = rows(7, len(starts)), np.zeros((len(starts), LANES))
-    work[0] = start = np.repeat(starts * 1.0, LANES).reshape(-1, LANES)
-    for _ in range(ROUNDS):
-        kernels.bicgstab(jumps, layout.origin, layout.cuts, work, tolerance, STEPS)
-        visits += work[1]
-        work[0] = start
-        left, most = kernels.residual(jumps, layout.origin, layout.cuts, visits, stopped, work[0])
-        worst = left + (2 * layout.terms * UNIT) ** 2 * layout.terms * (1 + most)
-        if not (worst > tolerance).any():
-            break
-        work[0] *= worst > tolerance
-    return np.array([kernels.dot(worth, visits) for worth in worths]), worst

@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 @click.option("--bias", is_flag=True, help="Also give the bias toward the target, by distance.")
 @click.option("--export", type=options.PATH, metavar="FILE", help="Write one target's chain: .drn or .prism.")
 @click.option(
-    "--confidence", type=float, help="Designs: the success that the shortest waits must give (0.999)."
+    "--confidence", type=float, help="Designs and barriers: the success that the shortest waits must give."
 )
 @options.executor_options
 @options.output_options

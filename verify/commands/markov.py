@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -30,6 +30,7 @@ TIMINGS = {
     "deductive": "deduction.timing",
     "design": "designs.timing",
 }
+WAITING = {"design", "maturational"}
 DEFAULT_INPUTS = 1000
 
 
@@ -81,8 +82,10 @@ def markov(
         Wanted(exact, per_start, sd, conditional, quantile, inputs, curve, share, maxima, bias, path)
     )
     runners = _learners(_several(learner), design, _several(epsilon), base=base, encoding=encoding, **options)
-    if confidence is not None and not (0 < confidence < 1 and any(r.family == "design" for r in runners)):
-        raise InputError("--confidence is the success that a design's waits must give, between 0 and 1.")
+    if confidence is not None and not (0 < confidence < 1 and {r.family for r in runners} & WAITING):
+        raise InputError(
+            "--confidence is the success between 0 and 1 that a design's or barrier's waits must give."
+        )
     listed = load_space(space, base=base, encoding=encoding, format=format)
     targets = np.flatnonzero(listed.select(target))
     if export is not None and len(runners) * len(targets) > 1:
@@ -114,9 +117,8 @@ def _analyse(problem: Problem[Any], wanted: Wanted, confidence: float | None) ->
     )
     unknown = any(target.error_bound is None or target.unknown for target in targets)
     names = problem.space.name, problem.learner.name, problem.scope(*scope)
-    return Markov(
-        "unknown" if unknown else "certified", *names, Summary.of(targets), targets, wanted, waiting
-    )
+    verdict: Literal["unknown", "certified"] = "unknown" if unknown else "certified"
+    return Markov(verdict, *names, Summary.of(targets), targets, wanted, waiting, problem=problem)
 
 
 def _checked(wanted: Wanted) -> Wanted:

@@ -47,7 +47,7 @@ class Inputs:
 
 def inputs_of(space: Space, target: int | np.integer[Any], exact: bool = False) -> Inputs:
     """The target's forms by their weights. A weight stands for the decimal that prints as it."""
-    classes = np.flatnonzero(space.generates(target))
+    (classes,) = space.generates(target).nonzero()
     if space.weights is None:
         return _uniform(space, classes, exact)
     weights, limbs, scales = space.form_weights(target), [], []
@@ -88,8 +88,8 @@ def _noise_of(space: Space, target: int | np.integer[Any]) -> Inputs:
 
 def _uniform(space: Space, classes: Indices, exact: bool) -> Inputs:
     sizes = space.class_size[classes]
-    scale = Fraction(1, max(int(sizes.sum()), 1))
-    return Inputs(classes, sizes[:, None].astype(np.float64), np.array([scale if exact else float(scale)]), 2)
+    total = max(int(sizes.sum()), 1)
+    return Inputs(classes, sizes[:, None] * 1.0, np.array([Fraction(1, total) if exact else 1 / total]), 2)
 
 
 def rates(moves: Moves, inputs: Inputs) -> tuple[NDArray[Any], int]:

@@ -6,7 +6,7 @@ from learnability.learners.moves import Moves
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.verify.chains.kernels import Numbers
 from learnability.verify.chains.lanes import LANES, beyond, compiled, load, popcount, rows, store, zero
-from learnability.verify.chains.together import Layout, Means, solve_together, survey
+from learnability.verify.chains.together import Layout, Means, members, solve_together, survey
 from learnability.verify.search.chains import Inputs, inputs_of
 
 ONE = np.uint64(1)
@@ -17,21 +17,24 @@ def means(
 ) -> list[Means | None]:
     """The figures for at most LANES targets, or None for those that could not be certified."""
     space, lanes = moves.space, np.resize(targets, LANES)
-    goals = np.stack([space.goals(target, accept_supersets) for target in lanes], axis=1)
+    goals = np.zeros(len(space), np.uint8)
+    for k, target in enumerate(lanes.tolist()):
+        goals[space.goals(target, accept_supersets)] |= 1 << k
     inputs, rates = [inputs_of(space, target) for target in lanes], rows(len(moves.source))
-    rates.fill(0)
-    (_add_linear if moves.linear else _add_general)(moves, layout, inputs, rates)
+    (_fill_linear if moves.linear else _fill_general)(moves, layout, inputs, rates)
     roundings = (
         max(each.roundings for each in inputs) + 1 + (2 if moves.linear else 2 + moves.chances.shape[2])
     )
     if moves.yoked:
         hopeful, leave = survey(layout, rates, goals)
-        (leave * hopeful / np.maximum(moves.degree, 1)[:, None]).take(layout.origin, 0, rates, "clip")
+        (leave * members(hopeful) / np.maximum(moves.degree, 1)[:, None]).take(
+            layout.origin, 0, rates, "clip"
+        )
         roundings += int(moves.degree.max())
     return solve_together(layout, rates, goals, starts, roundings)[: len(targets)]
 
 
-def _add_linear(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
+def _fill_linear(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
     """A class takes one bit for each binary digit of its weight, so that counting bits adds up weights."""
     for limb in range(max(len(each.scales) for each in inputs)):
         mine = [(k, each) for k, each in enumerate(inputs) if limb < len(each.scales)]
@@ -42,10 +45,12 @@ def _add_linear(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Float
         for (k, each), (which, position, weight) in zip(mine, placed, strict=True):
             _mark(moves.space.classes, each.classes[which], position, generated, k)
             weights[: len(weight), k], chances[:, :, k] = weight, moves.chances[:, :, 0] * each.scales[limb]
-        _linear(generated, weights, layout.origin, layout.cuts, layout.entry, moves.kind, chances, rates)
+        _linear(
+            generated, weights, layout.origin, layout.cuts, layout.entry, moves.kind, chances, rates, limb > 0
+        )
 
 
-def _add_general(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
+def _fill_general(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
     found = np.zeros((LANES, len(moves.source)))
     for each, rate in zip(inputs, found, strict=True):
         generated = np.zeros((len(moves.space) + 1, -(-len(each.classes) // 64), 1), np.uint64)
@@ -72,13 +77,13 @@ def _place(weights: Indices) -> tuple[Indices, Indices, Floats]:
 
 
 @compiled
-def _mark(members: Bits, classes: Indices, position: Indices, generated: Bits, lane: int) -> None:
+def _mark(generators: Bits, classes: Indices, position: Indices, generated: Bits, lane: int) -> None:
     """Set each class's position in the rows of the grammars that generate it, and in the last row."""
     for c in range(len(classes)):
         word, bit = np.uintp(position[c] // 64), ONE << np.uint64(position[c] % 64)
         generated[-1, word, lane] |= bit
-        for w in range(members.shape[1]):
-            rest = members[classes[c], w]
+        for w in range(generators.shape[1]):
+            rest = generators[classes[c], w]
             while rest:
                 generated[np.uintp(64 * w + popcount(~rest & (rest - ONE))), word, lane] |= bit
                 rest &= rest - ONE
@@ -94,24 +99,26 @@ def _linear(
     kind: Indices,
     chances: Floats,
     rates: Floats,
+    add: bool,
 ) -> None:
+    """One count serves a move and its reverse, whose entry is the next in the other grammar's upper row."""
     size, words = len(generated) - 1, len(weights)
-    errors = np.empty((size, LANES))
+    errors, reverse = np.empty((size, LANES)), cuts[size:].copy()
     for g in range(size):
         total = zero()
         for w in range(words):
             total = total + beyond(generated, size * words + w, g * words + w) * load(weights, w)
         store(errors, g, total)
-    for row in range(2 * size):
-        other = row % size
-        for e in range(cuts[row], cuts[row + 1]):
-            parsed, k = zero(), 2 * kind[entry[e]]
+        for e in range(cuts[g], cuts[g + 1]):
+            lower, parsed = origin[e], zero()
             for w in range(words):
-                parsed = parsed + beyond(generated, other * words + w, origin[e] * words + w) * load(
-                    weights, w
-                )
-            unparsed = load(errors, origin[e]) - parsed
-            store(rates, e, load(rates, e) + (parsed * load(chances, k + 1) + unparsed * load(chances, k)))
+                parsed = parsed + beyond(generated, g * words + w, lower * words + w) * load(weights, w)
+            neither = load(errors, lower) - parsed
+            for move, mass in ((np.intp(e), parsed), (np.intp(reverse[lower]), total - neither)):
+                k = 2 * kind[entry[move]]
+                rate = mass * load(chances, k + 1) + neither * load(chances, k)
+                store(rates, move, load(rates, move) + rate if add else rate)
+            reverse[lower] += 1
 
 
 @compiled

@@ -1,0 +1,1 @@
+"""Chapter 5: the TLA and its variants as Markov chains."""
