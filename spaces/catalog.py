@@ -69,7 +69,7 @@ def open_space(
     if ".py:" in text or text.endswith(".py"):
         return _from_python(text, base)
     if ".fcfg:" in text or text.endswith(".fcfg"):
-        file, _, options = text.partition(".fcfg")
+        file, _, options = text.rpartition(".fcfg")
         reader = resolve_name("learnability.spaces.supergrammars:read_space")
         found: Space = reader(base / f"{file}.fcfg", encoding, **_options(reader, options[1:]))
         return found
