@@ -7,6 +7,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar
 from learnability.verify.chains.chain import Chain
@@ -115,8 +117,10 @@ def figures_of(
     asked = {"sd": wanted.sd, "inputs_if_success": wanted.conditional and solution.success != 0}
     asked |= {"quantile": wanted.quantile is not None, "on_goal": wanted.inputs is not None}
     for name in filter(asked.__getitem__, asked):
-        with suppress(Uncertified, OverflowError):
-            _add(extras, name, analysis, wanted, noisy)
+        for method in filter(None, [analysis, analysis.exactly]):
+            with suppress(Uncertified, OverflowError):
+                _add(extras, name, method, wanted, noisy)
+                break
     unknown = [name for name in asked if asked[name] and name not in extras]
     return TargetFigures(
         target, solution.success, solution.inputs, solution.error_bound, **extras, unknown=unknown
@@ -144,8 +148,26 @@ def _quantile(analysis: Analysis, share: Fraction) -> int | str:
     chain, success, bound = analysis.chain, analysis.solution.success, analysis.solution.error_bound
     if success is None or bound is None:
         raise Uncertified
-    if success * (1 + 2 * bound) < share:
+    margin = 2 * Fraction(bound)
+    if success * (1 + margin) < share:
         return "never"
-    if success * (1 - 2 * bound) > share or chain.initial @ chain.goal >= share * (1 - 1e-13):
+    if success * (1 - margin) > share or (analysis.exact and not _lingers(chain)):
         return Evolution(chain, chain.running).first(float(share))
-    raise Uncertified  # success is the share itself, as nearly as can be told
+    if analysis.exact:
+        return "never"  # the share is the limit, and is only approached
+    raise Uncertified
+
+
+def _lingers(chain: Chain) -> bool:
+    """Whether runs that succeed can be of any length."""
+    source, other, leave = (
+        chain.source[chain.running],
+        chain.other[chain.running],
+        np.zeros(len(chain), object),
+    )
+    np.add.at(leave, source, chain.rate[chain.running])
+    hopeful = chain.reaching(chain.goal, chain.running) & ~chain.stopped
+    held = hopeful & (chain.start > 0)
+    for _ in range(len(chain)):
+        held = hopeful & (held & (leave < 1) | (np.bincount(other[held[source]], minlength=len(chain)) > 0))
+    return bool(held.any())

@@ -58,14 +58,18 @@ class Analysis:
                 return Solution(success[0], inputs[0], bound, self.success.values, self.inputs.values)
         except (Uncertified, OverflowError):
             pass
-        return (
-            self._rounded()
-            if self.chain.rate.dtype == object and self.live.sum() <= LIMITS[FRACTIONS]
-            else Solution()
-        )
+        return self.exactly._rounded() if self.exactly else Solution()
+
+    @cached_property
+    def exactly(self) -> "Analysis | None":
+        """The same in fractions, if this is not and the chain allows it."""
+        fits = self.chain.rate.dtype == object and self.live.sum() <= LIMITS[FRACTIONS]
+        return Analysis(self.chain, exact=True) if fits and not self.exact else None
 
     def _rounded(self) -> Solution:
-        found = solve(self.chain, exact=True)
+        found = self.solution
+        if found.error_bound is None:
+            return found
         figures = np.r_[found.success, found.inputs, found.success_from, found.inputs_from]
         if not all(value == 0 or 1e-300 < value < 1e300 for value in figures):
             return Solution()
@@ -100,7 +104,7 @@ class Analysis:
         squares = self._solve(self.live, 2 * self.inputs.values - 1, self.nowhere)
         (second, bound), (first, inherited) = self.mean(squares), self.mean(self.inputs)
         variance, error = second - first**2, second * (bound + 5 * inherited)
-        if error and not error < variance / 2:
+        if error and not error < variance * 1e-3:
             raise Uncertified
         return float(variance) ** 0.5, float(error and error / variance) + 4 * UNIT
 

@@ -36,12 +36,13 @@ def spread(problem: Problem[Any], groups: list[list[int]], found: list[TargetFig
 def analysed(
     space: Space, build: Builder, noisy: Callable[[int], Chain], wanted: Wanted, target: int
 ) -> tuple[TargetFigures, Chain]:
-    """One target's figures and chain. If rounding the rates costs too much, they are built again exactly."""
+    """One target's figures and chain. If floats leave something unknown, it tries again with Fractions."""
     chain = build(target, wanted.exact)
-    analysis = Analysis(chain, wanted.exact)
-    if analysis.solution.error_bound is None:
+    analysis, noise = Analysis(chain, wanted.exact), noisy(target) if wanted.noise else None
+    figures = figures_of(analysis, space.grammar(target), wanted, noise)
+    if not wanted.exact and (figures.error_bound is None or figures.unknown):
         analysis = Analysis(build(target, True))
-    figures = figures_of(analysis, space.grammar(target), wanted, noisy(target) if wanted.noise else None)
+        figures = figures_of(analysis, space.grammar(target), wanted, noise)
     success, inputs = analysis.solution.success_from, analysis.solution.inputs_from
     if wanted.per_start and success is not None and inputs is not None:
         starts = np.flatnonzero(chain.start)

@@ -1,0 +1,137 @@
+"""`markov` beside Storm, on the same cores and the same chains.
+
+Both sides solve one chain for each distinct language. Storm is handed ready-built entries, and is timed
+loading and solving them; its work is split evenly over the cores, and the slowest share counts. Our
+time runs from the loaded space to the certified figures. `--every N` gives Storm every Nth language and
+scales its time up; its sound mode always gets a small sample.
+"""
+
+import argparse
+import multiprocessing
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import numpy as np
+import stormpy
+from stormpy import datastructures, environments, models
+from timing import call, process, report
+
+from learnability.learners.search import tla
+from learnability.spaces.catalog import load_space
+from learnability.verify import markov
+from learnability.verify.running.executor import Executor
+from learnability.verify.search.chains import chain_for
+
+JOBS = [
+    ("stress-two-level", "0", 6),
+    ("stress-two-level", "0.01", 4),
+    ("colag", "0", 6),
+    ("colag", "0.01", 0),
+]
+QUERIES = ['P=? [F "goal"]', 'R=? [F "end"]']
+
+
+def entries(chain):
+    matrix = chain.matrix(chain.running).tolil()
+    matrix.setdiag(np.maximum(1 - matrix.sum(axis=1), 0))
+    matrix = matrix.tocsr().sorted_indices().tocoo()
+    return matrix.row.tolist(), matrix.col.tolist(), matrix.data.tolist()
+
+
+def load(size, triples, labels, reward):
+    builder = datastructures.SparseMatrixBuilder[float](rows=size, columns=size, entries=len(triples[0]))
+    builder.add_next_values(*triples, [])
+    labeling = models.StateLabeling(size)
+    for name, states in labels.items():
+        labeling.add_label(name)
+        labeling.set_states(name, datastructures.BitVector(size, states))
+    rewards = {"inputs": models.SparseRewardModel[float](optional_state_reward_vector=reward)}
+    return models.SparseDtmc[float](models.SparseModelComponents[float](builder.build(), labeling, rewards))
+
+
+def storm(name, epsilon, targets, sound):
+    """For each target: seconds to load, seconds to solve, success and inputs."""
+    space, learner = load_space(name), tla(epsilon=epsilon)
+    moves, queries, rows = learner.moves(space), [stormpy.parse_property(query) for query in QUERIES], []
+    environment = environments.sound() if sound else stormpy.Environment()
+    if not sound:
+        environment.solver().force_soundness = False
+        environment.solver().set_linear_equation_solver_type(environments.EquationSolverType.GMMXX)
+    for target in targets:
+        chain = chain_for(moves, target, learner.starts(space))
+        labels = {"init": chain.start, "goal": chain.goal, "end": chain.stopped}
+        labels = {label: np.flatnonzero(states).tolist() for label, states in labels.items()}
+        ready = len(chain), entries(chain), labels, (~chain.stopped * 1.0).tolist()
+        began = time.process_time()
+        model = load(*ready)
+        loaded = time.process_time()
+        results = [stormpy.model_checking(model, query, environment=environment) for query in queries]
+        rows.append(
+            [
+                loaded - began,
+                time.process_time() - loaded,
+                *(np.mean(r.get_finite_value_vector()) for r in results),
+            ]
+        )
+    return np.reshape(rows, (-1, 4))
+
+
+def compare(pool, cores, every, name, epsilon, sample):
+    space = load_space(name)
+    languages = space.language_grammar
+    markov(space, "tla", epsilon=epsilon, jobs=cores)  # loads the compiled loops
+    ours, result = call(markov, space, "tla", epsilon=epsilon, jobs=cores)
+    shares = [languages[::every][core::cores] for core in range(cores)]
+    parts = [f.result() for f in [pool.submit(storm, name, epsilon, share, False) for share in shares]]
+    scale = len(languages) / len(languages[::every])
+    total, solving = (max(part[:, first:2].sum() for part in parts) * scale for first in (0, 1))
+    mine = np.array([[result.targets[t].success, result.targets[t].inputs] for t in np.concatenate(shares)])
+    gaps = np.abs(np.concatenate(parts)[:, 2:] / mine - 1).max(axis=1)
+    assert np.median(gaps) < 1e-4, "Storm and markov disagree"
+    sound = "not run"
+    if sample:
+        some = languages[:: len(languages) // sample][:sample]
+        found = storm(name, epsilon, some, True)
+        assert np.allclose(
+            found[:, 2:], [[result.targets[t].success, result.targets[t].inputs] for t in some], rtol=1e-4
+        )
+        sound = f"{found[:, :2].sum() / sample * len(languages) / cores:.0f} s"
+    bound = max(target.error_bound for target in result.targets)
+    return [
+        f"`{name}`, epsilon {epsilon}", f"{len(languages):,}", f"{ours:.2f} s", f"{total:.2f} s", f"{solving:.2f} s",
+        f"{total / ours:.1f}× ({solving / ours:.1f}×)", sound, f"{bound:.0e}", f"{gaps.max():.0e}",
+    ]  # fmt: skip
+
+
+def alone(*arguments):
+    """A whole process of ours. Its peak memory is never reported below this process's."""
+    seconds, megabytes, _ = process(*arguments, "--learner=tla")
+    return [f"{seconds:.2f} s", f"{megabytes:.0f} MB"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cores", type=int, default=Executor().cores)
+    parser.add_argument("--every", type=int, default=1)
+    options = parser.parse_args()
+    commands = [f"prove {name}" for name in ("gibson-wexler", "stress-two-level", "colag")]
+    commands += ["markov gibson-wexler", *(f"markov {name} --epsilon={epsilon}" for name, epsilon, _ in JOBS)]
+    rows = [[f"`{command}`", *alone(*command.split(), f"--jobs={options.cores}")] for command in commands]
+    corner = ",".join(f"p{i}=0" for i in range(1, 17))
+    rows.append(["`markov clauses:n=16`, one target", *alone("markov", "clauses:n=16", "--target", corner)])
+    report(["With the TLA, as a whole process", "Time", "Memory"], rows)
+    headers = [
+        "All targets of",
+        "Chains",
+        "markov",
+        "Storm, fastest",
+        "Its solving alone",
+        "Ratio (solving alone)",
+    ]
+    headers += ["Storm, sound (from a sample)", "Our bound", "Storm's worst error"]
+    with ProcessPoolExecutor(options.cores, multiprocessing.get_context("spawn")) as pool:
+        report(headers, [compare(pool, options.cores, options.every, *job) for job in JOBS])
+
+
+if __name__ == "__main__":
+    main()
