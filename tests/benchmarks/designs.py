@@ -1,50 +1,66 @@
-"""Checking and synthesizing cue designs, as whole processes."""
+"""Cue designs: whole processes on the shipped designs, and calls on larger inputs."""
 
-import json
+import re
 from pathlib import Path
 
-from timing import process, report
+from timing import call, process, report
 
-MANUALS = Path(__file__).resolve().parents[2] / "proofs" / "chapter3"
-CHECKS = [
-    ("gibson-wexler", "v2-first.toml", ""),
-    ("dresher", "manual-as-printed.toml", "10"),
-    ("dresher", "manual-repaired.toml", "10"),
+from learnability.learners.designs import Branch, Design, Step
+from learnability.spaces import Space, load_space
+from learnability.spaces.patterns import matching
+from learnability.verify import prove
+
+DESIGNS = Path(__file__).resolve().parents[2] / "proofs" / "chapter3"
+COMMANDS = [
+    ("prove", "gibson-wexler", "v2-first.toml", "under 1 s"),
+    ("prove", "dresher", "manual-as-printed.toml", "under 10 s"),
+    ("prove", "dresher", "manual-repaired.toml", "under 10 s"),
+    ("markov", "dresher", "manual-repaired.toml", ""),
+    ("simulate", "dresher", "manual-repaired.toml", ""),
 ]
-SEARCHES = [
-    ("gibson-wexler", "5"),
-    ("gibson-wexler --positive --one-per-value", "5"),
-    ("gibson-wexler --positive --one-per-value --family properties", "5"),
-    ("six-parameter", ""),
-    ("six-parameter:adverbs=verb-side", ""),
-    ("clauses:n=6", ""),
-    ("stress-one-level", ""),
-    ("stress-one-level:syllables=9 --positive", ""),
-    ("dresher", ""),
-    ("dresher --independent", ""),
-    ("stress-two-level", ""),
-]
+# The same patterns for Python's `re`, one form at a time.
+PATTERNS = {
+    ".* (L1 | L2) .{3}": r"(\S+ )*(L1|L2)( \S+){3}",
+    "(!H1)* H1 (L | C)+": r"((?!H1 )\S+ )*H1( (L|C))+",
+}
 
 
-def checking(space, design, goal):
-    seconds, megabytes, output = process("prove", space, "--design", MANUALS / design)
-    return [space, design, output.partition(":")[0], f"{seconds:.1f}", goal, f"{megabytes:.0f}"]
+def commands():
+    for command, space, design, goal in COMMANDS:
+        more = ["--runs", 100, "--inputs", 10**6, "--seed", 1] * (command == "simulate")
+        seconds, megabytes, _ = process(command, space, "--design", DESIGNS / design, *more)
+        words = " ".join(map(str, [command, space, "--design", design, *more]))
+        yield f"`{words}`", f"{seconds:.2f}", f"{megabytes:.0f}", goal
 
 
-def searching(arguments, goal):
-    seconds, megabytes, output = process(
-        "synthesize", "cues", *arguments.split(), "--json", repeat=3 if goal else 1
-    )
-    result = json.loads(output)
-    size = (
-        f"{result['cues']}, {'smallest' if result['smallest'] else 'best so far'}" if result["toml"] else ""
-    )
-    return [f"`{arguments}`", result["verdict"], size, f"{seconds:.1f}", goal, f"{megabytes:.0f}"]
+def patterns():
+    space = load_space("dresher")
+    first, _ = call(matching, space, ".*", repeat=1)
+    yield "numbering the tokens, once for a space", f"{first:.3f}", ""
+    for pattern, expression in PATTERNS.items():
+        ours, mask = call(matching, space, pattern)
+        theirs, found = call(
+            lambda match: [bool(match(f)) for f in space.forms], re.compile(expression).fullmatch
+        )
+        assert mask.tolist() == found
+        yield f"`{pattern}`".replace("|", "\\|"), f"{ours:.3f}", f"{theirs:.3f}"
+
+
+def growth():
+    for n in (8, 11, 14):
+        names = [f"p{i}" for i in range(n)]
+        space = Space.from_rule(
+            dict.fromkeys(names, ("no", "yes")), lambda g: ["x", *(p for p in g if g[p] == "yes")]
+        )
+        steps = [
+            Step(p, [Branch(seen=p, set={p: "yes"}), Branch(otherwise=True, set={p: "no"})]) for p in names
+        ]
+        seconds, proof = call(prove, space, design=Design(steps), repeat=1)
+        assert proof.verdict == "proved"
+        yield f"{len(space):,}", f"{seconds:.2f}", f"{call(str, proof, repeat=1)[0]:.2f}"
 
 
 if __name__ == "__main__":
-    report(["Space", "Design", "Verdict", "Seconds", "Goal", "MB"], [checking(*row) for row in CHECKS])
-    report(
-        ["`synthesize cues`", "Verdict", "Cues", "Seconds", "Goal", "MB"],
-        [searching(*row) for row in SEARCHES],
-    )
+    report(["command", "seconds", "MB", "goal"], commands())
+    report(["pattern, on 361,736 forms", "seconds", "Python's re"], patterns())
+    report(["grammars, with one step for each parameter", "verdict, seconds", "report, seconds"], growth())

@@ -7,6 +7,7 @@ from support import run_json
 
 from learnability.learners.designs import Branch, Design, Step, write_design
 from learnability.spaces import InputError, Space, load_space
+from learnability.verify import prove
 from learnability.verify.chains.figures import Wanted
 from learnability.verify.designs import timing
 from learnability.verify.designs.birthdays import Birthdays, Groups
@@ -105,3 +106,20 @@ def test_markov_and_simulate_agree_on_the_command_line(tmp_path):
     )["targets"]
     assert [t["success"] for t in sampled] == pytest.approx([t["success"] for t in exact], abs=0.015)
     assert all(0.3 < t["success"] < 1 for t in exact)
+
+
+def test_a_competition_too_large_to_time_is_unknown_but_proved():
+    space, design = load_space("all-but-self:n=4"), Design([Step("all", compete=True)])
+    proof = prove(space, design=design)
+    assert proof.verdict == "proved" and proof.report.waiting.shortest is None and "unknown" in str(proof)
+    assert {figures.success for figures in timing.figures(pose(space, design))} == {None}
+
+
+def test_a_large_space_leaves_its_waits_to_markov():
+    names = "abcdefghij"
+    space, design = rare(**dict.fromkeys(names, 1)), Design([either(p, f"'{p}!'") for p in names])
+    proof = prove(space, design=design)
+    assert (proof.verdict, proof.report.costs.nodes) == ("proved", 2047) and "run markov" in str(proof)
+    assert timing.figures(pose(space, design))[-1].success == pytest.approx(
+        (1 - (109 / 110) ** 100) ** 10, 1e-12
+    )

@@ -33,17 +33,21 @@ class Totals:
     error_bound: Floats
 
 
+def timed_as(problem: Problem[Design]) -> Indices:
+    """For each target, the grammar whose figures it has. Without weights, equivalents share theirs."""
+    space, targets = problem.space, problem.targets
+    return targets if space.weights is not None else space.language_grammar[space.language_of[targets]]
+
+
 class Flow:
     """The cells of a problem. If it must be `whole`, an unknown figure is `OutOfReach` rather than NaN."""
 
     def __init__(self, problem: Problem[Design], whole: bool = False):
-        space, targets, self.whole = problem.space, problem.targets, whole
+        space, self.whole = problem.space, whole
         stages, occurrence = problem.learner.on(space), problem.learner.occurrence(space)
         goals = Goals(space, problem.accept_supersets)
         self.stages, self.occurrence, self.goals = stages, occurrence, goals
-        # Without weights, equivalent targets have the same figures.
-        alike = targets if space.weights is not None else space.language_grammar[space.language_of[targets]]
-        self.targets, self.row_of = np.unique(alike, return_inverse=True)
+        self.targets, self.row_of = np.unique(timed_as(problem), return_inverse=True)
 
         @cache
         def possible(case: Case) -> dict[Rule, Mask]:

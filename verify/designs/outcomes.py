@@ -140,6 +140,9 @@ class Competition:
         rivals = space.language_grammar[np.unique(space.language_of[remaining])]
         by_class = np.bincount(space.form_class[sample.forms], sample.weights)
         parses = space.generates(rivals)[:, np.flatnonzero(by_class)].T
+        lasting = goals[rivals]
+        lasting[~lasting] = _last_to_lose(parses[:, ~lasting])
+        rivals, parses = rivals[lasting], parses[:, lasting]
         firsts, kinds = bits.distinct(parses)
         mass = np.bincount(kinds, by_class[by_class > 0]).astype(float)
         keeps, wrong = [*map(as_bits, parses[firsts])], as_bits(~goals[rivals])
@@ -152,6 +155,12 @@ class Competition:
         """(the chance that only goals are left, inputs, roundings)."""
         sets, inputs = self.chain.after(wait)
         return sets[0] @ self.won, inputs[0], (wait + 1) * self.roundings
+
+
+def _last_to_lose(parses: Mask) -> Mask:
+    """The rivals that matter. One that parses no more than another is always dropped no later than it."""
+    within = parses.T.astype(np.float32) @ (~parses).astype(np.float32) == 0
+    return np.asarray(~(within & (~within.T | np.tri(len(within), k=-1, dtype=np.bool_))).any(axis=1))
 
 
 def _settled(languages: int) -> bool:

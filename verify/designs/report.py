@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from learnability.learners.designs import Design
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.designs.costs import Costs, Property, costs, properties
 from learnability.verify.designs.cue_facts import CueFacts, Dead, Facts, Race
+from learnability.verify.designs.flow import timed_as
 from learnability.verify.designs.paths import Failure, Paths
+from learnability.verify.designs.waits import CONFIDENCE, Waiting, waiting
 from learnability.verify.problem import Problem
 from learnability.verify.results import count, table
 
-if TYPE_CHECKING:
-    from learnability.verify.designs.waits import Waiting
-
+MOST_TIMED = 1000
 PARTS = ("complete", "failures", "cues", "dead", "races", "costs", "properties", "waiting")
 LACKS = {
     "sufficient": "not sufficient: it fires wrongly for",
@@ -68,11 +68,13 @@ class DesignReport(Mapping[str, Any]):
         return None if self.cues is None else properties(self._paths, self.cues)
 
     @cached_property
-    def waiting(self) -> "Waiting | None":
-        """The waiting times of a design that learns every target."""
-        from learnability.verify.designs.waits import waiting
-
-        return waiting(self._problem) if self.complete and not self._failures else None
+    def waiting(self) -> Waiting | None:
+        """The waiting times of a design that learns every target. A large space's are left to `markov`."""
+        if self._failures or not self.complete:
+            return None
+        if len(set(timed_as(self._problem).tolist())) > MOST_TIMED:
+            return Waiting(CONFIDENCE, None, None, "For the waiting times on a space this large, run markov.")
+        return waiting(self._problem)
 
     def __getitem__(self, part: str) -> Any:
         if part not in PARTS:
@@ -133,7 +135,10 @@ def _cue_table(cues: Sequence[CueFacts], most: int = 30) -> str:
             _cut(cue.step, 32),
             cue.branch,
             _cut(cue.effect, 36),
-            *(words[fact] for fact in (cue.sufficient, cue.available, cue.independent)),
+            *(
+                words[None if cue.degree is None else fact]
+                for fact in (cue.sufficient, cue.available, cue.independent)
+            ),
             {None: "-", 0: "disjunctive"}.get(cue.degree, cue.degree),
         ]
         for cue in cues[:most]
