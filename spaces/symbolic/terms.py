@@ -8,7 +8,7 @@ an unknown (`if`, `and`, `in`, a dictionary look-up, `str`) raises an error.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
@@ -47,8 +47,8 @@ class _Unknown:
 class Term(_Unknown):
     """A condition. Combine conditions with `&`, `|`, `~`, `^` and `==`."""
 
-    def __init__(self, atom: Atom | None = None, parts: Sequence[Term] = (), opposite: Term | None = None):
-        self.atom, self.parts, self.opposite = atom, parts, opposite  # an atom, a conjunction or a negation
+    def __init__(self, atom: Atom | None = None, parts: Sequence[Term] = (), negates: bool = False):
+        self.atom, self.parts, self.negates = atom, parts, negates  # an atom, a conjunction or a negation
 
     def __and__(self, other: Condition) -> Term:
         return all_of([self, other])
@@ -57,9 +57,9 @@ class Term(_Unknown):
         return any_of([self, other])
 
     def __invert__(self) -> Term:
-        if self.opposite is not None:
-            return self.opposite
-        return FALSE if self is TRUE else Term(opposite=self)
+        if self.negates:
+            return self.parts[0]
+        return FALSE if self is TRUE else Term(None, (self,), True)
 
     def __xor__(self, other: Condition) -> Term:
         return (self & ~condition(other)) | (~self & other)
@@ -72,36 +72,48 @@ class Term(_Unknown):
 
     __rand__, __ror__, __rxor__, __hash__ = __and__, __or__, __xor__, _Unknown._undecided
 
-    @cached_property
-    def steps(self) -> list[tuple[Atom | None, int | None, list[int]]]:
-        """The circuit, inputs first. Each step is an atom, a step to negate, or steps to conjoin."""
-        steps: list[tuple[Atom | None, int | None, list[int]]] = []
-        place: dict[int | Atom, int] = {}
-        stack = [self]
+    def walk(self, known: Container[int] = ()) -> list[Term]:
+        """The terms that it is made of, inputs first, stopping short of those whose `id` is known."""
+        order, seen, stack = [], set[int](), [(self, False)]
         while stack:
-            term = stack[-1]
-            inputs = term.parts if term.opposite is None else [term.opposite]
-            if waiting := [part for part in inputs if (part.atom or id(part)) not in place]:
-                stack += waiting
-            elif place.setdefault(stack.pop().atom or id(term), len(steps)) == len(steps):
-                known = [place[part.atom or id(part)] for part in inputs]
-                steps.append((term.atom, None, known) if term.opposite is None else (None, known[0], []))
-        return steps
+            term, ready = stack.pop()
+            if ready:
+                order.append(term)
+            elif id(term) not in seen and id(term) not in known:
+                seen.add(id(term))
+                stack.append((term, True))
+                for part in term.parts:
+                    stack.append((part, False))
+        return order
 
-    @property
+    @cached_property
+    def steps(self) -> list[Term]:
+        """The whole circuit, inputs first."""
+        return self.walk()
+
+    @cached_property
     def variables(self) -> list[Variable]:
         """The variables that it mentions."""
-        return list(dict.fromkeys(atom[0] for atom, _, _ in self.steps if atom))
+        return list(dict.fromkeys(term.atom[0] for term in self.steps if term.atom))
 
-    def fold(self, atom: Callable[[Atom], T], both: Callable[[list[T]], T], negate: Callable[[T], T]) -> T:
-        """Its value under some meaning of atoms, conjunction and negation."""
-        values: list[T] = []
-        for leaf, opposite, parts in self.steps:
-            if opposite is not None:
-                values.append(negate(values[opposite]))
+    def fold(
+        self,
+        atom: Callable[[Atom], T],
+        both: Callable[[list[T]], T],
+        negate: Callable[[T], T],
+        known: dict[int, T] | None = None,
+    ) -> T:
+        """Its value under some meaning of atoms, conjunction and negation.
+
+        `known` holds values by `id` from one call to the next, so the caller must keep those terms alive.
+        """
+        values = {} if known is None else known
+        for term in self.steps if known is None else self.walk(known):
+            if term.negates:
+                values[id(term)] = negate(values[id(term.parts[0])])
             else:
-                values.append(atom(leaf) if leaf else both([values[part] for part in parts]))
-        return values[-1]
+                values[id(term)] = atom(term.atom) if term.atom else both([values[id(p)] for p in term.parts])
+        return values[id(self)]
 
     def evaluate(self, atom: Callable[[Atom], Any], true: Any = True) -> Any:
         """Its truth, on Booleans, on arrays of them, or bit by bit on words whose ones are `true`."""
@@ -115,17 +127,20 @@ class Term(_Unknown):
         return self.fold(atom, both, lambda value: value ^ true)
 
     def given(self, choices: Mapping[Variable, Choice]) -> Term:
-        """This condition with some variables replaced."""
-        return self.fold(
-            lambda atom: choices[atom[0]].terms[atom[1]] if atom[0] in choices else Term(atom),
-            _conjoined,
-            Term.__invert__,
-        )
+        """This condition with some variables replaced. The parts that mention none of them are shared."""
+        new: dict[int, Term] = {}
+        for term in self.steps:
+            if term.atom and term.atom[0] in choices:
+                new[id(term)] = choices[term.atom[0]].terms[term.atom[1]]
+            elif not new.keys().isdisjoint(map(id, term.parts)):
+                parts = [new.get(id(part), part) for part in term.parts]
+                new[id(term)] = ~parts[0] if term.negates else _conjoined(parts)
+        return new.get(id(self), self)
 
 
 Condition: TypeAlias = Term | bool
 TRUE = Term()
-FALSE = Term(opposite=TRUE)
+FALSE = Term(parts=(TRUE,), negates=True)
 
 
 def condition(value: object) -> Term:

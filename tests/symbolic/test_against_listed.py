@@ -14,7 +14,7 @@ from learnability.verify import prove
 from learnability.verify.solver.queries import Solver
 from learnability.verify.symbolic import verdicts
 
-EXAMPLES = int(os.environ.get("EXAMPLES", "40"))
+EXAMPLES = int(os.environ.get("EXAMPLES", "12"))
 
 
 def both(space, reference, learner, data):

@@ -32,7 +32,7 @@ class Circuit(NamedTuple):
 def circuit(space: SymbolicSpace, term: Term) -> Circuit:
     """A term over the space's own grammar and form, as arrays."""
     unknowns, gates = (space.any_grammar.variables, space.any_form.variables), list[list[int]]()
-    used = {atom for atom, _, _ in term.steps}
+    used = {step.atom for step in term.steps}
     atoms = [
         [(i, k) for i, v in enumerate(each) for k in range(v.size) if (v, k) in used] for each in unknowns
     ]

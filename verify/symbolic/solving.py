@@ -63,6 +63,8 @@ class Constraints:
         self.effort, self.query = effort, effort.solver.query(name)
         self._ladders: dict[Variable, list[str]] = {}
         self._gates: dict[str, str] = {}
+        self._texts: dict[int, str] = {}
+        self._alive: list[Term] = []
         self._charged = 0
         self.require(*terms)
 
@@ -108,7 +110,8 @@ class Constraints:
 
     def written(self, term: Term) -> str:
         """The term's name in `query`."""
-        return term.fold(self._atom, lambda parts: self._gate(smt.all_of(parts)), smt.negated)
+        self._alive.append(term)
+        return term.fold(self._atom, lambda parts: self._gate(smt.all_of(parts)), smt.negated, self._texts)
 
     def _gate(self, text: str) -> str:
         if not text.startswith("(and"):

@@ -1,0 +1,177 @@
+"""Writing rules, listing them, and the built-in families against their definitions."""
+
+from collections import Counter
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from scipy.stats import chisquare
+from support import run
+
+from learnability.spaces import InputError, LimitError, load_space, open_space
+from learnability.spaces.builtin.word_order import words
+from learnability.spaces.symbolic import SymbolicSpace, all_of, at_least, when
+from learnability.spaces.symbolic import product as times
+from learnability.spaces.symbolic.space import named, spell
+
+TWO = {"a": ["no", "yes"], "b": ["no", "yes"]}
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        (lambda g, f: True if g["a"] == "yes" else f["a"] == "no", "Python cannot decide"),
+        (lambda g, f: g["a"] == "yes" and f["a"] == "no", "Python cannot decide"),
+        (lambda g, f: not (g["a"] == f["a"]), "Python cannot decide"),  # noqa: SIM201
+        (lambda g, f: g["a"] in ("yes",), "Python cannot decide"),
+        (lambda g, f: g["a"] in {"yes"}, "Python cannot decide"),
+        (lambda g, f: all(g[p] == f[p] for p in g), "Python cannot decide"),
+        (lambda g, f: str(g["a"]) == "yes", "Python cannot decide"),
+        (lambda g, f: f"{g['a']}" == "yes", "Python cannot decide"),
+        (lambda g, f: g["a"] == "yes" & f["a"] == "no", "in brackets"),
+        (lambda g, f: (g["a"] == "yes") & ~(1 == 2), "a condition is needed"),
+        (lambda g, f: g["a"], "a condition is needed"),
+        (lambda g, f: None, "a condition is needed"),
+        (lambda g, f: g == f, "one parameter at a time"),
+        (lambda g, f: g != {"a": "no", "b": "no"}, "one parameter at a time"),
+        (lambda g, f: g["a"] == 1, "are text"),
+        (lambda g, f: g["a"] == "ys", "Did you mean 'yes'"),
+        (lambda g, f: g.get("c") == "yes", "unknown parameter 'c'"),
+        (lambda g, f: f["a"] == when(g["a"] == "no", "no", "ys"), "Did you mean 'yes'"),
+    ],
+)
+def test_a_rule_cannot_silently_pick_a_branch(rule, message):
+    with pytest.raises(InputError, match=message):
+        SymbolicSpace(TWO, TWO, rule)
+
+
+def test_the_error_names_the_line_of_the_if(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from learnability.spaces.symbolic import SymbolicSpace\n"
+        "def rule(g, f):\n"
+        "    if g['a'] == 'x':\n"
+        "        return True\n"
+        "space = SymbolicSpace({'a': ['x', 'y']}, {'f': ['x']}, rule)\n"
+    )
+    result = run("prove", f"{tmp_path}/mine.py:space", "--learner", "tla")
+    assert result.exit_code == 2 and "line 3" in result.stderr and "Python cannot decide" in result.stderr
+
+
+@pytest.mark.parametrize("features", [{}, {"a b": ["x"]}, {"a": ["x y"]}, {"a=b": ["x"]}, {"a": ["x", "x"]}])
+def test_two_forms_are_never_written_alike(features):
+    with pytest.raises(InputError, match="feature"):
+        SymbolicSpace(TWO, features, lambda g, f: True)
+
+
+def languages(name):
+    space = load_space(name)
+    split = [
+        [dict(t.split("=") for t in form.split()) for form in space.language(g)] for g in range(len(space))
+    ]
+    return [(space.grammar(g), forms) for g, forms in enumerate(split)]
+
+
+def test_clark_hides_any_parameters():
+    for grammar, forms in languages("clark:n=4"):
+        assert {tuple(f.values()) for f in forms} == set(product(*[(v, "?") for v in grammar.values()]))
+
+
+def test_all_but_self():
+    for grammar, forms in languages("all-but-self:n=3"):
+        assert {tuple(f.values()) for f in forms} == set(product("01", repeat=3)) - {tuple(grammar.values())}
+
+
+def test_clauses_are_unordered_and_satisfied():
+    for grammar, forms in languages("clauses:n=4"):
+        every = [(i, a, j, b) for i, j in combinations(grammar, 2) for a, b in product("01", repeat=2)]
+        true = {(i, a, j, b) for i, a, j, b in every if grammar[i] == a or grammar[j] == b}
+        assert {tuple(f.values()) for f in forms} == true
+
+
+def sentences(grammar, n, required):
+    """Build each tree, read off its words, and then move the finite head."""
+    for kept in product(*[[True] if k > n - required else [True, False] for k in range(1, n + 1)]):
+        phrase = ["O"]
+        for k in [k for k in range(n, 0, -1) if kept[k - 1]]:
+            finite = f"H{k}"
+            phrase = [finite, *phrase] if grammar[f"head{k}"] == "first" else [*phrase, finite]
+        for sentence in (["S", *phrase], ["Adv", "S", *phrase]):
+            if grammar["v2"] == "yes":
+                sentence.remove(finite)
+                sentence.insert(1, finite)
+            yield " ".join(sentence)
+
+
+@pytest.mark.parametrize("required", [1, 2, 4])
+def test_word_order_features_stand_one_to_one_for_sentences(required):
+    listed = languages(f"word-order:n=4,required={required}")
+    for grammar, forms in listed:
+        assert sorted(map(words, forms)) == sorted(sentences(grammar, 4, required))
+    every = {spell(form): words(form) for _, forms in listed for form in forms}
+    assert len(set(every.values())) == len(every)
+
+
+@pytest.mark.parametrize(
+    "name", ["clark:n=3", "clauses:n=4", "all-but-self:n=4", "word-order:n=3", "word-order:n=4,required=2"]
+)
+def test_samplers_are_uniform(name):
+    space, listed, rng = open_space(name), load_space(name), np.random.default_rng(0)
+    for g in (1, len(listed) - 2):
+        drawn = Counter(
+            spell(named(space.features, row)) for row in space.sample(listed.grammar(g), 3000, rng)
+        )
+        assert sorted(drawn) == sorted(listed.language(g))
+        assert chisquare(list(drawn.values())).pvalue > 0.001
+
+
+@pytest.mark.parametrize(
+    ("sampler", "message"),
+    [
+        (lambda g, size, rng: np.ones((size, 2), int), "does not generate"),
+        (lambda g, size, rng: np.full((size, 2), 2), "position of its value"),
+        (lambda g, size, rng: [["no", "no"]] * size, "position of its value"),
+        (lambda g, size, rng: 1 / 0, "ZeroDivisionError"),
+        (None, "no sampler"),
+    ],
+)
+def test_a_sampler_is_checked(sampler, message):
+    space = SymbolicSpace(TWO, TWO, lambda g, f: g["a"] == f["a"], sampler=sampler)
+    with pytest.raises(InputError, match=message):
+        space.sample({"a": "no", "b": "no"}, 5, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize(
+    "name", ["clark:n=40", "clauses:n=100", "clark:n=999999999", "clark:n=21 x gibson-wexler"]
+)
+def test_a_space_that_is_too_large_is_not_listed(name):
+    with pytest.raises(LimitError):
+        load_space(name)
+
+
+@pytest.mark.parametrize(
+    "name", ["clark:n=0", "clauses:n=1", "word-order:required=0", "word-order:n=2,required=3"]
+)
+def test_bad_sizes(name):
+    assert run("describe", name).exit_code == 2
+
+
+def test_few_legal_grammars_among_many_combinations_can_be_listed():
+    many = {f"p{i}": ["0", "1"] for i in range(40)}
+    space = SymbolicSpace(
+        many,
+        many,
+        lambda g, f: all_of(g[p] == f[p] for p in many) & ~at_least(2, (f[p] == "1" for p in many)),
+        legal=lambda g: ~at_least(2, (g[p] == "1" for p in many)),
+    ).tabulate()
+    assert len(space) == len(space.forms) == 41
+
+
+def test_each_module_of_a_product_gives_an_equal_share_of_inputs():
+    space = load_space("gibson-wexler x clark:n=2")
+    shares = Counter()
+    for form, weight in zip(space.language(5), space.form_weights(5), strict=True):
+        shares[form.split()[0]] += weight
+    assert len(space) == 32 and shares == pytest.approx({"gibson-wexler:": 1, "clark:": 1})
+    assert list(open_space("clark:n=1 x clark:n=1").parameters) == ["clark-1.p1", "clark-2.p1"]
+    with pytest.raises(InputError, match="two modules"):
+        times(space)
