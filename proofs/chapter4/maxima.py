@@ -44,7 +44,7 @@ def languages(syllables: list[int]) -> dict[str, Any]:
 def census(space: str) -> dict[str, Any]:
     """Counts of local maxima. Targets are counted by language, and maxima by grammar."""
     listed, (maxima, unsafe) = load_space(space), trapped(space)
-    each, ever = maxima.sum(axis=1), maxima.any(axis=0)
+    each, ever = maxima.sum(axis=1), np.asarray(maxima.any(axis=0))
     values = [f"{p}={v}" for p, vs in listed.parameters.items() for v in vs]
     return sizes(space) | {
         "languages_with_maxima": np.count_nonzero(each),

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from learnability.proofs.chapter4.maxima import stressed
+from learnability.spaces.catalog import SpaceLike
 from learnability.verify import markov
 
 
-def needed(space: str, barrier: str) -> dict[str, Any]:
+def needed(space: SpaceLike, barrier: str) -> dict[str, Any]:
     """The time that `markov` gives a lone barrier, and whether the certified figures bear it out."""
     waiting = markov(space, "tla", barrier=barrier, jobs=1).waiting
     (falls,) = (wait.falls for wait in waiting.waits)
@@ -15,3 +17,8 @@ def needed(space: str, barrier: str) -> dict[str, Any]:
         return all((target.success or 0) >= waiting.confidence for target in targets)
 
     return {"falls": [falls], "suffices": suffices(falls), "one_fewer_suffices": suffices(falls - 1)}
+
+
+def edge_mark() -> dict[str, Any]:
+    """The same for section 4.3's solution."""
+    return needed(stressed(), "edge!=none")

@@ -201,4 +201,4 @@ def _renumbered(numbers: Indices) -> tuple[Indices, Indices]:
     """The distinct numbers, and the position of each number among them. Dense numbers need no sort."""
     present = np.zeros(numbers.max() + 1, np.bool_)
     present[numbers] = True
-    return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[numbers]
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[numbers]

@@ -201,7 +201,8 @@ def plain_figures(space, learner, target, stages):
     for barrier, rows, live in zip(learner.barriers, matrices, hopeful, strict=False):
         for _ in range(barrier.falls - now):
             inputs += sum(chances[g] for g in live - goals)
-            for g, h, flow in [(g, h, chances[g] * p) for g in rows for h, p in rows[g].items()]:
+            flows = [(g, h, chances[g] * p) for g in rows for h, p in rows[g].items()]
+            for g, h, flow in flows:
                 chances[g], chances[h] = chances[g] - flow, chances[h] + flow
         now = barrier.falls
     live, rows = sorted(hopeful[-2] - goals), matrices[-1]

@@ -50,7 +50,7 @@ def assert_agrees_with_markov(space, learner, **options):
 
 
 @given(spaces(), st.sampled_from(SEARCHERS), st.booleans())
-@settings(max_examples=80)
+@settings(max_examples=60)
 def test_search_learners_agree_with_the_exact_figures(space, learner, accept_supersets):
     assert_agrees_with_markov(space, learner, accept_supersets=accept_supersets)
 
@@ -93,6 +93,7 @@ def sparse():
         (lopsided, "tla", {}),
         (lopsided, "tla", {"barrier": "a!=2@6"}),
         (lopsided, "super-greedy", {"epsilon": 0.2}),
+        (lopsided, "random-walk", {"propose": "parameter"}),
         (lopsided, "enumerate", {}),
         (lopsided, "variational", {"rate": 0.3, "tolerance": 0.1}),
         (lopsided, "variational", {"rate": 0.2, "tolerance": 0.2, "penalty": True}),

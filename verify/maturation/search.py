@@ -42,7 +42,9 @@ class Search:
         encoding = Encoding(self.problem.solver.query(f"barriers-{stages}"), self.moves, self.starts, stages)
         if self.restricts:
             encoding.avoid(np.logical_or.reduce([trap.maxima for trap in self.traps]))
-        best, at_least, bound = None, [], []
+        best: Mask | None = None
+        at_least: list[str] = []
+        bound: list[str] = []
         for _ in range(max(1, int(CANDIDATES * self.problem.solver.budget))):
             status: Status = encoding.query.check(*bound, keep=False)
             if status != "sat":
@@ -63,7 +65,7 @@ class Search:
 
     def _refuted(self, encoding: Encoding, schedule: Mask) -> bool:
         """Whether a candidate fails. If so, the formula no longer admits it."""
-        allowed = schedule[:, encoding.has].all(axis=2)
+        allowed = np.asarray(schedule[:, encoding.has].all(axis=2))
         if not self.restricts:
             encoding.exclude(schedule)
             return not self._works(allowed)

@@ -52,7 +52,7 @@ class Schedule(Result):
             lines += [f"  --barrier {quote(barrier)}" for barrier in self.barriers]
             lines += [f"With these times, every target has at least {SUCCESS:.1%} success."] * self.timed
             lines.append(
-                f"No schedule has fewer stages, or as many and fewer than {count(self.barred, 'barred value')}."
+                f"It bars {count(self.barred, 'value')}. None has fewer stages, or as many and bars fewer."
                 if self.simplest
                 else "The budget ran out before a simpler one was found or ruled out."
             )

@@ -167,6 +167,7 @@ def _with_course(found: TargetFigures, begun: list[Chain], waits: list[int], wan
     """The figures with the quantile and the curve, each taken from the stage in which it falls."""
     begins = [0, *accumulate(waits)]
     if wanted.quantile is not None:
+        quantile: int | str | None
         stage = next(
             (k for k, c in enumerate(begun[1:]) if c.initial @ c.goal >= wanted.quantile), len(waits)
         )

@@ -104,7 +104,7 @@ def _needed(stages: list[Stage], here: Mask, accept_supersets: bool, risk: float
         begins = here & ~graph.unsafe
         here = reached(graph.moves, graph.possible, begins)
         step = one_input(chain, chain.moving)[here][:, here]
-        waits.append(_wait(step, loss[here], begins[here], not waits, risk / len(losses)))
+        waits.append(_wait(step, loss[here].astype(np.float64), begins[here], not waits, risk / len(losses)))
     return waits
 
 
@@ -116,5 +116,5 @@ def _wait(step: "csr_array[np.float64]", loss: Floats, begins: Mask, averaged: b
             return needed
         if (loss[begins].mean() if averaged else loss[begins].max()) > share:
             needed = heard + 1
-        loss = step @ loss
+        loss = np.asarray(step @ loss)
     return nan

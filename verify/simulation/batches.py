@@ -91,41 +91,45 @@ def _hooked(hook: Callable[..., Indices], batch: Batch) -> Indices:
 
 
 def _searcher(starts: Mask, stages: list[tuple[Moves, int | None]]) -> Simulator:
-    prepared = [(moves, wait, _proposes(moves)) for moves, wait in stages]
+    prepared = [(moves, wait, _way(moves)) for moves, wait in stages]
     return Simulator(partial(_search, starts, prepared), 2**14, True)
 
 
-def _search(starts: Mask, stages: list[tuple[Moves, int | None, bool]], batch: Batch) -> Indices:
+def _search(starts: Mask, stages: list[tuple[Moves, int | None, int]], batch: Batch) -> Indices:
     from learnability.verify.simulation import kernels
 
     goals, inputs, keys = batch.goals(), inputs_of(batch.space, batch.target), batch.keys()
     grammar = batch.rng.choice(np.flatnonzero(starts), batch.runs)
     needed, heard = np.where(goals[grammar], 0, FAILED), 0
-    for moves, wait, proposes in stages:
+    for moves, wait, way in stages:
         last = batch.inputs if wait is None else min(batch.inputs, heard + wait)
         idle = moves.stops(batch.target, batch.accept_supersets)
-        table = (moves.first, moves.other, moves.kind, moves.chances, proposes, moves.yoked)
-        patience = len(moves.source) // 2**15  # slices that cost as much as finding the hopeless grammars
+        table = (moves.first, moves.other, moves.kind, moves.chances, way, moves.yoked)
+        patience = len(moves.source) // 2**15  # slices that cost as much as finding the idle grammars
         while heard < last and len(runs := np.flatnonzero((needed == FAILED) & ~idle[grammar])):
             end = min(last, heard + SLICE // len(runs))
             kernels.search(runs, heard, end, keys, grammar, needed, inputs, goals, idle, *table)
-            if patience == 0 and end < last and not moves.yoked:
+            stalling = end < last and not moves.yoked and (needed[runs] == FAILED).mean() > 0.9
+            if stalling and patience == 0:
                 idle = _still(moves, batch) if wait else moves.maxima(batch.target, batch.accept_supersets)
-            heard, patience = end, patience - 1
+            heard, patience = end, patience - stalling
         heard = last
     return needed
 
 
-def _proposes(moves: Moves) -> bool:
-    """Whether the rule can be followed by proposing a neighbour uniformly, and perhaps keeping it."""
-    kinds = np.arange(len(moves.table))
-    widest = [int(moves.degree[moves.source[moves.kind == kind]].max()) for kind in kinds]
-    return moves.linear and all(moves.table[kind].max() * widest[kind] <= 1 for kind in kinds)
+def _way(moves: Moves) -> int:
+    """The quickest of the kernel's ways to draw a move that gives this rule's chances."""
+    from learnability.verify.simulation import kernels
+
+    widest = [int(moves.degree[moves.source[moves.kind == kind]].max()) for kind in range(len(moves.table))]
+    if moves.linear and all(row.max() * degree <= 1 for row, degree in zip(moves.table, widest, strict=True)):
+        return kernels.PROPOSING
+    return kernels.SORTING if (moves.kind == moves.kind[moves.first[moves.source]]).all() else kernels.SUMMING
 
 
 def _still(moves: Moves, batch: Batch) -> Mask:
     """The grammars from which no move is possible."""
-    return np.bincount(moves.source[moves.licensed(batch.target)], minlength=len(batch.space)) == 0
+    return np.isin(np.arange(len(batch.space)), moves.source[moves.licensed(batch.target)], invert=True)
 
 
 def _variational(learner: Variational, tree: Indices, batch: Batch) -> Indices:

@@ -16,7 +16,10 @@ from learnability.verify.simulation.inputs import Inputs
 
 F = TypeVar("F", bound=Callable[..., object])
 U = np.uint64
-REDRAWS = 50
+REDRAWS = 50  # of an illegal grammar, before one is drawn from the list
+PROPOSING = 0  # propose one neighbour uniformly, and perhaps keep it
+SORTING = 1  # choose between the neighbours that parse and the others, and then uniformly
+SUMMING = 2  # add up the neighbours' chances one by one
 
 
 def compiled(function: F) -> F:
@@ -73,14 +76,15 @@ def search(
     other: Indices,
     kind: Indices,
     chances: Floats,
-    proposes: bool,
+    way: int,
     yoked: bool,
 ) -> None:
     """Search learners, by the table of `Moves`. A run pauses on a goal or an `idle` grammar.
 
-    If `proposes`, the rule can be followed by proposing one neighbour uniformly and perhaps keeping it.
+    `way` is the quickest way to draw a move that is right for this table.
     """
     parsers, cumulative, guide = inputs
+    sorted_moves = np.empty((2, chances.shape[2]), np.intp)  # those that do not parse, and those that do
     for r in runs:
         g, key = grammar[r], keys[r]
         for i in range(begin, end):
@@ -89,12 +93,24 @@ def search(
             if not degree or _parses(parsers, c, g):
                 continue
             u = _uniform(key, 3 * i + 1)
-            if proposes:
+            if way == PROPOSING:
                 m = low + int(u * degree)
                 if (
                     u * degree - (m - low)
                     >= degree * chances[U(kind[U(m)]), U(_parses(parsers, c, other[U(m)])), 0]
                 ):
+                    continue
+            elif way == SORTING:
+                parsing = 0
+                for m in range(low, low + degree):
+                    sorted_moves[0, U(m - low - parsing)] = sorted_moves[1, U(parsing)] = m
+                    parsing += _parses(parsers, c, other[U(m)])
+                unparsed, parsed = chances[kind[low], 0, parsing], chances[kind[low], 1, parsing]
+                if u < parsed * parsing:
+                    m = sorted_moves[1, min(int(u / parsed), parsing - 1)]
+                elif (u := u - parsed * parsing) < unparsed * (degree - parsing):
+                    m = sorted_moves[0, min(int(u / unparsed), degree - parsing - 1)]
+                else:
                     continue
             else:
                 parsing = 0
