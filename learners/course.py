@@ -1,9 +1,10 @@
 """A deductive learner hearing one target, as a finite process that skips the inputs that change nothing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from math import lcm
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -31,17 +32,24 @@ class Course:
     space: Space
     target: int
     goals: Mask
+    noise: Fraction = Fraction(
+        0
+    )  # the share of inputs that is drawn evenly from the other forms of the space
 
     @cached_property
     def weights(self) -> dict[int, int]:
         """The weight of each kind of form."""
-        kinds = self.learner.observer(self.space).kinds[self.space.form_numbers(self.target)]
+        kinds, own = self.learner.observer(self.space).kinds, self.space.form_numbers(self.target)
         sums: dict[int, Fraction] = defaultdict(Fraction)
-        pairs = np.unique(np.c_[kinds, self.space.form_weights(self.target)], axis=0, return_counts=True)
-        for (kind, weight), times in zip(pairs[0].tolist(), pairs[1].tolist(), strict=True):
-            sums[int(kind)] += Fraction(weight) * times
-        scale = max(weight.denominator for weight in sums.values())  # they are powers of two
-        return {kind: int(weight * scale) for kind, weight in sums.items()}
+        pairs = Counter(zip(kinds[own].tolist(), self.space.form_weights(self.target).tolist(), strict=True))
+        for (kind, weight), times in pairs.items():
+            sums[kind] += Fraction(weight) * times
+        if self.noise and len(foreign := np.delete(kinds, own)):
+            each = self.noise * sum(sums.values()) / len(foreign)
+            sums = {kind: weight * (1 - self.noise) for kind, weight in sums.items()}
+            sums |= {kind: each * times for kind, times in Counter(foreign.tolist()).items()}
+        scale = lcm(*(weight.denominator for weight in sums.values()))
+        return {kind: int(weight * scale) for kind, weight in sums.items() if weight}
 
     @cached_property
     def total(self) -> int:

@@ -1,6 +1,7 @@
 """Where the deductive learners stall, and what can be done about it (sections 6.1, 6.2 and 6.4)."""
 
 from collections import Counter
+from fractions import Fraction
 
 import numpy as np
 
@@ -54,6 +55,13 @@ def arbitrary_choice(space: str) -> dict[str, object]:
     """The exact chance of success for each target."""
     problem = pose(load_space(space), olfo(stalled="arbitrary"))
     return {"success": [target.success for target in figures(problem, Wanted(exact=True))]}
+
+
+def under_noise(thresholds: list[int]) -> dict[str, object]:
+    """The chance of having learned one target after 1,000 inputs, a tenth of them noise."""
+    space, wanted = load_space("gibson-wexler"), Wanted(inputs=1000, noise=Fraction(1, 10))
+    problems = [pose(space, olfo(threshold=k), "spec=first,comp=final,v2=no") for k in thresholds]
+    return {"learned": [figures(problem, wanted)[0].on_goal for problem in problems]}
 
 
 def written_as_design(space: str) -> dict[str, object]:

@@ -28,7 +28,7 @@ def agreement(space: str, printed: bool = False) -> dict[str, object]:
 
 
 def printed_parser() -> dict[str, object]:
-    """The strings that the printed rules accept when, as in the thesis's parser, only features constrain them."""
+    """What the printed rules accept when, as in the thesis's parser, only features constrain them."""
     space, grammar = load_space("six-parameter"), read_supergrammar(PRINTED)
     unlabelled = replace(grammar, rules=tuple(replace(rule, label=None) for rule in grammar.rules))
     accepted = generated(unlabelled, Cubes(space.parameters, space.settings), longest(unlabelled)).keys()

@@ -87,5 +87,30 @@ def generated(grammar: Supergrammar, cubes: Cubes, limit: int) -> Phrases:
 
     chart, known = Chart(grammar), dict[Forest, Phrases]()
     roots = [root for length in range(limit + 1) for root in chart.forests((None,) * length)]
+    for one in {1, 1 << len(cubes.settings) - 1}:
+        within("forms", _at_least(chart, roots, cubes, one), "Give a smaller length.")
     forms = join([(leaf(""), chart.fold(root, known, leaf, join)) for root in roots])
     return {form.rstrip(): grammars for form, grammars in forms.items()}
+
+
+def _at_least(chart: Chart, roots: list[Forest], cubes: Cubes, grammar: GrammarSet) -> int:
+    """A quick lower bound on the forms of one grammar, so that too many are refused before any is built.
+
+    Each forest has phrases of one length. They differ if their first words do, or if one way builds both.
+    """
+
+    def leaf(leaf: Rule | str) -> dict[str, int]:
+        if isinstance(leaf, str):
+            return {leaf: 1}
+        return {} if leaf.label and not cubes.having[cubes.bit[leaf.label]] & grammar else {"": 1}
+
+    def join(ways: list[tuple[dict[str, int], dict[str, int]]]) -> dict[str, int]:
+        counts: dict[str, int] = {}
+        for heads, tails in ways:
+            firsts, times = (tails, 1) if "" in heads else (heads, sum(tails.values()))
+            for word, count in firsts.items() if times else ():
+                counts[word] = max(counts.get(word, 0), count * times)
+        return counts
+
+    known: dict[Forest, dict[str, int]] = {}
+    return sum(sum(chart.fold(root, known, leaf, join).values()) for root in roots)

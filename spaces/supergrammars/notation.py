@@ -8,6 +8,7 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from learnability.spaces.building import checked
@@ -73,7 +74,7 @@ class _Reader:
         except (ValueError, RecursionError) as error:
             cause = tidy(str(error).splitlines()[-1]).lstrip("^ ").rstrip(".")
             form = "% start S" if directive else f"{EXAMPLE}, with straight quotes and no comment after it"
-            raise InputError(f"NLTK cannot read this ({cause[:80]}). Write it like {form}.") from None
+            raise InputError(f"NLTK cannot read this ({shorten(cause, 80)}). Write it like {form}.") from None
         if not directive:
             self.productions += [(line, production) for production in productions]
         elif self.start:
@@ -115,7 +116,7 @@ class _Reader:
         return Supergrammar(parameters, tuple(rules.values()), whole, path)
 
     def _rule(self, left: Any, right: Sequence[Any], line: int) -> Rule:
-        categories = [{} if isinstance(symbol, str) else symbol for symbol in right]
+        categories: list[Any] = [{} if isinstance(symbol, str) else symbol for symbol in right]
         if any(_labels(category) for category in categories):
             raise InputError(f"{LABEL} is on the right of the arrow. Put it on the left: {EXAMPLE}.")
         graph = self._graph([self._unlabelled(left), *categories])

@@ -116,6 +116,7 @@ def test_a_bad_line_is_named_with_a_remedy(file, line, message):
         ("S -> 'a'", "no rule expresses"),
         ("S -> 'a'\nS[SETS=[p=yes]] -> 'b'", "only the value yes"),
         ("#% parameter p no yes\nS[SETS=[p=yes]] -> 'b'", "p=no has an empty language"),
+        (GOOD + "S -> " + "A " * 30 + "\nA -> 'a' | 'b'", "forms, and the limit is"),
         (GOOD + "S ->", "a form is empty"),
         ("".join(f"#% parameter p{i} no yes\n" for i in range(40)) + "S -> 'a'", "the limit is"),
     ],

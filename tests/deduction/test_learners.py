@@ -266,3 +266,16 @@ def test_without_a_threshold_one_noisy_input_misleads_for_good():
     target = space.index("spec=first,comp=final,v2=no")
     *_, last = load_learner("olfo").run(space, ["V S", *space.language(target)], rng=None)
     assert len(last.holds) and target not in last.holds
+
+
+def test_the_chain_under_noise_matches_noisy_runs():
+    space, target, rng = load_space("gibson-wexler"), 2, np.random.default_rng(0)
+    own = np.isin(space.forms, space.language(target))
+    streams = rng.choice(
+        space.forms, (500, 25), p=np.where(own, 0.8 / own.sum(), 0.2 / (~own).sum())
+    ).tolist()
+    learner, wanted = load_learner("olfo", threshold=2), Wanted(inputs=25, noise=Fraction(1, 5))
+    ends = [list(learner.run(space, forms, rng=rng))[-1].holds.tolist() for forms in streams]
+    [figures] = timing.figures(pose(space, learner, space.grammar(target)), wanted)
+    assert 0.3 < figures.on_goal < 0.95
+    assert ends.count([target]) / len(ends) == pytest.approx(figures.on_goal, abs=0.06)

@@ -12,7 +12,10 @@ from support import ROOT
 
 from learnability import verify
 from learnability.spaces.catalog import load_space
+from learnability.spaces.cubes import Cubes
 from learnability.spaces.supergrammars import Superparser, read_supergrammar, superparser_of
+from learnability.spaces.supergrammars.chart import Chart
+from learnability.spaces.supergrammars.languages import _at_least
 
 
 def brackets(tree):
@@ -65,6 +68,17 @@ def test_a_grammar_generates_just_the_strings_that_it_parses(space):
         used = [parse.values for parse in parser.parses(form)]
         expected = [any(values <= space.grammar(g).items() for values in used) for g in range(len(space))]
         assert space.parsers(form).tolist() == expected
+
+
+@settings(max_examples=30)
+@given(supergrammar_spaces())
+def test_the_early_check_on_size_refuses_nothing_within_the_limit(space):
+    grammar, cubes = read_supergrammar(space.supergrammar), Cubes(space.parameters, space.settings)
+    chart = Chart(grammar)
+    roots = [root for length in (1, 2, 3) for root in chart.forests((None,) * length)]
+    assert all(
+        0 < _at_least(chart, roots, cubes, 1 << g) <= len(space.language(g)) for g in range(len(space))
+    )
 
 
 SLASHES = """% start S

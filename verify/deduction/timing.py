@@ -36,7 +36,9 @@ def scope(problem: Problem[Deductive]) -> list[str]:
 def figures(problem: Problem[Deductive], wanted: Wanted = PLAIN) -> list[TargetFigures]:
     """The figures for each target."""
     space, learner, targets = problem.space, problem.learner, problem.targets.tolist()
-    spread = [] if learner.stalled else ["sd", "conditional", "quantile", "inputs", "curve", "export"]
+    spread = (
+        [] if learner.stalled else ["sd", "conditional", "quantile", "inputs", "curve", "noise", "export"]
+    )
     wanted.refuse(learner.name, but=["exact", *spread])
     learner.observer(space)
     groups = space.by_language(targets) if space.weights is None else [[target] for target in targets]
@@ -47,7 +49,8 @@ def figures(problem: Problem[Deductive], wanted: Wanted = PLAIN) -> list[TargetF
 
 def _figures(problem: Problem[Deductive], wanted: Wanted, target: int) -> TargetFigures:
     course = Course(problem.learner, problem.space, target, problem.goals(target))
-    return figures_of(chain_for(course, wanted.exact), problem.space.grammar(target), wanted)
+    noisy = chain_for(replace(course, noise=wanted.noise)) if wanted.noise else None
+    return figures_of(chain_for(course, wanted.exact), problem.space.grammar(target), wanted, noisy)
 
 
 def chain_for(course: Course, exact: bool = False) -> Chain:

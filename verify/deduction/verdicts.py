@@ -31,7 +31,7 @@ def prove(problem: Problem[Deductive]) -> Proof:
     confirmed = _confirm_successes(problem, [pair for pair in languages if pair[1].learned])
     failures = [pair for pair in languages if pair[1].learned is False]
     _confirm_failures(problem, failures)
-    verdicts = {}
+    verdicts: dict[int, TargetVerdict] = {}
     for group, end in languages:
         remaining = np.flatnonzero(observer.cubes.mask(end.values))
         learnable = None if end.learned and not confirmed else end.learned
