@@ -8,7 +8,7 @@ A *symbol* is a token or a class of tokens. Every cue is a claim about one form:
 - `conjunctions`: the form has one or two of the `properties`.
 
 Thousands of cues are matched at once, as sets of forms in packed bits. The forms of one class fill whole
-words, so that one reduction gives the classes in which a cue is found.
+words, so the words that are not zero show in which languages a cue is found.
 """
 
 import re
@@ -91,6 +91,7 @@ class _Forms:
         self.space = space
         words = -(-space.class_size // 64)
         self.first_word, self.words = np.cumsum(words) - words, int(words.sum())
+        self.word_class = np.repeat(np.arange(len(words)), words)
         numbers: dict[str, int] = {}
         self.text = np.array([numbers.setdefault(t, len(numbers)) for f in space.forms for t in f.split(" ")])
         self.length = np.array([form.count(" ") + 1 for form in space.forms])
@@ -179,9 +180,6 @@ class _Forms:
         for i, one in enumerate(patterns[1:], 1):
             yield [other + one for other in patterns[:i]], matched[:i] & matched[i]
 
-    def in_classes(self, matched: Bits) -> Mask:
-        return np.logical_or.reduceat(matched != 0, self.first_word, axis=1)
-
 
 def _found(forms: _Forms, family: str, generates: Mask) -> Iterator[Batch]:
     """Cues of one family with the targets in which each is found. `generates` is classes × targets."""
@@ -194,13 +192,13 @@ def _found(forms: _Forms, family: str, generates: Mask) -> Iterator[Batch]:
         "windows": forms.windows,
         "conjunctions": forms.conjunctions,
     }
-    targets = bits.pack(generates)
+    targets = np.ascontiguousarray(bits.pack(generates)[forms.word_class].T)
     tried: set[bytes] = set()
     for patterns, matched in batches[family]():
-        for cue, classes in zip(patterns, forms.in_classes(matched), strict=True):
-            if (key := np.packbits(classes).tobytes()) not in tried:
+        for cue, words in zip(patterns, matched != 0, strict=True):
+            if (key := np.packbits(words).tobytes()) not in tried:
                 tried.add(key)
-                yield [cue], np.bitwise_or.reduce(targets[classes], keepdims=True)
+                yield [cue], np.bitwise_or.reduce(targets.compress(words, axis=1), axis=1)[None]
 
 
 def list_cues(
