@@ -15,7 +15,8 @@ from learnability.spaces.patterns import generating, matching
 from learnability.spaces.relations import proper_supersets
 from learnability.spaces.space import Space
 from learnability.verify.designs.cue_facts import Facts
-from learnability.verify.designs.paths import Paths, explore
+from learnability.verify.designs.goals import Goals
+from learnability.verify.designs.paths import Paths, unfold
 from learnability.verify.designs.timing import figures
 from learnability.verify.problem import pose
 
@@ -29,9 +30,11 @@ def _manual(version: str) -> Design:
     return load_design(Path(__file__).with_name(f"manual-{version}.toml"))
 
 
-@cache
-def _paths(version: str) -> Paths:
-    return explore(_space(), _manual(version), np.arange(len(_space())))
+def _paths(design: Design, target: str | None = None) -> Paths:
+    """The manuals share their cues, so they share the work of finding where those occur."""
+    space = _space()
+    found, targets = _manual("as-printed").occurrence(space), np.flatnonzero(space.select(target))
+    return unfold(design.on(space), found, Goals(space, False), targets, found.enabled)
 
 
 def _languages(grammars: Mask) -> int:
@@ -65,7 +68,7 @@ def learning_path(target: str) -> dict[str, object]:
     """What the printed manual concludes at each step for a target, and how the last competition ends."""
     space = _space()
     number = space.index(target)
-    nodes = explore(space, _manual("as-printed"), np.array([number])).nodes
+    nodes = _paths(_manual("as-printed"), target).nodes
     path = [f"{node.stage.name}: {rule.effect}" for node in nodes for rule in node.children if node.stage]
     entrants = nodes[-1].known.remaining
     winners = [space.grammar(g) for g in entrants[space.supersets(number)[entrants]]]
@@ -74,7 +77,7 @@ def learning_path(target: str) -> dict[str, object]:
 
 def failures(version: str) -> dict[str, object]:
     """The number of targets for which each step is the first to go wrong."""
-    failed = _paths(version).failures
+    failed = _paths(_manual(version)).failures
     at_f = [_space().grammar(target) for target, failure in failed.items() if failure.step == "F"]
     return {
         "first_wrong_step": sorted(Counter(failure.step for failure in failed.values()).items()),
@@ -84,7 +87,7 @@ def failures(version: str) -> dict[str, object]:
 
 def largest_competition(version: str) -> dict[str, int]:
     """The most grammars that enter Step J, for any target."""
-    nodes = [node for node in _paths(version).nodes if node.stage and node.stage.compete]
+    nodes = [node for node in _paths(_manual(version)).nodes if node.stage and node.stage.compete]
     return {"grammars": max(len(node.known.remaining) for node in nodes)}
 
 
@@ -105,7 +108,7 @@ def independence() -> dict[str, list[bool]]:
     seen, otherwise = steps["C"].branches
     steps["C"] = replace(steps["C"], branches=[seen, replace(otherwise, set={"qs": ["none", "long"]})])
     targets, independent = np.arange(len(space)), dict[str, list[bool]]()
-    for cue in Facts(explore(space, replace(manual, steps=list(steps.values())), targets), targets).cues():
+    for cue in Facts(_paths(replace(manual, steps=list(steps.values()))), targets).cues():
         independent.setdefault(cue.step, []).append(cue.independent)
     return independent
 
