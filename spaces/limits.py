@@ -11,6 +11,8 @@ LIMITS = {
     "grammars × forms": 2**33,
     "bytes in a file": 2**31,
     "bytes of text": 2**28,  # a file that is read whole: a design, claims, a supergrammar, or a pipe
+    "rows in a table": 2**27,
+    "distinct cells in a column": 2**23,
     "columns": 2**14,
     "rows in a worksheet": 2**20,
     "characters in a cell": 2**15 - 1,

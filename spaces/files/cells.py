@@ -75,6 +75,11 @@ def is_number(cell: str) -> bool:
     return readings(cell) != (None, None)
 
 
+def bare(cells: Sequence[str]) -> bool:
+    """Whether some cells hold only the characters of numbers like `-1.5e3`."""
+    return bool(re.fullmatch("[-+.0-9eE]*", "".join(cells)))
+
+
 class Unreadable(ValueError):
     """The cell at position `args[0]` is not a number, for the reason `args[1]`."""
 
@@ -85,7 +90,7 @@ def numbers(cells: Sequence[str], separator: str | None) -> list[float]:
     `1,200` is read only if other cells show what a comma is for. So is `1.200`, if a comma or semicolon
     in a text file suggests that a point may not be a decimal point.
     """
-    if separator != ";" and not re.search("[^-+.0-9eE]", "".join(cells)):
+    if separator != ";" and bare(cells):
         with suppress(ValueError):
             return list(map(float, cells))
     both = [readings(cell) for cell in cells]

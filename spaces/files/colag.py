@@ -8,7 +8,6 @@
 """
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +39,7 @@ def read_colag(path: Path, encoding: str | None = None) -> Space:
 
 def _sheet(path: Path, encoding: str | None) -> Sheet:
     """The first three columns, or the first two if they are ids."""
-    found = {grid: skip for grid in views(path, encoding) if (skip := _first_row(grid.head)) is not None}
+    found = [grid for grid in views(path, encoding) if any(map(_is_data, grid.head))]
     if not found:
         raise InputError(
             "this is not one of the CoLAG lab's files, whose rows begin with a grammar and then "
@@ -48,16 +47,14 @@ def _sheet(path: Path, encoding: str | None) -> Sheet:
             path,
             1,
         )
-    only_worksheet(list(found))
-    grid, skip = next(iter(found.items()))
-    first = grid.head[skip].cells
-    return read_sheet(grid, skip, len(first), range(2 if first[1].isdecimal() else 3))
+    only_worksheet(found)
+    skip, (_, first) = next((k, row) for k, row in enumerate(found[0].head) if _is_data(row))
+    return read_sheet(found[0], skip, len(first), range(2 if first[1].isdecimal() else 3))
 
 
-def _first_row(head: Sequence[Row]) -> int | None:
-    """The first row that begins with a number and has three cells or more. A title may be above it."""
-    rows = (k for k, (_, row) in enumerate(head) if len(row) > 2 and _NUMBER.fullmatch(row[0]))
-    return next(rows, None)
+def _is_data(row: Row) -> bool:
+    """Whether a row has a force or an id, which a title or a header does not."""
+    return len(row.cells) > 2 and (row.cells[1].upper() in FORCES or any(map(str.isdecimal, row.cells[:3])))
 
 
 def _grammar_id(sheet: Sheet, text: str) -> int:

@@ -18,6 +18,7 @@ from learnability.spaces.files import cells
 from learnability.spaces.files.delimited import Delimited
 from learnability.spaces.files.grids import Codes, Column, Grid, Irregular
 from learnability.spaces.files.text import Source, notice
+from learnability.spaces.limits import within
 
 
 @dataclass(frozen=True)
@@ -123,12 +124,17 @@ def read_sheet(grid: Grid, skip: int, width: int, keep: Sequence[int], header: S
         columns = _gathered(grid.quick_pieces(skip, width, keep), len(keep))
     except Irregular:
         columns = _gathered(grid.pieces(skip, width, keep), len(keep))
-    cleaned = {k: c.renamed(map(cells.cleaned, c.values)) for k, c in zip(keep, columns, strict=True)}
+    cleaned = {k: _cleaned(column) for k, column in zip(keep, columns, strict=True)}
     sheet = Sheet(grid, skip, cleaned, np.ones(len(columns[0].codes), np.bool_))
     sheet = sheet.without(_rows_like(sheet, [""] * width) | _rows_like(sheet, header))
     if not sheet.kept.any():
         raise InputError("there are no rows below the header. Add some.", grid.path, grid.head[-1].line)
     return sheet
+
+
+def _cleaned(column: Column) -> Column:
+    """Bare numbers need no cleaning, and may be millions."""
+    return column if cells.bare(column.values) else column.renamed(map(cells.cleaned, column.values))
 
 
 def _rows_like(sheet: Sheet, row: Sequence[str]) -> Mask:
@@ -143,7 +149,10 @@ def _gathered(chunks: Iterable[list[Column]], width: int) -> list[Column]:
     """Whole columns from their pieces, with codes no wider than they need be."""
     numbers: list[dict[str, int]] = [defaultdict(count().__next__) for _ in range(width)]
     parts: list[list[Codes]] = [[np.empty(0, np.uint8)] for _ in range(width)]
+    rows = 0
     for pieces in chunks:
+        within("rows in a table", rows := rows + len(pieces[0].codes))
+        within("distinct cells in a column", max(map(len, numbers)))
         for (values, codes), known, part in zip(pieces, numbers, parts, strict=True):
             renumbered = np.fromiter(map(known.__getitem__, values), np.int64, len(values))
             part.append(renumbered.astype(np.min_scalar_type(len(known)))[codes])

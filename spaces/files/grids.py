@@ -6,7 +6,6 @@ each worksheet. A reader picks the grid whose first rows make sense to it.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, islice, zip_longest
@@ -17,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnability.spaces.bits import Mask
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.cells import cleaned
 from learnability.spaces.files.text import Source
 
@@ -83,11 +82,14 @@ class Grid:
     def head(self) -> list[Row]:
         """The first rows, cleaned and without empty cells on the right. They stop short of any fault."""
         rows = []
-        with suppress(InputError):  # it may only mean that this is the wrong separator
+        try:
             for row in islice(self.rows(), HEAD):
                 cells = [cleaned(cell) for cell in row.cells]
                 width = max((k + 1 for k, cell in enumerate(cells) if cell), default=0)
                 rows.append(Row(row.line, cells[:width]))
+        except InputError as error:  # it may only mean that this is the wrong separator
+            if isinstance(error, LimitError):
+                raise
         return rows
 
     def pieces(self, skip: int, width: int, keep: Sequence[int]) -> Iterator[list[Column]]:

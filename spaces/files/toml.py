@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+from unicodedata import normalize
 
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.text import read_text
@@ -93,7 +94,8 @@ class Document:
 
 def read_toml(path: Path, encoding: str | None = None) -> Document:
     """Parse a TOML file. The headers and keys of claims, steps and branches may be in any letter case."""
-    text = _HEADER.sub(lambda header: header[0].lower(), read_text(path, encoding).translate(_SPACES))
+    text = normalize("NFC", read_text(path, encoding)).translate(_SPACES)
+    text = _HEADER.sub(lambda header: header[0].lower(), text)
     try:
         document = Document(path, text, tomllib.loads(text))
     except RecursionError:

@@ -113,6 +113,7 @@ def test_ids_without_the_list_of_sentences(tmp_path, caplog):
     [
         ("611\tDEC\tS Verb\n9000\tDEC\tS Verb\n", 2, "below 8,192"),
         ("611\tDEC\tS Verb\n\n611\tEXCL\tS Verb\n", 3, "not a force"),
+        ("A title\nx611\tDEC\tS Verb\n611\tDEC\tS Verb\n", 2, "below 8,192"),
         ("611\t1\t1\n611\tx\t1\n", 2, "sentence id"),
         ("v2,form\nno,S V\n", 1, "Leave out --format"),
     ],
