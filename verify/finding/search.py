@@ -42,7 +42,7 @@ class Search:
         return None
 
     def fewest_forms(self, shape: Shape, large: Case | None) -> Case | None:
-        """Try one form, then two, and so on. `large` is a space of this shape that will do, if one is known."""
+        """Try one form, then two, and so on. `large` is a space that will do, if one is known."""
         most = self.max_forms or (len(large.forms) if large else max(8, shape.grammars + 4))
         fallback = large if large and len(large.forms) <= most else None
         case, forms, undecided = None, 0, list[int]()

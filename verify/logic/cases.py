@@ -90,7 +90,7 @@ def _paths(path: Path) -> list[Path]:
 
 
 def numbered(languages: Mapping[tuple[int, ...], Language], name: str) -> Space:
-    """The space with these legal grammars and languages, whose parameters are p1, p2, … with values 0, 1, …."""
+    """The space with these grammars and languages. Its parameters are p1, p2, … with values 0, 1, …."""
     columns: Sequence[Sequence[int]] = list(zip(*languages, strict=True))
     spelt = {tuple(map(str, setting)): language for setting, language in languages.items()}
     return Space.from_rule(

@@ -288,7 +288,7 @@ class Model(ABC):
         return self.every(lambda g: rests(g).implies(self.goal(t, g)))
 
     def cue(self, t: Grammar, remaining: Test, g: Grammar, p: Parameter) -> Truth:
-        """A form of `t` rules out the value that `g` has for `p`: no remaining grammar with it has the form."""
+        """A form of `t` rules out `g`'s value of `p`: no remaining grammar with it generates the form."""
         return self.has_form([t], lambda h: self.agree(h, g, p) & remaining(h))
 
     @abstractmethod

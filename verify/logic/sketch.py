@@ -66,6 +66,7 @@ class Unknown(Finite):
     def earlier(self, g: Grammar, h: Grammar) -> Truth:
         if self.sketch.shape.edit in ("add-form", "remove-form"):
             raise NotApplicable("orders the grammars of an edited space")
+        self.sketch.symmetric = False
         return super().earlier(g, h)
 
 
@@ -80,6 +81,7 @@ class Sketch:
         self.settings = list(product(*map(range, shape.values)))
         self.legal = self._variables(shape.grammars) if shape.illegal else [TRUE] * shape.grammars
         single = [self._edited_form()] if shape.edit in ("add-form", "remove-form") else []
+        self.symmetric = not single  # nothing so far tells one grammar from another
         self.forms = [*(self._sets() if forms is None else self._matrix(forms - len(single))), *single]
         self.models = [Unknown(self, side) for side in range(1 + bool(shape.edit))]
         self.model = self.models[0]

@@ -8,9 +8,9 @@ from learnability.verify.logic.cases import Case
 from learnability.verify.logic.finite import Finite
 from learnability.verify.logic.model import Model
 from learnability.verify.logic.observed import observe
-from learnability.verify.logic.sketch import Shape, Sketch
-from learnability.verify.logic.truth import Truth
-from learnability.verify.solver.queries import Solver
+from learnability.verify.logic.sketch import Shape, Sketch, Unknown
+from learnability.verify.logic.truth import FALSE, Truth
+from learnability.verify.solver.queries import Solver, Status
 from learnability.verify.theorems.statement import Reading, Theorem
 
 # Binary shapes come first, so that a counterexample is binary if one can be.
@@ -34,8 +34,8 @@ class Bounded:
         for values in THOROUGH_SHAPES if thorough else SHAPES:
             shape = Shape(values, illegal=True, edit=self.theorem.edit)
             sketch = Sketch(self.solver.query(f"{self.theorem.name} for {shape}"), shape)
-            reading = self.theorem.read(sketch.model)
-            match sketch.check(reading.fails()):
+            reading = self._read(sketch.model)
+            match _some(sketch, [part.fails() for part in reading.parts()]):
                 case "unsat":
                     self.proved.append((sketch, reading))
                 case "unknown":
@@ -46,9 +46,17 @@ class Bounded:
                     self.minimal = not (self.undecided or search.undecided)
                     return
 
+    def _read(self, model: Finite) -> Reading:
+        """Renaming values takes any grammar to the first, so one choice can stand for all."""
+        if isinstance(model, Unknown) and model.sketch.symmetric:
+            reading = self.theorem.read(model, symmetric=True)
+            if model.sketch.symmetric:  # still, now that the statement has been read
+                return reading
+        return self.theorem.read(model)
+
     def _fails(self, model: Model) -> Truth:
         assert isinstance(model, Finite)
-        return self.theorem.read(model).fails()
+        return self._read(model).fails()
 
     def shows(self, needed: str | None) -> bool:
         """Whether some space shows that a premise is needed or, given None, meets all the premises."""
@@ -62,3 +70,11 @@ class Bounded:
                     raise Disagreement(f"the real learners disagree with z3 about this space:\n{case}")
                 return True
         return False
+
+
+def _some(sketch: Sketch, conditions: list[Truth]) -> Status:
+    """Whether one of them can be met. z3 refutes them far faster one by one than as a disjunction."""
+    for condition in conditions:
+        if condition is not FALSE and (status := sketch.check(condition)) != "unsat":
+            return status
+    return "unsat"

@@ -21,6 +21,7 @@ from learnability.verify.theorems.report import Earned, Report
 from learnability.verify.theorems.statement import Theorem
 
 EXAMPLES, THOROUGH_EXAMPLES = 30, 500
+PERSISTENCE = 10  # times as many examples are tried if the first show too little about the premises
 
 
 @guarding()
@@ -70,6 +71,8 @@ def _check(theorem: Theorem, solver: Solver, thorough: bool, examples: int, seed
         how = f"z3 found a counterexample: {least if bounded.minimal else 'not proved to be the smallest'}."
         return replace(_refutation(theorem, case, {}, how), minimal=bounded.minimal)
     trial = try_on_random_cases(theorem, examples, seed)
+    if not (trial.failure or (trial.met and (bounded.proved or all(trial.premises.values())))):
+        trial = try_on_random_cases(theorem, examples * PERSISTENCE, seed)
     if trial.failure:
         return _refutation(theorem, *trial.failure, "Hypothesis found a counterexample, and shrank it.")
     if not trial.met and not bounded.shows(None):

@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import product
+from itertools import groupby, product
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from learnability.spaces.errors import InputError
@@ -78,6 +78,11 @@ class Reading:
         """Their names."""
         return list(dict.fromkeys(name for _, _, statement in self.instances for name in statement.premises))
 
+    def parts(self) -> list[Reading]:
+        """A reading for each value of the first variable."""
+        groups = groupby(self.instances, lambda instance: [e.name for e in instance[1][:1]])
+        return [Reading(list(group)) for _, group in groups]
+
     def met(self) -> Truth:
         """Some choice meets the premises."""
         return any_of(legal & statement.met() for legal, _, statement in self.instances)
@@ -126,14 +131,19 @@ class Theorem:
             raise InputError("these premises have no conclusion. Add .then(conclusion).")
         return result if isinstance(result, Statement) else Statement({}, truth(result))
 
-    def read(self, model: Finite, drawn: Mapping[str, Any] = {}) -> Reading:
-        """The statement for every choice."""
+    def read(self, model: Finite, drawn: Mapping[str, Any] = {}, *, symmetric: bool = False) -> Reading:
+        """The statement for every choice. If `symmetric`, the first grammar chosen is always number 0."""
         return Reading(
-            [(legal, choice, self.stated(model, choice, drawn)) for legal, choice in self._choices(model)]
+            [
+                (legal, choice, self.stated(model, choice, drawn))
+                for legal, choice in self._choices(model, symmetric)
+            ]
         )
 
-    def _choices(self, model: Finite) -> Iterator[tuple[Truth, Sequence[Element]]]:
+    def _choices(self, model: Finite, symmetric: bool) -> Iterator[tuple[Truth, Sequence[Element]]]:
         ranges = [model.grammars if sort is Grammar else model.parameters for sort in self.variables.values()]
+        if symmetric and Grammar in (sorts := list(self.variables.values())):
+            ranges[sorts.index(Grammar)] = model.grammars[:1]
         for choice in product(*ranges):
             yield all_of(model.legal[e] if isinstance(e, Grammar) else TRUE for e in choice), choice
 
@@ -148,7 +158,7 @@ def theorem(
     *,
     edit: Edit | None = None,
     spaces: SearchStrategy[Space] | None = None,
-    draws: Draws = {},
+    draws: Draws = ...,
     steps: Sequence[Step] = (),
     all_sizes: bool = True,
 ) -> Callable[[Function], Theorem]: ...
