@@ -1,4 +1,4 @@
-"""`simulate` on one core beside plain Python loops over the same learners, and the stress spaces' build times."""
+"""`simulate` on one core beside plain Python loops, and the times of stress spaces and barriers."""
 
 import random
 import time

@@ -232,12 +232,18 @@ def figures(barrier, target=HARD, **wanted):
     return timing.figures(problem, Wanted(**wanted))
 
 
-def test_the_error_bound_covers_the_exact_figures():
-    for rounded, exact in zip(
-        figures("v2=no@300", None), figures("v2=no@300", None, exact=True), strict=True
-    ):
+@pytest.mark.parametrize("learner", ["tla", "random-walk"])
+def test_the_error_bound_covers_the_exact_figures(learner):
+    both = (verify.markov(GW, learner, barrier="v2=no@300", exact=e, jobs=1).targets for e in (False, True))
+    for rounded, exact in zip(*both, strict=True):
         assert abs(Fraction(rounded.inputs) / exact.inputs - 1) <= rounded.error_bound <= 1e-9
         assert abs(Fraction(rounded.success) / exact.success - 1) <= rounded.error_bound
+
+
+def test_a_slow_learner_on_a_space_too_large_to_square_is_certified():
+    options = {"epsilon": "1e-6", "barrier": "edge!=none@100", "target": "0 0 0 0 0 0", "jobs": 1}
+    (found,) = verify.markov("stress-two-level:syllables=4", "tla", **options).targets
+    assert found.error_bound <= 1e-9 and found.success == 1 and found.inputs > 1e4
 
 
 def test_a_very_long_wait_is_certified():
@@ -330,6 +336,24 @@ def test_cvc5_agrees_that_there_is_no_schedule():
     found = synthesize_barriers(pose(load_space("stress-one-level"), tla(), solver=solver), stages=1)
     assert (found.verdict, found.exit_code) == ("none", 1)
     assert [cvc5_status(script) for _, script in solver.saved] == ["unsat"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "code", "words"),
+    [
+        ('expect = "proved"\nneeds_stages = 1\nbars_values = 1', 0, "1 of 1"),
+        ('expect = "proved"\nbars_values = 2', 1, "bars 1 value, not 2"),
+        ('expect = "proved"\nneeds_stages = 0', 1, "has 1 stage, not 0"),
+        ('expect = "refuted"', 1, "but it is proved"),
+        ('expect = "refuted"\nstart = "v2=yes"', 0, "1 of 1"),
+        ('expect = "refuted"\nbars_values = 1', 2, "describe a schedule"),
+    ],
+)
+def test_claims_about_barriers(keys, code, words, tmp_path):
+    file = tmp_path / "claims.toml"
+    file.write_text(f'[[claim]]\nname = "x"\nkind = "barriers"\nspace = "{GW}"\nstages = 1\n{keys}\n')
+    result = run("check", file)
+    assert result.exit_code == code and words in result.stdout + result.stderr
 
 
 def test_a_search_that_is_cut_short_is_unknown():

@@ -3,9 +3,10 @@
 The chances of being on each grammar are carried through the stages, and are then the start of the mature
 learner's chain. Time stops on a goal, or where no goal can be reached in the stages that are left.
 
-In floating point, one input puts an error of at most δ on each unit of chance that is still running, and
-later inputs do not enlarge it. So the total is at most δ times the expected inputs. Where that is too
-much, the transition matrix is squared in ball arithmetic.
+In floating point, only the chance of staying put involves a subtraction. If it is never small, each input
+adds a few roundings to the relative error of every chance. Otherwise an input puts an error of at most δ on
+each unit of chance that is still running, and later inputs do not enlarge it, so the total is at most δ
+times the expected inputs. Where the bound is too large, the matrix is squared in ball arithmetic.
 """
 
 from contextlib import suppress
@@ -36,6 +37,7 @@ __all__ = ["figures", "scope", "waiting"]
 
 STEPPED = 100_000  # the most inputs that are taken one at a time
 SQUARED = 400  # the most grammars in a matrix that is squared
+UNDERFLOW = 1e-290  # more than all the chance that can be lost to it
 DIGITS = 2500  # the most that waiting may add to an exact fraction
 
 
@@ -124,7 +126,10 @@ def _stepped(chain: Chain, wait: int, chances: NDArray[Any]) -> Carried:
         chances = step @ chances
     inputs = float(visits[~chain.stopped].sum())
     delta = 2 * (chain.roundings + int(np.bincount(chain.source).max(initial=0)) + 3) * UNIT
-    return Carried(chances, inputs, delta * inputs, delta * wait / 2 + len(chain) * UNIT)
+    relative, stay = delta * wait / 2 + len(chain) * UNIT, float(step.diagonal().min())
+    if stay >= 0.25:
+        return Carried(chances, inputs, UNDERFLOW, relative * (1 + 1 / stay))
+    return Carried(chances, inputs, delta * inputs + UNDERFLOW, relative)
 
 
 def _squared(chain: Chain, wait: int, chances: NDArray[Any], exact: bool) -> Carried:
@@ -160,7 +165,7 @@ def _squared(chain: Chain, wait: int, chances: NDArray[Any], exact: bool) -> Car
         balls = (arb_mat(before) * arb_mat(step) ** wait).entries()
     values = np.array([max(float(ball.mid()), 0) for ball in balls])
     after[states] = values[:-1]
-    return Carried(after, values[-1], sum(float(ball.rad()) for ball in balls) + 1e-300, 4 * UNIT)
+    return Carried(after, values[-1], sum(float(ball.rad()) for ball in balls) + UNDERFLOW, 4 * UNIT)
 
 
 def _with_course(found: TargetFigures, begun: list[Chain], waits: list[int], wanted: Wanted) -> TargetFigures:

@@ -50,8 +50,12 @@ class Kind(Simplest):
             if self.bars_values is not None and not found.simplest:
                 verdict = "unknown"
             elif self.bars_values not in (None, found.barred):
-                wrong.append(f"the simplest schedule bars {found.barred} values, not {self.bars_values}")
+                wrong.append(
+                    f"the simplest schedule bars {count(found.barred, 'value')}, not {self.bars_values}"
+                )
             if self.needs_stages not in (None, found.stages):
-                wrong.append(f"the simplest schedule has {found.stages} stages, not {self.needs_stages}")
+                wrong.append(
+                    f"the simplest schedule has {count(found.stages, 'stage')}, not {self.needs_stages}"
+                )
         scope = f"{found.scope}; up to {count(self.stages, 'stage')}"
         return Outcome(verdict, scope, str(found), "; ".join(wrong), found)
