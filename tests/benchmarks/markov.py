@@ -98,13 +98,20 @@ def compare(pool, cores, every, name, epsilon, sample):
         sound = f"{found[:, :2].sum() / sample * len(languages) / cores:.0f} s"
     bound = max(target.error_bound for target in result.targets)
     return [
-        f"`{name}`, epsilon {epsilon}", f"{len(languages):,}", f"{ours:.2f} s", f"{total:.2f} s", f"{solving:.2f} s",
-        f"{total / ours:.1f}× ({solving / ours:.1f}×)", sound, f"{bound:.0e}", f"{gaps.max():.0e}",
-    ]  # fmt: skip
+        f"`{name}`, epsilon {epsilon}",
+        f"{len(languages):,}",
+        f"{ours:.2f} s",
+        f"{total:.2f} s",
+        f"{solving:.2f} s",
+        f"{total / ours:.1f}× ({solving / ours:.1f}×)",
+        sound,
+        f"{bound:.0e}",
+        f"{gaps.max():.0e}",
+    ]
 
 
 def alone(*arguments):
-    """A whole process of ours. Its peak memory is never reported below this process's."""
+    """A whole process of ours. Its peak memory is never reported below this one's."""
     seconds, megabytes, _ = process(*arguments, "--learner=tla")
     return [f"{seconds:.2f} s", f"{megabytes:.0f} MB"]
 

@@ -115,9 +115,11 @@ def test_a_tiny_epsilon_is_still_certified(epsilon):
     assert near.success == 1 and holds(near.inputs, true.inputs, near.error_bound)
 
 
-def test_what_the_fast_path_leaves_is_solved_alone(monkeypatch):
+@pytest.mark.parametrize("bound", [1e-9, 0])
+def test_what_the_fast_path_leaves_is_solved_alone(monkeypatch, bound):
     monkeypatch.setattr(timing, "COMPILED_WORK", 0)
-    assert None in together(GW, tla(epsilon=1e-30), range(8))
+    monkeypatch.setattr("learnability.verify.chains.together.BOUND", bound)
+    assert (None in together(GW, tla(epsilon=1e-30), range(8))) == (bound == 0)
     near, true = (markov(GW, "tla", epsilon=1e-30, exact=exact).targets for exact in (False, True))
     assert all(holds(a.inputs, b.inputs, a.error_bound) for a, b in zip(near, true, strict=True))
 

@@ -89,7 +89,7 @@ class Analysis:
         if sure[self.live].all():
             return self._solve(self.nowhere, sure * 0, sure)
         values, bound = self._solve(self._hopeful, sure * 0, chain.goal)
-        return Solved(np.where(sure | (values > 1), Fraction(1) if self.exact else 1.0, values), bound)
+        return Solved(np.where(sure | (values > 1), self._flags(~self.nowhere), values), bound)
 
     def mean(self, solved: Solved) -> tuple[Number, float]:
         """The mean over the starts, and its bound."""
@@ -97,7 +97,7 @@ class Analysis:
             weights = np.array([Fraction(weight) for weight in self.chain.start.tolist()])
             return Fraction(weights @ solved.values) / weights.sum(), 0.0
         weights = self.chain.start.astype(np.float64)
-        return fsum(weights * solved.values) / fsum(weights), solved.bound + 8 * UNIT
+        return fsum(weights * solved.values) / fsum(weights), float(solved.bound) + 8 * UNIT
 
     def deviation(self) -> tuple[float, float]:
         """The standard deviation of the number of inputs, over starts and runs, and its bound."""
@@ -128,8 +128,11 @@ class Analysis:
             raise Uncertified
         return (Exact if self.exact else Refining)(self.chain, self.live)
 
+    def _flags(self, states: Mask) -> NDArray[Any]:
+        return np.array([Fraction(flag) for flag in states.tolist()]) if self.exact else states * 1.0
+
     def _solve(self, live: Mask, reward: NDArray[Any], bonus: Mask) -> Solved:
         if not live.any():
-            return Solved(np.where(bonus, Fraction(1), Fraction(0)) if self.exact else bonus * 1.0, 0.0)
+            return Solved(self._flags(bonus), 0.0)
         system = self._system if (live == self.live).all() else type(self._system)(self.chain, live)
         return system.solve(reward if self.exact else reward.astype(np.float64), bonus)

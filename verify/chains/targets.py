@@ -1,6 +1,6 @@
 """Figures for a learner whose states are the grammars of the space."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -27,10 +27,10 @@ def alike(problem: Problem[Any]) -> list[list[int]]:
 def spread(problem: Problem[Any], groups: list[list[int]], found: list[TargetFigures]) -> list[TargetFigures]:
     """The figures for each target, from those for each group."""
     by_target = {target: figures for group, figures in zip(groups, found, strict=True) for target in group}
-    return [
-        TargetFigures(**vars(by_target[t]) | {"target": problem.space.grammar(t)})
-        for t in problem.targets.tolist()
-    ]
+    named: Iterator[dict[str, Any]] = (
+        dict(vars(by_target[t]), target=problem.space.grammar(t)) for t in problem.targets.tolist()
+    )
+    return [TargetFigures(**each) for each in named]
 
 
 def analysed(

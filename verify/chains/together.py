@@ -61,7 +61,7 @@ def solve_together(
     hopeful, stay = survey(layout, rates, goals)
     kernels.lengths(stay, live := hopeful & ~goals)
     jumps = kernels.to_jumps(rates, layout.origin, layout.cuts, stay)
-    work, rounding = rows(11, np.count_nonzero(jumps[3])), (2 * layout.terms * UNIT) ** 2 * layout.terms
+    work, rounding = rows(11, len(jumps[2]) // 2), (2 * layout.terms * UNIT) ** 2 * layout.terms
 
     def summed(starts: Mask, tolerance: Floats | float) -> tuple[Floats, Floats]:
         found = kernels.visit(*jumps, goals, stay, starts, rounding, np.full(LANES, tolerance), work)

@@ -54,7 +54,7 @@ def each_language(
     problem: Problem[Any], certificate: dict[str, Any], holds: Callable[[int, Mask, dict[str, Any]], bool]
 ) -> list[bool]:
     """`holds(target, goals, entry)` for each target. It raises ValueError for an entry that does not hold."""
-    space, learned = problem.space, {}
+    space, learned = problem.space, dict[int, bool]()
     for group in space.by_language(problem.targets):
         try:
             entry = certificate["targets"][str(group[0])]

@@ -50,7 +50,7 @@ def inputs_of(space: Space, target: int | np.integer[Any], exact: bool = False) 
     (classes,) = space.generates(target).nonzero()
     if space.weights is None:
         return _uniform(space, classes, exact)
-    weights, limbs, scales = space.form_weights(target), [], []
+    weights, limbs, scales = space.form_weights(target), [], list[Fraction | float]()
     if weights.min() < 1e-100 * weights.max() or not 1e-200 < weights.max() < 1e200:
         raise LimitError("the weights must be within a factor of 1e100 of each other and of 1. Rescale them.")
     whole = bool((weights == weights.round()).all() and weights.max() < 2**LIMB)
@@ -69,7 +69,7 @@ def inputs_of(space: Space, target: int | np.integer[Any], exact: bool = False) 
             scales.append(unit / total)
             weights = weights - limbs[-1] * unit
     position = np.searchsorted(classes, space.form_class[space.form_numbers(target)])
-    sums = np.stack([np.bincount(position, limb) for limb in limbs], axis=1)
+    sums = np.stack([np.bincount(position, limb) for limb in limbs], axis=1, dtype=np.float64)
     return Inputs(classes, sums, np.array(scales), 2 if whole else len(limbs) + 4)
 
 
@@ -89,7 +89,9 @@ def _noise_of(space: Space, target: int | np.integer[Any]) -> Inputs:
 def _uniform(space: Space, classes: Indices, exact: bool) -> Inputs:
     sizes = space.class_size[classes]
     total = max(int(sizes.sum()), 1)
-    return Inputs(classes, sizes[:, None] * 1.0, np.array([Fraction(1, total) if exact else 1 / total]), 2)
+    return Inputs(
+        classes, sizes[:, None].astype(np.float64), np.array([Fraction(1, total) if exact else 1 / total]), 2
+    )
 
 
 def rates(moves: Moves, inputs: Inputs) -> tuple[NDArray[Any], int]:

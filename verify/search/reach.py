@@ -44,7 +44,7 @@ def _unions(sets: Bits) -> Bits:
 
 def reaching(moves: Moves, possible: Bits, ends: Bits) -> Bits:
     """For each grammar, the targets for which possible moves lead from it to one of their `ends`."""
-    reach, fresh = ends.copy(), ends.any(axis=1)
+    reach, fresh = ends.copy(), np.asarray(ends.any(axis=1))
     while len(active := np.flatnonzero(fresh[moves.other])):
         heads = np.flatnonzero(np.diff(moves.source[active], prepend=-1))
         sources = moves.source[active[heads]]
