@@ -53,7 +53,7 @@ def by_distance(family: str, n: int, learner: str) -> Fraction:
 
 
 def crossover(family: str, listing: list[int], up_to: int) -> dict[str, object]:
-    """Where the TLA is faster, by the chain on distances, which must agree with `markov` at the listed sizes."""
+    """Where the TLA is faster, by the chain on distances. It must agree with `markov` at listed sizes."""
     sizes = range(min(listing), up_to + 1)
     inputs = {n: [by_distance(family, n, learner) for learner in LEARNERS] for n in sizes}
     faster = [n for n in sizes if inputs[n][0] < inputs[n][1]]

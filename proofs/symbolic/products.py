@@ -26,10 +26,15 @@ class Modules:
 
     def __init__(self, s: Model, first: Callable[[Parameter], Truth]):
         self.s, self.first = s, first
+        self._alike: dict[tuple[bool, str, str], Truth] = {}
 
     def alike(self, module: bool, g: Grammar, h: Grammar) -> Truth:
         """They are the same within one module."""
-        return self.s.every_parameter(lambda p: self.first(p).iff(module).implies(self.s.agree(g, h, p)))
+        key = (module, g.name, h.name)
+        if key not in self._alike:
+            same = self.s.every_parameter(lambda p: self.first(p).iff(module).implies(self.s.agree(g, h, p)))
+            self._alike[key] = same
+        return self._alike[key]
 
     def spliced(self, k: Grammar, g: Grammar, h: Grammar) -> Truth:
         """`k` has the first module of `g` and the second of `h`."""
@@ -89,9 +94,9 @@ def parsers_ignore_the_other_module(s: FirstOrder) -> Truth:
 @theorem(
     steps=[moves_ignore_the_other_module, moves_stay_in_one_module, goals_are_pairs_of_goals], all_sizes=False
 )
-def tla_learns_module_by_module(s: Model, t: Grammar, split: Grammar) -> Statement:
-    """The first module has the parameters on which `split` agrees with the target."""
-    m = Modules(s, lambda p: s.agree(t, split, p))
+def tla_learns_module_by_module(s: Model, t: Grammar, p: Parameter) -> Statement:
+    """Up to three parameters, one of two modules has a single parameter. The steps are for any split."""
+    m = Modules(s, lambda q: q == p)
 
     def learns(module: bool) -> Truth:
         def held(g: Grammar) -> Truth:

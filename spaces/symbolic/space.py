@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, partial
 from math import prod
 from pathlib import Path
 from typing import TypeAlias
@@ -25,7 +25,7 @@ Sampler: TypeAlias = Callable[[Grammar, int, np.random.Generator], ArrayLike]
 Hints: TypeAlias = Callable[[Choices, Choices, str], Iterable[Mapping[str, str | Choice]]]
 Measure: TypeAlias = Callable[[Choices, Choices], Iterable[Condition]]
 
-LISTABLE_GRAMMARS, LISTABLE_CELLS = 2**10, 2**22  # cells are grammars × combinations of features
+LISTABLE_GRAMMARS, LISTABLE_CELLS = 2**10, 2**26  # cells are grammars × combinations of features
 
 
 class SymbolicSpace:
@@ -67,11 +67,19 @@ class SymbolicSpace:
     ):
         self.parameters, self.features = checked(parameters), _features(features)
         self.sampler, self.hints, self.measure, self.gloss = sampler, hints, measure, gloss
-        self.name, self.scope = name, tuple(scope)
+        self.name, self.scope, self._functions = name, tuple(scope), (rule, legal)
         self.any_grammar = Choices.unknown("parameter", "grammar", self.parameters)
         self.any_form = Choices.unknown("feature", "form", self.features)
         self.rule = condition(rule(self.any_grammar, self.any_form))
         self.legal = TRUE if legal is None else condition(legal(self.any_grammar))
+
+    def __reduce__(self) -> tuple[Callable[[], SymbolicSpace], tuple[()]]:
+        """A worker process traces the rule again, since a circuit can be too deep to pickle."""
+        options = {
+            key: getattr(self, key) for key in ("sampler", "hints", "measure", "gloss", "name", "scope")
+        }
+        rule, legal = self._functions
+        return partial(SymbolicSpace, self.parameters, self.features, rule, legal=legal, **options), ()
 
     def __repr__(self) -> str:
         return (

@@ -94,12 +94,9 @@ def replayed(question: Question, sightings: Sightings, target: Grammar, steps: R
     if (left := survivor(question, target, rules, competed, wrong=True)) is None:
         _check(survivor(question, target, rules, competed) is None, target, None)
         return Counterexample(target, events, [], f"{ending} with no grammar left.", step=step)
-    wrong = question.wrong(question.target.changed(left), question.target.changed(target))
-    point = Constraints(question.effort, "difference", wrong).solve(question.difference.variables)
-    assert point is not None
-    form = read(question.difference, point)
-    reason = f"{ending} with a wrong grammar among those left. It {question.shown_wrong(target, left, form)}."
-    return Counterexample(target, events, [left], reason, spell(form), step=step)
+    form, how = question.shown_wrong(target, left)
+    reason = f"{ending} with a wrong grammar among those left. It {how}."
+    return Counterexample(target, events, [left], reason, form, step=step)
 
 
 def _may_fire(sightings: Sightings, case: Case, target: Grammar, rules: Iterable[Rule]) -> bool:

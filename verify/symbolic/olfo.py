@@ -209,24 +209,23 @@ class Run:
         """The refutation, if a grammar that is no goal is left."""
         question, target = self.question, self.question.target.changed(self.target)
         (grammar, inside), unknown = _member(question, self.box), question.space.any_grammar
-        wanted = unknown.variables + question.difference.variables
         point = Constraints(question.effort, "olfo-left", inside, question.wrong(grammar, target)).solve(
-            wanted
+            unknown.variables
         )
         if point is None:
             return None
         self._confirm()
         left = read(unknown, point) | {p: values[0] for p, values in self.box.items() if len(values) == 1}
-        form = read(question.difference, point)
+        form, how = question.shown_wrong(self.target, left)
         unset = [p for p, values in self.box.items() if len(values) > 1]
         reason = (
             "No form of the target drops another value, so the learner is stuck with "
             f"{count(len(unset), 'parameter')} unset: {', '.join(unset[:8])}{', …' * (len(unset) > 8)}. Two "
-            f"of the grammars that remain are shown. One {question.shown_wrong(self.target, left, form)}."
+            f"of the grammars that remain are shown. One {how}."
         )
         return Finding(
             "the natural-class condition, by z3: one target stalls, which a separate query confirms",
-            Counterexample(self.target, self.events, [self.target, left], reason, spell(form)),
+            Counterexample(self.target, self.events, [self.target, left], reason, form),
         )
 
     def _confirm(self) -> None:

@@ -113,13 +113,18 @@ class Question:
         with authored(self.space.gloss):
             return f"({self.space.gloss(dict(form))}) "
 
-    def shown_wrong(self, target: Grammar, grammar: Grammar, form: Mapping[str, str]) -> str:
-        """In words, why a grammar is no goal. The rule itself is asked again."""
-        theirs, ours = self.space.generates(target, form), self.space.generates(grammar, form)
-        if theirs == ours or (ours and self.accept_supersets):
-            raise Disagreement(f"“{spell(form)}” does not tell {show(grammar)} from {show(target)}.")
+    def shown_wrong(self, target: Grammar, grammar: Grammar) -> tuple[str, str]:
+        """A form that shows a grammar to be no goal, and how. A form of the target is preferred."""
+        known, unknown = self.target.changed(target), self.difference
+        wrong = Constraints(self.effort, "difference", self.wrong(known.changed(grammar), known))
+        point = wrong.solve(unknown.variables, self.generates(known, unknown)) or wrong.solve(
+            unknown.variables
+        )
+        form = read(unknown, point) if point else {}
+        if not form or (theirs := self.space.generates(target, form)) == self.space.generates(grammar, form):
+            raise Disagreement(f"no form tells {show(grammar)} from the target {show(target)}.")
         verb = "cannot parse the target's" if theirs else "goes beyond the target in generating"
-        return f"{verb} “{spell(form)}” {self.heard(form)}".strip()
+        return spell(form), f"{verb} “{spell(form)}” {self.heard(form)}".strip()
 
 
 def having(grammar: Choices, settings: Mapping[str, str]) -> Term:

@@ -77,7 +77,7 @@ class Descent:
         self.measure = Measure(question, self.grammar)
         self.premise = question.asked & space.legal & question.wrong(self.grammar, question.target)
         self.open = Constraints(question.effort, "search-descent", self.premise, self._reachable())
-        self.unknowns = question.target.variables + self.grammar.variables + question.difference.variables
+        self.unknowns = question.target.variables + self.grammar.variables
 
     def _reachable(self) -> Term:
         """True of whatever the learner can reach: it is a start, or some move leaves the starts."""
@@ -206,15 +206,11 @@ class Descent:
             )
             for move, parses in self.moves.replayed(target, path)
         ]
-        form = read(question.difference, point)
+        form, how = question.shown_wrong(target, grammar)
         stays = (
             "no form of the target can move the learner from it"
             if len(trap) == 1
             else f"the target's forms move the learner only among {len(trap):,} grammars, none a goal"
         )
-        reason = (
-            f"That grammar {question.shown_wrong(target, grammar, form)}. It is a local maximum: {stays}."
-        )
-        return Counterexample(
-            target, run, [grammar], reason, spell(form), path[0].source if path else grammar
-        )
+        reason = f"That grammar {how}. It is a local maximum: {stays}."
+        return Counterexample(target, run, [grammar], reason, form, path[0].source if path else grammar)

@@ -7,6 +7,7 @@ from learnability.learners.deductive import olfo
 from learnability.learners.designs import Design
 from learnability.learners.runs import Learner
 from learnability.learners.search import SearchLearner
+from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import Selection, alternatives, read_values, show
 from learnability.spaces.space import Space, Unlisted
@@ -93,11 +94,13 @@ def _settled(
             )
 
         def part(module: Module, own: Learner, selection: Selection | None) -> Proof:
-            if not isinstance(module, Space):
+            if not (isinstance(module, Space) or module.listable):
                 return prove(
                     module, own, target=selection, accept_supersets=accept_supersets, solver=effort.solver
                 )
-            problem = pose(module, own, selection, accept_supersets=accept_supersets, solver=effort.solver)
+            problem = pose(
+                load_space(module), own, selection, accept_supersets=accept_supersets, solver=effort.solver
+            )
             proof: Proof = analysis(own).prove(problem)
             return proof
 
