@@ -49,7 +49,7 @@ def by_distance(family: str, n: int, learner: str) -> Fraction:
         closer, further = _steps(family, n, d, learner)
         descent = (1 + further * descent) / closer
         total += descent * sum(comb(n, start) for start in range(d, n + 1))
-    return total / 2**n
+    return total / (1 << n)
 
 
 def crossover(family: str, listing: list[int], up_to: int) -> dict[str, object]:
@@ -61,7 +61,7 @@ def crossover(family: str, listing: list[int], up_to: int) -> dict[str, object]:
         abs(found / exact - 1) < MARGIN
         for n in listing
         for learner, expected in zip(LEARNERS, inputs[n], strict=True)
-        for found, exact in zip(listed(family, n, learner), (1, expected), strict=True)
+        for found, exact in zip(listed(family, n, learner), (1.0, float(expected)), strict=True)
     )
     return {
         "agrees_with_markov": agreed,

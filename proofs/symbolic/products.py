@@ -74,7 +74,8 @@ def moves_ignore_the_other_module(s: FirstOrder) -> Truth:
 
 def moves_stay_in_one_module(s: FirstOrder) -> Truth:
     m, (g, h) = _any(s, 2)
-    return s.neighbours(g, h).implies(m.alike(True, g, h) | m.alike(False, g, h))
+    linked: Truth = s.neighbours(g, h)
+    return linked.implies(m.alike(True, g, h) | m.alike(False, g, h))
 
 
 def goals_are_pairs_of_goals(s: FirstOrder) -> Truth:

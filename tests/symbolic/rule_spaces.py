@@ -2,7 +2,6 @@
 
 from itertools import product
 
-from hypothesis import assume
 from hypothesis import strategies as st
 
 from learnability.learners.designs import Branch, Design, Step
@@ -68,7 +67,6 @@ def rule_spaces(draw):
     grammars = every(parameters)
     illegal = draw(st.lists(st.sampled_from(grammars), max_size=len(grammars) // 2))
     legal = [g for g in grammars if g not in illegal]
-    assume(all({g[p] for g in legal} == set(values) for p, values in parameters.items()))
     if draw(st.booleans()):
         features = draw(domains("f"))
         formula = draw(formulas(parameters | features))
@@ -127,7 +125,7 @@ def designs(draw, space, compete=True):
     cues = simple | st.lists(simple, min_size=2, max_size=2) | simple.map(lambda cue: {"not": cue})
     pairs = st.builds(lambda t, both: {"same": [f"!{t}"], "different": [], "both": both}, tokens, simple)
     options = {
-        p: st.lists(st.sampled_from(vs), min_size=1, max_size=len(vs) - 1)
+        p: st.lists(st.sampled_from(vs), min_size=1, max_size=max(1, len(vs) - 1))
         for p, vs in space.parameters.items()
     }
     regions = st.lists(st.sampled_from(list(options)), min_size=1, max_size=2).flatmap(

@@ -158,3 +158,15 @@ def test_a_product_follows_its_modules():
     assert failure.reason.startswith("Within the module gibson-wexler") and len(failure.target) == 24
     assert failure.form.removeprefix("gibson-wexler: ") in listed.forms
     assert prove(space, "random-walk").verdict == "unknown"
+
+
+def test_a_value_that_no_grammar_has_is_not_open():
+    space = SymbolicSpace(
+        {"a": ["0", "1", "2"], "b": ["0", "1"]},
+        {"b": ["0", "1"]},
+        lambda g, f: g["b"] == f["b"],
+        legal=lambda g: g["a"] != "2",
+    )
+    branches = [Branch(seen=f"b={v}", set={"b": v}) for v in "01"]
+    steps = [Step("a", [Branch(otherwise=True, rule_out={"a": "0"})]), Step("b", branches, when={"a": "1"})]
+    assert {prove(space, design=Design(steps), symbolic=way).verdict for way in (True, False)} == {"proved"}

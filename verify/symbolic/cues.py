@@ -8,7 +8,7 @@ from learnability.learners.designs.cues import Cue, FormCue, Function, Merger, P
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.patterns import ACCEPT, Pattern
 from learnability.spaces.symbolic.features import Features
-from learnability.spaces.symbolic.terms import TRUE, Choices, Term, Variable, all_of, any_of, implies
+from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Term, Variable, all_of, any_of, implies
 from learnability.verify.symbolic.question import Question, placed, read
 from learnability.verify.symbolic.solving import Constraints, Point, Undecided, holds
 from learnability.verify.symbolic.witnesses import witness
@@ -95,7 +95,7 @@ class Sightings:
 
     def definition(self, cue: Cue) -> Term:
         """If the flag is up, some forms of its own show the cue."""
-        sighting, copies = self._cues[cue], {}
+        sighting, copies = self._cues[cue], dict[Variable, Choice]()
         for k, form in enumerate(sighting.forms):
             copies |= self.question.form(f"form {k} of cue {sighting.flag.variables[0].name}").replacing(form)
         return implies(sighting.flag, self._shown(cue).given(copies))

@@ -14,7 +14,7 @@ from learnability.spaces.symbolic.terms import Choices, Term, all_of, any_of
 from learnability.verify.results import Counterexample, Event
 from learnability.verify.symbolic.cues import Sightings
 from learnability.verify.symbolic.question import Question, placed, read
-from learnability.verify.symbolic.solving import Constraints, holds
+from learnability.verify.symbolic.solving import holds
 from learnability.verify.symbolic.witnesses import always_some
 
 Route: TypeAlias = Iterator[tuple[Stage, Case | None, Rule | None]]

@@ -28,7 +28,7 @@ def stages_of(question: Question, design: Design) -> tuple[Stage, ...]:
     """The steps, checked against the space."""
     space = question.space
     return design.stages(
-        space.parameters, [token for position in tokens(space.any_form) for token in position]
+        question.values, [token for position in tokens(space.any_form) for token in position]
     )
 
 
@@ -91,9 +91,7 @@ class Runs:
     def __init__(self, question: Question, sightings: Sightings, stages: Sequence[Stage], lemmas: list[Term]):
         self.question, self.sightings, self.stages, self.guesses = question, sightings, stages, counter()
         self.wrong = wrong = Constraints(question.effort, "design-run", question.asked, *lemmas)
-        steps = Steps(
-            Names(wrong.query), question.space.parameters, stages, lambda c: wrong.written(sightings.flag(c))
-        )
+        steps = Steps(Names(wrong.query), question.values, stages, lambda c: wrong.written(sightings.flag(c)))
         self.fired = {rule: wrong.adopted(symbol) for rule, symbol in steps.fired.items()}
         self.open = {p: {v: wrong.adopted(symbol) for v, symbol in steps.open[p].items()} for p in steps.open}
         self.competed, self.other = wrong.adopted(steps.competed), question.grammar("other")

@@ -9,7 +9,7 @@ from learnability.spaces.grammars import Grammar, Selection, alternatives, read_
 from learnability.spaces.symbolic.space import SymbolicSpace, authored, spell
 from learnability.spaces.symbolic.terms import TRUE, Choices, Term, all_of, any_of
 from learnability.verify.results import Counterexample
-from learnability.verify.symbolic.solving import Constraints, Effort, Point
+from learnability.verify.symbolic.solving import Constraints, Effort, Point, holds
 from learnability.verify.symbolic.witnesses import always_some
 
 
@@ -52,6 +52,16 @@ class Question:
     def asked(self) -> Term:
         """The target is legal, and among those selected."""
         return self.legal(self.target) & self.selected(self.target, self.targets)
+
+    @cached_property
+    def values(self) -> dict[str, list[str]]:
+        """The values that some legal grammar has. A listed space has no others, so a learner knows of none."""
+        grammar, parameters = self.space.any_grammar, self.space.parameters
+        legal = Constraints(self.effort, "values", self.space.legal)
+        unseen = [(v.name, value) for v in self.space.legal.variables for value in parameters[v.name]]
+        while point := unseen and legal.solve(grammar.variables, any_of(grammar[p] == v for p, v in unseen)):
+            unseen = [(p, v) for p, v in unseen if not holds(grammar[p] == v, point)]
+        return {p: [v for v in values if (p, v) not in unseen] for p, values in parameters.items()}
 
     def legal(self, grammar: Choices) -> Term:
         """The combination is a grammar."""

@@ -5,6 +5,7 @@ Each function yields, run after run, the input after which the learner had succe
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress, repeat
 
 import numpy as np
 
@@ -36,7 +37,12 @@ def searching(teacher: Teacher, learner: SearchLearner, inputs: int) -> Iterator
 
     space = teacher.space
     sizes = np.array([len(values) for values in space.parameters.values()])
-    fixed = (circuit(space, space.rule), circuit(space, space.legal), sizes, *_chances(learner, sizes))
+    fixed = (
+        circuit(space, space.rule),
+        circuit(space, space.legal),
+        sizes,
+        *_chances(teacher, learner, sizes),
+    )
     starts = [read_values(space.parameters, values) for values in alternatives(learner.start)]
     for grammar in random_grammars(space, starts or [{}], teacher.rng):
         heard, moved, done = 0, 0, False
@@ -49,9 +55,10 @@ def searching(teacher: Teacher, learner: SearchLearner, inputs: int) -> Iterator
         yield moved if done or teacher.is_goal(grammar) else FAILED
 
 
-def _chances(learner: SearchLearner, sizes: Indices) -> tuple[Floats, Indices]:
+def _chances(teacher: Teacher, learner: SearchLearner, sizes: Indices) -> tuple[Floats, Indices]:
     """The learner's rule as a table, and the row for each parameter and number of neighbours."""
-    others, most = sizes - 1, int(sum(sizes - 1))
+    others = np.array([len(values) - 1 for values in teacher.question.values.values()])
+    most = int(sum(sizes - 1))
     choices = (np.count_nonzero(others) * others)[:, None] if by_parameter(learner) else np.arange(most + 1)
     numbers, kinds = np.unique(
         np.broadcast_to(np.maximum(choices, 1), (len(sizes), most + 1)), return_inverse=True
@@ -83,36 +90,40 @@ def varying(teacher: Teacher, learner: Variational, inputs: int) -> Iterator[int
 
 
 def deducing(teacher: Teacher, _: object, inputs: int) -> Iterator[int]:
-    """The OLFO. It can only drop what it drops in the limit, and only if a neighbour fails on the form."""
+    """The OLFO. No run can succeed unless the learner does in the limit."""
     space, question = teacher.space, teacher.question
     limit, hearing = olfo.Run(question, teacher.target), olfo.Hearing(question)
-    hopeless = limit.failure() is not None
+    if limit.failure():
+        yield from repeat(FAILED)
     wrong = Constraints(question.effort, "left", space.legal, teacher.wrong)
-    dropped = [(p, v) for p, values in space.parameters.items() for v in values if v not in limit.box[p]]
-    rivals = np.array(
-        [list(placed(space.any_grammar, teacher.target | {p: v}).values()) for p, v in dropped], np.intp
-    )
-    rivals = rivals.reshape(-1, 1, len(space.parameters))
-    while hopeless:
-        yield FAILED
     while True:
-        box, left, heard = {p: list(vs) for p, vs in space.parameters.items()}, np.arange(len(dropped)), 0
+        box, heard = {p: list(values) for p, values in space.parameters.items()}, 0
         while not (done := wrong.solve([], olfo.among(space.any_grammar, box)) is None) and heard < inputs:
-            lost: list[tuple[str, str]] = []
-            while not lost and heard < inputs:
-                forms = teacher.ahead(min(inputs - heard, 64 + heard))
-                fails = ~(space.allows(rivals[left]) & space.parses(rivals[left], forms))
-                used = len(forms)
-                for row in np.flatnonzero(fails.any(axis=0)).tolist():
-                    suspects = [dropped[k] for k in left[fails[:, row]]]
-                    if lost := hearing.lost(box, named(space.features, forms[row]), suspects):
-                        used = row + 1
-                        break
-                teacher.used(used)
-                heard += used
-            box = olfo.without(box, lost)
-            left = np.array([k for k in left if dropped[k] not in lost], np.intp)
+            doomed = [(p, v) for p, values in box.items() for v in values if v not in limit.box[p]]
+            used, lost = _next_drop(teacher, hearing, box, doomed, min(inputs - heard, 64 + heard))
+            teacher.used(used)
+            box, heard = olfo.without(box, lost), heard + used
         yield heard if done else FAILED
+
+
+def _next_drop(
+    teacher: Teacher, hearing: olfo.Hearing, box: olfo.Box, doomed: list[tuple[str, str]], most: int
+) -> tuple[int, list[tuple[str, str]]]:
+    """How many forms it takes to drop some of these values, and which go.
+
+    A value is safe if the target still parses the form with it, so most forms never reach the solver.
+    """
+    space, forms = teacher.space, teacher.ahead(most)
+    rivals = np.tile(teacher.settings, (len(doomed), 1, 1))
+    for rival, (p, value) in zip(rivals, doomed, strict=True):
+        rival[0, list(space.parameters).index(p)] = space.parameters[p].index(value)
+    fails = ~(space.allows(rivals) & space.parses(rivals, forms))
+    for row in np.flatnonzero(fails.any(axis=0)).tolist():
+        if lost := hearing.lost(
+            box, named(space.features, forms[row]), list(compress(doomed, fails[:, row]))
+        ):
+            return row + 1, lost
+    return len(forms), []
 
 
 def following(teacher: Teacher, design: Design, inputs: int) -> Iterator[int]:
@@ -158,7 +169,7 @@ def _followed(teacher: Teacher, stages: Sequence[Stage], inputs: int) -> tuple[l
         if (case := known.case(stage)) is None:
             break
         watching = watch(
-            stage, case, known.remaining, stream, lambda due: due[teacher.rng.integers(len(due))]
+            stage, case, known.remaining, stream, lambda due: due[int(teacher.rng.integers(len(due)))]
         )
         try:
             while True:

@@ -71,9 +71,7 @@ class Descent:
         space, self.question, self.grammar = question.space, question, question.space.any_grammar
         self.starts = [read_values(space.parameters, values) for values in alternatives(learner.start)]
         self.is_start = question.selected(self.grammar, learner.start)
-        self.moves = Moves(
-            question, is_greedy(learner, [len(values) for values in space.parameters.values()])
-        )
+        self.moves = Moves(question, is_greedy(learner, [len(values) for values in question.values.values()]))
         self.measure = Measure(question, self.grammar)
         self.premise = question.asked & space.legal & question.wrong(self.grammar, question.target)
         self.open = Constraints(question.effort, "search-descent", self.premise, self._reachable())

@@ -106,9 +106,9 @@ def _settled(
 
         return products.settle(space, learner, target, part, effort)
     question = Question(space, effort, target, accept_supersets)
-    stages = designs.stages_of(question, learner) if type(learner) is Design else ()
     question.validate()
-    if stages:
+    if type(learner) is Design:
+        stages = designs.stages_of(question, learner)
         notes += ["as waits grow without bound"] * any(stage.conjectures for stage in stages)
         return designs.settle(question, stages)
     if type(learner) is SearchLearner:
