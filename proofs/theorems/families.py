@@ -69,6 +69,7 @@ def tla_learns_clauses(s: Model, t: Grammar) -> Statement:
 
     two = s.every_parameter(lambda p: s.some_parameter(lambda q: p != q))
     clauses = s.every(lambda g: s.every_parameter(lambda p: s.every_parameter(lambda q: has_clause(g, p, q))))
+    s.lemma(s.every_link(lambda g, h: s.closer(t, h, g).implies(s.moves(t, g, h))))
     s.induct(lambda g: ~s.maximum(t, g), lambda h, g: s.closer(t, h, g))
     return provided(complete=s.complete(), two_parameters=two, every_clause=clauses).then(s.learns(t))
 

@@ -165,6 +165,6 @@ def olfo_is_a_cue_design(s: Model) -> Truth:
 
 @theorem
 def olfo_matches_form_cues_as_printed(s: Model) -> Statement:
-    """By footnote 17 a cue may choose among equivalents, so a form that only they have sets every parameter."""
+    """By footnote 17 a cue may choose among equivalents, so a form that only they have settles it."""
     cued = s.every(lambda t: s.has_form([t], lambda g: ~s.equivalent(t, g)))
     return provided(complete=s.complete(), one_cue_each=cued).then(olfo_learns_all(s))

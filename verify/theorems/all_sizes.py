@@ -7,15 +7,18 @@ from learnability.verify.logic.truth import TRUE
 from learnability.verify.solver.queries import Solver
 from learnability.verify.theorems.statement import Step, Theorem
 
-MOST_BUDGET = 0.02  # for each query: a first-order proof that z3 can find, it finds at once
+# For each query of an attempt. A first-order proof that z3 can find, it nearly always finds at once.
+BUDGETS = (0.02, 0.2)
 
 
-def prove_statement(theorem: Theorem, solver: Solver, without: str | None = None) -> bool:
-    """Whether z3 proves the theorem, or the theorem less one premise. False says nothing against it."""
-    query = replace(solver, budget=min(solver.budget, MOST_BUDGET)).query(
-        f"{theorem.name} for all sizes", "UF"
-    )
-    s = every_space(query, theorem.edit)
+def prove_statement(theorem: Theorem, solver: Solver) -> bool:
+    """Whether z3 proves the theorem. False says nothing against it."""
+    return any(attempt(theorem, replace(solver, budget=min(solver.budget, budget))) for budget in BUDGETS)
+
+
+def attempt(theorem: Theorem, solver: Solver, without: str | None = None) -> bool:
+    """One try at the theorem, or at the theorem less one premise."""
+    s = every_space(solver.query(f"{theorem.name} for all sizes", "UF"), theorem.edit)
     statement = theorem.stated(s, [s.theory.constant(sort) for sort in theorem.variables.values()])
     return s.proves(statement.met(without), statement.conclusion)
 
