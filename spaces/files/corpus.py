@@ -50,9 +50,10 @@ def load_corpus(
 def _given(corpus: Iterable[str] | Mapping[str, float], spelling: Spelling) -> Counts:
     counts: Counts = defaultdict(float)
     for form, count in corpus.items() if isinstance(corpus, Mapping) else ((form, 1) for form in corpus):
-        if not (isinstance(form, str) and form.strip() and isinstance(count, Real) and 0 <= count < 1e300):
+        number = float(count) if isinstance(count, Real) else -1
+        if not (isinstance(form, str) and form.strip() and 0 <= number < 1e300):
             raise InputError(f"{form!r} with the count {count!r} is not a form with a count of 0 or more.")
-        counts[spelling(tidy(form))] += float(count)
+        counts[spelling(tidy(form))] += number
     if not any(counts.values()):
         raise InputError("there are no observed forms. Give at least one.")
     return {form: count for form, count in counts.items() if count}

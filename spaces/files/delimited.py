@@ -101,7 +101,7 @@ class Delimited(Grid):
 
 def _without_empty_rows(pieces: list[Column], whole: bool) -> list[Column]:
     """Arrow keeps rows of bare separators. Unless it has read `whole` rows, we cannot tell them."""
-    if all(map(str.strip, min((values for values, _ in pieces), key=len))):
+    if all(map(str.strip, min(pieces, key=lambda piece: len(piece.values)).values)):
         return pieces
     if not whole:
         raise Irregular

@@ -100,7 +100,7 @@ def _start(grid: Grid, spelling: Spelling) -> tuple[int, list[str]]:
     if len(head[first].cells) == 1:  # in a list, only a gap tells a title from a form that the space lacks
         foreign = [spelling.tokens.isdisjoint(" ".join(row.cells).split()) for row in head[:first]]
         gaps = [k for k in range(1, first + 1) if head[k].line > head[k - 1].line + 1 and all(foreign[:k])]
-        skip, header = max(gaps, default=0), []
+        skip, header = max(gaps, default=0), list[str]()
     else:  # a title is narrower than the table
         skip = next(k for k, row in enumerate(head) if 2 * sum(map(bool, row.cells)) > width)
         above = [k for k in range(skip, first) if not _alike(head[k], head[first])]

@@ -68,7 +68,7 @@ def reweighted(
 def _served(space: Space, corpus: dict[str, Counts], targets: Indices) -> list[tuple[Indices, Counts]]:
     """Each language's counts, with the targets that draw by them."""
     if len(corpus) == 1:
-        return [(targets, *corpus.values())]
+        return [(targets, counts) for counts in corpus.values()]
     served, times = [], np.zeros(len(space), np.intp)
     for name, counts in corpus.items():
         try:

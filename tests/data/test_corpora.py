@@ -162,7 +162,8 @@ def test_the_command(saved):
 
 
 def test_reasons_outside_the_grammars_are_named():
-    assert "syllables=4" in str(fit(STRESS, ["[L1 L L L]"]))
+    too_long = str(fit(STRESS, ["[L1 L]", "[L1 L L L]"]))
+    assert "syllables=4" in too_long and "1 more language would fit" in too_long
     one_level = "stress-one-level:syllables=3"
     assert "--any-stress" in str(fit(one_level, ["[L1 L L2]"]))
     assert fit(one_level, ["[L1 L L2]"], any_stress=True).verdict == "found"

@@ -103,6 +103,12 @@ def test_bad_input_crosses_intact(tmp_path):
         in_a_worker(task, tmp_path)
 
 
+@two_cores
+def test_a_worker_that_dies_is_an_error_and_not_a_hang(tmp_path):
+    with pytest.raises(Exception, match="terminated"):
+        in_a_worker(lambda _: os._exit(1), tmp_path)
+
+
 ENDLESS = """
 import os, time
 from learnability.verify.running.executor import Executor

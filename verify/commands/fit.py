@@ -12,6 +12,7 @@ from learnability.spaces.grammars import spelled
 from learnability.spaces.space import Space
 from learnability.verify.fitting.coverage import fit_language
 from learnability.verify.fitting.results import Fit, LanguageFit
+from learnability.verify.results import count
 from learnability.verify.running.executor import Executor
 
 
@@ -48,9 +49,9 @@ def fit(
             name: corpus[name] for name in (spelled("language", w, filter(None, corpus)) for w in wanted)
         }
     fits = executor.map(partial(fit_language, listed, budget), list(corpus.items()), label="languages")
-    verdict = "found" if all(one.grammars for one in fits) else "none"
+    found = all(one.grammars for one in fits)
     scope = "; ".join([*listed.scope, *["secondary stress read as stress"] * any_stress])
-    return Fit(verdict, listed.name, scope, fits, list(_notes(listed, fits)))
+    return Fit("found" if found else "none", listed.name, scope, fits, list(_notes(listed, fits)))
 
 
 def _notes(space: Space, fits: Sequence[LanguageFit]) -> Iterator[str]:
@@ -68,3 +69,6 @@ def _notes(space: Space, fits: Sequence[LanguageFit]) -> Iterator[str]:
     if (length := max(map(len, foreign))) > longest:
         remedy = f" Give the space the option syllables={length}." * (spelling.stress and bool(space.scope))
         yield f"Some observed forms have {length} tokens, and the space's longest has {longest}.{remedy}"
+        missed = [one.best[0].missed for one in fits if one.best]
+        if near := sum(all(len(form.split()) > longest for form in forms) for forms in missed):
+            yield f"But for the forms that are too long, {count(near, 'more language')} would fit."

@@ -25,7 +25,9 @@ def fit_language(space: Space, budget: float, language: tuple[str, Counts]) -> L
     weights = np.bincount(kind, [counts[space.forms[f]] for f in forms.tolist()], len(classes))
     holding, weight = _totals(space, classes, np.stack([np.ones(len(classes)), weights]))
     if not foreign and len(fitting := np.flatnonzero(holding == len(classes))):
-        (sizes,) = _totals(space, np.arange(len(space.classes)), space.class_size[None] * 1.0, fitting)
+        (sizes,) = _totals(
+            space, np.arange(len(space.classes)), space.class_size[None].astype(float), fitting
+        )
         exact = fitting[sizes == len(forms)]
         return LanguageFit(name, len(order), _shown(space, fitting), _shown(space, exact), [], [], 0, [])
     if foreign:

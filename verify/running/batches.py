@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from threading import get_ident
 from typing import Any, TypeAlias
 
-from learnability.spaces.errors import LearnabilityError
+from learnability.spaces.errors import InputError, LearnabilityError
 from learnability.spaces.files.guard import guarding
 
 Job: TypeAlias = tuple[Callable[[Any], Any], Sequence[Any]]  # a task and its items
@@ -26,7 +26,7 @@ class Outcome:
     """The answers of a batch, up to its first error, and what else the caller would have seen of it."""
 
     answers: list[Any] = field(default_factory=list)
-    error: Exception | None = None
+    error: BaseException | None = None
     notices: list[logging.LogRecord] = field(default_factory=list)
     inputs: set[Path] = field(default_factory=set)
 
@@ -75,4 +75,7 @@ def packed(job: Job) -> bytes:
     """A job as bytes, with any functions from users' files in it."""
     import cloudpickle
 
-    return bytes(cloudpickle.dumps(job, pickle.HIGHEST_PROTOCOL))
+    try:
+        return bytes(cloudpickle.dumps(job, pickle.HIGHEST_PROTOCOL))
+    except Exception as error:  # each type refuses in its own way
+        raise InputError(f"this job cannot be sent elsewhere ({error}). Leave out --scheduler.") from error

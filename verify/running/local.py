@@ -10,14 +10,14 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from contextlib import AbstractContextManager, suppress
+from concurrent.futures import wait
+from contextlib import AbstractContextManager
 from contextvars import copy_context
 from functools import cache, partial
 from threading import Event, Lock, Thread
-from typing import Any
+from typing import Any, cast
 
-from learnability.spaces.errors import LearnabilityError
+from learnability.spaces.errors import InputError, LearnabilityError
 from learnability.verify.running.batches import Job, Outcome, packed, run, run_for_another_process
 
 HEAD_START = 0.5  # seconds that a job runs before the first worker process starts
@@ -101,7 +101,7 @@ def on_processes(job: Job, lanes: int, advance: Callable[[int], None]) -> list[O
     """Run a job in this process and, if it lasts, in others too. None of them outlives the call."""
     try:
         payload = packed(job)
-    except (pickle.PicklingError, TypeError, ValueError):
+    except InputError:
         return in_turn(job, advance)  # a user's object that cannot travel gives the same answers here
     schedule = Schedule(len(job[1]), lanes, advance)
     helpers = [
@@ -125,20 +125,26 @@ def _worker_lane(schedule: Schedule, payload: bytes, delay: float) -> None:
         return
     from loky import ProcessPoolExecutor
 
-    def answer(future: Future[Outcome]) -> Outcome:
-        while not wait([future], POLL).done:
-            if schedule.over.is_set():
-                return Outcome(error=LearnabilityError("the job was stopped."))
-        error = future.exception()
-        return Outcome(error=error) if isinstance(error, Exception) else future.result()
+    def call(function: Callable[[Any], Outcome], argument: object) -> Outcome:
+        """Whatever goes wrong is an outcome, or the other lanes would wait for this one for ever."""
+        try:
+            future = pool.submit(function, argument)
+            while not wait([future], POLL).done:
+                if schedule.over.is_set():
+                    raise LearnabilityError("the job was stopped.")
+            return cast(Outcome, future.result())
+        except BaseException as error:
+            return Outcome(error=error)
 
-    pool = ProcessPoolExecutor(1, env=ONE_THREAD, initializer=_become_worker, initargs=(os.getpid(),))
+    try:
+        pool = ProcessPoolExecutor(1, env=ONE_THREAD, initializer=_become_worker, initargs=(os.getpid(),))
+    except (OSError, NotImplementedError):  # where no process can be started, the first lane does it all
+        return
     if sys.platform != "win32":  # the worker inherits this, and leaves Ctrl-C to its parent
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
-        with suppress(OSError):  # where no process can be started, the other lanes do the work
-            if answer(pool.submit(_take_job, payload)).error is None:
-                schedule.work(lambda batch: answer(pool.submit(_run_batch, batch)))
+        if call(_take_job, payload).error is None:
+            schedule.work(partial(call, _run_batch))
     finally:
         pool.shutdown(kill_workers=True)
 
