@@ -35,8 +35,8 @@ def spread(problem: Problem[Any], groups: list[list[int]], found: list[TargetFig
 
 def analysed(
     space: Space, build: Builder, noisy: Callable[[int], Chain], wanted: Wanted, target: int
-) -> tuple[TargetFigures, Chain]:
-    """One target's figures and chain. If floats leave something unknown, it tries again with Fractions."""
+) -> TargetFigures:
+    """One target's figures. If floats leave something unknown, it tries again with Fractions."""
     chain = build(target, wanted.exact)
     analysis, noise = Analysis(chain, wanted.exact), noisy(target) if wanted.noise else None
     figures = figures_of(analysis, space.grammar(target), wanted, noise)
@@ -48,4 +48,4 @@ def analysed(
         starts = np.flatnonzero(chain.start)
         rows = zip(map(space.grammar, starts), success[starts].tolist(), inputs[starts].tolist(), strict=True)
         figures = replace(figures, starts=[StartFigures(*row) for row in rows])
-    return figures, chain
+    return figures

@@ -44,4 +44,4 @@ def _one(space: Space, order: Indices, accept_supersets: bool, wanted: Wanted, t
             order[:-1], order[1:], mixed(space, target, wanted.noise or Fraction(0), errors), head, goals
         )
 
-    return analysed(space, build, noisy, wanted, target)[0]
+    return analysed(space, build, noisy, wanted, target)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -30,16 +31,21 @@ def figures(problem: Problem[SearchLearner], wanted: Wanted = PLAIN) -> list[Tar
     moves, starts = problem.learner.moves(space), problem.learner.starts(space)
     if wanted.per_start or wanted.maxima:
         _within_limit(problem, moves, starts, wanted)
-    groups = [[target] for target in problem.targets.tolist()] if wanted.bias else alike(problem)
+    groups, solved = alike(problem), replace(wanted, maxima=False, bias=False)
     targets = [group[0] for group in groups]
     many = (
         len(targets) > 2 and len(targets) * (len(moves.source) + 4000) >= COMPILED_WORK and len(moves.source)
     )
-    found = _together(problem, moves, starts, targets) if many and wanted == PLAIN else {}
+    found = _together(problem, moves, starts, targets) if many and solved == PLAIN else {}
     rest = [target for target in targets if target not in found]
     one = partial(_one, moves, starts, accept, wanted)
     found |= zip(rest, problem.executor.map(one, rest, label="targets"), strict=True)
-    return spread(problem, groups, [found[target] for target in targets])
+    figures = spread(problem, groups, [found[target] for target in targets])
+    if solved == wanted:
+        return figures
+    parts = problem.executor.map(partial(_details, moves, starts, accept, wanted), groups, label="details")
+    extras = {target: extra for part in parts for target, extra in part.items()}
+    return [replace(each, **extras[t]) for t, each in zip(problem.targets.tolist(), figures, strict=True)]
 
 
 def _within_limit(problem: Problem[SearchLearner], moves: Moves, starts: Mask, wanted: Wanted) -> None:
@@ -74,12 +80,18 @@ def _one(moves: Moves, starts: Mask, accept_supersets: bool, wanted: Wanted, tar
         return chain_for(moves, target, starts, accept_supersets, exact)
 
     noisy = partial(_noisy, moves, starts, accept_supersets, wanted.noise or Fraction(0))
-    found, chain = analysed(moves.space, build, noisy, wanted, target)
-    return replace(
-        found,
-        maxima=details.maxima(moves, chain, target) if wanted.maxima else None,
-        bias=details.bias(moves, chain, target) if wanted.bias else None,
-    )
+    return analysed(moves.space, build, noisy, wanted, target)
+
+
+def _details(
+    moves: Moves, starts: Mask, accept_supersets: bool, wanted: Wanted, group: list[int]
+) -> dict[int, dict[str, Any]]:
+    """Equivalent targets share their chain and its maxima, but distance is to the named one."""
+    chain = chain_for(moves, group[0], starts, accept_supersets, wanted.exact)
+    maxima = details.maxima(moves, chain, group[0]) if wanted.maxima else None
+    return {
+        t: {"maxima": maxima, "bias": details.bias(moves, chain, t) if wanted.bias else None} for t in group
+    }
 
 
 def _noisy(moves: Moves, starts: Mask, accept_supersets: bool, noise: Fraction, target: int) -> Chain:
