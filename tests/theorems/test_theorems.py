@@ -133,6 +133,10 @@ def test_an_order_on_the_grammars_is_not_mistaken_for_a_symmetry():
     assert report.verdict == "refuted" and report.minimal
 
 
+def test_a_statement_that_names_a_grammar_is_not_proved_by_symmetry():
+    assert check_theorem(theorem(lambda s, t: int(t) != 99), examples=2).verdict == "tested"
+
+
 def test_a_step_that_is_false_earns_nothing():
     report = check_theorem(
         theorem(steps=[lambda s: s.some(s.any_set())])(lambda s: len(s.space) > 0), examples=2

@@ -35,6 +35,8 @@ class Finite(Model):
     `side` is 0 before an edit and 1 after it. An illegal grammar generates nothing.
     """
 
+    known = False  # whether there is just one space that this can be
+
     def __init__(
         self,
         settings: Sequence[Setting],
@@ -46,8 +48,8 @@ class Finite(Model):
         super().__init__()
         self.settings, self.legal, self.side, self.named = settings, legal, side, named
         self.sizes = [max(column) + 1 for column in zip(*settings, strict=True)]
-        self.grammars = [Grammar(f"g{g}", g) for g in range(len(settings))]
-        self.parameters = [Parameter(f"p{p}", p) for p in range(len(self.sizes))]
+        self.grammars = [Grammar(f"g{g}", g, known=self.known) for g in range(len(settings))]
+        self.parameters = [Parameter(f"p{p}", p, known=self.known) for p in range(len(self.sizes))]
         self.forms = [f for f in forms if any(member is not FALSE for member in f.generators[side] or ())]
 
     def _any(self, parts: Iterable[Truthy]) -> Truth:
@@ -71,7 +73,7 @@ class Finite(Model):
         return self._any(self._occurs(f) & test(f) for f in self.forms)
 
     def some_link(self, test: Link) -> Truth:
-        return self._any(self.legal[g] & self.legal[h] & test(g, h) for g, h in self._links)
+        return self._any(self.legal[g.number] & self.legal[h.number] & test(g, h) for g, h in self._links)
 
     def some_subspace(self, test: Callable[[Subspace], Truthy]) -> Truth:
         return self._any(map(test, self._subspaces))
@@ -95,25 +97,27 @@ class Finite(Model):
         return [_subspace(values) for values in product(*choices)]
 
     def generates(self, g: Grammar, f: Form) -> Truth:
-        return self._generators(f)[g]
+        return self._generators(f)[g.number]
 
     def agree(self, g: Grammar, h: Grammar, p: Parameter) -> Truth:
-        return TRUE if self.settings[g][p] == self.settings[h][p] else FALSE
+        return TRUE if self.settings[g.number][p.number] == self.settings[h.number][p.number] else FALSE
 
     def earlier(self, g: Grammar, h: Grammar) -> Truth:
-        return truth(int(g) < int(h))
+        return truth(g.number < h.number)
 
     def within(self, c: Subspace, g: Grammar) -> Truth:
-        return truth(all(map(frozenset.__contains__, c.values, self.settings[g])))
+        return truth(all(map(frozenset.__contains__, c.values, self.settings[g.number])))
 
     def without(self, c: Subspace, g: Grammar, p: Parameter) -> Subspace:
-        return _subspace(vs - {self.settings[g][q]} if q == int(p) else vs for q, vs in enumerate(c.values))
+        return _subspace(
+            vs - {self.settings[g.number][q]} if q == p.number else vs for q, vs in enumerate(c.values)
+        )
 
     def whole(self) -> Subspace:
         return _subspace(map(range, self.sizes))
 
     def neighbours(self, g: Grammar, h: Grammar) -> Truth:
-        return TRUE if sum(map(int.__ne__, self.settings[g], self.settings[h])) == 1 else FALSE
+        return TRUE if sum(map(int.__ne__, self.settings[g.number], self.settings[h.number])) == 1 else FALSE
 
     def complete(self) -> Truth:
         return all_of(self.legal) & (len(self.settings) == prod(self.sizes))
@@ -147,8 +151,8 @@ class Finite(Model):
 
     def _picked(self, grammars: Grammars, guarded: bool) -> dict[int, Truth]:
         if not callable(grammars):
-            return {int(g): TRUE for g in grammars}
-        picks = [(self.legal[g] if guarded else TRUE) & grammars(g) for g in self.grammars]
+            return {g.number: TRUE for g in grammars}
+        picks = [(self.legal[g.number] if guarded else TRUE) & grammars(g) for g in self.grammars]
         return {g: self.named(picked) for g, picked in enumerate(picks) if picked is not FALSE}
 
     def _fits(self, f: Form, inside: dict[int, Truth], outside: dict[int, Truth], occurs: bool) -> Truth:
@@ -169,8 +173,8 @@ class Finite(Model):
     def _successors(self, link: Link) -> list[list[tuple[int, Truth]]]:
         successors: list[list[tuple[int, Truth]]] = [[] for _ in self.grammars]
         for g, h in self._links:
-            if (linked := self.legal[g] & self.legal[h] & link(g, h)) is not FALSE:
-                successors[g].append((int(h), self.named(linked)))
+            if (linked := self.legal[g.number] & self.legal[h.number] & link(g, h)) is not FALSE:
+                successors[g.number].append((h.number, self.named(linked)))
         return successors
 
     def reach(self, ends: Test, link: Link) -> Callable[[Grammar], Truth]:
@@ -183,7 +187,7 @@ class Finite(Model):
         rounds = sum(bool(links) and end is not TRUE for links, end in zip(successors, start, strict=True))
         reaches = self._settled(start, step, min(rounds, len(start) - 1))
         self._note_closed(reaches, successors)
-        return reaches.__getitem__
+        return _lookup(reaches)
 
     def _note_closed(self, reaches: list[Truth], successors: list[list[tuple[int, Truth]]]) -> None:
         """A hook: one more round would change nothing."""
@@ -198,7 +202,7 @@ class Finite(Model):
             ],
             len(successors) - 1,
         )
-        return self.some(endless.__getitem__)
+        return self.some(_lookup(endless))
 
     @remembered
     def _remaining(self, t: Grammar) -> list[Truth]:
@@ -206,14 +210,18 @@ class Finite(Model):
 
         def step(state: list[Truth]) -> list[Truth]:
             def dropped(g: Grammar, p: Parameter) -> Truth:
-                return FALSE if self.agree(g, t, p) else self.cue(t, state.__getitem__, g, p)
+                return FALSE if self.agree(g, t, p) else self.cue(t, _lookup(state), g, p)
 
             return [~any_of(dropped(g, p) for p in self.parameters) for g in self.grammars]
 
         return self._settled([TRUE] * len(self.grammars), step, sum(self.sizes) - len(self.sizes))
 
     def remains(self, t: Grammar, g: Grammar) -> Truth:
-        return self._remaining(t)[g]
+        return self._remaining(t)[g.number]
+
+
+def _lookup(values: Sequence[Truth]) -> Callable[[Grammar], Truth]:
+    return lambda g: values[g.number]
 
 
 def _subspace(values: Iterable[Iterable[int]]) -> Subspace:

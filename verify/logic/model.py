@@ -29,7 +29,9 @@ from learnability.verify.logic.truth import (
 Test: TypeAlias = Callable[[Grammar], Truthy]
 Link: TypeAlias = Callable[[Grammar, Grammar], Truthy]
 Grammars: TypeAlias = Sequence[Grammar] | Test
-M, P, R = TypeVar("M", bound="Model"), ParamSpec("P"), TypeVar("R")
+M = TypeVar("M", bound="Model")
+P = ParamSpec("P")
+R = TypeVar("R")
 
 
 def remembered(definition: Callable[Concatenate[M, P], R]) -> Callable[Concatenate[M, P], R]:

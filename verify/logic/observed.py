@@ -41,6 +41,8 @@ def observe(case: Case) -> "Observed":
 class Observed(Finite):
     """See `Model`."""
 
+    known = True
+
     def __init__(self, space: Space, forms: Sequence[Form], side: int) -> None:
         settings = list(map(tuple, space.settings.tolist()))
         super().__init__(settings, [TRUE] * len(space), forms, side, lambda known: known)
@@ -63,7 +65,7 @@ class Observed(Finite):
         possible = moves.possible(int(t))
         return set(zip(moves.source[possible].tolist(), moves.other[possible].tolist(), strict=True))
 
-    def moves(self, t: Grammar, g: Grammar, h: Grammar, probabilistic: bool = False) -> Truth:  # type: ignore[override]
+    def moves(self, t: Grammar, g: Grammar, h: Grammar, probabilistic: bool = False) -> Truth:
         return truth((g.number, h.number) in self._possible(t, probabilistic))
 
     @remembered

@@ -110,12 +110,13 @@ class Element:
     """Something that a statement speaks of. `==` and `!=` give a `Truth`."""
 
     name: str
-    number: int | None = None  # None for a first-order variable
+    number: int = -1  # negative for a first-order variable
+    known: bool = field(default=False, kw_only=True)  # whether it belongs to a known space
 
     def __eq__(self, other: Self) -> Truth:  # type: ignore[override]
         if type(other) is not type(self):
             raise InputError(f"a {type(self).__name__.lower()} can only be compared with another.")
-        if self.number is None and self.name != other.name:
+        if self.number < 0 and self.name != other.name:
             return Truth(f"(= {self.name} {other.name})")
         return TRUE if self.name == other.name else FALSE
 
@@ -123,8 +124,8 @@ class Element:
         return ~(self == other)
 
     def __index__(self) -> int:
-        if self.number is None:
-            raise NotApplicable("needs the numbers of grammars")
+        if not self.known:  # z3 takes the values of a parameter to be alike
+            raise NeedsSpace("uses the numbers of grammars or parameters")
         return self.number
 
 

@@ -145,7 +145,7 @@ class Theorem:
         if symmetric and Grammar in (sorts := list(self.variables.values())):
             ranges[sorts.index(Grammar)] = model.grammars[:1]
         for choice in product(*ranges):
-            yield all_of(model.legal[e] if isinstance(e, Grammar) else TRUE for e in choice), choice
+            yield all_of(model.legal[e.number] if isinstance(e, Grammar) else TRUE for e in choice), choice
 
 
 Function: TypeAlias = Callable[..., Statement | Truthy]
