@@ -47,9 +47,15 @@ def checked_table(table: object, keys: Collection[str], example: str) -> Mapping
     return table
 
 
-def step_name(step: Step, number: int) -> str:
-    """The name of a step, which is its position unless it has another."""
-    return str(step.name) or f"step {number + 1}"
+def step_names(steps: Sequence[Step]) -> list[str]:
+    """A distinct name for each step. One that has none, or one that is taken, gets its position."""
+    taken = {END: None}
+    for number, step in enumerate(steps, 1):
+        name = str(step.name) or f"step {number}"
+        while name in taken:
+            name += f" (step {number})"
+        taken[name] = None
+    return list(taken)[1:]
 
 
 def listed(value: Any) -> Sequence[Any]:
@@ -89,14 +95,8 @@ class Checker:
         with self.at("step"):
             if not self.design.steps:
                 raise InputError("this design has no steps. Start each with [[step]].")
-        stages: dict[str, Stage] = {}
-        for number, step in enumerate(self.design.steps):
-            with self.at("step", number, "name"):
-                name = step_name(step, number)
-                if name in stages or name == END:
-                    raise InputError(f"the name {name!r} is taken. Give each step its own.")
-            stages[name] = self.stage(name, step, "step", number)
-        return tuple(stages.values())
+        named = zip(step_names(self.design.steps), self.design.steps, strict=True)
+        return tuple(self.stage(name, step, "step", number) for number, (name, step) in enumerate(named))
 
     # Names
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from learnability.learners import runs
-from learnability.learners.designs.checking import Checker, step_name
+from learnability.learners.designs.checking import Checker, step_names
 from learnability.learners.designs.occurrence import Occurrence
 from learnability.learners.designs.running import follow
 from learnability.learners.designs.sampling import Runs
@@ -99,7 +99,7 @@ class Design:
     def waiting(self, waits: int | Mapping[str, int]) -> Design:
         """This design with one wait for every step, or with other waits for the steps named."""
         if isinstance(waits, Mapping):
-            names = [step_name(step, number) for number, step in enumerate(self.steps)]
+            names = step_names(self.steps)
             for name in waits.keys() - names:
                 raise unknown_name("step", name, names)
             steps = [

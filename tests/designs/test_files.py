@@ -22,7 +22,6 @@ STEP = "[[step]]\n[[step.branch]]\n"
         ("[[step]]\ncompete = true\n[[step.branch]]\nseen = 'V'", 2, "either branches or compete"),
         ("[[step]]\ncompete = true\nwait = 0", 3, "a wait is a whole number"),
         ("wait = '5'\n[[step]]\ncompete = true", 1, "a wait is a whole number"),
-        ("[[step]]\nname = 'a'\ncompete = true\n[[step]]\nname = 'a'\ncompete = true", 5, "is taken"),
         ("[[step]]\nwhen = { v3 = 'no' }\ncompete = true", 2, "Did you mean 'v2'"),
         ("[[step]]\nwhen = false\ncompete = true", 2, "settings are a table"),
         ("[[step]]\nwhen = []\ncompete = true", 2, "empty list"),
@@ -131,3 +130,9 @@ def test_a_used_design_can_go_to_a_worker():
     before = prove(space, design=design)
     space, design = pickle.loads(pickle.dumps((space, design)))
     assert prove(space, design=design).targets == before.targets
+
+
+def test_steps_with_one_name_are_told_apart():
+    steps = [Step(name, [Branch(otherwise=True)]) for name in ("a", "a", "")]
+    names = [stage.name for stage in Design(steps).on(load_space("gibson-wexler"))]
+    assert names == ["a", "a (step 2)", "step 3"]
