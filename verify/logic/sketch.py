@@ -191,9 +191,10 @@ class Sketch:
     def _require_a_space(self, model: Finite) -> None:
         """Exactly the legal grammars have forms, and every value is in use."""
         for g in model.grammars:
-            self.require(self.legal[g].iff(model.has_form([g])))
+            self.require(self.legal[g.number].iff(model.has_form([g])))
         for p, size in enumerate(self.shape.values):
             having = (
-                any_of(self.legal[g] for g in model.grammars if self.settings[g][p] == v) for v in range(size)
+                any_of(legal for legal, g in zip(self.legal, self.settings, strict=True) if g[p] == v)
+                for v in range(size)
             )
             self.require(all_of(having))
