@@ -1,9 +1,10 @@
 """`markov` beside Storm, on the same cores and the same chains.
 
 Both sides solve one chain for each distinct language. Storm is handed ready-built entries, and is timed
-loading and solving them; its work is split evenly over the cores, and the slowest share counts. Our
-time runs from the loaded space to the certified figures. `--every N` gives Storm every Nth language and
-scales its time up; its sound mode always gets a small sample.
+loading and solving them; its work is split evenly over the cores, and the CPU time of the slowest share
+counts. Ours is wall time, from the loaded space to the certified figures, so on a busy machine only the
+ratio of CPU time is fair. `--every N` gives Storm every Nth language and scales its time up; its sound
+mode always gets a small sample.
 """
 
 import argparse
@@ -80,7 +81,9 @@ def compare(pool, cores, every, name, epsilon, sample):
     space = load_space(name)
     languages = space.language_grammar
     markov(space, "tla", epsilon=epsilon, jobs=cores)  # loads the compiled loops
-    ours, result = call(markov, space, "tla", epsilon=epsilon, jobs=cores)
+    began = time.process_time()
+    ours, result = call(markov, space, "tla", epsilon=epsilon, jobs=cores, repeat=3)
+    busy = (time.process_time() - began) / 3
     shares = [languages[::every][core::cores] for core in range(cores)]
     parts = [f.result() for f in [pool.submit(storm, name, epsilon, share, False) for share in shares]]
     scale = len(languages) / len(languages[::every])
@@ -104,6 +107,7 @@ def compare(pool, cores, every, name, epsilon, sample):
         f"{total:.2f} s",
         f"{solving:.2f} s",
         f"{total / ours:.1f}× ({solving / ours:.1f}×)",
+        f"{np.concatenate(parts)[:, :2].sum() * scale / busy:.1f}×",
         sound,
         f"{bound:.0e}",
         f"{gaps.max():.0e}",
@@ -135,7 +139,7 @@ def main():
         "Its solving alone",
         "Ratio (solving alone)",
     ]
-    headers += ["Storm, sound (from a sample)", "Our bound", "Storm's worst error"]
+    headers += ["Ratio of CPU time", "Storm, sound (from a sample)", "Our bound", "Storm's worst error"]
     with ProcessPoolExecutor(options.cores, multiprocessing.get_context("spawn")) as pool:
         report(headers, [compare(pool, options.cores, options.every, *job) for job in JOBS])
 
