@@ -50,6 +50,7 @@ def transpose(bits: Bits, size: int) -> Bits:
 def distinct(rows: NDArray[np.generic]) -> tuple[Indices, Indices]:
     """Number the distinct rows in order of appearance: (the first row of each kind, each row's kind)."""
     seen: dict[bytes, int] = {}
-    whole = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel().tolist()
+    width = rows.itemsize * rows.shape[1]
+    whole = np.ascontiguousarray(rows).view(f"V{width}").ravel().tolist() if width else [b""] * len(rows)
     kinds = np.array([seen.setdefault(row, len(seen)) for row in whole], np.intp)
     return np.unique(kinds, return_index=True)[1], kinds

@@ -20,6 +20,7 @@ class Checked:
     as_expected: bool
     expect: str
     statement: str
+    correction: str
     source: str
     scope: str
     detail: str
@@ -69,7 +70,12 @@ class Checks(Result):
         lines = []
         for claim in self.claims:
             lines.append(f"{'ok' if claim.as_expected else 'FAIL':5}{claim.verdict:9}{claim.name}")
-            about = [claim.statement, claim.scope and f"Scope: {claim.scope}", claim.detail * self.verbose]
+            about = [
+                claim.statement,
+                claim.correction and f"In fact: {claim.correction}",
+                claim.scope and f"Scope: {claim.scope}",
+                claim.detail * self.verbose,
+            ]
             text = "\n".join(filter(None, about)) if claim.as_expected else claim.explained()
             lines += [indent(text, " " * 14)] if text else []
         lines += [f"{'':5}{'skipped':9}{name}" for name in self.skipped]
@@ -89,6 +95,7 @@ def check_claim(filed: Filed, context: Context) -> Checked:
         as_expected=outcome.verdict == claim.expect and not outcome.mismatch,
         expect=claim.expect,
         statement=claim.statement,
+        correction=claim.correction,
         source=claim.source,
         scope=outcome.scope,
         detail=outcome.detail,
