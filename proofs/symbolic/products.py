@@ -69,13 +69,13 @@ def moves_ignore_the_other_module(s: FirstOrder) -> Truth:
     """So a path in the product is two paths, one in each module, shuffled together."""
     m, (t, g, h, g2, h2) = _any(s, 5)
     shifted = m.alike(False, g, h) & m.alike(True, g, g2) & m.spliced(h2, h, g2)
-    return (m.independent() & shifted & s.moves(t, g, h)).implies(s.moves(t, g2, h2))
+    given: Truth = m.independent() & shifted & s.moves(t, g, h)
+    return given.implies(s.moves(t, g2, h2))
 
 
 def moves_stay_in_one_module(s: FirstOrder) -> Truth:
     m, (g, h) = _any(s, 2)
-    linked: Truth = s.neighbours(g, h)
-    return linked.implies(m.alike(True, g, h) | m.alike(False, g, h))
+    return s.neighbours(g, h).implies(m.alike(True, g, h) | m.alike(False, g, h))
 
 
 def goals_are_pairs_of_goals(s: FirstOrder) -> Truth:

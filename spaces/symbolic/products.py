@@ -87,9 +87,10 @@ class Product:
                 pairs.append([column.ravel() for column in block])
             forms += [f"{module}: {form}" for form in part.forms]
         settings = np.hstack([part.settings[members] for part, members in zip(self._parts, own, strict=True)])
+        listed = Product(dict(zip(self.modules, self._parts, strict=True)))  # without values that none has
         grammar, form, weight = map(np.concatenate, zip(*pairs, strict=True))
         return from_pairs(
-            self.parameters, settings, forms, grammar, form, weight, name=self.name, scope=self.scope
+            listed.parameters, settings, forms, grammar, form, weight, name=self.name, scope=self.scope
         )
 
 

@@ -170,3 +170,17 @@ def test_a_value_that_no_grammar_has_is_not_open():
     branches = [Branch(seen=f"b={v}", set={"b": v}) for v in "01"]
     steps = [Step("a", [Branch(otherwise=True, rule_out={"a": "0"})]), Step("b", branches, when={"a": "1"})]
     assert {prove(space, design=Design(steps), symbolic=way).verdict for way in (True, False)} == {"proved"}
+
+
+def test_a_trap_counts_only_if_a_start_leads_to_it():
+    """From a=1 the learner moves to the target, a=0. No move leads to its superset, a=2."""
+    languages = {"0": "xy", "1": "x", "2": "xyz"}
+    space = SymbolicSpace(
+        {"a": list(languages), "b": ["0", "1"]},
+        {"f": list("xyz")},
+        lambda g, f: any_of((g["a"] == a) & f["f"].among(*forms) for a, forms in languages.items()),
+        legal=lambda g: (g["a"] == "2") == (g["b"] == "1"),
+    )
+    for start, verdict in [("a=1", "proved"), (["a=1", "a=2"], "refuted")]:
+        for way in (True, False):
+            assert prove(space, "tla", target="a=0", start=start, symbolic=way).verdict == verdict

@@ -55,7 +55,7 @@ class Question:
 
     @cached_property
     def values(self) -> dict[str, list[str]]:
-        """The values that some legal grammar has. A listed space has no others, so a learner knows of none."""
+        """The values that some legal grammar has. A listed space has no others, so no learner has."""
         grammar, parameters = self.space.any_grammar, self.space.parameters
         legal = Constraints(self.effort, "values", self.space.legal)
         unseen = [(v.name, value) for v in self.space.legal.variables for value in parameters[v.name]]
