@@ -41,6 +41,12 @@ class Outcome:
         return self.answers
 
 
+def split(job: Job, most: int) -> list[range]:
+    """A job's items in at most this many batches, of nearly equal size."""
+    total, count = len(job[1]), min(len(job[1]), most)
+    return [range(total * k // count, total * (k + 1) // count) for k in range(count)]
+
+
 def run(job: Job, batch: range) -> Outcome:
     """Run a batch in this process."""
     (task, items), outcome, token = job, Outcome(), inside_task.set(True)

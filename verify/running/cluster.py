@@ -3,35 +3,29 @@
 import pickle
 from collections.abc import Callable
 from importlib.metadata import version
-from itertools import pairwise
 from typing import Any
 from warnings import catch_warnings, filterwarnings
 
 from learnability.spaces.errors import InputError
-from learnability.verify.running.batches import Job, Outcome, logger, packed, run_for_another_process
+from learnability.verify.running.batches import Job, Outcome, logger, packed, run_for_another_process, split
 
 BATCHES_PER_THREAD = 8
 CONNECT_SECONDS = 10
 
 
-def on_cluster(job: Job, address: str, advance: Callable[[int], None]) -> list[Outcome]:
+def on_cluster(job: Job, address: str, advance: Callable[[int], None]) -> list[Any]:
     """Run a job on the workers of the scheduler at `address`. Leaving cancels whatever is unfinished."""
     with _connect(address) as client:
         _check_workers(client, address)
-        total = len(job[1])
-        count = min(total, BATCHES_PER_THREAD * max(8, sum(client.nthreads().values())))
-        batches = [range(*ends) for ends in pairwise(total * k // count for k in range(count + 1))]
+        batches = split(job, BATCHES_PER_THREAD * max(8, sum(client.nthreads().values())))
         with catch_warnings():  # sent as a task, not scattered, so that it survives the loss of a worker
             filterwarnings("ignore", "Sending large graph")
             payload = client.submit(bytes, packed(job), pure=False)
-        futures = client.map(_run_batch, [payload] * count, batches, pure=False)
-        outcomes: list[Outcome] = []
-        for future in futures:
-            outcomes.append(future.result())
-            advance(len(outcomes[-1].answers))
-            if outcomes[-1].error is not None:
-                break
-        return outcomes
+        answers: list[Any] = []
+        for future in client.map(_run_batch, [payload] * len(batches), batches, pure=False):
+            answers += (done := future.result().deliver())
+            advance(len(done))
+        return answers
 
 
 def _run_batch(payload: bytes, batch: range) -> Outcome:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from learnability.spaces.errors import InputError
 from learnability.verify.running import local, progress
-from learnability.verify.running.batches import Job, Outcome, inside_task
+from learnability.verify.running.batches import inside_task
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -51,16 +51,9 @@ class Executor:
             with local.one_blas_thread():
                 return [task(items[0])]
         with progress.counting(len(items), label) as advance, progress.showing(False):
-            outcomes = self._outcomes((task, items), threads, advance)
-        return [answer for outcome in outcomes for answer in outcome.deliver()]
+            if self.scheduler is not None:
+                from learnability.verify.running.cluster import on_cluster
 
-    def _outcomes(self, job: Job, threads: bool, advance: Callable[[int], None]) -> list[Outcome]:
-        if self.scheduler is not None:
-            from learnability.verify.running.cluster import on_cluster
-
-            return on_cluster(job, self.scheduler, advance)
-        lanes = min(self.cores, len(job[1]))
-        with local.one_blas_thread():
-            if lanes == 1:
-                return local.in_turn(job, advance)
-            return (local.on_threads if threads else local.on_processes)(job, lanes, advance)
+                return on_cluster((task, items), self.scheduler, advance)
+            with local.one_blas_thread():
+                return local.on_cores((task, items), min(self.cores, len(items)), threads, advance)

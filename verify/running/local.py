@@ -1,7 +1,7 @@
-"""Local cores. Each *lane* takes the next batch from one shared schedule, until none is left.
+"""Local cores. Each *lane* takes the next batch from one queue, until none is left.
 
-The caller's own process is a lane from the start. Worker processes join one by one, and only if
-the job is still going, so a small job costs no more than a loop.
+The caller's own process is a lane from the start. Worker processes join only if the job is still
+going, so a small job costs no more than a loop.
 """
 
 import os
@@ -9,144 +9,93 @@ import pickle
 import signal
 import sys
 import time
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import wait
-from contextlib import AbstractContextManager
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import AbstractContextManager, suppress
 from contextvars import copy_context
 from functools import cache, partial
-from threading import Event, Lock, Thread
-from typing import Any, cast
+from threading import Event, Thread
+from typing import Any, TypeAlias
 
-from learnability.spaces.errors import InputError, LearnabilityError
-from learnability.verify.running.batches import Job, Outcome, packed, run, run_for_another_process
+from learnability.spaces.errors import InputError
+from learnability.verify.running.batches import Job, Outcome, packed, run, run_for_another_process, split
 
-HEAD_START = 0.5  # seconds that a job runs before the first worker process starts
-STAGGER = 0.05  # seconds between one worker's start and the next
-BATCH_TIME = 0.2  # seconds that a batch should take, so that handing it over costs little
-POLL = 0.05
+HEAD_START = 0.5  # seconds that a job runs before worker processes start
+BATCHES_PER_LANE = 128
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
+Runner: TypeAlias = Callable[[range], Outcome]
 
-class Schedule:
-    """Hands out batches in order. After an error it hands out no more, so the first error is found."""
 
-    def __init__(self, total: int, lanes: int, advance: Callable[[int], None]):
-        self.total, self.lanes, self.advance = total, lanes, advance
-        self.next, self.busy, self.lock = 0, 0, Lock()
-        self.outcomes: dict[int, Outcome] = {}
-        self.over = Event()
+def on_cores(job: Job, lanes: int, threads: bool, advance: Callable[[int], None]) -> list[Any]:
+    """A job's answers, from `lanes` threads or processes. No process outlives the call."""
+    futures = {batch: Future[Outcome]() for batch in split(job, BATCHES_PER_LANE * lanes)}
+    queue, over, helpers = deque(futures), Event(), list[Thread]()
 
-    def work(self, runner: Callable[[range], Outcome]) -> None:
-        """Be a lane. Batches grow while they are quick, and shrink towards the end."""
-        size = 1
-        while batch := self._take(size):
-            start = time.monotonic()
+    def lane(runner: Runner) -> None:
+        while batch := _next(queue):
             outcome = runner(batch)
-            size = max(1, int(len(batch) * min(2, BATCH_TIME / (time.monotonic() - start + 1e-9))))
-            self._finish(batch, outcome)
-
-    def _take(self, size: int) -> range:
-        with self.lock:
-            left = 0 if self.over.is_set() else self.total - self.next
-            batch = range(self.next, self.next + min(size, -(-left // (4 * self.lanes))))
-            self.next, self.busy = batch.stop, self.busy + bool(batch)
-            return batch
-
-    def _finish(self, batch: range, outcome: Outcome) -> None:
-        self.advance(len(outcome.answers))
-        with self.lock:
-            self.outcomes[batch.start], self.busy = outcome, self.busy - 1
+            advance(len(outcome.answers))
             if outcome.error is not None:
-                self.total = self.next
-            if self.next == self.total and not self.busy:
-                self.over.set()
-
-    def results(self) -> list[Outcome]:
-        """The outcomes in order, once every lane is done."""
-        while not self.over.wait(POLL):  # short waits let Ctrl-C through on every system
-            pass
-        return [self.outcomes[start] for start in sorted(self.outcomes)]
-
-
-def in_turn(job: Job, advance: Callable[[int], None]) -> list[Outcome]:
-    """Run a job in this thread."""
-    schedule = Schedule(len(job[1]), 1, advance)
-    schedule.work(partial(run, job))
-    return schedule.results()
-
-
-def on_threads(job: Job, lanes: int, advance: Callable[[int], None]) -> list[Outcome]:
-    """Run a job on threads. This thread only waits, so that it can answer Ctrl-C."""
-    schedule, escaped = Schedule(len(job[1]), lanes, advance), list[BaseException]()
-
-    def lane() -> None:
-        try:
-            schedule.work(partial(run, job))
-        except BaseException as stop:  # z3 turns Ctrl-C into an exception in its own thread
-            escaped.append(stop)
-            schedule.over.set()
+                queue.clear()  # every earlier batch is under way, so the first error is still found
+            futures[batch].set_result(outcome)
 
     try:
-        for _ in range(lanes):
-            Thread(target=copy_context().run, args=(lane,), daemon=True).start()
-        outcomes = schedule.results()
+        if threads and lanes > 1:  # this thread only waits, so that it can answer Ctrl-C
+            for _ in range(lanes):
+                runner = partial(_caught, partial(run, job))
+                Thread(target=copy_context().run, args=(lane, runner), daemon=True).start()
+        else:
+            with suppress(InputError):  # a user's object that cannot travel gives the same answers here
+                for payload in [packed(job)] * (lanes - 1) if lanes > 1 else []:
+                    helpers.append(Thread(target=_in_a_worker, args=(lane, payload, over), daemon=True))
+                    helpers[-1].start()
+            lane(partial(run, job))
+        return [answer for future in futures.values() for answer in _awaited(future, over).deliver()]
     finally:
-        schedule.over.set()
-    if escaped:
-        raise escaped[0]
-    return outcomes
-
-
-def on_processes(job: Job, lanes: int, advance: Callable[[int], None]) -> list[Outcome]:
-    """Run a job in this process and, if it lasts, in others too. None of them outlives the call."""
-    try:
-        payload = packed(job)
-    except InputError:
-        return in_turn(job, advance)  # a user's object that cannot travel gives the same answers here
-    schedule = Schedule(len(job[1]), lanes, advance)
-    helpers = [
-        Thread(target=_worker_lane, args=(schedule, payload, HEAD_START + STAGGER * k), daemon=True)
-        for k in range(lanes - 1)
-    ]
-    try:
-        for helper in helpers:
-            helper.start()
-        schedule.work(partial(run, job))
-        return schedule.results()
-    finally:
-        schedule.over.set()
+        queue.clear()
+        over.set()
         for helper in filter(Thread.is_alive, helpers):
             helper.join()
 
 
-def _worker_lane(schedule: Schedule, payload: bytes, delay: float) -> None:
-    """Start one worker process after `delay`, feed it, and end it."""
-    if schedule.over.wait(delay) or schedule.next == schedule.total:
+def _next(queue: deque[range]) -> range | None:
+    with suppress(IndexError):
+        return queue.popleft()
+    return None
+
+
+def _caught(runner: Runner, batch: range) -> Outcome:
+    """Whatever ends a lane is an outcome, or the caller would wait for it for ever."""
+    try:
+        return runner(batch)
+    except BaseException as error:  # z3 turns Ctrl-C into an exception in its own thread
+        return Outcome(error=error)
+
+
+def _awaited(future: Future[Outcome], over: Event) -> Outcome:
+    while not (future.done() or wait([future], 0.05).done):  # short waits let Ctrl-C through everywhere
+        if over.is_set():
+            raise CancelledError
+    return future.result()
+
+
+def _in_a_worker(lane: Callable[[Runner], None], payload: bytes, over: Event) -> None:
+    """Start a worker process, if the job lasts, and feed it until the job is over."""
+    if over.wait(HEAD_START):
         return
     from loky import ProcessPoolExecutor
 
-    def call(function: Callable[[Any], Outcome], argument: object) -> Outcome:
-        """Whatever goes wrong is an outcome, or the other lanes would wait for this one for ever."""
-        try:
-            future = pool.submit(function, argument)
-            while not wait([future], POLL).done:
-                if schedule.over.is_set():
-                    raise LearnabilityError("the job was stopped.")
-            return cast(Outcome, future.result())
-        except BaseException as error:
-            return Outcome(error=error)
-
-    try:
+    with suppress(Exception):  # where no worker starts, the caller's lane does it all
         pool = ProcessPoolExecutor(1, env=ONE_THREAD, initializer=_become_worker, initargs=(os.getpid(),))
-    except (OSError, NotImplementedError):  # where no process can be started, the first lane does it all
-        return
-    if sys.platform != "win32":  # the worker inherits this, and leaves Ctrl-C to its parent
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        if call(_take_job, payload).error is None:
-            schedule.work(partial(call, _run_batch))
-    finally:
-        pool.shutdown(kill_workers=True)
+        if sys.platform != "win32":  # the worker inherits this, and leaves Ctrl-C to its parent
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            _awaited(pool.submit(_take_job, payload), over)
+            lane(partial(_caught, lambda batch: _awaited(pool.submit(_run_batch, batch), over)))
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
 _taken: list[Job] = []  # in a worker process, its job
