@@ -170,10 +170,10 @@ def theorem(function: Function | None = None, /, **options: Any) -> Theorem | Ca
     `steps` are the steps of an induction, each to be proved for all sizes. `all_sizes=False` skips the
     attempt to prove the statement itself for all sizes.
 
+    >>> from learnability.verify.theorems import check_theorem, provided, theorem
     >>> @theorem
     ... def supersets_trap(s, t, g):
     ...     return provided(superset=s.proper_subset(t, g)).then(s.maximum(t, g))
-    >>> from learnability.verify.theorems import check_theorem
     >>> check_theorem(supersets_trap).earned
     ['tested', 'bounded', 'all-sizes']
     """
