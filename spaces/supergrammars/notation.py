@@ -4,6 +4,7 @@ Two conventions are added. The feature `SETS=[v2=yes]` on a rule's left side is 
 `#% parameter v2 no yes` declares a parameter with its values in order.
 """
 
+import logging
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
@@ -18,8 +19,12 @@ from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.limits import within
 from learnability.spaces.supergrammars.features import Graph, Node, Term, canonical
 from learnability.spaces.supergrammars.rules import Rule, Supergrammar, Symbol
+from learnability.spaces.supergrammars.toolkit import toolkit
 
 LABEL = "SETS"
+DECLARATION = re.compile(r"#(?:%|\s+%(?=\s*parameter\b))([^#]*)", re.IGNORECASE)  # up to any comment
+# What a label may mean by each constant that NLTK reads. The first is the default.
+CONSTANTS = {True: ["yes", "True", "+"], False: ["no", "False", "-"], None: ["None"]}
 EXAMPLE = f"VP[{LABEL}=[comp=final]] -> 'V' 'O'"
 
 
@@ -44,18 +49,16 @@ def _statements(text: str) -> Iterator[tuple[int, str]]:
         if pending.endswith("\\") and not pending.startswith("#"):
             pending = pending[:-1] + " "
             continue
-        if pending.strip() and (pending.startswith("#%") or not pending.startswith("#")):
+        if pending.strip() and (DECLARATION.match(pending) or not pending.startswith("#")):
             yield first, pending.strip()
         pending = ""
 
 
 class _Reader:
     def __init__(self) -> None:
-        from nltk.featstruct import SLASH, TYPE, FeatStructReader
-        from nltk.grammar import FeatStructNonterminal
-
-        self.slash, self.type = SLASH, TYPE
-        self.category = FeatStructReader((SLASH, TYPE), FeatStructNonterminal).read_partial
+        self.nltk = nltk = toolkit()
+        self.slash, self.type = special = nltk.featstruct.SLASH, nltk.featstruct.TYPE
+        self.category = nltk.featstruct.FeatStructReader(special, nltk.grammar.FeatStructNonterminal)
         self.declared: dict[str, tuple[str, ...]] = {}
         self.productions: list[tuple[int, Any]] = []
         self.start: tuple[int, Any] | None = None
@@ -63,18 +66,19 @@ class _Reader:
         self.slashed = False
 
     def read(self, text: str, line: int) -> None:
-        from nltk.grammar import read_grammar
-
-        if text.startswith("#%"):
-            return self._declare(text[2:])
+        if declaration := DECLARATION.match(text):
+            return self._declare(declaration[1])
         self.slashed |= "/" in text or "*slash*" in text
         directive = text.startswith("%")
         try:
-            start, productions = read_grammar([text, "S ->"] if directive else [text], self.category)
+            lines = [text, "S ->"] if directive else [text]
+            start, productions = self.nltk.grammar.read_grammar(lines, self.category.read_partial)
         except (ValueError, RecursionError) as error:
             cause = tidy(str(error).splitlines()[-1]).lstrip("^ ").rstrip(".")
             form = "% start S" if directive else f"{EXAMPLE}, with straight quotes and no comment after it"
-            raise InputError(f"NLTK cannot read this ({shorten(cause, 80)}). Write it like {form}.") from None
+            problem = f"NLTK cannot read this ({shorten(cause, 80)}). Write it like {form}."
+            hint = " Quote a value that has more than a–z, digits and _, as in 'head-first'." * ("=" in text)
+            raise InputError(problem + hint) from None
         if not directive:
             self.productions += [(line, production) for production in productions]
         elif self.start:
@@ -106,11 +110,7 @@ class _Reader:
             whole = Rule(Symbol(""), (self._symbol(start),), self._graph([{}, start]), None, line)
         except InputError as error:
             raise error.at(path, line) from None
-        defined = sorted({rule.left.name for rule in rules})
-        for rule in [*rules.values(), whole]:
-            for name in {s.name for s in rule.right if not s.is_word}.difference(defined):
-                problem = unknown_name("category", name, defined).message
-                raise InputError(f"{problem} If it is a word, put it in quotes.", path, rule.line)
+        _check_categories(list(rules.values()), whole, path)
         parameters = self.declared or _inferred(list(rules.values()), path)
         self._no_lost_labels(parameters, path)
         return Supergrammar(parameters, tuple(rules.values()), whole, path)
@@ -142,13 +142,14 @@ class _Reader:
         if not labels:
             return None
         pairs = [pair for label in labels if isinstance(label, dict) for pair in label.items()]
-        if len(labels) != 1 or len(pairs) != 1 or not isinstance(pairs[0][1], str | int):
+        if len(labels) != 1 or len(pairs) != 1 or not isinstance(pairs[0][1], str | int | None):
             raise InputError(f"a label gives exactly one value of one parameter, as in {EXAMPLE}.")
         name, value = pairs[0]
-        text = ("yes" if value else "no") if isinstance(value, bool) else str(value)
+        texts = CONSTANTS[value] if isinstance(value, bool | None) else [str(value)]
         if not self.declared:
-            return str(name), text
+            return str(name), texts[0]
         parameter = spelled("parameter", str(name), self.declared)
+        text = next((text for text in texts if text in self.declared[parameter]), texts[0])
         return parameter, spelled(f"value of {parameter}", text, self.declared[parameter])
 
     def _no_lost_labels(self, parameters: dict[str, tuple[str, ...]], path: Path) -> None:
@@ -162,8 +163,7 @@ class _Reader:
                     raise InputError(f"{problem} Write a label like {EXAMPLE}.", path, line)
 
     def _graph(self, categories: Sequence[Any]) -> Graph:
-        from nltk.sem.logic import Variable
-
+        variable = self.nltk.logic.Variable
         nodes: list[Node] = []
         places: dict[Hashable, Term] = {}
 
@@ -171,12 +171,12 @@ class _Reader:
             within("levels of nesting", depth)
             if value is None or isinstance(value, str | int):
                 return ~self.numbers.setdefault(value, len(self.numbers))
-            if not isinstance(value, Variable | dict):
+            if not isinstance(value, variable | dict):
                 raise InputError(
                     f"the value {tidy(str(value))[:40]} is not an atom, a ?variable or [features]. "
                     "Remove that feature."
                 )
-            key = value if isinstance(value, Variable) else id(value)
+            key = value if isinstance(value, variable) else id(value)
             if key not in places:
                 places[key] = len(nodes)
                 nodes.append(None)
@@ -196,6 +196,19 @@ class _Reader:
 
 def _labels(category: Any) -> list[str]:
     return [feature for feature in category if isinstance(feature, str) and feature.upper() == LABEL]
+
+
+def _check_categories(rules: list[Rule], start: Rule, path: Path) -> None:
+    """A category without a rule is an error. One that nothing uses may be misspelt, so it gets a note."""
+    defined = {rule.left.name: rule.line for rule in reversed(rules)}
+    used = {s.name: rule.line for rule in [start, *reversed(rules)] for s in rule.right if not s.is_word}
+    for name in sorted(used.keys() - defined, key=used.__getitem__):
+        problem = unknown_name("category", name, sorted(defined)).message
+        raise InputError(f"{problem} If it is a word, put it in quotes.", path, used[name])
+    for name in sorted(defined.keys() - used):
+        logging.getLogger("learnability").warning(
+            "%s, line %d: no rule uses %s, so its rules play no part.", path.name, defined[name], name
+        )
 
 
 def _inferred(rules: list[Rule], path: Path) -> dict[str, tuple[str, ...]]:

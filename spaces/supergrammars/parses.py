@@ -13,6 +13,7 @@ from learnability.spaces.supergrammars.chart import Chart, Forest
 from learnability.spaces.supergrammars.notation import read_supergrammar
 from learnability.spaces.supergrammars.rules import Rule, Supergrammar
 from learnability.spaces.supergrammars.tallies import NONE, Tallies, Tally
+from learnability.spaces.supergrammars.toolkit import toolkit
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,18 @@ class Parse:
         """The tree on one line."""
         return str(self._built(lambda name, children: f"({' '.join([name, *children])})", "[{}={}]"))
 
-    def tree(self, empty: str | None = None) -> Any:
-        """The `nltk.Tree`, with `empty` under each empty category."""
+    def tree(self) -> Any:
+        """The `nltk.Tree`."""
         from nltk import Tree
 
-        return self._built(
-            lambda name, children: Tree(name, children or ([empty] if empty else [])), "\n{}={}"
-        )
+        return self._built(Tree, "\n{}={}")
+
+    def drawing(self) -> str:
+        """The tree in lines of text, with ∅ under each empty category."""
+        nltk = toolkit()
+        tree = self._built(lambda name, children: nltk.tree.Tree(name, children or ["∅"]), "\n{}={}")
+        text = nltk.prettyprinter.TreePrettyPrinter(tree).text(unicodelines=True, maxwidth=None)
+        return "\n".join(map(str.rstrip, text.splitlines()))
 
     def _built(self, branch: Callable[[str, list[Any]], Any], label: str) -> Any:
         """The tree, from the bottom up. A category is shown with the label of its rule."""

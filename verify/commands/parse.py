@@ -6,7 +6,7 @@ from os import PathLike, fspath
 from pathlib import Path
 
 from learnability.spaces.catalog import SpaceLike, load_space
-from learnability.spaces.cubes import ValueSet
+from learnability.spaces.cubes import singles
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Grammar, Values, read_values, show, tidy
@@ -25,12 +25,7 @@ class Tree:
     parse: Parse = field(metadata=HIDDEN, repr=False)
 
     def __str__(self) -> str:
-        from nltk.tree.prettyprinter import TreePrettyPrinter
-
-        if len(self.parse.steps) > DRAWN:
-            return self.brackets
-        lines = TreePrettyPrinter(self.parse.tree("∅")).text(unicodelines=True, maxwidth=None).splitlines()
-        return "\n".join(map(str.rstrip, lines))
+        return self.brackets if len(self.parse.steps) > DRAWN else self.parse.drawing()
 
 
 @dataclass(frozen=True)
@@ -39,7 +34,7 @@ class Parsing(Result):
 
     form: str
     parses: int
-    forced: Grammar  # the values that every parse uses
+    forced: Grammar  # the values that every parse uses; "a/b" if each is inconsistent and uses both
     ruled_out: dict[str, list[str]]  # the values of which every parse uses a rival
     trees: list[Tree]  # the first few
 
@@ -94,11 +89,8 @@ def parse(
         )
     tally = parser.tally(form)
     total, kept = parser.tallies.summary(tally, values)
-
-    def needed(value: ValueSet) -> bool:
-        return total > 0 and not parser.tallies.summary(tally, values & ~value)[0]
-
-    forced = {parameter: value for (parameter, value), bit in coding.bit.items() if needed(bit)}
+    needed = sum(v for v in singles(values) if total and not parser.tallies.summary(tally, values & ~v)[0])
+    forced = {parameter: "/".join(used) for parameter, used in coding.named(needed).items() if used}
     ruled_out = {p: lost for p, lost in coding.named(values & ~kept).items() if lost and total}
     built = [_tree(parser, found) for found in islice(parser.parses(form, values), min(trees, total, 2**62))]
     return Parsing(form, total, forced, ruled_out, built)
