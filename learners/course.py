@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from math import lcm
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from learnability.learners.deductive import Belief, Deductive
+from learnability.learners.observers import Observer
 from learnability.learners.stalling import vote
 from learnability.spaces.bits import Indices, Mask
-from learnability.spaces.cubes import GrammarSet, as_set
+from learnability.spaces.cubes import GrammarSet, ValueSet, as_set
 from learnability.spaces.space import Space
 
 
@@ -32,14 +33,17 @@ class Course:
     space: Space
     target: int
     goals: Mask
-    noise: Fraction = Fraction(
-        0
-    )  # the share of inputs that is drawn evenly from the other forms of the space
+    noise: Fraction = Fraction(0)  # the share of inputs drawn evenly from the space's other forms
+
+    @cached_property
+    def observer(self) -> Observer:
+        """What each form tells the learner."""
+        return self.learner.observer(self.space)
 
     @cached_property
     def weights(self) -> dict[int, int]:
         """The weight of each kind of form."""
-        kinds, own = self.learner.observer(self.space).kinds, self.space.form_numbers(self.target)
+        kinds, own = self.observer.kinds, self.space.form_numbers(self.target)
         sums: dict[int, Fraction] = defaultdict(Fraction)
         pairs = Counter(zip(kinds[own].tolist(), self.space.form_weights(self.target).tolist(), strict=True))
         for (kind, weight), times in pairs.items():
@@ -59,7 +63,7 @@ class Course:
     @cached_property
     def start(self) -> State:
         """Every value is open."""
-        return State("deduce", Belief(self.learner.observer(self.space).cubes.everything))
+        return State("deduce", Belief(self.observer.cubes.everything))
 
     @cached_property
     def _wrong(self) -> GrammarSet:
@@ -69,22 +73,28 @@ class Course:
         """Whether the learner stands on goals. It then does so for good."""
         if state.grammar is not None:
             return bool(self.goals[state.grammar])
-        return not self.learner.observer(self.space).cubes.grammars(state.belief.values) & self._wrong
+        return not self.observer.cubes.grammars(state.belief.values) & self._wrong
 
     def exits(self, state: State) -> dict[State, int | Fraction]:
         """Where one input can take the learner, other than to where it is, with the weight of each."""
-        observer, exits = self.learner.observer(self.space), defaultdict[Belief, int](int)
         if state.grammar is not None:
             return self._steps(state, state.grammar) if state.mode == "walk" else {}
+        observer, values, voting = self.observer, state.belief.values, state.mode == "gibson"
+        supported = partial(vote, observer) if voting else observer.supported
+        outcomes: dict[ValueSet, int] = defaultdict(int)
         for kind, weight in self.weights.items():
-            if state.mode == "gibson":
-                exits[Belief(vote(observer, state.belief.values, kind))] += weight
-            else:
-                exits[self.learner.hear(observer, state.belief, kind)] += weight
-        return {State(state.mode, belief): w for belief, w in exits.items() if belief != state.belief}
+            outcomes[supported(values, kind)] += weight
+        outcomes.pop(values, None)
+        exits: dict[State, int | Fraction] = {}
+        for kept, weight in outcomes.items():
+            following = State(
+                state.mode, Belief(kept) if voting else self.learner.hear(observer, state.belief, kept)
+            )
+            exits[following] = exits.get(following, 0) + weight
+        return exits
 
     def _steps(self, state: State, grammar: int) -> dict[State, int | Fraction]:
-        observer, pairs = self.learner.observer(self.space), self.space.neighbours
+        observer, pairs = self.observer, self.space.neighbours
         others = pairs.other[pairs.first[grammar] : pairs.first[grammar + 1]]
         others = others[observer.cubes.mask(state.belief.values)[others]].tolist()
         errors = sum(w for kind, w in self.weights.items() if not observer.members[kind] >> grammar & 1)
@@ -97,7 +107,7 @@ class Course:
             return []
         if mode == "gibson":
             return [State("gibson", belief)]
-        remaining = np.flatnonzero(self.learner.observer(self.space).cubes.mask(belief.values)).tolist()
+        remaining = np.flatnonzero(self.observer.cubes.mask(belief.values)).tolist()
         if mode == "arbitrary":
             return [State("arbitrary", Belief(0), grammar) for grammar in remaining]
         return [State("walk", belief, grammar) for grammar in remaining]

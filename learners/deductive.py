@@ -42,9 +42,9 @@ class Deductive:
             raise unknown_name("value of stalled", str(self.stalled), ENDINGS)
         if self.wait is not None and self.stalled is None:
             raise InputError("wait says when the learner has stalled. Say with stalled what it does then.")
-        for option, number in [("wait", self.patience), ("threshold", self.threshold)]:
-            if not isinstance(number, int) or not 1 <= number <= 10**6:
-                raise InputError(f"the {option} must be a whole number from 1 to 1,000,000, not {number}.")
+        for option, number, most in [("wait", self.patience, 10**6), ("threshold", self.threshold, 10**4)]:
+            if not isinstance(number, int) or not 1 <= number <= most:
+                raise InputError(f"the {option} must be a whole number from 1 to {most:,}, not {number}.")
 
     @property
     def patience(self) -> int:
@@ -74,9 +74,8 @@ class Deductive:
         self._observers[:] = [found := found or Observer(space)]
         return found
 
-    def hear(self, observer: Observer, belief: Belief, kind: int) -> Belief:
-        """The belief after one form."""
-        kept = observer.supported(belief.values, kind)
+    def hear(self, observer: Observer, belief: Belief, kept: ValueSet) -> Belief:
+        """The belief after a form that supports only the values `kept`."""
         if kept == belief.values:
             return belief
         if self.threshold == 1:
@@ -96,7 +95,8 @@ class Deductive:
         yield Step(None, holds, "starts with every value open")
         for form in forms:
             before, kind = belief, observer.kind(form)
-            belief = belief if kind is None else self.hear(observer, belief, kind)
+            if kind is not None:
+                belief = self.hear(observer, belief, observer.supported(belief.values, kind))
             if belief.values != before.values:
                 holds = np.flatnonzero(observer.cubes.mask(belief.values))
             quiet = quiet + 1 if belief == before else 0

@@ -16,6 +16,7 @@ from learnability.spaces.grammars import Parameters
 
 ValueSet: TypeAlias = int
 GrammarSet: TypeAlias = int
+REMEMBERED_BITS = 2**28  # about the most memory that hulls take, at 1,000 bits each beside their grammars
 
 
 def singles(values: ValueSet) -> Iterator[ValueSet]:
@@ -79,6 +80,7 @@ class Cubes(Coding):
         self.settings = settings
         self.legal: GrammarSet = (1 << len(settings)) - 1
         self._last = (self.everything, self.legal)
+        self._hulls: dict[GrammarSet, ValueSet] = {}
 
     @cached_property
     def having(self) -> dict[ValueSet, GrammarSet]:
@@ -101,7 +103,12 @@ class Cubes(Coding):
 
     def hull(self, grammars: GrammarSet) -> ValueSet:
         """The values that some of these grammars have: the smallest natural class that holds them."""
-        return sum([value for value, having in self.having.items() if having & grammars])
+        if (found := self._hulls.get(grammars)) is None:
+            if len(self._hulls) * (len(self.settings) + 1000) > REMEMBERED_BITS:
+                self._hulls.clear()
+            found = sum([value for value, having in self.having.items() if having & grammars])
+            self._hulls[grammars] = found
+        return found
 
     def mask(self, values: ValueSet) -> Mask:
         """`grammars(values)` as a mask."""

@@ -1,5 +1,7 @@
 """Supergrammar files and the deductive learners, as users meet them."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -89,6 +91,7 @@ def test_a_file_as_windows_saves_it_reads_the_same(file):
         ("VP => 'V'", "NLTK cannot read"),
         ("VP -> 'V' # intransitive", "no comment after it"),
         ("VP -> ‘V’", "straight quotes"),
+        ("VP[SETS=[comp=head-first]] -> 'V'", "Quote a value"),
         ("VP -> Vp", "Did you mean 'VP'"),
         ("VP -> 'V O'", "not one word"),
         ("VP[SETS=[comp=last]] -> 'V'", "unknown value of comp"),
@@ -134,6 +137,8 @@ def test_a_bad_file_is_refused(file, text, message):
         (["prove", "clauses:n=2", "--learner", "upfs"], "has no supergrammar"),
         (["prove", "gibson-wexler", "--learner", "olfo", "--threshold", "0"], "from 1 to"),
         (["prove", "gibson-wexler", "--learner", "olfo", "--wait", "5"], "stalled"),
+        (["prove", "gibson-wexler", "--learner", "olfo", "--threshold", "10001"], "to 10,000"),
+        (["markov", "clauses:n=2", "--learner=olfo", "--stalled=walk", "--wait=1001", "--exact"], "at most"),
         (["markov", "gibson-wexler", "--learner", "olfo", "--stalled", "walk", "--sd"], "does not apply"),
     ],
 )
@@ -148,3 +153,38 @@ def test_a_supergrammar_that_differs_from_its_space_is_refused():
     )
     with pytest.raises(InputError, match="differ on which grammars generate"):
         verify.prove(wrong, "upfs")
+
+
+def test_both_values_are_forced_if_every_parse_uses_both(file):
+    path = file("S -> A A\nA[SETS=[p=no]] -> 'a'\nA[SETS=[p=yes]] -> 'b'")
+    assert verify.parse(path, "a b").parses == 0
+    assert verify.parse(path, "a b", inconsistent=True).forced == {"p": "no/yes"}
+
+
+def test_parsing_loads_little_of_nltk_and_leaves_no_part_of_it_behind():
+    script = (
+        "import sys; from learnability import verify; text = str(verify.parse('gibson-wexler', 'V S'));"
+        "print('v2=no' in text, [name for name in sys.modules if name.startswith(('nltk', 'scipy.stats'))])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True []"
+
+
+@pytest.mark.parametrize(
+    "declaration, on, off, values",
+    [
+        ("#% parameter p no yes  # is the head first?", "+p", "-p", ["no", "yes"]),
+        ("# % parameter p no yes", "+p", "-p", ["no", "yes"]),
+        ("#% parameter p - +", "+p", "-p", ["-", "+"]),
+        ("#% parameter p False True", "p=True", "p=False", ["False", "True"]),
+        ("#% parameter p None head-first", "p='head-first'", "p=None", ["None", "head-first"]),
+    ],
+)
+def test_declarations_and_labels_read_as_they_were_meant(file, declaration, on, off, values):
+    space = load_space(file(f"{declaration}\nS -> A\nA[SETS=[{on}]] -> 'on'\nA[SETS=[{off}]] -> 'off'"))
+    assert list(space.parameters["p"]) == values
+    assert [space.language(0), space.language(1)] == [["off"], ["on"]]
+
+
+def test_a_category_that_nothing_uses_gets_a_note(file, caplog):
+    load_space(file(GOOD + "Vp -> 'V'"))
+    assert "line 7: no rule uses Vp" in caplog.text

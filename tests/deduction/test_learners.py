@@ -279,3 +279,12 @@ def test_the_chain_under_noise_matches_noisy_runs():
     [figures] = timing.figures(pose(space, learner, space.grammar(target)), wanted)
     assert 0.3 < figures.on_goal < 0.95
     assert ends.count([target]) / len(ends) == pytest.approx(figures.on_goal, abs=0.06)
+
+
+def test_the_method_says_how_much_z3_confirmed(monkeypatch):
+    space = load_space("six-parameter")
+    assert "where each can stall" in verify.prove(space, "olfo").method
+    assert "without z3" in verify.prove(space, "olfo", stalled="walk").method
+    assert "z3 confirms" not in verify.prove(space, "olfo", budget=1e-9).method
+    monkeypatch.setattr(verdicts, "CONFIRMED_LINES", 0)
+    assert "17 of the 18" in verify.prove(space, "olfo").method

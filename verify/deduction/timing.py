@@ -16,13 +16,14 @@ import numpy as np
 
 from learnability.learners.course import Course, State
 from learnability.learners.deductive import Deductive
+from learnability.spaces.errors import InputError
 from learnability.spaces.limits import within
 from learnability.verify.chains.chain import Chain
-from learnability.verify.chains.figures import TargetFigures, Wanted, figures_of
+from learnability.verify.chains.figures import PLAIN, TargetFigures, Wanted, figures_of
 from learnability.verify.problem import Problem
 
 NEGLIGIBLE = Decimal("1e-100")
-PLAIN = Wanted()
+EXACT_WAIT = 1_000  # a fraction gains digits with each input of the wait
 
 
 def scope(problem: Problem[Deductive]) -> list[str]:
@@ -40,7 +41,11 @@ def figures(problem: Problem[Deductive], wanted: Wanted = PLAIN) -> list[TargetF
         [] if learner.stalled else ["sd", "conditional", "quantile", "inputs", "curve", "noise", "export"]
     )
     wanted.refuse(learner.name, but=["exact", *spread])
-    learner.observer(space)
+    if wanted.exact and learner.stalled and learner.patience > EXACT_WAIT:
+        raise InputError(
+            f"--exact takes a wait of at most {EXACT_WAIT:,}. Lower the wait, or leave out --exact."
+        )
+    learner.observer(space)  # built once, before the work is shared out
     groups = space.by_language(targets) if space.weights is None else [[target] for target in targets]
     found = problem.executor.map(partial(_figures, problem, wanted), [g[0] for g in groups], label="targets")
     by_target = {target: result for group, result in zip(groups, found, strict=True) for target in group}

@@ -1,6 +1,6 @@
 """Verdicts on deductive learners. The learner's own rule and z3 each decide, and must agree."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import partial
 from typing import TypeAlias
 
@@ -13,13 +13,18 @@ from learnability.verify.deduction import stalls
 from learnability.verify.deduction.encoding import Encoding
 from learnability.verify.deduction.limit import Limit, limit
 from learnability.verify.problem import Problem
-from learnability.verify.results import Proof, TargetVerdict
+from learnability.verify.results import Proof, TargetVerdict, count
 from learnability.verify.solver.queries import Status
 from learnability.verify.solver.terms import all_of, any_of, negated
 
 Language: TypeAlias = tuple[list[int], Limit]  # its targets, and where they end
 # A run shows each failure. z3 confirms them too, until its checks come to this many lines of query.
 CONFIRMED_LINES = 50_000
+# The learners that can still reach a goal after they stall, and how that is decided.
+SEARCHES: dict[str | None, str] = {
+    "gibson": "a search of every order of votes",
+    "walk": "a search of the walk's moves",
+}
 
 
 def prove(problem: Problem[Deductive]) -> Proof:
@@ -30,25 +35,36 @@ def prove(problem: Problem[Deductive]) -> Proof:
     languages = list(zip(groups, limits, strict=True))
     confirmed = _confirm_successes(problem, [pair for pair in languages if pair[1].learned])
     failures = [pair for pair in languages if pair[1].learned is False]
-    _confirm_failures(problem, failures)
+    stuck = _confirm_failures(problem, failures)
     verdicts: dict[int, TargetVerdict] = {}
     for group, end in languages:
         remaining = np.flatnonzero(observer.cubes.mask(end.values))
         learnable = None if end.learned and not confirmed else end.learned
         verdicts |= {t: TargetVerdict(space.grammar(t), learnable, ends=remaining) for t in group}
-    method = "z3 on the natural-class condition, in agreement with the learner's own runs"
-    method += {"gibson": "; every order of votes", "walk": "; reachability in the stalled subspace"}.get(
-        learner.stalled or "", ""
-    )
-    method += "" if confirmed else "; z3 ran out of budget on the targets that those runs learn"
-    method += "; too many orders of votes for some targets" * any(end.learned is None for end in limits)
     return problem.proof(
         [verdicts[target] for target in problem.targets.tolist()],
         stalls.counterexample(problem, failures[0][0][0], failures[0][1]) if failures else None,
-        method,
+        _method(problem, limits, confirmed, stuck),
         ["as waits grow without bound"] if learner.stalled else [],
         stalls.report(problem, failures) if failures else None,
     )
+
+
+def _method(problem: Problem[Deductive], limits: list[Limit], confirmed: bool, stuck: int) -> str:
+    """What decided the verdict, and how much of it z3 confirmed."""
+    outcomes, search = Counter(end.learned for end in limits), SEARCHES.get(problem.learner.stalled)
+    parts = ["one run of the learner for each language"]
+    checked = outcomes[True] * confirmed + stuck
+    if checked:
+        share = "each" if checked == len(limits) else f"{checked:,} of the {len(limits):,}"
+        parts.append(f"z3 confirms by the natural-class condition where {share} can stall")
+    if search:
+        parts.append(f"{search}, without z3, decides what follows a stall")
+    if not confirmed:
+        parts.append("z3 ran out of budget on the languages that are learned")
+    if outcomes[None]:
+        parts.append(f"too many orders of votes for {count(outcomes[None], 'language')}")
+    return "; ".join(parts)
 
 
 def _confirm_successes(problem: Problem[Deductive], learned: list[Language]) -> bool:
@@ -65,7 +81,7 @@ def _confirm_successes(problem: Problem[Deductive], learned: list[Language]) -> 
     for group, end in learned:
         for kind, dropped in end.drops:
             encoding.require_stuck(kind, dropped)
-        goes_on = problem.learner.stalled in ("gibson", "walk")
+        goes_on = problem.learner.stalled in SEARCHES
         allowed = encoding.cubes.grammars(end.values) if goes_on else as_set(problem.goals(group[0]))
         targets[allowed] |= sum(1 << target for target in group)
     escapes = any_of(
@@ -75,11 +91,11 @@ def _confirm_successes(problem: Problem[Deductive], learned: list[Language]) -> 
     return _agreed(problem, encoding.query.check(escapes), "unsat")
 
 
-def _confirm_failures(problem: Problem[Deductive], failures: list[Language]) -> None:
-    """The class in which each run stalls is stuck, and holds a wrong grammar."""
+def _confirm_failures(problem: Problem[Deductive], failures: list[Language]) -> int:
+    """For how many runs z3 confirms that the class where it stalls is stuck, and holds a wrong grammar."""
     if not failures:
-        return
-    observer, work = problem.learner.observer(problem.space), 0
+        return 0
+    observer, work, confirmed = problem.learner.observer(problem.space), 0, 0
     encoding = Encoding(problem.solver.query("stuck-class"), observer)
     for (target, *_), end in failures:
         for kind in observer.kinds_of(target):
@@ -91,9 +107,10 @@ def _confirm_failures(problem: Problem[Deductive], failures: list[Language]) -> 
             *(negated(encoding.symbol("open", value)) for _, lost in end.drops for value in singles(lost)),
             keep=not work,
         )
-        _agreed(problem, status, "sat")
+        confirmed += _agreed(problem, status, "sat")
         if (work := work + len(encoding.query.lines)) > CONFIRMED_LINES:
-            return
+            break
+    return confirmed
 
 
 def _agreed(problem: Problem[Deductive], status: Status, expected: Status) -> bool:
