@@ -17,6 +17,7 @@ _ESCAPED = re.compile(r"(?:^|(?<=;))'(?='*[-=+@])")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
 _LOOKALIKES = {0xFEE0 + c: c for c in range(0x21, 0x7F)} | dict.fromkeys(map(ord, "−–‐‑"), ord("-"))
+_POINTED = re.compile(r"0?\.|\d{4,}\.|\d*\.(?!\d{3})|\d*\.\d{4}")  # surely a decimal point
 DATE = "#DATE"  # how a cell begins if a spreadsheet holds it as a date
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A"}
 
@@ -84,33 +85,39 @@ class Unreadable(ValueError):
     """The cell at position `args[0]` is not a number, for the reason `args[1]`."""
 
 
-def numbers(cells: Sequence[str], separator: str | None) -> list[float]:
-    """A column's numbers, from a text file with this separator, or from a workbook if there is none.
+def numbers(cells: Sequence[str], point_is_decimal: bool) -> list[float]:
+    """A column's numbers. `1,200` and `1.200` are read only if other cells show what their mark is for.
 
-    `1,200` is read only if other cells show what a comma is for. So is `1.200`, if a comma or semicolon
-    in a text file suggests that a point may not be a decimal point.
+    With `point_is_decimal`, `1.200` is 1.2 unless they show otherwise.
     """
-    if separator != ";" and bare(cells):
+    if bare(cells) and (point_is_decimal or "." not in "".join(cells) or any(map(_POINTED.match, cells))):
         with suppress(ValueError):
             return list(map(float, cells))
     both = [readings(cell) for cell in cells]
     if (None, None) in both:
         raise Unreadable(both.index((None, None)), "is not a number. Write it like 12 or 0.5.")
-    shown = {  # for each mark, the readings that cells with that mark need
-        mark: {
-            int(pair[0] is None)
-            for cell, pair in zip(cells, both, strict=True)
-            if mark in cell and None in pair
-        }
-        for mark in ".,"
-    }
-    if separator is None or (separator != ";" and not any("," in cell for cell in cells)):
-        shown["."] = shown["."] or {0}
+    sure = [(cell, pair.index(None)) for cell, pair in zip(cells, both, strict=True) if None in pair]
+    ruled_out = {mark: {reading for cell, reading in sure if mark in cell} for mark in ".,"}
+    ruled_out["."] = ruled_out["."] or ({1} if point_is_decimal else set())
     found = []
     for position, (cell, pair) in enumerate(zip(cells, both, strict=True)):
-        choices, settled = [n for n in pair if n is not None], shown["," if "," in cell else "."]
-        if len(set(choices)) > 1 and len(settled) != 1:
-            either = " or ".join(f"{number:.15g}" for number in choices)
-            raise Unreadable(position, f"could be {either}. Drop the thousands mark, or add a 4th decimal.")
-        found.append(choices[min(settled)] if len(set(choices)) > 1 else choices[0])
+        choices, wrong = [n for n in pair if n is not None], ruled_out["," if "," in cell else "."]
+        if len(set(choices)) > 1:
+            if len(wrong) != 1:
+                either = " or ".join(f"{number:.15g}" for number in choices)
+                raise Unreadable(
+                    position, f"could be {either}. Drop the thousands mark, or add a 4th decimal."
+                )
+            del choices[min(wrong)]
+        found.append(choices[0])
     return found
+
+
+def unambiguous(number: float) -> str:
+    """A number whose point cannot be taken for a thousands mark.
+
+    >>> unambiguous(1.125), unambiguous(0.125)
+    ('1.1250', '0.125')
+    """
+    text = repr(number)
+    return text + "0" * (text[-4:-3] == "." and text[-3:].isdecimal() and not _POINTED.match(text))

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -73,16 +74,15 @@ class Sheet:
                 raise self.error(f"{problem} Spell them alike, or further apart.", self.holding(k, usual))
         return column.renamed(spellings[value.casefold()][0] for value in column.values)
 
-    def numbers(self, k: int, what: str, zero: bool = False, empty: str = "") -> Floats:
-        """A column of positive numbers, which may be `zero` too. An empty cell reads as `empty`."""
+    def numbers(self, k: int, what: Literal["weight", "count"], empty: str = "") -> Floats:
+        """A column of positive weights, or of counts, which may be 0. An empty cell reads as `empty`."""
         values, codes = [value or empty for value in self.columns[k].values], self.columns[k].codes
-        separator = self.grid.name if isinstance(self.grid, Delimited) else None
         try:
-            found = np.array(cells.numbers(values, separator))[codes]
+            found = np.array(cells.numbers(values, self.grid.point_is_decimal(values, what)))[codes]
         except cells.Unreadable as error:
             value = values[error.args[0]]
             raise self.error(f"the {what} {value!r} {error.args[1]}", self.holding(k, value)) from None
-        if (bad := ~np.isfinite(found) | (found < 0 if zero else found <= 0)).any():
+        if (bad := ~np.isfinite(found) | (found < 0 if what == "count" else found <= 0)).any():
             problem = f"the {what} {values[codes[bad.argmax()]]!r} is not a positive, finite number."
             raise self.error(f"{problem} Correct it, or leave out a form that never occurs.", bad)
         return found

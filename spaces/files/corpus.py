@@ -14,8 +14,8 @@ import numpy as np
 from learnability.spaces.bits import Floats
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.columns import Sheet, combinations, joined, read_sheet, views
-from learnability.spaces.files.grids import Column
-from learnability.spaces.files.layouts import Layout, layout_of
+from learnability.spaces.files.grids import HEAD, Column
+from learnability.spaces.files.layouts import Layout, layout_of, refuse_numbering
 from learnability.spaces.files.spelling import Spelling
 from learnability.spaces.files.text import notice
 from learnability.spaces.grammars import tidy
@@ -89,7 +89,9 @@ def _without_total(sheet: Sheet, layout: Layout) -> Sheet:
 def _counts(sheet: Sheet, layout: Layout, k: int) -> Floats:
     """An empty cell is 0 in a column for one of several languages, and 1 in a list without a header."""
     empty = "0" if len(layout.counts) > 1 else "" if layout.header else "1"
-    return sheet.numbers(k, "count", zero=True, empty=empty)
+    if empty == "1" and "" in sheet.columns[k].values:
+        notice("a form without a count is counted once.", sheet.grid.path)
+    return sheet.numbers(k, "count", empty)
 
 
 def _forms(sheet: Sheet, layout: Layout, k: int) -> Column:
@@ -105,6 +107,7 @@ def _split_counts(lines: Column, spelling: Spelling) -> tuple[Column, Floats]:
         if all(map(pattern.fullmatch, lines.values)):
             parts = [match for match in map(pattern.fullmatch, lines.values) if match]
             counts = np.array([float(match["count"]) for match in parts])
+            refuse_numbering([parts[k]["count"] for k in lines.codes[:HEAD]])
             return lines.renamed(match["form"] for match in parts), counts[lines.codes]
     return lines, np.ones(len(lines.codes))
 
@@ -118,9 +121,7 @@ def _by_language(names: Column, forms: Column, counts: Floats) -> dict[str, Coun
     languages: dict[str, Counts] = {name: {} for name in names.values}
     rows, pair = combinations([names, forms])
     totals = np.bincount(pair, counts)
-    for k in np.argsort(rows).tolist():
-        if totals[k]:
-            languages[names.values[names.codes[rows[k]]]][forms.values[forms.codes[rows[k]]]] = totals[
-                k
-            ].item()
+    for row, total in sorted(zip(rows.tolist(), totals.tolist(), strict=True)):
+        if total:
+            languages[names.values[names.codes[row]]][forms.values[forms.codes[row]]] = total
     return languages

@@ -37,6 +37,10 @@ class Delimited(Grid):
             else:
                 yield from (Row(line, [text.strip()]) for line, text in enumerate(file, 1) if text.strip())
 
+    def point_is_decimal(self, cells: Sequence[str], what: str) -> bool:
+        """Tabs and semicolons are what countries with a decimal comma save, and 1.2 is an odd count."""
+        return self.name == "," and what == "weight" and "," not in "".join(cells)
+
     def _cut(self, lines: Iterable[str]) -> Iterator[Row]:
         padded = re.compile(rf'("(?:[^"]|"")*+")(?: +(?={self.name}|$))?')  # spaces after a closing quote
         lines = (padded.sub(r"\1", text) if '" ' in text else text for text in lines)

@@ -78,6 +78,10 @@ class Grid:
         """The rows that have something in them, as they were saved."""
         raise NotImplementedError
 
+    def point_is_decimal(self, cells: Sequence[str], what: str) -> bool:
+        """Whether `1.200` can only mean 1.2, among these weights or counts."""
+        raise NotImplementedError
+
     @cached_property
     def head(self) -> list[Row]:
         """The first rows, cleaned and without empty cells on the right. They stop short of any fault."""

@@ -1,7 +1,11 @@
-"""Which column of a corpus is which. A header says so where it can, and the cells say the rest."""
+"""Which column of a corpus is which. A header says so where it can, and the cells say the rest.
+
+A column whose role is in doubt is an error: passed over or guessed at, it could change the verdict.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
@@ -14,7 +18,8 @@ HEADINGS = {
     **dict.fromkeys(["form", "sentence", "pattern", "word", "output", "surface", "sr", "stress"], "form"),
     **dict.fromkeys(["count", "frequency", "freq", "weight", "n", "token", "occurrence"], "count"),
     **dict.fromkeys(["language", "lang", "grammar"], "language"),
-    **dict.fromkeys(["ur", "input", "shape", "id", "gloss", "note", "comment", "source", "example"], "other"),
+    **dict.fromkeys(["ur", "input", "shape", "id", "no.", "#", "rank", "total", "percent", "%"], "other"),
+    **dict.fromkeys(["gloss", "translation", "note", "comment", "remark", "source", "example"], "other"),
 }
 REMEDY = "Give it a header with a column form and, if you need them, one count and one language."
 
@@ -81,9 +86,12 @@ def layout_of(grids: Sequence[Grid], spelling: Spelling) -> Layout:
     if not layout.forms or splits > 1 or len(names) < len(several) or "count" in map(heading, names):
         problem = "it is not clear which column holds what, or two languages have one name."
         raise InputError(f"{problem} {REMEDY}", grid.path, grid.head[layout.skip - bool(layout.header)].line)
-    for k in layout.headed(None):
-        if not layout.force and (any(layout.header[k : k + 1]) or any(layout.sample(k))):
-            notice(f"column {k + 1} is not used. If it names languages, head it language.", grid.path)
+    lab = layout.force and not layout.header  # the CoLAG lab's files go on with a tree and ids
+    for k in [] if lab else layout.headed(None):
+        if any(layout.sample(k)):
+            problem = f"it is not clear what column {k + 1} holds, such as {max(layout.sample(k))!r}."
+            remedy = "In a header, call it language or count, or notes to pass it over."
+            raise InputError(f"{problem} {remedy}", grid.path, grid.head[layout.skip].line)
     return layout
 
 
@@ -98,16 +106,21 @@ def _start(grid: Grid, spelling: Spelling) -> tuple[int, list[str]]:
         return 0, []
     width = sum(map(bool, head[first].cells))
     if len(head[first].cells) == 1:  # in a list, only a gap tells a title from a form that the space lacks
-        foreign = [spelling.tokens.isdisjoint(" ".join(row.cells).split()) for row in head[:first]]
+        foreign = [_foreign(row, spelling) for row in head[:first]]
         gaps = [k for k in range(1, first + 1) if head[k].line > head[k - 1].line + 1 and all(foreign[:k])]
         skip, header = max(gaps, default=0), list[str]()
     else:  # a title is narrower than the table
         skip = next(k for k, row in enumerate(head) if 2 * sum(map(bool, row.cells)) > width)
         above = [k for k in range(skip, first) if not _alike(head[k], head[first])]
+        above = [k for k in above if _foreign(head[k], spelling)] or above[:1]  # not a row of odd forms
         skip, header = (above[-1] + 1, head[above[-1]].cells) if above else (skip, [])
     if skip and not any(map(heading, header)):
         notice(f"the forms are taken to begin on line {head[skip].line}.", grid.path)
     return skip, header
+
+
+def _foreign(row: Row, spelling: Spelling) -> bool:
+    return spelling.tokens.isdisjoint(" ".join(row.cells).split())
 
 
 def _holds_forms(row: Row, spelling: Spelling) -> bool:
@@ -149,9 +162,25 @@ def _find_counts_and_language(layout: Layout) -> None:
         layout.language = [0]
         return
     if not layout.counts:
-        layout.counts = [k for k in layout.headed(None) if layout.mostly(k, is_number)]
-        if layout.header and len(layout.counts) == 1:
-            notice(f"the column {layout.header[layout.counts[0]]!r} is taken as counts.", layout.grid.path)
+        named = [k for k in layout.headed(None) if not layout.header or layout.header[k]]
+        layout.counts = [k for k in named if layout.mostly(k, is_number)]
+        if len(layout.counts) == 1:
+            refuse_numbering(layout.sample(k := layout.counts[0]))
+            if layout.header:
+                notice(f"the column {layout.header[k]!r} is taken as counts.", layout.grid.path)
     if not layout.header:
         repeating = (k for k in layout.headed(None) if len(set(layout.sample(k))) < len(layout.sample(k)))
         layout.language = [k for k in repeating if all(layout.sample(k))]
+        for k in layout.language:
+            notice(f"column {k + 1} is taken to name languages.", layout.grid.path)
+
+
+def refuse_numbering(cells: Sequence[str]) -> None:
+    """Numbers that go up by ones, as 1, 2, 3 or 1, 1, 2, may number the rows or the languages."""
+    if len(cells) > 2 and all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+        steps = {b - a for a, b in pairwise(map(int, cells))}
+        if steps in ({1}, {0, 1}):
+            raise InputError(
+                f"{', '.join(cells[:3])}, … could be counts, or could number the rows or the languages. "
+                "Put them in a column with the heading count, id or language."
+            )

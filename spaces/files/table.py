@@ -14,7 +14,7 @@ from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.sheets import Cell, as_text, separator_of, write_lines, write_rows
 from learnability.spaces.files.text import notice
 from learnability.spaces.limits import within
-from learnability.spaces.space import Space
+from learnability.spaces.space import Space, Unlisted
 
 FORM, WEIGHT = "form", "weight"
 NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "gloss")  # columns that are not read
@@ -76,7 +76,7 @@ def _space(sheet: Sheet, header: Row) -> Space:
         raise InputError("there is no parameter. Add a column for each, beside the forms.", path, header.line)
     forms, form = sheet.text(keys.index(FORM), "the form is empty. Fill it in, or delete the row.")
     within("forms", len(forms))
-    weights = sheet.numbers(keys.index(WEIGHT), WEIGHT) if WEIGHT in keys else None
+    weights = sheet.numbers(keys.index(WEIGHT), "weight") if WEIGHT in keys else None
     examples, grammar = combinations(list(parameters.values()))
     within("grammars", len(examples), "If a column is not a parameter, delete it.")
     if len(examples) == len(form) > 4 and len(parameters) > 1:
@@ -84,6 +84,18 @@ def _space(sheet: Sheet, header: Row) -> Space:
     settings = np.stack([column.codes[examples] for column in parameters.values()], axis=1).astype(np.intp)
     values = {name: column.values for name, column in parameters.items()}
     return from_pairs(values, settings, forms, grammar, form.astype(np.intp), weights, name=path.name)
+
+
+def listed_for_table(space: Space | Unlisted) -> Space:
+    """The space as a list. One with far too many rows for a table is refused before it is listed."""
+    if isinstance(space, Space):
+        return space
+    from learnability.spaces.symbolic import SymbolicSpace
+    from learnability.spaces.symbolic.counting import least_pairs
+
+    if isinstance(space, SymbolicSpace) and not space.listable:
+        within("grammar–form pairs", least_pairs(space), "That is a low estimate. Export a smaller space.")
+    return space.tabulate()
 
 
 def write_table(space: Space, path: Path) -> None:
@@ -134,5 +146,7 @@ def _lines(space: Space, header: Sequence[str], separator: str) -> Iterator[str]
         start = as_text([[*space.grammar(g).values(), ""]], separator).removesuffix("\r\n")
         ends = forms[space.form_numbers(g)].tolist()
         if space.weights is not None:
-            ends = [f"{f}{separator}{w!r}" for f, w in zip(ends, space.form_weights(g).tolist(), strict=True)]
+            weights = space.form_weights(g).tolist()
+            texts = map(repr if separator == "," else cells.unambiguous, weights)
+            ends = [f"{form}{separator}{weight}" for form, weight in zip(ends, texts, strict=True)]
         yield start + f"\r\n{start}".join(ends) + "\r\n"

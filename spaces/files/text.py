@@ -6,19 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
-from math import inf
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import reading
 from learnability.spaces.limits import LIMITS, within
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
-ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp949", "cp950"]
-ENCODINGS += ["gb18030", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"]
+# Code pages that Western text is easily taken for, such as cp1250 and cp1251, need --encoding.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+ENCODINGS += ["cp1252", "cp932", "cp949", "gb18030"]
 REMEDY = "Save it as UTF-8, or name its encoding with --encoding."
 
 
@@ -63,38 +60,24 @@ class Source:
             raise InputError(f"this is not {encoding} text. {REMEDY}", self.path) from error
 
     def encoding(self, given: str | None) -> str:
-        """The encoding that is given, or else the one that charset-normalizer finds."""
-        if given is not None:
-            try:
-                return codecs.lookup(TextIOWrapper(BytesIO(), given).encoding).name.removesuffix("-sig")
-            except (LookupError, ValueError):
-                raise InputError(
-                    f"unknown encoding {given!r}. Give a name such as utf-8 or cp1252."
-                ) from None
-        from charset_normalizer import from_bytes
+        """The encoding that is given, or else the one that chardet finds."""
+        from chardet import detect
 
-        matches = from_bytes(
-            self._sample(), cp_isolation=ENCODINGS, threshold=inf, preemptive_behaviour=False
-        )
-        if not matches:
-            raise InputError(f"this is not text. {REMEDY}", self.path)
-        names = min(matches, key=_unlikeliness).could_be_from_charset
-        if not (name := codecs.lookup(min(names, key=ENCODINGS.index)).name).startswith("utf"):
+        found = given or detect(self._sample(), include_encodings=ENCODINGS)["encoding"] or "utf-8"
+        try:
+            name = codecs.lookup(TextIOWrapper(BytesIO(), found).encoding).name.removesuffix("-sig")
+        except (LookupError, ValueError):
+            raise InputError(f"unknown encoding {given!r}. Give a name such as utf-8 or cp1252.") from None
+        if not given and not name.startswith("utf"):
             notice(f"read as {name}. If its letters look wrong, give --encoding.", self.path)
         return name
 
     def _sample(self) -> bytes:
-        """The first megabyte or so that is not plain ASCII, so that a large file is never held whole."""
+        """The first block that is not plain ASCII, so that a large file is never held whole."""
         with self.binary() as file:
-            while (block := file.read(2**20)).isascii() and b"\0" not in block and block:
-                pass
-            return block if b"\0" in block else block + file.readline()
-
-
-def _unlikeliness(match: "CharsetMatch") -> tuple[bool, bool, float, bool]:
-    """IPA looks like noise, and a few accents fit many code pages, so UTF-8 and then Western come first."""
-    names = match.could_be_from_charset
-    return "\0" in str(match)[:4], "utf_8" not in names, match.chaos, "cp1252" not in names
+            blocks = iter(lambda: file.read(2**16), b"")
+            block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+            return block + file.read(2**10)
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from functools import cache, partial
 from io import BytesIO
@@ -17,7 +17,7 @@ from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.cells import DATE, escaped
+from learnability.spaces.files.cells import DATE, cleaned, escaped
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.text import Source
 from learnability.spaces.limits import within
@@ -31,6 +31,7 @@ class Worksheet(Grid):
     """The worksheet called `name`. A row's line is its number in the sheet."""
 
     workbook: Callable[[bool], Any]  # with the formulas' results, or as typed
+    texts: set[str] = field(default_factory=set, compare=False)  # the text cells so far with a point
 
     def rows(self) -> Iterator[Row]:
         with _readable(self.source):
@@ -42,9 +43,13 @@ class Worksheet(Grid):
                         at, computed = next(results)
                     cells = [self._result(*pair, line) for pair in zip(row, computed, strict=True)]
                 else:
-                    cells = [_text(cell) for cell in row]
+                    cells = [self._text(cell) for cell in row]
                 if "".join(cells).strip():
                     yield Row(line, cells)
+
+    def point_is_decimal(self, cells: Sequence[str], what: str) -> bool:
+        """A number is stored without its marks, but one that was pasted as text is not."""
+        return self.texts.isdisjoint(cells)
 
     def _cells(self, computed: bool) -> Iterator[tuple[int, Any]]:
         sheet = self.workbook(computed)[self.name]
@@ -57,20 +62,21 @@ class Worksheet(Grid):
         if typed.data_type == "f" and computed.value is None and computed.data_type == "n":
             problem = f"the formula in {typed.coordinate} has no saved result."
             raise InputError(f"{problem} Open the file in a spreadsheet and save it.", self.path, line)
-        return _text(computed)
+        return self._text(computed)
 
-
-def _text(cell: Any) -> str:
-    value = cell.value
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, date | time | timedelta):
-        return f"{DATE} {value}"
-    if isinstance(value, int) or value.is_integer():
-        return str(int(value)).zfill(len(cell.number_format) * (not cell.number_format.strip("0")))
-    return repr(value)
+    def _text(self, cell: Any) -> str:
+        value = cell.value
+        if value is None or isinstance(value, str):
+            if value and "." in value:
+                self.texts.add(cleaned(value))
+            return value or ""
+        if isinstance(value, bool):
+            return str(value).upper()
+        if isinstance(value, date | time | timedelta):
+            return f"{DATE} {value}"
+        if isinstance(value, int) or value.is_integer():
+            return str(int(value)).zfill(len(cell.number_format) * (not cell.number_format.strip("0")))
+        return repr(value)
 
 
 def worksheets(source: Source) -> list[Grid]:

@@ -36,6 +36,10 @@ LAYOUTS = [
     (ORDERS, "a\tS V\t2\nb\tS V\t3\na\tS V O\t1\n", TWO),
     (ORDERS, "form,a,b\nS V,2,3\nS V O,1,\n", TWO),
     (ORDERS, "a,b\nS V,S V\nS V,S V\nS V O,S V\n", TWO),
+    (ORDERS, "a,b\nFoo V,Foo V\nS V,S V\n", {name: {"Foo V": 1, "S V": 1} for name in "ab"}),
+    (ORDERS, "no.,form,a,b,total\n1,S V,2,3,5\n2,S V O,1,0,1\n", TWO),
+    (ORDERS, "form,count\nS V,1\nV S,2\nS V O,3\n", {"": {"S V": 1, "V S": 2, "S V O": 3}}),
+    (ORDERS, "S V\t1.200\nV S\t0.5\n", {"": {"S V": 1.2, "V S": 0.5}}),
     (STRESS, "[L1 L]\n/(L H1)/\nL0.L1\nL2H1\n", {"": {**WORDS["x"], **WORDS["H"]}}),
     (STRESS, "UR,x,H\n[L L],[L1 L],[L L1]\n[L H],[L H1],[L2 H1]\n", WORDS),
     (STRESS, ",x,H\n[L L],[L1 L],[L L1]\n[L H],[L H1],\n[L H],,[L2 H1]\n", WORDS),
@@ -65,6 +69,12 @@ def test_a_corpus_in_a_workbook(tmp_path):
     assert load_corpus(tmp_path / "c.xlsx", load_space(ORDERS)) == TWO
 
 
+def test_a_count_that_a_workbook_holds_as_text_may_have_thousands(tmp_path):
+    write_rows(tmp_path / "c.xlsx", ["form", "count"], [["S V", 3], ["S V O", "4.500"]])
+    with pytest.raises(InputError, match=r"line 3: .* 4.5 or 4500"):
+        load_corpus(tmp_path / "c.xlsx", load_space(ORDERS))
+
+
 def test_a_token_that_is_a_number_is_not_a_count(saved):
     space = Space.from_rule({"p": ["a"]}, lambda g: ["x 1", "x 2"])
     assert load_corpus(saved("x 1\nx 2\n"), space) == {"": {"x 1": 1, "x 2": 1}}
@@ -78,6 +88,15 @@ def test_a_token_that_is_a_number_is_not_a_count(saved):
         ("form,count\nS V,2\n,1\n", 3, "form is empty"),
         ("S V,0,5\nV S,1,5\n", 1, "which column"),
         ("a,A\nS V,V S\n", 1, "which column"),
+        ("1,S V\n2,S V O\n3,O V S\n", None, "number the rows"),
+        ("1 S V\n2 S V O\n3 O V S\n", None, "number the rows"),
+        ("1,S V\n1,S V O\n2,O V S\n", None, "or the languages"),
+        (",form\n0,S V\n1,S V O\n", 2, "column 1 holds"),
+        ("english,S V,3\ngerman,O V S,4\n", 1, "column 1 holds"),
+        ("form,grammatical\nS V,yes\nV S,no\n", 2, "column 2 holds"),
+        ("a,b\nS V,foo\nS V O,bar\n", 2, "column 2 holds"),
+        ("S V\t35\nV S\t1.200\n", 2, "1.2 or 1200"),
+        ("S V,35\nV S,1.200\n", 2, "1.2 or 1200"),
         ("form,count\nS V,0\n", None, "add up to nothing"),
         ("form\n", 1, "no rows"),
     ],

@@ -6,10 +6,13 @@ from hypothesis import strategies as st
 from support import ROOT, run
 
 from learnability.spaces import BUILT_IN, InputError, LimitError, load_space
-from learnability.spaces.catalog import built_in, defaults
+from learnability.spaces.catalog import built_in, defaults, open_space
 from learnability.spaces.files.corpus import load_corpus
+from learnability.spaces.files.table import listed_for_table
 from learnability.spaces.limits import LIMITS
 from learnability.spaces.patterns import matching
+from learnability.spaces.symbolic import SymbolicSpace
+from learnability.spaces.symbolic.counting import least_pairs
 from learnability.verify.finding import formulas
 
 DEEP = "(" * 1000 + "V" + ")" * 1000
@@ -47,6 +50,18 @@ def test_too_much_is_refused_before_it_is_allocated(command, tmp_path, monkeypat
         assert tracemalloc.get_traced_memory()[1] < 2**26
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("name", ["clauses:n=20", "all-but-self:n=16"])
+def test_a_table_that_is_too_long_is_refused_before_listing(name, monkeypatch):
+    monkeypatch.setattr(SymbolicSpace, "tabulate", None)
+    with pytest.raises(LimitError, match="grammar–form pairs"):
+        listed_for_table(open_space(name))
+
+
+@pytest.mark.parametrize("name, pairs", [("clauses:n=9", 2**9 * 108), ("clark:n=6", 4**6)])
+def test_the_estimate_of_a_tables_length_is_a_little_low(name, pairs):
+    assert 0.8 * pairs < least_pairs(open_space(name)) <= pairs
 
 
 @pytest.mark.parametrize(

@@ -87,6 +87,7 @@ FAULTS = [
     ("a,form,weight\nx,S,1\nx,V,0,5\n", 3, "more cells"),
     ("a;form;weight\nx;S;3\nx;V;1,200\n", 3, "could be 1200 or 1.2"),
     ("a;form;weight\nx;S;3\nx;V;1.200\n", 3, "could be 1.2 or 1200"),
+    ("a\tform\tweight\nx\tS\t3\nx\tV\t1.200\n", 3, "could be 1.2 or 1200"),
     ("a\tform\tweight\nx\tS\t0,5\nx\tV\t1.125\n", 3, "could be 1.125 or 1125"),
     *[(f"a,form,weight\nx,S,1\nx,V,{w}\n", 3, "positive") for w in ("0", "-1", "1e999")],
     *[(f"a,form,weight\nx,S,1\nx,V,{w}\n", 3, "not a number") for w in ("", "nan", "1_0", "many")],
@@ -277,6 +278,13 @@ def test_awkward_text_never_runs_and_reads_back(tmp_path, suffix):
         rows = csv.reader(path.read_text("utf-8-sig").splitlines(), delimiter=separator)
         assert not [cell for row in rows for cell in row if cell.startswith(tuple("=+-@"))]
     assert path.read_bytes().startswith(b"\xef\xbb\xbf")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
+def test_a_weight_with_three_decimals_reads_back(tmp_path, suffix):
+    space = Space.from_rule({"p": ["a"]}, lambda g: {"S": 1.125, "V": 200.375})
+    write_table(space, path := tmp_path / f"t{suffix}")
+    assert read_table(path) == space
 
 
 @given(spaces(), st.sampled_from([".csv", ".tsv", ".xlsx"]))
