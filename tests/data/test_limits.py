@@ -8,11 +8,11 @@ from support import ROOT, run
 from learnability.spaces import BUILT_IN, InputError, LimitError, load_space
 from learnability.spaces.catalog import built_in, defaults, open_space
 from learnability.spaces.files.corpus import load_corpus
-from learnability.spaces.files.table import listed_for_table
 from learnability.spaces.limits import LIMITS
 from learnability.spaces.patterns import matching
 from learnability.spaces.symbolic import SymbolicSpace
 from learnability.spaces.symbolic.counting import least_pairs
+from learnability.verify import export
 from learnability.verify.finding import formulas
 
 DEEP = "(" * 1000 + "V" + ")" * 1000
@@ -53,10 +53,10 @@ def test_too_much_is_refused_before_it_is_allocated(command, tmp_path, monkeypat
 
 
 @pytest.mark.parametrize("name", ["clauses:n=20", "all-but-self:n=16"])
-def test_a_table_that_is_too_long_is_refused_before_listing(name, monkeypatch):
+def test_a_table_that_is_too_long_is_refused_before_listing(name, tmp_path, monkeypatch):
     monkeypatch.setattr(SymbolicSpace, "tabulate", None)
     with pytest.raises(LimitError, match="grammar–form pairs"):
-        listed_for_table(open_space(name))
+        export(name, tmp_path / "out.csv")
 
 
 @pytest.mark.parametrize("name, pairs", [("clauses:n=9", 2**9 * 108), ("clark:n=6", 4**6)])

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from learnability.spaces.catalog import SpaceLike, load_space
+from learnability.spaces.catalog import SpaceLike, open_space
 from learnability.spaces.files.guard import guarding
-from learnability.spaces.files.table import write_table
+from learnability.spaces.files.table import listed_for_table, write_table
 from learnability.verify.results import Result, count
 
 
@@ -27,6 +27,6 @@ def export(
     space: SpaceLike, output: str | PathLike[str], *, encoding: str | None = None, format: str | None = None
 ) -> Exported:
     """Write a CSV, TSV or xlsx table that reads back as the same space."""
-    listed = load_space(space, encoding=encoding, format=format)
+    listed = listed_for_table(open_space(space, encoding=encoding, format=format))
     write_table(listed, Path(output))
     return Exported(Path(output), len(listed), int(listed.language_size[listed.language_of].sum()))
