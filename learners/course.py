@@ -44,6 +44,8 @@ class Course:
     def weights(self) -> dict[int, int]:
         """The weight of each kind of form."""
         kinds, own = self.observer.kinds, self.space.form_numbers(self.target)
+        if self.space.weights is None and not self.noise:
+            return Counter(kinds[own].tolist())
         sums: dict[int, Fraction] = defaultdict(Fraction)
         pairs = Counter(zip(kinds[own].tolist(), self.space.form_weights(self.target).tolist(), strict=True))
         for (kind, weight), times in pairs.items():

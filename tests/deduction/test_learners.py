@@ -17,7 +17,7 @@ from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.supergrammars import superparser_of
 from learnability.verify.chains.figures import Wanted
-from learnability.verify.deduction import timing, verdicts
+from learnability.verify.deduction import lattice, timing, verdicts
 from learnability.verify.deduction.as_design import as_design
 from learnability.verify.problem import pose
 from learnability.verify.solver.queries import Solver
@@ -288,3 +288,19 @@ def test_the_method_says_how_much_z3_confirmed(monkeypatch):
     assert "z3 confirms" not in verify.prove(space, "olfo", budget=1e-9).method
     monkeypatch.setattr(verdicts, "CONFIRMED_LINES", 0)
     assert "17 of the 18" in verify.prove(space, "olfo").method
+
+
+@pytest.mark.parametrize("cells", [30_000, lattice.CELLS])
+def test_the_batched_chain_matches_the_learners_own_steps(monkeypatch, cells):
+    monkeypatch.setattr(lattice, "CELLS", cells)
+    problem = pose(
+        load_space("stress-one-level:syllables=3"), load_learner("olfo"), "qs=none,edge=none,head=left"
+    )
+    wanted = Wanted(inputs=5, noise=Fraction(1, 5))
+    monkeypatch.setattr(lattice, "suits", lambda course: True)
+    fast = timing.figures(problem, wanted)
+    monkeypatch.setattr(lattice, "suits", lambda course: False)
+    for one, plain in zip(fast, timing.figures(problem, wanted), strict=True):
+        assert [one.success, one.inputs, one.on_goal] == pytest.approx(
+            [plain.success, plain.inputs, plain.on_goal]
+        )

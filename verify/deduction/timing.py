@@ -20,6 +20,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.limits import within
 from learnability.verify.chains.chain import Chain
 from learnability.verify.chains.figures import PLAIN, TargetFigures, Wanted, figures_of
+from learnability.verify.deduction import lattice
 from learnability.verify.problem import Problem
 
 NEGLIGIBLE = Decimal("1e-100")
@@ -60,6 +61,8 @@ def _figures(problem: Problem[Deductive], wanted: Wanted, target: int) -> Target
 
 def chain_for(course: Course, exact: bool = False) -> Chain:
     """The states that the learner can reach, from its start."""
+    if not exact and lattice.suits(course):
+        return lattice.lattice_chain(course)
     states, numbers = [course.start], {course.start: 0}
     source, other, rates = [], [], []
     for number, state in enumerate(states):
