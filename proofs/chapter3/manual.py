@@ -3,15 +3,17 @@
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learnability.learners.designs import Design, load_design
 from learnability.spaces.bits import Mask
 from learnability.spaces.catalog import load_space
 from learnability.spaces.grammars import show
-from learnability.spaces.patterns import generating, matching
+from learnability.spaces.patterns import generating, matching, readings
 from learnability.spaces.relations import proper_supersets
 from learnability.spaces.space import Space
 from learnability.verify.designs.cue_facts import Facts
@@ -91,6 +93,31 @@ def largest_competition(version: str) -> dict[str, int]:
     return {"grammars": max(len(node.known.remaining) for node in nodes)}
 
 
+def lenient_competition() -> dict[str, object]:
+    """The iterating targets that reach Step J safely, and those for which its printed test goes wrong.
+
+    That test drops a grammar only if it leaves unstressed a syllable that the target stresses.
+    """
+    space, paths = _space(), _paths(_manual("as-printed"))
+    words = readings(space, lambda token: token[0])
+    marks = np.stack([matching(space, f".{{{place}}} !(L | C | H) .*") for place in range(8)])
+    stressed = np.packbits(marks, axis=0)[0]  # for each form, a bit for each stressed syllable
+
+    @cache
+    def stresses(grammar: int) -> NDArray[np.uint8]:
+        forms = space.form_numbers(grammar)
+        return np.asarray(stressed[forms[np.argsort(words[forms])]])
+
+    iterating, rivals = ~space.select("icc=none"), dict[int, list[int]]()
+    for node in (node for node in paths.nodes if node.stage and node.stage.compete):
+        for target in (t for t in node.targets.tolist() if iterating[t] and t not in paths.failures):
+            wrong = node.known.remaining[~space.goals(target)[node.known.remaining]].tolist()
+            rivals[target] = [g for g in wrong if not (stresses(target) & ~stresses(g)).any()]
+    misled = sorted((target, left[0]) for target, left in rivals.items() if left)
+    example = [show(space.grammar(g)) for pair in misled[:1] for g in pair]
+    return {"targets": len(rivals), "with_a_wrong_survivor": len(misled), "example": example}
+
+
 def reliability(version: str) -> dict[str, bool]:
     """Whether a manual's own waits give 99.9% on every target."""
     targets = figures(pose(_space(), _manual(version)))
@@ -103,12 +130,12 @@ def independence() -> dict[str, list[bool]]:
 
     Out of context, finding no heavy closed syllable in Step C leaves it open whether any syllable is heavy.
     """
-    manual, space = _manual("as-printed"), _space()
+    manual = _manual("as-printed")
     steps = {step.name: step for step in manual.steps}
     seen, otherwise = steps["C"].branches
     steps["C"] = replace(steps["C"], branches=[seen, replace(otherwise, set={"qs": ["none", "long"]})])
-    targets, independent = np.arange(len(space)), dict[str, list[bool]]()
-    for cue in Facts(_paths(replace(manual, steps=list(steps.values()))), targets).cues():
+    independent: dict[str, list[bool]] = {}
+    for cue in Facts(_paths(replace(manual, steps=list(steps.values())))).cues():
         independent.setdefault(cue.step, []).append(cue.independent)
     return independent
 
@@ -141,7 +168,20 @@ def divider() -> dict[str, int]:
     return {"languages": _languages(several), "without_a_stress_on_each_side": _languages(undivided)}
 
 
-def with_form(pattern: str, among: str) -> dict[str, int]:
+def with_form(pattern: str, among: str | list[str]) -> dict[str, int]:
     """How many of some grammars have a form like this."""
     space = _space()
     return {"grammars": int((generating(space, matching(space, pattern)) & space.select(among)).sum())}
+
+
+def light_words(syllables: int) -> dict[str, list[str]]:
+    """Without iteration, how each extrametrical edge mark and each head stress a word of light syllables."""
+    space = _space()
+    light = np.flatnonzero(matching(space, f"(L | L1 | L2){{{syllables}}}"))
+    forms = {}
+    for edge, head in product(["LRL", "RLR"], ["left", "right"]):
+        chosen = space.select(f"icc=none,edge={edge},head={head}")
+        forms[f"{edge}, {head}"] = [
+            space.forms[f] for f in light if space.parsers(space.forms[f])[chosen].any()
+        ]
+    return forms

@@ -1,15 +1,19 @@
 """The figures of section 3.9, on Gibson and Wexler's space."""
 
 import csv
+import math
 from pathlib import Path
 
 import numpy as np
 
-from learnability.learners.designs import load_design
+from learnability.learners.designs import Branch, Design, Step, load_design
 from learnability.spaces.catalog import load_space
 from learnability.spaces.grammars import show
-from learnability.spaces.patterns import generating, matching
+from learnability.spaces.patterns import generating, literal, matching
 from learnability.spaces.space import Space
+from learnability.verify.designs.paths import explore
+from learnability.verify.designs.timing import figures
+from learnability.verify.problem import pose
 
 HERE = Path(__file__).parent
 
@@ -18,10 +22,14 @@ def _space() -> Space:
     return load_space("gibson-wexler")
 
 
+def _printed(table: str) -> list[tuple[dict[str, str], str]]:
+    rows = csv.DictReader((HERE / table).read_text(encoding="utf-8").splitlines())
+    return [({p: row[p] for p in _space().parameters}, row["form"]) for row in rows]
+
+
 def _against(table: str, pairs: set[tuple[str, str]]) -> dict[str, object]:
     """Grammar–form pairs held against a printed table."""
-    rows = csv.DictReader((HERE / table).read_text(encoding="utf-8").splitlines())
-    printed = {(show({p: row[p] for p in _space().parameters}), row["form"]) for row in rows}
+    printed = {(show(grammar), form) for grammar, form in _printed(table)}
     return {
         "pairs": len(pairs),
         "not_printed": sorted(pairs - printed),
@@ -74,3 +82,27 @@ def values_with(pattern: str, given: str | None = None) -> dict[str, object]:
         "grammars": len(found),
         **{p: sorted({grammar[p] for grammar in found}) for p in space.parameters},
     }
+
+
+def order_cues() -> dict[str, object]:
+    """The values of `comp` that a verb before an object leaves open."""
+    pattern = ".* V .* (O | O1 | O2) .*"
+    return {"alone": values_with(pattern)["comp"], "without_v2": values_with(pattern, "v2=no")["comp"]}
+
+
+def any_unique_form() -> dict[str, int]:
+    """The targets that the forms of Table 3.9.4 learn, and those that they learn faster than (3.9.3)."""
+    branches = [Branch(seen=literal(form), set=grammar) for grammar, form in _printed("table-3.9.4.csv")]
+    designs = Design([Step("any unique form", branches)]), load_design(HERE / "eight-forms.toml")
+    table, eight = (figures(pose(_space(), design)) for design in designs)
+    return {
+        "learned": sum(math.isclose(target.success or 0, 1) for target in table),
+        "quicker": sum((a.inputs or math.inf) < (b.inputs or 0) for a, b in zip(table, eight, strict=True)),
+    }
+
+
+def tree(design: str) -> dict[str, int]:
+    """The size and depth of a design's cue tree."""
+    space = _space()
+    nodes = explore(space, load_design(HERE / design), np.arange(len(space))).nodes
+    return {"nodes": len(nodes), "depth": max(len(node.route(int(node.targets[0]))) for node in nodes)}
