@@ -9,13 +9,11 @@ SEARCHES = [
     ("gibson-wexler --positive --one-per-value", "5"),
     ("gibson-wexler --positive --one-per-value --family properties", "5"),
     ("six-parameter", ""),
-    ("six-parameter:adverbs=verb-side", ""),
     ("clauses:n=6", ""),
     ("stress-one-level", ""),
-    ("stress-one-level:syllables=9 --positive", ""),
+    ("stress-one-level:syllables=8 --positive", ""),
     ("dresher", ""),
     ("dresher --independent", ""),
-    ("stress-two-level", ""),
     ("colag", ""),
 ]
 

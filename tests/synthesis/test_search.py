@@ -216,8 +216,12 @@ def test_cvc5_agrees_with_the_saved_queries(restriction):
 
 
 def test_a_small_budget_gives_the_best_so_far_and_a_smaller_one_gives_unknown():
-    best = synthesize("cues", "six-parameter", budget=0.1)
+    best = synthesize("cues", "six-parameter", budget=0.3)
     assert best.verdict == "found" and best.proof.verdict == "proved"
     assert not best.smallest and best.at_least < best.cues and "best so far" in str(best)
     unknown = synthesize("cues", "six-parameter", budget=1e-6)
     assert (unknown.verdict, unknown.exit_code, unknown.toml) == ("unknown", 3, None)
+
+
+def test_building_a_design_is_paid_for():
+    assert synthesize("cues", "stress-backward:syllables=5", budget=0.3).verdict == "unknown"

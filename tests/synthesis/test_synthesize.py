@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support import run, run_json
 
+from learnability.learners.designs import Branch, Design, Step
 from learnability.spaces import Space
 from learnability.spaces.errors import InputError, LimitError
 from learnability.verify import check, markov, prove, synthesize
@@ -43,6 +44,23 @@ def test_positive_evidence_cannot_tell_a_subset_from_its_superset():
     assert synthesize("cues", space, positive=True).witnesses == [{"p": "1"}, {"p": "2"}]
     assert synthesize("cues", space, positive=True, accept_supersets=True).cues == 2
     assert synthesize("cues", space).cues == 2
+
+
+def test_the_scope_leaves_out_steps_that_leave_a_target_undecided():
+    space = Space.from_rule(
+        {"verb": ["no", "yes"], "place": ["first", "last"]},
+        lambda g: ["n"] if g["verb"] == "no" else ["v", g["place"]],
+    )
+    verb = [Branch(seen="n", set={"verb": "no"}), Branch(seen="v", set={"verb": "yes"})]
+    place = [Branch(seen=value, set={"place": value}) for value in ("first", "last")]
+    assert prove(space, design=Design([Step("verb", verb), Step("place", place)])).verdict == "proved"
+    result = synthesize("cues", space, positive=True, independent=True, one_per_value=True)
+    assert result.verdict == "none" and "sort every target they apply to" in result.scope
+
+
+def test_a_step_that_gives_everyone_one_value_counts_as_a_cue():
+    found = synthesize("cues", "gibson-wexler", target="v2=no", independent=True)
+    assert (found.cues, found.toml.count('seen = ".+"')) == (3, 1) and "each with a cue" in found.scope
 
 
 def test_a_class_of_tokens_can_make_a_design_smaller():

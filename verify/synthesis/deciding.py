@@ -13,9 +13,12 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices
+from learnability.verify.synthesis.choosing import Budget
 from learnability.verify.synthesis.task import Block, Step, Task, When
 
 MOST_BLOCKS = 64  # that are tried for the sake of a smaller design
+WORDS_PER_UNIT = 100_000_000  # of the budget: words read from the table of cues
+QUESTION_COST = 0.000_25  # the budget that a question takes however small it is
 
 
 class Question:
@@ -130,3 +133,10 @@ class Question:
             if not (holds[:, one] & ~np.bitwise_or.reduce(holds[:, rest], axis=1)).any():
                 picked = rest
         return [int(self._cues[cues[one]]) for one in picked]
+
+
+def ask(task: Task, budget: Budget, settings: Indices, members: Indices, parameter: int) -> Question:
+    """A question that is paid for."""
+    cues, words = task.cues.holds.shape
+    budget.spend(QUESTION_COST + min(len(members), words) * cues / WORDS_PER_UNIT)
+    return Question(task, settings, members, parameter)

@@ -23,9 +23,7 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Indices
 from learnability.verify.solver.terms import FALSE, all_of, any_of, iff, implies, negated
 from learnability.verify.synthesis.choosing import Choosing
-from learnability.verify.synthesis.deciding import Question
-
-WORDS_PER_UNIT = 20_000_000  # of the table of cues, read to see what a step can tell
+from learnability.verify.synthesis.deciding import Question, ask
 
 
 def workable(choosing: Choosing) -> Indices | None:
@@ -118,9 +116,7 @@ def _forbid_dependence(choosing: Choosing, settings: Indices) -> bool:
 
 
 def _question(choosing: Choosing, settings: Indices, members: Indices, parameter: int) -> Question:
-    cues, words = choosing.task.cues.holds.shape
-    choosing.budget.spend((min(len(members), words) * cues + 5_000) / WORDS_PER_UNIT)
-    return Question(choosing.task, settings, members, parameter)
+    return ask(choosing.task, choosing.budget, settings, members, parameter)
 
 
 def shrunk(members: Indices, still: Callable[[Indices], bool]) -> Indices:

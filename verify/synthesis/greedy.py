@@ -12,13 +12,14 @@ import numpy as np
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices
 from learnability.verify.running.progress import counting
-from learnability.verify.synthesis.deciding import Question
+from learnability.verify.synthesis.choosing import Budget
+from learnability.verify.synthesis.deciding import QUESTION_COST, WORDS_PER_UNIT, Question, ask
 from learnability.verify.synthesis.task import Step, Task, When
 
 
 class _Builder:
-    def __init__(self, task: Task, settings: Indices):
-        self.task, self.settings = task, settings
+    def __init__(self, task: Task, budget: Budget, settings: Indices):
+        self.task, self.budget, self.settings = task, budget, settings
         self.known = task.outcome([], settings)
         self.wrong = bits.pack(task.wrong)
         self.left = bits.pack(np.ones_like(task.wrong))
@@ -36,10 +37,11 @@ class _Builder:
 
     def _right_steps(self, when: When, parameter: int) -> list[Step]:
         members = np.flatnonzero(self.task.meets(self.settings, when))
-        return list(Question(self.task, self.settings, members, parameter).steps(when))
+        return list(ask(self.task, self.budget, self.settings, members, parameter).steps(when))
 
     def _worth(self, step: Step) -> float:
         """What a step does for each of its cues. It is 0 only if it tells no unfinished target anything."""
+        self.budget.spend(QUESTION_COST + self.left.size / WORDS_PER_UNIT)
         gain = 0.0
         for targets, region in self.task.narrowing(step, self.settings, self.known):
             targets = targets[(self.burden[targets] > 0) & self.known[targets][:, ~region].any(axis=1)]
@@ -86,9 +88,9 @@ def _without(when: When, position: int) -> When:
     return when[:position] + when[position + 1 :]
 
 
-def build(task: Task, settings: Indices) -> list[Step]:
+def build(task: Task, budget: Budget, settings: Indices) -> list[Step]:
     """A design for chosen grammars that have no impasse. It may have several cues for a value."""
-    builder, steps = _Builder(task, settings), []
+    builder, steps = _Builder(task, budget, settings), []
     with counting(len(settings), "target languages") as advance:
         while unfinished := np.count_nonzero(builder.burden):
             steps.append(builder.advance())

@@ -117,7 +117,8 @@ def _restrictions(task: Task, named: bool, classes: Classes) -> list[str]:
     cues += f" (too many to search: {', '.join(skipped)})" * bool(skipped)
     return [
         cues,
-        "any number of steps, each narrowing one parameter by sufficient cues",
+        "one goal for each target language",
+        "any number of steps, each with a cue, that sort every target they apply to by one parameter",
         *["positive evidence only"] * task.positive,
         *["one cue per value"] * task.one_per_value,
         *["independent cues"] * task.independent,
@@ -130,7 +131,7 @@ def _any_design(task: Task, budget: Budget) -> tuple[list[Step] | None, list[int
     choosing = Choosing.start(task, budget, "a design of any size")
     if (settings := workable(choosing)) is None:
         return None, sorted(choosing.entered)
-    steps, mattered = greedy.build(task, settings), list[int]()
+    steps, mattered = greedy.build(task, budget, settings), list[int]()
     if task.one_per_value and not _one_per_value(steps):
         found = design_within(task, budget, len(task.everything), mattered)
         return found and greedy.simplified(task, found), mattered

@@ -8,7 +8,8 @@ every enabled branch keeps that grammar's value. So each cue is sufficient in th
 only goals left or, if a competition of n is allowed, with at most n grammars of which only goals generate
 the whole target.
 
-The *size* of a design is the number of its branches that have a cue; `otherwise` is free.
+The *size* of a design is the number of its branches that have a cue; `otherwise` is free. Every step has
+a cue, if only `ANY_FORM`: were steps without one free, a "smallest" design could hold any number of them.
 
 Targets, parameters, values and cues are numbers here. A *region* is what the learner knows: a row with a
 Boolean for each value of each parameter, true while the value is open.
