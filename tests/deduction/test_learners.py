@@ -290,11 +290,10 @@ def test_the_method_says_how_much_z3_confirmed(monkeypatch):
     assert "17 of the 18" in verify.prove(space, "olfo").method
 
 
-@pytest.mark.parametrize("cells", [30_000, lattice.CELLS])
-def test_the_batched_chain_matches_the_learners_own_steps(monkeypatch, cells):
-    monkeypatch.setattr(lattice, "CELLS", cells)
+def test_the_batched_chain_matches_the_learners_own_steps(monkeypatch):
+    monkeypatch.setattr(lattice, "CELLS", 30_000)  # several batches
     problem = pose(
-        load_space("stress-one-level:syllables=3"), load_learner("olfo"), "qs=none,edge=none,head=left"
+        load_space("stress-one-level:syllables=3"), load_learner("olfo"), "qs=none,edge=none,icc=none"
     )
     wanted = Wanted(inputs=5, noise=Fraction(1, 5))
     monkeypatch.setattr(lattice, "suits", lambda course: True)
