@@ -90,7 +90,7 @@ class Maturational:
 def meeting(space: Space, condition: str) -> Mask:
     """The grammars that meet a condition: `p=a`, `p=a/b` or `p!=a/b`, or several joined by commas."""
     meets = np.ones(len(space), np.bool_)
-    for part in condition.split(","):
+    for part in re.split(r",(?=[^,]*=)", condition):  # a value may hold a comma
         name, equals, listed = part.partition("=")
         if not equals:
             raise InputError(f"{condition!r} is not a barrier. Write it like v2=no, or edge!=none@500.")
@@ -132,11 +132,12 @@ def _barrier(text: str, previous: int) -> Barrier:
     condition, at, time = (part.strip() for part in text.rpartition("@"))
     if not at:
         return Barrier(text, previous + DEFAULT_WAIT)
-    if not (time.isdecimal() and len(time) < 20 and 1 <= int(time) <= LONGEST_WAIT):
+    falls = int(time.replace(",", "")) if re.fullmatch(r"\d{1,19}|\d{1,3}(,\d{3}){1,5}", time) else 0
+    if not 1 <= falls <= LONGEST_WAIT:
         raise InputError(
             f"a barrier ends with the inputs that it lasts, from 1 to {LONGEST_WAIT:,}, and not {time!r}. "
             "Write it like v2=no@500, with each time in its own option."
         )
     if re.search(r"@\s*\d+\s*,", condition):
         raise InputError(f"the barrier {text} has several times. Give each time its own option.")
-    return Barrier(condition, int(time))
+    return Barrier(condition, falls)

@@ -253,6 +253,21 @@ def test_a_very_long_wait_is_certified():
         figures("v2=no@1000000", exact=True)
 
 
+@pytest.mark.parametrize(("forms", "wait", "success"), [("x", 1, 0), ("xxxxxxxxxy", 200, 1e-200 * 10 / 19)])
+def test_success_that_is_nil_or_tiny_is_certified(forms, wait, success):
+    """From p=a,q=a, an x leads to a trap behind the barrier. Only those who have heard none can succeed."""
+    target = {form: forms.count(form) for form in forms}
+    languages = {"aa": {"w": 1}, "ba": {"x": 1, "w": 1}, "ab": target}
+    space = Space.from_rule(
+        {"p": ["a", "b"], "q": ["a", "b"]},
+        lambda g: languages[g["p"] + g["q"]],
+        legal=lambda g: g["p"] + g["q"] in languages,
+    )
+    options = {"barrier": f"q=a@{wait}", "start": "p=a", "target": "q=b", "jobs": 1}
+    (found,) = verify.markov(space, "tla", **options).targets
+    assert found.error_bound <= 1e-9 and found.success == pytest.approx(success, rel=1e-9, abs=0)
+
+
 def test_a_lone_barrier_gets_its_shortest_wait():
     wait = verify.markov(GW, "tla", barrier="v2=no", target=HARD).waiting.waits[0].falls
     assert figures(f"v2=no@{wait - 1}")[0].success < 0.999 <= figures(f"v2=no@{wait}")[0].success
@@ -321,6 +336,22 @@ def test_synthesis_finds_gibson_and_wexlers_barrier_with_a_time_that_suffices():
     assert found["verdict"] == "found" and found["barriers"][0].startswith("v2=no@")
     assert min(target.success for target in figures(found["barriers"], None)) >= 0.999
     assert run_json("synthesize", "barriers", GW, "--learner", "random-walk")["barriers"] == []
+
+
+@pytest.mark.parametrize("value", ["no, never", "no@all"])
+def test_synthesis_with_punctuation_in_a_value(value):
+    space = load_space(GW)
+    renamed = Space.from_rule(
+        {**space.parameters, "v2": [value, "yes"]},
+        lambda g: space.language(space.index(g | {"v2": "yes" if g["v2"] == "yes" else "no"})),
+    )
+    assert synthesize_barriers(pose(renamed, tla(), executor=SERIAL)).barriers == [f"v2={value}@58"]
+
+
+def test_a_time_can_be_written_as_markov_prints_it():
+    assert maturational(tla(), "v2=no@4,892").barriers == (("v2=no", 4892),)
+    with pytest.raises(InputError):
+        maturational(tla(), "v2=no@4,8")
 
 
 def test_two_stages_get_times_that_suffice():

@@ -69,10 +69,8 @@ class Search:
         if not self.restricts:
             encoding.exclude(schedule)
             return not self._works(allowed)
-        starts, inside = (
-            self.starts & allowed[0],
-            allowed[:, self.moves.source] & allowed[:, self.moves.other],
-        )
+        starts = self.starts & allowed[0]
+        inside = allowed[:, self.moves.source] & allowed[:, self.moves.other]
 
         def failures(traps: list[Trap]) -> Iterator[tuple[Trap, list[list[Mask]]]]:
             runs = ((trap, _failure(self.moves, trap, starts, inside)) for trap in traps)

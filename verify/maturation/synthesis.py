@@ -83,7 +83,8 @@ def _found(problem: Problem[SearchLearner], answer: Schedule, schedule: Mask) ->
     """The schedule as barriers that have been proved, with the times that they need."""
     conditions = list(_conditions(problem.space, schedule))
     staged: Problem[Any] = problem
-    waits = waiting(replace(staged, learner=maturational(problem.learner, conditions))).waits
+    in_order = [f"{condition}@{k}" for k, condition in enumerate(conditions, 1)]  # a name may hold an @
+    waits = waiting(replace(staged, learner=maturational(problem.learner, in_order))).waits
     timed = bool(waits) and waits[-1].falls is not None
     barriers = [f"{wait.barrier}@{wait.falls}" for wait in waits] if timed else conditions
     proof = _proved(replace(staged, learner=maturational(problem.learner, barriers)))

@@ -37,7 +37,8 @@ __all__ = ["figures", "scope", "waiting"]
 
 STEPPED = 100_000  # the most inputs that are taken one at a time
 SQUARED = 400  # the most grammars in a matrix that is squared
-UNDERFLOW = 1e-290  # more than all the chance that can be lost to it
+TINY = 1e-300  # stands for any smaller chance that is not 0
+UNDERFLOW = 1e-290  # more than all the chance that can be lost to it, or gained by TINY
 DIGITS = 2500  # the most that waiting may add to an exact fraction
 
 
@@ -103,7 +104,8 @@ def _timed(chains: list[Chain], waits: list[int], wanted: Wanted, fractions: boo
         raise Uncertified
     inputs, bound = sum(stage.inputs for stage in stages) + mature.inputs, mature.error_bound or 0.0
     if absolute := sum(stage.absolute for stage in stages):
-        hopeless = not (chains[0].goal | ~chains[0].stopped)[starts].any()
+        certain = begun[-1 if fractions else 0]  # the last chain whose start is 0 only where it truly is
+        hopeless = not certain.start[certain.goal | ~certain.stopped].any()
         if not (hopeless or mature.success):
             raise Uncertified
         later = sum(waits) + mature.inputs_from.max()
@@ -163,9 +165,10 @@ def _squared(chain: Chain, wait: int, chances: NDArray[Any], exact: bool) -> Car
         return Carried(after, inputs)
     with ctx.workprec(192):
         balls = (arb_mat(before) * arb_mat(step) ** wait).entries()
-    values = np.array([max(float(ball.mid()), 0) for ball in balls])
-    after[states] = values[:-1]
-    return Carried(after, values[-1], sum(float(ball.rad()) for ball in balls) + UNDERFLOW, 4 * UNIT)
+    *values, used = [0.0 if ball.is_zero() else max(float(ball.mid()), TINY) for ball in balls]
+    after[states] = values
+    loose = sum(float(ball.rad()) for ball in balls if ball.rel_accuracy_bits() < 60)
+    return Carried(after, used, loose + UNDERFLOW, 4 * UNIT)
 
 
 def _with_course(found: TargetFigures, begun: list[Chain], waits: list[int], wanted: Wanted) -> TargetFigures:
