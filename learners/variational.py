@@ -75,6 +75,8 @@ def variational(*, rate: float = 0.02, penalty: bool = False, tolerance: float =
         raise InputError(f"the rate must lie between 0 and 1, like 0.02, not {rate}.")
     if not 0 < tolerance < 0.5:
         raise InputError(f"the tolerance must lie between 0 and 0.5, like 0.02, not {tolerance}.")
+    if rate * tolerance < 1e-13:
+        raise InputError("with so small a rate and tolerance, rounding would stall the weights. Raise one.")
     kind = "reward–penalty" if penalty else "reward-only"
     return Variational(
         f"variational ({kind}, rate {rate:g}, tolerance {tolerance:g})", rate, penalty, tolerance

@@ -71,7 +71,7 @@ def compare(name, target, learner, loop, runs, **options):
     space = load_space(name)
     data, heard = plain(space, space.index(target)), []
     began = time.process_time()
-    while time.process_time() - began < 2:
+    while time.process_time() - began < 1:
         heard.append(loop(*data, **options))
     slow = sum(heard) / (time.process_time() - began)
     verify.simulate(space, learner, target=target, runs=2, jobs=1, **options)  # loads the compiled code
@@ -96,12 +96,13 @@ if __name__ == "__main__":
     # First, because a child's peak memory includes what this process held when it started.
     commands = [
         "simulate gibson-wexler --learner tla",
-        "simulate stress-two-level --learner tla",
+        "simulate stress-two-level --learner tla --runs 100",
         "prove stress-two-level --learner tla --barrier edge!=none",
         "markov stress-backward --learner tla --barrier edge!=none",
         "synthesize barriers stress-one-level --stages 2",
-        "synthesize barriers stress-two-level --stages 2",
+        "synthesize barriers stress-two-level --stages 1",
     ]
+    process(*commands[0].split(), repeat=1)  # compiles the loops, if they are not cached
     timed = [(command, *process(*command.split(), repeat=1)[:2]) for command in commands]
     report(["Command", "Seconds", "MB"], [(f"`{c}`", f"{t:.1f}", f"{m:.0f}") for c, t, m in timed])
     random.seed(0)

@@ -125,6 +125,16 @@ def test_reinforcement_is_yangs():
     assert weights == pytest.approx(np.array([[0.36, 0.32, 0.32], [0.505, 0.495, 0], [1, 0, 0]]))
 
 
+def test_a_variational_run_ends_when_it_first_comes_within_tolerance():
+    """Here reward and penalty alike halve the wrong value's weight, from 1/2 to 1/32 in four inputs."""
+    space = Space.from_rule({"p": ["a", "b"]}, lambda g: [g["p"]])
+    options = {"target": "p=b", "penalty": True, "rate": 0.5, "tolerance": 1 / 32}
+    found = [verify.simulate(space, "variational", inputs=n, **options).targets[0] for n in (3, 9)]
+    assert [(runs.success, runs.inputs) for runs in found] == [(0, None), (1, 4)]
+    (lone,) = verify.simulate(Space.from_rule({"p": ["a"]}, lambda g: ["x"]), "variational", inputs=0).targets
+    assert (lone.success, lone.inputs) == (1, 0)
+
+
 def test_the_last_input_counts_and_the_next_does_not():
     space = Space.from_rule({"p": ["a", "b"]}, lambda g: [g["p"]])
     for learner, options in [("tla", {"start": "p=a"}), ("enumerate", {})]:
@@ -180,6 +190,7 @@ def test_command_line(tmp_path):
         {"rate": 1},
         {"rate": float("nan")},
         {"tolerance": 0.5},
+        {"tolerance": 1e-18},
         {"epsilon": 0.1},
     ],
 )

@@ -136,7 +136,8 @@ def _variational(learner: Variational, tree: Indices, batch: Batch) -> Indices:
     from learnability.verify.simulation import kernels
 
     even, sizes = even_weights(batch.space)
-    weights, needed, heard = np.tile(even, (batch.runs, 1, 1)), np.full(batch.runs, FAILED), 0
+    weights, heard = np.tile(even, (batch.runs, 1, 1)), 0
+    needed = np.full(batch.runs, 0 if sizes.max() == 1 else FAILED)  # a lone grammar starts settled
     state = (batch.keys(), weights, needed, inputs_of(batch.space, batch.target), batch.goals())
     rule = (float(learner.rate), bool(learner.penalty), float(learner.tolerance))
     while heard < batch.inputs and len(runs := np.flatnonzero(needed == FAILED)):
@@ -148,12 +149,8 @@ def _variational(learner: Variational, tree: Indices, batch: Batch) -> Indices:
 
 def _tree(space: Space) -> Indices:
     """The legal grammars as a trie, nodes × values. The last parameter leads to a grammar's number."""
-    width, node, levels, before = (
-        max(map(len, space.parameters.values())),
-        np.zeros(len(space), np.intp),
-        [],
-        0,
-    )
+    width, node = max(map(len, space.parameters.values())), np.zeros(len(space), np.intp)
+    levels, before = [], 0
     for p, column in enumerate(space.settings.T, 1):
         level = np.full((node[-1] + 1, width), -1)
         child = np.cumsum(np.r_[0, np.diff(node * width + column) != 0])

@@ -24,11 +24,8 @@ def simulate(problem: Problem[Learner], plan: Plan) -> Simulation:
     way = simulator(space, learner)
     alike = first_alike(space)
     task = partial(_batch, space, problem.accept_supersets, way, plan)
-    firsts, waiting, found = (
-        range(0, plan.runs, way.size),
-        iter(np.unique(alike[problem.targets]).tolist()),
-        {},
-    )
+    firsts, found = range(0, plan.runs, way.size), {}
+    waiting = iter(np.unique(alike[problem.targets]).tolist())
     while targets := list(islice(waiting, max(1, AT_ONCE // plan.runs))):
         items = [(target, first) for target in targets for first in firsts]
         done = iter(problem.executor.map(task, items, label="simulating", threads=way.compiled))

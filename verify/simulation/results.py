@@ -18,7 +18,7 @@ SHOWN = 40
 
 @dataclass(frozen=True)
 class TargetRuns:
-    """How the learners of one target did. A run succeeds if it is on a goal when its inputs end."""
+    """How the learners of one target did. A run succeeds if it settles on a goal within its inputs."""
 
     target: Grammar
     success: float
