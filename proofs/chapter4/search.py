@@ -1,0 +1,41 @@
+"""Section 4.1's case for greed and for changing one value at a time, and section 4.2's paths."""
+
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from learnability.learners.search import random_walk, tla
+from learnability.spaces import Space, load_space
+from learnability.verify.chains.chain import Chain
+from learnability.verify.chains.solve import solve
+from learnability.verify.search.chains import chain_for
+
+
+def free_choice(parameters: int) -> dict[str, Any]:
+    """The selections that a learner makes if each is uniform over all the grammars, from a wrong one."""
+    size = 2**parameters
+    source, other = np.divmod(np.arange(size, size * size), size)
+    goal = np.arange(size) == 0
+    chain = Chain(source, other, np.full(len(source), Fraction(1, size)), ~goal, goal)
+    return {"selections": float(solve(chain, exact=True).inputs or 0)}
+
+
+def ungreedy(parameters: int) -> dict[str, Any]:
+    """The share of an ungreedy learner's moves that go toward the target, with 1, 2, ... values wrong."""
+    space = Space.from_rule({f"p{i}": ["0", "1"] for i in range(parameters)}, lambda g: ["".join(g.values())])
+    chain, wrong = chain_for(random_walk().moves(space), 0, space.select(None)), space.settings.sum(axis=1)
+    before, after = wrong[chain.source], wrong[chain.other]
+    toward, moving = np.bincount(before, chain.rate * (after < before)), np.bincount(before, chain.rate)
+    return {"toward": toward[1:] / moving[1:]}
+
+
+def paths_without_v2() -> dict[str, Any]:
+    """The pairs of a source and another target, and those that no path joins, in all and within −V2."""
+    space = load_space("gibson-wexler")
+    found = {}
+    for name, within in [("all", space.select(None)), ("without_v2", space.having("v2=no"))]:
+        moves, targets = tla().moves(space, within), np.flatnonzero(within)
+        unjoined = sum(int(moves.maxima(target)[within].sum()) for target in targets)
+        found[name] = {"pairs": len(targets) * (len(targets) - 1), "unjoined": unjoined}
+    return found
