@@ -7,13 +7,10 @@ from timing import process, report
 SEARCHES = [
     ("gibson-wexler", "5"),
     ("gibson-wexler --positive --one-per-value", "5"),
-    ("gibson-wexler --positive --one-per-value --family properties", "5"),
+    ("gibson-wexler --positive --one-per-value --family properties", ""),
     ("six-parameter", ""),
-    ("clauses:n=6", ""),
     ("stress-one-level", ""),
-    ("stress-one-level:syllables=8 --positive", ""),
     ("dresher", ""),
-    ("dresher --independent", ""),
     ("colag", ""),
 ]
 
