@@ -87,6 +87,10 @@ def test_a_space_with_one_language_needs_no_cue():
     assert (found.verdict, found.cues, found.smallest) == ("found", 0, True)
 
 
+def test_a_competition_may_be_larger_than_the_space():
+    assert synthesize("cues", "gibson-wexler", competition=10**20).cues == 0
+
+
 def test_a_parameter_with_many_values():
     patterns = np.random.default_rng(0).permutation(255)[:70] + 1
     space = one_parameter(*([f"t{bit}" for bit in range(8) if number >> bit & 1] for number in patterns))

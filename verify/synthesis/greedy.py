@@ -30,9 +30,8 @@ class _Builder:
         """How far targets that have these grammars left are from their end, in bits. It is 0 only there."""
         count = np.bitwise_count(left & self.wrong[targets]).sum(axis=1)
         if self.task.competition is not None:
-            count += (
-                np.maximum(np.bitwise_count(left).sum(axis=1), self.task.competition) - self.task.competition
-            )
+            room = min(self.task.competition, len(self.task.space))
+            count += np.maximum(np.bitwise_count(left).sum(axis=1), room) - room
         return np.asarray(np.log2(1 + count))
 
     def _right_steps(self, when: When, parameter: int) -> list[Step]:
