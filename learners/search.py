@@ -135,7 +135,7 @@ def probability(value: Probability, name: str) -> Fraction:
     text = str(value)
     try:
         number = Fraction(text) if "/" in text else Decimal(text)
-        if number == 0 or 1e-100 <= number <= 1:
+        if number == 0 or Fraction(1, 10**100) <= number <= 1:
             return Fraction(number)
     except (ArithmeticError, ValueError):
         pass

@@ -1,5 +1,7 @@
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 import pytest
@@ -11,13 +13,12 @@ from learnability.learners.search import super_greedy, tla, yoked
 from learnability.spaces import Space
 from learnability.spaces.catalog import load_space
 from learnability.verify import markov
-from learnability.verify.chains import approximate, kernels, systems
+from learnability.verify.chains import approximate, kernels, lanes, systems
 from learnability.verify.chains.chain import Chain
 from learnability.verify.chains.solve import solve
-from learnability.verify.chains.together import Layout
-from learnability.verify.search import timing
+from learnability.verify.search import overlaps, timing
 from learnability.verify.search.chains import chain_for
-from learnability.verify.search.compiled import means
+from learnability.verify.search.compiled import Prepared, means
 
 GW = load_space("gibson-wexler")
 STRESS = load_space("stress-one-level")
@@ -28,9 +29,9 @@ def holds(found, truth, bound):
 
 
 def together(space, learner, targets, accept_supersets=False):
-    moves = learner.moves(space)
-    layout = Layout.of(moves.source, moves.other, len(space))
-    return means(moves, layout, learner.starts(space), accept_supersets, np.array(targets))
+    return means(
+        Prepared.of(learner.moves(space)), learner.starts(space), accept_supersets, np.array(targets)
+    )
 
 
 @settings(max_examples=40)
@@ -86,8 +87,47 @@ def test_chains_solved_together_match_those_solved_alone(learner):
         )
 
 
-@pytest.mark.parametrize("name", ["tla", "super-greedy"])
-def test_weights_of_very_different_sizes(name):
+@pytest.mark.parametrize("learner", [tla(), tla(epsilon=0.01, propose="parameter")], ids=["greedy", "lax"])
+def test_listed_overlaps_and_packed_bits_give_the_same_figures(monkeypatch, learner):
+    assert Prepared.of(learner.moves(STRESS)).shared
+    listed = together(STRESS, learner, range(0, 210, 27))
+    monkeypatch.setattr(overlaps, "MOST_SHARED", 0)
+    assert not Prepared.of(learner.moves(STRESS)).shared
+    assert all(listed) and together(STRESS, learner, range(0, 210, 27)) == listed
+
+
+def test_the_smallest_epsilon_is_accepted():
+    near, true = (markov(GW, "tla", epsilon="1e-100", exact=exact).targets[2] for exact in (False, True))
+    assert near.inputs > 1e99 and holds(near.inputs, true.inputs, near.error_bound)
+
+
+def test_a_fallback_to_fractions_still_gives_floats():
+    near, true = (
+        markov(GW, "tla", epsilon="1e-100", conditional=True, exact=e).targets[2] for e in (False, True)
+    )
+    assert type(near.inputs_if_success) is float
+    assert holds(near.inputs_if_success, true.inputs_if_success, near.bounds["inputs_if_success"])
+
+
+def test_a_kernel_is_cached_under_a_digest_of_the_lanes():
+    assert kernels.survey.__qualname__ == f"survey_{crc32(Path(lanes.__file__).read_bytes()):08x}"
+
+
+def test_a_kernel_runs_where_it_cannot_be_cached():
+    assert lanes.compiled(eval("lambda: 7"))() == 7  # it has no file, so Numba finds no folder
+
+
+def test_the_smallest_weights_are_split_into_limbs():
+    weights = {"a": {"x": 1.2e-200, "y": (2**52 + 1) * 2.0**-1048}, "b": {"x": 1}}
+    space = Space.from_rule({"p": list(weights)}, lambda grammar: weights[grammar["p"]])
+    near, true = (markov(space, "tla", target="p=a", exact=exact).targets[0] for exact in (False, True))
+    assert holds(near.inputs, true.inputs, near.error_bound)
+
+
+@pytest.mark.parametrize(("name", "shared"), [("tla", 64), ("tla", 0), ("super-greedy", 0)])
+def test_weights_of_very_different_sizes(monkeypatch, name, shared):
+    monkeypatch.setattr(overlaps, "MOST_SHARED", shared)
+
     def weighted(grammar):
         return {
             form: 0.7 * 10.0 ** (-3 * (i % 2)) / (1 + i)

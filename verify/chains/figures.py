@@ -11,7 +11,7 @@ import numpy as np
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar
-from learnability.verify.chains.chain import Chain
+from learnability.verify.chains.chain import UNIT, Chain
 from learnability.verify.chains.evolution import Evolution
 from learnability.verify.chains.export import write_chain
 from learnability.verify.chains.solve import Analysis, Number
@@ -138,9 +138,12 @@ def _add(extras: dict[str, Any], name: str, analysis: Analysis, wanted: Wanted, 
     elif name == "quantile":
         extras[name] = _quantile(analysis, Fraction(str(wanted.quantile)))
     else:
-        extras[name], extras["bounds"][name] = (
-            analysis.deviation() if name == "sd" else analysis.inputs_if_success()
-        )
+        value, bound = analysis.deviation() if name == "sd" else analysis.inputs_if_success()
+        if isinstance(value, Fraction) and not wanted.exact:  # fractions were only the fallback
+            if 0 < value < 1e-300:
+                raise Uncertified
+            value, bound = float(value), UNIT
+        extras[name], extras["bounds"][name] = value, bound
 
 
 def _quantile(analysis: Analysis, share: Fraction) -> int | str:

@@ -228,8 +228,9 @@ def visit(
         elif starts[j] and goals[j]:
             for k in range(LANES):
                 result[0, k] += goals[j] >> k & 1
+    aim = tolerance.copy()
     for _ in range(ROUNDS):
-        _bicgstab(jumps, origin, cuts, work, tolerance)
+        _bicgstab(jumps, origin, cuts, work, aim)
         for j in range(size):
             for k in range(LANES):
                 visits[j, k], work[0, j, k] = visits[j, k] + work[1, j, k], start[j]
@@ -237,6 +238,7 @@ def visit(
         for k in range(LANES):
             result[2, k] = largest[0, k] + rounding * (1 + largest[1, k])
             going |= result[2, k] > tolerance[k]
+            aim[k] /= 16  # the solver sees a preconditioned residual, which may be the smaller
         if not going:
             break
     success, inputs = _dot(won, visits), _dot(length, visits)

@@ -6,8 +6,11 @@ lane by lane: nothing is fused or reordered. An array holds one vector in each r
 
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from math import prod
+from pathlib import Path
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
@@ -30,8 +33,15 @@ register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind
 
 
 def compiled(function: Function) -> Function:
-    """A Numba kernel that is cached on disk and releases the GIL."""
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    """A Numba kernel that is cached on disk and releases the GIL.
+
+    Numba watches only a kernel's own file, so the name under which it is cached has a digest of this one.
+    """
+    function.__qualname__ += f"_{crc32(Path(__file__).read_bytes()):08x}"
+    kernel = njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
+        kernel.enable_caching()
+    return cast(Function, kernel)
 
 
 def rows(*shape: int) -> NDArray[np.float64]:

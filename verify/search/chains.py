@@ -64,7 +64,7 @@ def inputs_of(space: Space, target: int | np.integer[Any], exact: bool = False) 
     else:
         total = fsum(weights.tolist())
         while weights.any():
-            unit = 1.0 if whole else 2.0 ** (int(np.frexp(weights.max())[1]) - LIMB)
+            unit = 1.0 if whole else 2.0 ** max(int(np.frexp(weights.max())[1]) - LIMB, -1074)
             limbs.append(np.floor(weights / unit))
             scales.append(unit / total)
             weights = weights - limbs[-1] * unit

@@ -1,27 +1,57 @@
 """The rates of `chains.rates`, from packed bits in compiled loops, for solving many targets together."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from learnability.learners.moves import Moves
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.verify.chains.kernels import Numbers
-from learnability.verify.chains.lanes import LANES, beyond, compiled, load, popcount, rows, store, zero
+from learnability.verify.chains.lanes import (
+    LANES,
+    beyond,
+    compiled,
+    load,
+    popcount,
+    positive,
+    rows,
+    store,
+    zero,
+)
 from learnability.verify.chains.together import Layout, Means, members, solve_together, survey
 from learnability.verify.search.chains import Inputs, inputs_of
+from learnability.verify.search.overlaps import Overlaps, overlaps
 
 ONE = np.uint64(1)
 
 
-def means(
-    moves: Moves, layout: Layout, starts: Mask, accept_supersets: bool, targets: Indices
-) -> list[Means | None]:
+@dataclass(frozen=True)
+class Prepared:
+    """What the chains of all targets share."""
+
+    moves: Moves
+    layout: Layout
+    shared: Overlaps | None
+
+    @staticmethod
+    def of(moves: Moves) -> "Prepared":
+        """For these moves, of which there must be some."""
+        layout = Layout.of(moves.source, moves.other, len(moves.space))
+        return Prepared(moves, layout, overlaps(moves, layout.entry))
+
+
+def means(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: Indices) -> list[Means | None]:
     """The figures for at most LANES targets, or None for those that could not be certified."""
+    moves, layout = prepared.moves, prepared.layout
     space, lanes = moves.space, np.resize(targets, LANES)
     goals = np.zeros(len(space), np.uint8)
     for k, target in enumerate(lanes.tolist()):
         goals[space.goals(target, accept_supersets)] |= 1 << k
     inputs, rates = [inputs_of(space, target) for target in lanes], rows(len(moves.source))
-    (_fill_linear if moves.linear else _fill_general)(moves, layout, inputs, rates)
+    if prepared.shared:
+        _fill_listed(moves, prepared.shared, inputs, rates)
+    else:
+        (_fill_linear if moves.linear else _fill_general)(moves, layout, inputs, rates)
     roundings = (
         max(each.roundings for each in inputs) + 1 + (2 if moves.linear else 2 + moves.chances.shape[2])
     )
@@ -32,6 +62,17 @@ def means(
         )
         roundings += int(moves.degree.max())
     return solve_together(layout, rates, goals, starts, roundings)[: len(targets)]
+
+
+def _fill_listed(moves: Moves, shared: Overlaps, inputs: list[Inputs], rates: Floats) -> None:
+    sums = rows(shared.sets)
+    for limb in range(max(len(each.scales) for each in inputs)):
+        weights, scales = np.zeros((len(moves.space.classes), LANES)), np.zeros(LANES)
+        for k, each in enumerate(inputs):
+            if limb < len(each.scales):
+                weights[each.classes, k], scales[k] = each.limbs[:, limb], each.scales[limb]
+        chances = moves.chances[:, :, :1] * scales
+        _listed(weights, shared.cuts, shared.holders, shared.moves, chances, sums, rates, limb > 0)
 
 
 def _fill_linear(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
@@ -60,6 +101,34 @@ def _fill_general(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Flo
                 generated[:-1, :, 0], limb, moves.first, moves.other, moves.kind, moves.chances * scale, rate
             )
     rates[:] = found.T[layout.entry]
+
+
+@compiled
+def _listed(
+    weights: Floats,
+    cuts: Numbers,
+    holders: Numbers,
+    moves: Numbers,
+    chances: Floats,
+    sums: Floats,
+    rates: Floats,
+    add: bool,
+) -> None:
+    """The weights are whole and add up to less than 2**53, so their sums and differences are exact."""
+    total = zero()
+    for s in range(len(sums)):
+        store(sums, s, zero())
+    for c in range(len(weights)):
+        weight = load(weights, c)
+        if positive(weight):
+            total = total + weight
+            for h in range(cuts[c], cuts[c + 1]):
+                store(sums, holders[h], load(sums, holders[h]) + weight)
+    for m in range(len(moves)):
+        parsed, k = load(sums, moves[m, 1]) - load(sums, moves[m, 2]), 2 * moves[m, 3]
+        neither = total - load(sums, moves[m, 0]) - parsed
+        rate = parsed * load(chances, k + 1) + neither * load(chances, k)
+        store(rates, m, load(rates, m) + rate if add else rate)
 
 
 @compiled

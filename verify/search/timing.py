@@ -22,7 +22,7 @@ from learnability.verify.search.verdicts import scope
 
 __all__ = ["figures", "scope"]
 
-COMPILED_WORK = 1_500_000  # moves × targets from which compiled loops repay their import
+COMPILED_WORK = 2_000_000  # moves × targets from which compiled loops repay their import
 
 
 def figures(problem: Problem[SearchLearner], wanted: Wanted = PLAIN) -> list[TargetFigures]:
@@ -63,11 +63,9 @@ def _together(
     problem: Problem[SearchLearner], moves: Moves, starts: Mask, targets: list[int]
 ) -> dict[int, TargetFigures]:
     from learnability.verify.chains.lanes import LANES
-    from learnability.verify.chains.together import Layout
-    from learnability.verify.search.compiled import means
+    from learnability.verify.search.compiled import Prepared, means
 
-    layout = Layout.of(moves.source, moves.other, len(starts))
-    task = partial(means, moves, layout, starts, problem.accept_supersets)
+    task = partial(means, Prepared.of(moves), starts, problem.accept_supersets)
     lanes = np.split(np.array(targets), range(LANES, len(targets), LANES))
     found = (
         each for batch in problem.executor.map(task, lanes, label="targets", threads=True) for each in batch
