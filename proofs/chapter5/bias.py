@@ -46,16 +46,22 @@ def uniform_bias() -> Iterator[dict[str, Any]]:
 @cache
 def directions(learner: Callable[[], SearchLearner] = tla) -> dict[str, Any]:
     """Table 5.4.2."""
-    space, rows = load_space("stress-one-level"), []
+    space, tables = load_space("stress-one-level"), []
     moves, starts = learner().moves(space), learner().starts(space)
     for group in space.by_language(range(len(space))):
         chain = chain_for(moves, group[0], starts)
-        rows += [row for target in group for row in bias(moves, chain, target)]
+        tables += [bias(moves, chain, target) for target in group]
+    rows = [row for table in tables for row in table]
     table = {
         way: [fmean(getattr(r, way) for r in rows if r.distance == d) for d in range(1, 5)]
         for way in DIRECTIONS
     }
-    return {**table, "always forward": bool(np.greater(table["forward"], table["backward"]).all())}
+    return {
+        **table,
+        "always forward": bool(np.greater(table["forward"], table["backward"]).all()),
+        "chance of revising at distance 1": 1 - table["stay"][0],
+        "targets with a backward bias": sum(any(r.backward > r.forward + 1e-12 for r in t) for t in tables),
+    }
 
 
 def rescaling() -> dict[str, Any]:

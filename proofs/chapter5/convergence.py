@@ -79,6 +79,13 @@ def inputs() -> list[dict[str, Any]]:
     ]
 
 
+def outside_maxima(target: str) -> dict[str, Any]:
+    """A cell of Table 5.5.2, over all the starts and over those that the text names."""
+    run = runs("tla")[number := SPACE.index(target)]
+    named = ~run.maximum & (np.arange(len(SPACE)) != number)
+    return {"all starts": run.linked.mean(), "other starts": run.linked[named].mean()}
+
+
 def without_greed() -> list[dict[str, Any]]:
     """Table 5.5.3."""
     return [
@@ -98,6 +105,15 @@ def overall() -> dict[str, Any]:
     high, middle, low = (best for best, _, _ in means.values())
     trend = "rises" if low < middle < high else "falls" if low > middle > high else "neither"
     return {**means, "best start as epsilon rises": trend}
+
+
+def against_random_walk() -> dict[str, Any]:
+    """The text around Table 5.5.4: where an epsilon of 0.01 wins on the mean, and the worst of all starts."""
+    rows = without_greed()
+    return {
+        "targets won": sum(int(row["e0.01_mean"] < row["e1_mean"]) for row in rows),
+        "worst inputs": [round(max(row[f"e{e}_worst"] for row in rows)) for e in EPSILONS],
+    }
 
 
 def greed_against_yoke() -> dict[str, Any]:
