@@ -10,7 +10,7 @@ from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from learnability.learners.designs.cues import Cue, FormCue, Function, Merger, PairCue
+from learnability.learners.designs.cues import Cue, FormCue, Function, Merger, PairCue, Relation
 from learnability.learners.designs.stages import Case, Kind, Region, Rule, Stage, meet, show_region
 from learnability.spaces.errors import InputError, LimitError, unknown_name
 from learnability.spaces.files.python import load_object
@@ -18,7 +18,6 @@ from learnability.spaces.grammars import Parameters, spelled, tidy
 from learnability.spaces.limits import within
 from learnability.spaces.pattern_syntax import BARE, Tokens, Tree, known_token, words
 from learnability.spaces.patterns import parse
-from learnability.spaces.symbolic.features import Features
 
 if TYPE_CHECKING:
     from learnability.learners.designs.design import Branch, Design, Step
@@ -233,12 +232,17 @@ class Checker:
 
     def cue(self, cue: object, names: Mapping[str, Tree]) -> Cue:
         """A cue over one form or over two."""
-        if not (isinstance(cue, Mapping) and cue.keys() & {"same", "different", "both"}):
+        if not (isinstance(cue, Mapping) and cue.keys() & {"same", "different", "both", "pair"}):
             return self.form_cue(cue, names)
         example = '{ same = ["."], different = ["stressed", "unstressed"] }'
-        if "same" not in checked_table(cue, ["same", "different", "both"], example):
-            raise InputError(f"a pair cue needs the key 'same'. Write it like {example}.")
+        checked_table(cue, ["pair", "both"] if "pair" in cue else ["same", "different", "both"], example)
         both = self.form_cue(cue["both"], names) if "both" in cue else FormCue(())
+        if "pair" in cue:
+            if not (relation := self.function(cue["pair"])):
+                raise InputError('pair is a function of two forms. Write pair = { python = "cues.py:name" }.')
+            return Relation(relation, Merger((), "[]"), both)
+        if "same" not in cue:
+            raise InputError(f"a pair cue needs the key 'same'. Write it like {example}.")
         return PairCue(self.reading(cue["same"], names), self.reading(cue.get("different", []), names), both)
 
     def form_cue(self, cue: object, names: Mapping[str, Tree]) -> FormCue:
@@ -252,6 +256,8 @@ class Checker:
             inner = self.form_cue(cue["not"], names)
             return FormCue(inner.wanted, not inner.negated)
         if isinstance(cue, Mapping) and list(cue) == ["features"] and isinstance(cue["features"], Mapping):
+            from learnability.spaces.symbolic.features import Features
+
             features = Features.read(cue["features"])
             for token in sorted(features.tokens):
                 known_token(token, self.tokens)
@@ -261,7 +267,7 @@ class Checker:
         raise InputError(
             f"{cue!r} is not a cue over one form. Write a pattern in quotes, a list of them, "
             '{ not = "…" }, { features = { H1 = "before" } } or { python = "cues.py:name" }. '
-            "A pair cue has the keys same and different, and stands alone."
+            "A pair cue has the keys same and different, or pair, and stands alone."
         )
 
     def reading(self, groups: object, names: Mapping[str, Tree]) -> Merger | Function:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,9 @@ from learnability.spaces.files.python import blaming
 from learnability.spaces.pattern_syntax import Tokens
 from learnability.spaces.patterns import Pattern, readings
 from learnability.spaces.space import Space
-from learnability.spaces.symbolic.features import Features
+
+if TYPE_CHECKING:
+    from learnability.spaces.symbolic.features import Features
 
 T = TypeVar("T")
 Listener: TypeAlias = Callable[[str], bool]  # hears forms in turn, and says whether this one shows the cue
@@ -24,13 +26,13 @@ Listener: TypeAlias = Callable[[str], bool]  # hears forms in turn, and says whe
 class Function:
     """A user's Python function of a form, as a predicate or as a way to read forms."""
 
-    function: Callable[[str], Any]
+    function: Callable[..., Any]
     text: str
 
-    def _value(self, form: str, convert: Callable[[Any], T]) -> T:
+    def _value(self, convert: Callable[[Any], T], *forms: str) -> T:
         """An exception in the function is reported with its line."""
         try:
-            return convert(self.function(form))
+            return convert(self.function(*forms))
         except Exception:
             code = getattr(self.function, "__code__", None)
             with blaming(Path(code.co_filename if code else self.text)):
@@ -38,11 +40,11 @@ class Function:
 
     def read(self, form: str) -> Hashable:
         """The function's value, with a list as a tuple."""
-        return self._value(form, _hashable)
+        return self._value(_hashable, form)
 
-    def matches(self, form: str) -> bool:
-        """Whether the function is true of the form."""
-        return self._value(form, bool)
+    def matches(self, *forms: str) -> bool:
+        """Whether the function is true of the form, or of the two."""
+        return self._value(bool, *forms)
 
     def mask(self, space: Space) -> Mask:
         """The forms of which it is true."""
@@ -132,6 +134,35 @@ class PairCue:
             return table.setdefault(self.same.read(form), contour) != contour
 
         return conflicts
+
+
+@dataclass(frozen=True)
+class Relation(PairCue):
+    """Two different forms that `both` meet a cue, and of which the function `same` is true in some order."""
+
+    same: Function
+
+    @property
+    def text(self) -> str:
+        """The cue in words."""
+        return f"a pair related by {self.same.text}" + f", both {self.both.text}" * bool(self.both.wanted)
+
+    def relates(self, one: str, other: str) -> bool:
+        """Whether the function is true of the two forms in some order."""
+        return self.same.matches(one, other) or self.same.matches(other, one)
+
+    def listener(self) -> Listener:
+        """A listener, which keeps the forms so far and tries each new one with them all."""
+        heard: dict[str, None] = {}
+
+        def completes(form: str) -> bool:
+            if form in heard or not self.both.matches(form):
+                return False
+            related = any(self.relates(earlier, form) for earlier in heard)
+            heard[form] = None
+            return related
+
+        return completes
 
 
 Cue: TypeAlias = FormCue | PairCue

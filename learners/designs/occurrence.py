@@ -5,11 +5,14 @@ from functools import cache
 
 import numpy as np
 
-from learnability.learners.designs.cues import Cue, FormCue, PairCue
+from learnability.learners.designs.cues import Cue, FormCue, PairCue, Relation
 from learnability.learners.designs.stages import Case, Rule
 from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.errors import LimitError
 from learnability.spaces.patterns import generating
 from learnability.spaces.space import Space
+
+MOST_PAIRS = 10_000_000  # that one function of two forms is tried on
 
 
 def due(case: Case, shown: Mask, over: bool | Mask) -> Mask:
@@ -43,6 +46,12 @@ class Occurrence:
         """The positions of the earliest form or pair among `forms` that shows the cue; none if none does."""
         if isinstance(cue, FormCue):
             return np.flatnonzero(self.forms(cue)[forms])[:1]
+        if isinstance(cue, Relation):
+            places = np.flatnonzero(self.forms(cue.both)[forms]).tolist()
+            texts = [self.space.forms[forms[place]] for place in places]
+            pairs = ((i, j) for j in range(len(texts)) for i in range(j) if texts[i] != texts[j])
+            found = ([places[i], places[j]] for i, j in pairs if cue.relates(texts[i], texts[j]))
+            return np.array(next(found, []), np.intp)
         same, different = self.pairing(cue, forms)
         _, firsts, group = np.unique(same, return_index=True, return_inverse=True)
         second = np.flatnonzero((same >= 0) & (different != different[firsts[group]]))[:1]
@@ -57,7 +66,15 @@ class Occurrence:
         """The grammars in whose language the cue occurs."""
         if isinstance(cue, FormCue):
             return generating(self.space, self.forms(cue))
-        found = [bool(self.witness(cue, g)) for g in self.space.language_grammar.tolist()]
+        grammars = self.space.language_grammar.tolist()
+        if isinstance(cue, Relation):
+            sizes = (int(self.forms(cue.both)[self.space.form_numbers(g)].sum()) for g in grammars)
+            if sum(size * (size - 1) for size in sizes) > MOST_PAIRS:
+                raise LimitError(
+                    f"{cue.same.text} would be tried on over {MOST_PAIRS:,} pairs of forms. "
+                    "Narrow the cue with both, or write it with same and different."
+                )
+        found = [bool(self.witness(cue, g)) for g in grammars]
         return np.array(found)[self.space.language_of]
 
     def _enabled(self, case: Case) -> dict[Rule, Mask]:

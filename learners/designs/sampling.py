@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from learnability.learners.designs.cues import PairCue
+from learnability.learners.designs.cues import PairCue, Relation
 from learnability.learners.designs.occurrence import Occurrence, due
 from learnability.learners.designs.stages import Case, Knowledge, Stage
 from learnability.spaces import bits
@@ -28,13 +28,8 @@ class Runs:
         inputs: int,
         rng: np.random.Generator,
     ):
-        self.occurrence, self.space, self.goals, self.inputs, self.rng = (
-            occurrence,
-            occurrence.space,
-            goals,
-            inputs,
-            rng,
-        )
+        self.occurrence, self.space, self.target = occurrence, occurrence.space, target
+        self.goals, self.inputs, self.rng = goals, inputs, rng
         self.forms, weights = self.space.form_numbers(target), self.space.form_weights(target)
         self.chances = weights / weights.sum()
         self.clock, self.needed = np.zeros(runs, np.intp), np.full(runs, 0 if goals.all() else -1)
@@ -84,7 +79,8 @@ class Runs:
         if not case.cues:
             return np.zeros(runs, np.intp), np.ones((runs, 1), np.bool_)
         if isinstance(cue := case.cues[0], PairCue):
-            shown_at = np.tile(self.first_pair(cue, runs)[:, None], len(case.rules))
+            first = self.first_related(cue, runs) if isinstance(cue, Relation) else self.first_pair(cue, runs)
+            shown_at = np.tile(first[:, None], len(case.rules))
         else:
             kinds, shows = self.occurrence.kinds(case)
             chances = np.bincount(kinds[self.forms], self.chances, len(shows))
@@ -116,6 +112,15 @@ class Runs:
     def gaps(self, chances: Floats) -> Indices:
         """The inputs until something with each of these chances happens, cut off past the end of the run."""
         return np.minimum(self.rng.geometric(np.minimum(chances, 1)), self.inputs + 1)
+
+    def first_related(self, cue: Relation, runs: int) -> Indices:
+        """When each run first hears two related forms. Only a form that is new to the run can matter."""
+        shown_at = np.full(runs, NEVER)
+        for run in range(runs if self.occurrence.present(cue)[self.target] else 0):
+            order = np.argsort(self.rng.exponential(size=len(self.forms)) / self.chances)
+            times = np.cumsum(self.gaps(np.cumsum(self.chances[order][::-1])[::-1]))
+            shown_at[run] = times[self.occurrence.showing(cue, self.forms[order])[1]]
+        return shown_at
 
     def first_pair(self, cue: PairCue, runs: int) -> Indices:
         """When each run first hears two forms that show the cue."""

@@ -40,6 +40,7 @@ STEP = "[[step]]\n[[step.branch]]\n"
         (STEP + "seen = { features = { a = 'b' } }", 3, "unknown token 'a=b'"),
         (STEP + "seen = { python = 'none.py:f' }", None, "no such file"),
         (STEP + "seen = { different = ['V'] }", 3, "needs the key 'same'"),
+        (STEP + "seen = { pair = 'V' }", 3, "function of two forms"),
         (STEP + "seen = { same = ['V S'] }", 3, "not a group of tokens"),
         (STEP + "seen = { same = ['V', '.'] }", 3, "in two groups"),
         (STEP + "seen = { same = ['.'] }\n[[step.branch]]\nseen = 'V'", 1, "no other cue"),

@@ -162,3 +162,14 @@ def test_cvc5_solves_the_evidence_again(tmp_path, steps, answers):
     write_design(Design(steps), tmp_path / "d.toml")
     run("prove", "gibson-wexler", "--design", tmp_path / "d.toml", "--evidence", tmp_path / "evidence")
     assert [cvc5_status(path.read_text()) for path in sorted(tmp_path.rglob("*.smt2"))] == answers
+
+
+def test_choosing_targets_does_not_make_a_cue_independent():
+    proof = proof_of(V2, COMP, REST, target="v2=no")
+    assert [(cue.sufficient, cue.independent) for cue in proof.report.cues[2:]] == [(True, False)] * 2
+    assert "only the chosen targets" in str(proof)
+
+
+def test_functions_of_one_name_are_counted_as_different_cues():
+    branches = [Branch(seen=lambda form, token=token: token in form) for token in ("S", "V")]
+    assert proof_of(Step("any", branches), REST).report.costs.cues == 2

@@ -108,11 +108,69 @@ def test_markov_and_simulate_agree_on_the_command_line(tmp_path):
     assert all(0.3 < t["success"] < 1 for t in exact)
 
 
-def test_a_competition_too_large_to_time_is_unknown_but_proved():
+def test_a_competition_with_many_states_is_sieved_or_bounded():
+    """Each of 15 forms removes one rival, so success is the coupon collector's."""
+
+    def collected(wait):
+        return sum((-1) ** k * comb(15, k) * Fraction(15 - k, 15) ** wait for k in range(16))
+
     space, design = load_space("all-but-self:n=4"), Design([Step("all", compete=True)])
     proof = prove(space, design=design)
-    assert proof.verdict == "proved" and proof.report.waiting.shortest is None and "unknown" in str(proof)
-    assert {figures.success for figures in timing.figures(pose(space, design))} == {None}
+    given, enough = proof.report.waiting.given, proof.report.waiting.shortest.waits["all"]
+    assert (
+        proof.verdict == "proved" and "may be too short" in proof.report.warning and "at least" in str(proof)
+    )
+    assert collected(100) - 0.001 < given.success <= collected(100)
+    assert collected(enough) >= 0.999 > collected(enough - 2)
+    exact, short = (timing.figures(pose(space, design.waiting(wait)))[0] for wait in (100, 14))
+    assert abs(exact.success / collected(100) - 1) <= exact.error_bound < 1e-6
+    assert abs(exact.inputs / sum(1 - collected(n) for n in range(100)) - 1) <= exact.error_bound
+    assert short.success is None  # it is 0, which the sieve cannot tell from a rounding
+    larger = pose(load_space("all-but-self:n=5"), design)
+    assert {figures.success for figures in timing.figures(larger)} == {None}
+
+
+def test_a_wait_that_is_too_short_is_told_before_the_rest_of_the_report():
+    space, design = rare(a=0.1), Design([either("a", "'a!'")])
+    proof = prove(space, design=design)
+    assert proof.verdict == "proved" and str(proof).splitlines()[4] == proof.to_json()["report"]["warning"]
+    assert "too short. With them, only 9.511% of learners succeed on a=yes" in proof.report.warning
+    assert prove(space, design=design.waiting(proof.report.waiting.shortest.waits)).report.warning is None
+
+
+@pytest.mark.parametrize("weight", [1e-3, 1e-9])
+def test_a_pair_whose_chance_is_lost_to_rounding_is_unknown(weight):
+    forms = {"no": [("c c", 1)], "yes": [("a", weight), ("b", weight), ("c c", 1)]}
+    space = Space.from_rule({"p": ["no", "yes"]}, lambda g: forms[g["p"]])
+    absent, present = timing.figures(pose(space, Design([either("p", {"same": ["."]})], wait=2)))
+    assert absent.success == 1 and absent.error_bound < 1e-12
+    if weight < 1e-8:
+        assert present.success is None
+    else:
+        assert abs(present.success / (2 * (weight / (1 + 2 * weight)) ** 2) - 1) <= present.error_bound
+
+
+def test_any_function_of_two_forms_is_a_cue():
+    forms = {"no": ["a", "b c", "c"], "yes": [("a", 1), ("a b", 2), ("c", 5)]}
+    space = Space.from_rule(
+        {"p": ["no", "yes"]}, lambda g: [(f, 1) if g["p"] == "no" else f for f in forms[g["p"]]]
+    )
+    design = Design([either("p", {"pair": str.startswith})], wait=4)
+    proof = prove(space, design=design)
+    assert proof.verdict == "proved" and "does not show" in proof.report.warning
+    assert (
+        prove(space, design=Design([either("p", {"pair": str.startswith, "both": "."})])).verdict == "refuted"
+    )
+    wrong = prove(space, design=Design([either("p", {"pair": str.endswith})])).counterexample
+    assert (wrong.target, [event.form for event in wrong.run]) == ({"p": "no"}, ["c", "b c"])
+    needed = design.simulate(space, 1, space.goals(1), runs=4000, inputs=9, rng=np.random.default_rng(0))
+    assert np.mean(needed >= 0) == pytest.approx(1 - (7**4 + 6**4 - 5**4) / 8**4, abs=0.025)
+    assert timing.figures(pose(space, design))[1].success is None
+    with pytest.raises(InputError, match="simulate"):
+        timing.figures(pose(space, design), Wanted(exact=True))
+    many = Space.from_rule({"p": ["no", "yes"]}, lambda g: map(str, range(4000)))
+    with pytest.raises(InputError, match="pairs of forms"):
+        prove(many, design=design)
 
 
 def test_a_large_space_leaves_its_waits_to_markov():
@@ -120,6 +178,7 @@ def test_a_large_space_leaves_its_waits_to_markov():
     space, design = rare(**dict.fromkeys(names, 1)), Design([either(p, f"'{p}!'") for p in names])
     proof = prove(space, design=design)
     assert (proof.verdict, proof.report.costs.nodes) == ("proved", 2047) and "run markov" in str(proof)
+    assert "waits are too short" in proof.report.warning
     assert timing.figures(pose(space, design))[-1].success == pytest.approx(
         (1 - (109 / 110) ** 100) ** 10, 1e-12
     )

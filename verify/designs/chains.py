@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from learnability.learners.designs.cues import PairCue
+from learnability.learners.designs.cues import PairCue, Relation
 from learnability.learners.designs.occurrence import due
 from learnability.learners.designs.stages import Case
 from learnability.spaces.errors import LimitError
@@ -70,7 +70,9 @@ class _Walk:
         if node.case is None:
             fails = ~self.space.generates(node.known.remaining)[:, self.space.form_class[self.forms]]
             meanings = [frozenset(node.known.remaining[column].tolist()) for column in fails.T]
-        elif isinstance(cue := node.case.cues[0], PairCue):
+        elif isinstance(cue := node.case.cues[0], Relation):
+            raise LimitError("those figures are not computed for a function of two forms. Use simulate.")
+        elif isinstance(cue, PairCue):
             same, different = (reading.tolist() for reading in self.occurrence.pairing(cue, self.forms))
             contour = dict(zip(same, different, strict=True))
             contested = {s for s, d in zip(same, different, strict=True) if s >= 0 and contour[s] != d}

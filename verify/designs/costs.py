@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from learnability.learners.designs.cues import Cue, FormCue
+from learnability.learners.designs.cues import Cue, FormCue, Function, PairCue
 from learnability.learners.designs.stages import varying
 from learnability.spaces.pattern_syntax import Series, Tokens
 from learnability.spaces.patterns import Pattern
@@ -39,13 +39,22 @@ def costs(paths: Paths) -> Costs:
             ways[child] += ways[node]
             depth[child] = max(depth[child], depth[node] + 1)
     competitions = [node for node in paths.nodes if node.stage and node.stage.compete]
-    written = {rule.cue.text for stage in paths.stages for c in stage.cases for rule in c.rules if rule.cue}
+    written = {(cue.text, *_functions(cue)) for s in paths.stages for case in s.cases for cue in case.cues}
     return Costs(
         len(written),
         max([0, *depth.values(), *(depth[node] + 1 for node in competitions)]),
         ways.total(),
         max((len(node.known.remaining) for node in competitions), default=0),
     )
+
+
+def _functions(cue: object) -> list[Function]:
+    """The Python functions in a cue. Their names alone do not tell them apart."""
+    if isinstance(cue, PairCue):
+        return _functions(cue.same) + _functions(cue.different) + _functions(cue.both)
+    if isinstance(cue, FormCue):
+        return [function for part in cue.wanted for function in _functions(part)]
+    return [cue] if isinstance(cue, Function) else []
 
 
 def properties(paths: Paths, facts: Sequence[CueFacts]) -> dict[str, Property]:

@@ -47,7 +47,7 @@ class CueFacts(Place):
     effect: str
     sufficient: bool | None  # in context, it never removes the target's last goal
     available: bool | None  # and it is enabled whenever all the target's goals agree with it
-    independent: bool  # it is sufficient with no parameter fixed
+    independent: bool  # it is sufficient with no parameter fixed, so for every grammar of the space
     degree: int | None  # of interactivity; 0 is a disjunctive explanation, and None a cue that never holds
     explained_by: Grammar  # the values that every grammar for which it holds has
     witnesses: dict[str, Witness]  # against "sufficient", "available" and "independent"
@@ -73,8 +73,8 @@ class Race:
 class Facts:
     """The facts about the branches of a design whose paths are complete."""
 
-    def __init__(self, paths: Paths, targets: Indices):
-        self.paths, self.targets, self.space = paths, targets, paths.goals.space
+    def __init__(self, paths: Paths):
+        self.paths, self.space = paths, paths.goals.space
         self.contexts: dict[Case | Stage | None, list[Node]] = defaultdict(list)
         for node in paths.nodes:
             self.contexts[node.case or node.stage].append(node)
@@ -93,7 +93,7 @@ class Facts:
         """Whether the branch has a context, and the targets for which it lacks each property."""
         among, spared = self.paths.goals.among, self.paths.occurrence.spared(rule)
         enabled, reached = self.paths.occurrence.enabled(case)[rule], False
-        holding = self.targets[enabled[self.targets]]
+        holding = np.flatnonzero(enabled)
         against = {"independent": holding[among(np.flatnonzero(spared), holding) == 0]}
         for node in self.contexts[case]:
             left, targets = node.known.remaining, node.targets

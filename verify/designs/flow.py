@@ -15,18 +15,17 @@ import numpy as np
 from learnability.learners.designs import Design
 from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.bits import Floats, Indices, Mask
+from learnability.verify.designs.competitions import Figures, competition
 from learnability.verify.designs.goals import Goals
-from learnability.verify.designs.outcomes import Competition, Sample, outcomes
+from learnability.verify.designs.outcomes import ROUNDING, Sample, outcomes
 from learnability.verify.designs.paths import Node, unfold
-from learnability.verify.designs.survivors import OutOfReach, tolerating
+from learnability.verify.designs.survivors import OutOfReach
 from learnability.verify.problem import Problem
-
-ROUNDING = float(np.finfo(float).eps)
 
 
 @dataclass(frozen=True)
 class Totals:
-    """An entry for each target. What is unknown is NaN."""
+    """An entry for each target. What is unknown is NaN. Where inputs is, success is only a lower bound."""
 
     success: Floats
     inputs: Floats
@@ -40,7 +39,7 @@ def timed_as(problem: Problem[Design]) -> Indices:
 
 
 class Flow:
-    """The cells of a problem. If it must be `whole`, an unknown figure is `OutOfReach` rather than NaN."""
+    """The cells of a problem. If it must be `whole`, an unknown success is `OutOfReach` rather than NaN."""
 
     def __init__(self, problem: Problem[Design], whole: bool = False):
         space, self.whole = problem.space, whole
@@ -91,20 +90,19 @@ class Flow:
                 )
         return np.concatenate(moves, axis=1)
 
-    def _competitions_at(self, stage: Stage) -> list[Competition | None]:
-        """The competition in each cell of a step, or None where it is out of reach."""
-        space, competitions = self.occurrence.space, list[Competition | None]()
+    def _competitions_at(self, stage: Stage) -> list[Figures]:
+        """The competition in each cell of a step."""
+        space, competitions = self.occurrence.space, []
         for node in self._at[stage]:
             for t, row in zip(node.targets, self.targets.searchsorted(node.targets), strict=True):
                 goals = space.goals(t, self.goals.accept_supersets)
-                competitions.append(None)
-                with tolerating(self.whole):
-                    competitions[-1] = Competition(space, node.known.remaining, goals, self.samples[row])
+                competitions.append(
+                    competition(space, node.known.remaining, goals, self.samples[row], self.whole)
+                )
         return competitions
 
     def _compete(self, stage: Stage, wait: int) -> Floats:
-        rows = [held.figures(wait) if held else (np.nan, np.nan, 0) for held in self._competitions(stage)]
-        return np.array(rows).reshape(-1, 3).T
+        return np.array([figures(wait) for figures in self._competitions(stage)]).reshape(-1, 3).T
 
     def totals(self, waits: Mapping[str, int]) -> Totals:
         """The figures, with other waits for the steps named."""
@@ -118,15 +116,15 @@ class Flow:
         bound = np.expm1(np.minimum(errors, 700)) + slack.max(axis=0)
         return Totals(*(figure[self.row_of] for figure in (np.minimum(success, 1), inputs, bound)))
 
-    def weigh(self, waits: Mapping[str, int], upper: bool = False) -> tuple[Floats, float]:
-        """(success and inputs for each row, roundings). `upper` adds what was left out as negligible."""
-        reach, (won, spent), roundings = np.zeros(len(self.rows)), np.zeros((2, len(self.rows))), 0.0
+    def weigh(self, waits: Mapping[str, int], upper: bool = False) -> tuple[Floats, Floats]:
+        """(success and inputs, roundings), by row. `upper` adds what was left out as negligible."""
+        (reach, won, spent), roundings = np.zeros((3, len(self.rows))), np.zeros(len(self.targets))
         reach[: len(self.targets)], won[self._cells(None)] = 1, self.wins[self._cells(None)]
         for stage in self.stages:
             wait = waits.get(stage.name, stage.wait)
             if stage.compete:
                 won[self._cells(stage)], spent[self._cells(stage)], errors = self._competed(stage, wait)
-                roundings += errors.max(initial=0)
+                np.add.at(roundings, self.rows[self._cells(stage)], errors)
             for case in filter(self.outcomes.__contains__, stage.cases):
                 chances, inputs, error, slack = self.outcomes[case](wait)
                 if upper:

@@ -9,14 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnability.learners.designs.cues import PairCue
+from learnability.learners.designs.cues import PairCue, Relation
 from learnability.learners.designs.occurrence import Occurrence, due
 from learnability.learners.designs.stages import Case
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
 from learnability.verify.designs.birthdays import Birthdays, Groups
-from learnability.verify.designs.survivors import Survivors, as_bits, tolerating
+from learnability.verify.designs.survivors import OutOfReach, Survivors, as_bits, tolerating
+
+ROUNDING = float(np.finfo(float).eps)
 
 
 class Sample(NamedTuple):
@@ -31,7 +33,7 @@ class Outcome(NamedTuple):
 
     chances: Floats  # a column for each branch, and a last one for the run ending at this step
     inputs: Floats  # expected, until a branch fires or none can
-    roundings: float  # a bound on the relative error of both, in roundings
+    roundings: Floats | float  # a bound on the relative error of both, in roundings
     slack: Floats | float = 0.0  # a bound on what the chances of absence, and the inputs, leave out
 
 
@@ -42,9 +44,11 @@ def outcomes(
     rows, columns = len(samples), len(case.rules) + 1
     if not case.cues:
         return lambda _: Outcome(np.tile([1.0, 0.0], (rows, 1)), np.zeros(rows), 0)
-    if isinstance(cue := case.cues[0], PairCue):
-        return cache(PairStep(occurrence, case, cue, samples, whole).outcome)
     with tolerating(whole):
+        if isinstance(cue := case.cues[0], Relation):
+            raise OutOfReach("a cue is a function of two forms")
+        if isinstance(cue, PairCue):
+            return cache(PairStep(occurrence, case, cue, samples, whole).outcome)
         return cache(FormStep(occurrence, case, samples).outcome)
     return lambda _: Outcome(np.full((rows, columns), np.nan), np.full(rows, np.nan), 0)
 
@@ -55,7 +59,7 @@ def _shares(branches: Mask) -> Floats:
     return np.asarray(options / options.sum(axis=-1, keepdims=True))
 
 
-def _weighing(space: Space, samples: Sequence[Sample]) -> int:
+def weighing(space: Space, samples: Sequence[Sample]) -> int:
     """The roundings in a sum of one target's weights. Counts add up exactly."""
     return 0 if space.weights is None else 2 * max(len(sample.forms) for sample in samples)
 
@@ -80,7 +84,7 @@ class FormStep:
         self.counted = (self.rate > 0)[:, None] | due(case, refuted, over=True).any(axis=1)
         self.chain.count(self.counted)
         self.roundings = (
-            _weighing(occurrence.space, samples) + 2 * (len(shows) + len(unseen) + len(refuted)) + 8
+            weighing(occurrence.space, samples) + 2 * (len(shows) + len(unseen) + len(refuted)) + 8
         )
 
     def outcome(self, wait: int) -> Outcome:
@@ -108,14 +112,14 @@ class PairStep:
         groups = [Groups.of(*occurrence.pairing(cue, forms), weights) for forms, weights in samples]
         birthdays = cache(Birthdays)
         self.birthdays = [birthdays(group) if group.contested else None for group in groups]
-        self.weighing = _weighing(occurrence.space, samples)
+        self.weighing = weighing(occurrence.space, samples)
 
     def outcome(self, wait: int) -> Outcome:
         """The cue shows within the wait, or it does not."""
         figures = {b: self._figures(b, wait) for b in set(self.birthdays)}
         shown, absent, inputs, slack, roundings = np.array([figures[b] for b in self.birthdays]).T
         chances = shown[:, None] * self.shown + absent[:, None] * self.absent
-        return Outcome(chances, inputs, roundings.max(), slack)
+        return Outcome(chances, inputs, roundings, slack)
 
     def _figures(self, birthdays: Birthdays | None, wait: int) -> tuple[float, float, float, float, float]:
         """(the chance that it shows, that it does not, inputs, slack, roundings)."""
@@ -128,40 +132,6 @@ class PairStep:
         if quiet is None:
             return np.nan, np.nan, np.nan, 0, 0
         absent, inputs = (0, quiet.sum()) if slack else (quiet[-1], quiet[:-1].sum())
-        shown = 1 - absent if wait > 1 or endless else 0
-        roundings = (birthdays.roundings + len(quiet) * self.weighing) / (shown or 1)
+        shown = max(1 - absent, ROUNDING) if wait > 1 or endless else 0
+        roundings = (birthdays.roundings + len(quiet) * self.weighing) / (shown or 1)  # `shown` loses digits
         return shown, absent, wait if self.kinds == {"unseen", "otherwise"} else inputs, slack, roundings
-
-
-class Competition:
-    """A competition for one target, with a goal among the rivals. Its state is the set of languages left."""
-
-    def __init__(self, space: Space, remaining: Indices, goals: Mask, sample: Sample):
-        rivals = space.language_grammar[np.unique(space.language_of[remaining])]
-        by_class = np.bincount(space.form_class[sample.forms], sample.weights)
-        parses = space.generates(rivals)[:, np.flatnonzero(by_class)].T
-        lasting = goals[rivals]
-        lasting[~lasting] = _last_to_lose(parses[:, ~lasting])
-        rivals, parses = rivals[lasting], parses[:, lasting]
-        firsts, kinds = bits.distinct(parses)
-        mass = np.bincount(kinds, by_class[by_class > 0]).astype(float)
-        keeps, wrong = [*map(as_bits, parses[firsts])], as_bits(~goals[rivals])
-        self.chain = Survivors(2 ** len(rivals) - 1, keeps, mass[None], mass.sum(keepdims=True), _settled)
-        self.chain.count(~np.array([*map(_settled, self.chain.sets)]))
-        self.won = np.array([not members & wrong for members in self.chain.sets])
-        self.roundings = _weighing(space, [sample]) + 2 * len(keeps) + len(self.chain.sets) + 4
-
-    def figures(self, wait: int) -> tuple[float, float, float]:
-        """(the chance that only goals are left, inputs, roundings)."""
-        sets, inputs = self.chain.after(wait)
-        return sets[0] @ self.won, inputs[0], (wait + 1) * self.roundings
-
-
-def _last_to_lose(parses: Mask) -> Mask:
-    """The rivals that matter. One that parses no more than another is always dropped no later than it."""
-    within = parses.T.astype(np.float32) @ (~parses).astype(np.float32) == 0
-    return np.asarray(~(within & (~within.T | np.tri(len(within), k=-1, dtype=np.bool_))).any(axis=1))
-
-
-def _settled(languages: int) -> bool:
-    return languages.bit_count() < 2

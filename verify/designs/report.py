@@ -8,14 +8,12 @@ from learnability.learners.designs import Design
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.designs.costs import Costs, Property, costs, properties
 from learnability.verify.designs.cue_facts import CueFacts, Dead, Facts, Race
-from learnability.verify.designs.flow import timed_as
 from learnability.verify.designs.paths import Failure, Paths
-from learnability.verify.designs.waits import CONFIDENCE, Waiting, waiting
+from learnability.verify.designs.waits import CONFIDENCE, Waiting, brief_waiting
 from learnability.verify.problem import Problem
 from learnability.verify.results import count, table
 
-MOST_TIMED = 1000
-PARTS = ("complete", "failures", "cues", "dead", "races", "costs", "properties", "waiting")
+PARTS = ("complete", "failures", "cues", "dead", "races", "costs", "properties", "waiting", "warning")
 LACKS = {
     "sufficient": "not sufficient: it fires wrongly for",
     "available": "not generally available: it cannot fire for",
@@ -32,7 +30,7 @@ class DesignReport(Mapping[str, Any]):
 
     @cached_property
     def _facts(self) -> Facts:
-        return Facts(self._paths, self._problem.targets)
+        return Facts(self._paths)
 
     @cached_property
     def failures(self) -> dict[str, list[Grammar]]:
@@ -69,12 +67,16 @@ class DesignReport(Mapping[str, Any]):
 
     @cached_property
     def waiting(self) -> Waiting | None:
-        """The waiting times of a design that learns every target. A large space's are left to `markov`."""
-        if self._failures or not self.complete:
+        """The waiting times of a design that learns every target."""
+        return None if self._failures or not self.complete else brief_waiting(self._problem)
+
+    @cached_property
+    def warning(self) -> str | None:
+        """Why a real learner may fail, with the design's own waits, although no run fails in the limit."""
+        if self._failures or not any(stage.conjectures for stage in self._paths.stages):
             return None
-        if len(set(timed_as(self._problem).tolist())) > MOST_TIMED:
-            return Waiting(CONFIDENCE, None, None, "For the waiting times on a space this large, run markov.")
-        return waiting(self._problem)
+        unknown = Waiting(CONFIDENCE, None, None, "Use simulate.")
+        return (self.waiting or unknown).warning or None
 
     def __getitem__(self, part: str) -> Any:
         if part not in PARTS:
@@ -91,6 +93,7 @@ class DesignReport(Mapping[str, Any]):
         return "\n\n".join(filter(None, self._sections()))
 
     def _sections(self) -> Iterator[str]:
+        yield self.warning or ""
         yield _listing(
             "Failing targets, by the first step that goes wrong:",
             [
@@ -101,6 +104,8 @@ class DesignReport(Mapping[str, Any]):
         if not (self.costs and self.properties):
             yield "The design has too many paths to report on its cues. Remove branches that race."
             return
+        if len(self._problem.targets) < len(self._problem.space):
+            yield "Apart from independence and interactivity, what follows covers only the chosen targets."
         yield _cue_table(self.cues or [])
         yield _listing(
             "Where cues fall short:",

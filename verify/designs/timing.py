@@ -30,7 +30,7 @@ def figures(problem: Problem[Design], wanted: Wanted | None = None) -> list[Targ
     columns = totals.success.tolist(), totals.inputs.tolist(), totals.error_bound.tolist()
     return [
         TargetFigures(target, success, inputs, bound)
-        if isfinite(success + inputs + bound)
+        if isfinite(success + inputs) and bound < 1
         else TargetFigures(target, None, None, None)
         for target, success, inputs, bound in zip(targets, *columns, strict=True)
     ]

@@ -1,9 +1,9 @@
 """How long a learner must wait before it concludes absence, which the thesis leaves out (footnote 20)."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from math import floor
+from math import floor, isnan
 
 import numpy as np
 
@@ -11,11 +11,12 @@ from learnability.learners.designs import Design
 from learnability.learners.designs.checking import LONGEST_WAIT
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, show
-from learnability.verify.designs.flow import Flow
+from learnability.verify.designs.flow import Flow, timed_as
 from learnability.verify.designs.survivors import OutOfReach
 from learnability.verify.problem import Problem
 
 CONFIDENCE = 0.999
+MOST_TIMED, SAMPLED = 1000, 100  # languages, in the report of `prove`
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,13 @@ class Pace:
     waits: dict[str, int]  # of the steps that can conclude absence
     success: float  # of the target on which it is lowest
     hardest: Grammar  # that target
-    mean_inputs: float
+    mean_inputs: float  # NaN after a large competition, and then `success` is a lower bound
     most_inputs: float  # the most that any one target expects
 
     def __str__(self) -> str:
         share = _percent(self.success) if self.waits or self.success < 1 - 1e-9 else "100%"
+        if isnan(self.mean_inputs):
+            return f"success is at least {share} on every target; for the inputs, use simulate"
         return (
             f"success is {share} on the hardest target, and inputs are "
             f"{self.mean_inputs:,.1f} on average and {self.most_inputs:,.1f} on the slowest"
@@ -45,20 +48,46 @@ class Waiting:
     shortest: Pace | None  # None if no waits are long enough, or if that is unknown
     note: str = ""
 
+    @property
+    def warning(self) -> str:
+        """What a design that is proved in the limit must be told about its own waits, if anything."""
+        if self.given is None:
+            return f"Warning: the proof does not show that this design's waits are long enough. {self.note}"
+        if self.given.success >= self.confidence:
+            return ""
+        are, only = ("may be", "perhaps only") if isnan(self.given.mean_inputs) else ("are", "only")
+        remedy = "Use the waits at the end of this report." if self.shortest else "Raise wait."
+        return (
+            f"Warning: this design's waits {are} too short. With them, {only} {_percent(self.given.success)} "
+            f"of learners succeed on {show(self.given.hardest)}. {remedy}"
+        )
+
     def __str__(self) -> str:
         if self.given and not self.given.waits:
-            return f"It never concludes absence, so it needs no waits: {self.given}."
+            return f"It never concludes absence, so it needs no waits: {self.given}. {self.note}".rstrip()
         lines = [f"With its own waits, {self.given}."] if self.given else []
         if self.given and self.given.success < self.confidence:
             lines.append(f"The hardest target is {show(self.given.hardest)}.")
         if self.shortest:
-            lines.append(f"The shortest waits that give {100 * self.confidence:.10g}% on every target:")
+            kind = "Waits" if isnan(self.shortest.mean_inputs) else "The shortest waits"
+            lines.append(f"{kind} that give {100 * self.confidence:.10g}% on every target:")
             lines += [f"  “{step}”: wait = {wait}" for step, wait in self.shortest.waits.items()]
             lines.append(f"With those, {self.shortest}.")
         return "\n".join([*lines, *filter(None, [self.note])])
 
 
-def waiting(problem: Problem[Design], confidence: float = CONFIDENCE) -> Waiting:
+def brief_waiting(problem: Problem[Design]) -> Waiting:
+    """`waiting`, or on a large space just how the design's own waits do on a sample of the languages."""
+    _, firsts = np.unique(timed_as(problem), return_index=True)
+    if len(firsts) <= MOST_TIMED:
+        return waiting(problem)
+    sample = np.sort(np.random.default_rng(0).choice(firsts, SAMPLED, replace=False))
+    found = waiting(replace(problem, targets=problem.targets[sample]), search=False)
+    note = f"That covers a sample of {SAMPLED} targets. For them all, and the waits needed, run markov."
+    return replace(found, note=note) if found.given else found
+
+
+def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search: bool = True) -> Waiting:
     """How the design does with its own waits, and the shortest that give `confidence` on every target."""
     if not 0 < confidence <= 1 - 1e-9:
         raise InputError(f"the confidence is a chance above 0 and below 1, such as 0.999, not {confidence}.")
@@ -66,13 +95,14 @@ def waiting(problem: Problem[Design], confidence: float = CONFIDENCE) -> Waiting
     try:
         flow = Flow(problem, whole=True)
         given = _pace(problem, flow, {stage.name: stage.wait for stage in flow.stages if stage.conjectures})
+        if not search:
+            return Waiting(confidence, given, None)
         if (waits := _shortest(flow, list(given.waits), confidence)) is None:
-            return Waiting(
-                confidence, given, None, f"No waits give {100 * confidence:.10g}% on every target."
-            )
+            note = f"No waits give {100 * confidence:.10g}% on every target, of those tried up to 10^12."
+            return Waiting(confidence, given, None, note)
         return Waiting(confidence, given, _pace(problem, flow, waits))
     except OutOfReach as error:
-        return Waiting(confidence, given, None, f"The waits are unknown: {error}. Use simulate.")
+        return Waiting(confidence, given, None, f"The waiting times are unknown: {error}. Use simulate.")
 
 
 def _pace(problem: Problem[Design], flow: Flow, waits: Mapping[str, int]) -> Pace:
