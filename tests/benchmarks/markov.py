@@ -1,19 +1,21 @@
 """`markov` beside Storm, on the same cores and the same chains.
 
-Both sides solve one chain for each distinct language. Storm is handed ready-built entries, and is timed
-loading and solving them; its work is split evenly over the cores, and the CPU time of the slowest share
-counts. Ours is wall time, from the loaded space to the certified figures, so on a busy machine only the
-ratio of CPU time is fair. `--every N` gives Storm every Nth language and scales its time up; its sound
-mode always gets a small sample.
+Both sides solve one chain for each distinct language, by the wall clock. Ours runs from the loaded space
+to the certified figures. Storm runs in one process a core, all at once. It is handed ready-built entries,
+and its clock runs only while it loads and solves them; its time is the mean over the processes, as if its
+work were shared out perfectly. `--every N` gives Storm every Nth language and scales its time up; its
+sound mode always gets a small sample.
 """
 
 import argparse
 import multiprocessing
+import os
 import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import stormpy
+from scipy.sparse import diags_array
 from stormpy import datastructures, environments, models
 from timing import call, process, report
 
@@ -33,9 +35,8 @@ QUERIES = ['P=? [F "goal"]', 'R=? [F "end"]']
 
 
 def entries(chain):
-    matrix = chain.matrix(chain.running).tolil()
-    matrix.setdiag(np.maximum(1 - matrix.sum(axis=1), 0))
-    matrix = matrix.tocsr().sorted_indices().tocoo()
+    matrix = chain.matrix(chain.running)
+    matrix = (matrix + diags_array(np.maximum(1 - matrix.sum(axis=1), 0))).tocsr().sorted_indices().tocoo()
     return matrix.row.tolist(), matrix.col.tolist(), matrix.data.tolist()
 
 
@@ -51,7 +52,7 @@ def load(size, triples, labels, reward):
 
 
 def storm(name, epsilon, targets, sound):
-    """For each target: seconds to load, seconds to solve, success and inputs."""
+    """For each target: seconds to load, seconds to solve, CPU seconds for both, success and inputs."""
     space, learner = load_space(name), tla(epsilon=epsilon)
     moves, queries, rows = learner.moves(space), [stormpy.parse_property(query) for query in QUERIES], []
     environment = environments.sound() if sound else stormpy.Environment()
@@ -63,18 +64,13 @@ def storm(name, epsilon, targets, sound):
         labels = {"init": chain.start, "goal": chain.goal, "end": chain.stopped}
         labels = {label: np.flatnonzero(states).tolist() for label, states in labels.items()}
         ready = len(chain), entries(chain), labels, (~chain.stopped * 1.0).tolist()
-        began = time.process_time()
+        busy, began = time.process_time(), time.perf_counter()
         model = load(*ready)
-        loaded = time.process_time()
+        loaded = time.perf_counter()
         results = [stormpy.model_checking(model, query, environment=environment) for query in queries]
-        rows.append(
-            [
-                loaded - began,
-                time.process_time() - loaded,
-                *(np.mean(r.get_finite_value_vector()) for r in results),
-            ]
-        )
-    return np.reshape(rows, (-1, 4))
+        times = loaded - began, time.perf_counter() - loaded, time.process_time() - busy
+        rows.append([*times, *(np.mean(r.get_finite_value_vector()) for r in results)])
+    return np.reshape(rows, (-1, 5))
 
 
 def compare(pool, cores, every, name, epsilon, sample):
@@ -85,18 +81,18 @@ def compare(pool, cores, every, name, epsilon, sample):
     ours, result = call(markov, space, "tla", epsilon=epsilon, jobs=cores, repeat=3)
     busy = (time.process_time() - began) / 3
     shares = [languages[::every][core::cores] for core in range(cores)]
-    parts = [f.result() for f in [pool.submit(storm, name, epsilon, share, False) for share in shares]]
+    fast = np.concatenate([f.result() for f in [pool.submit(storm, name, epsilon, s, False) for s in shares]])
     scale = len(languages) / len(languages[::every])
-    total, solving = (max(part[:, first:2].sum() for part in parts) * scale for first in (0, 1))
+    total, solving = (fast[:, first:2].sum() / cores * scale for first in (0, 1))
     mine = np.array([[result.targets[t].success, result.targets[t].inputs] for t in np.concatenate(shares)])
-    gaps = np.abs(np.concatenate(parts)[:, 2:] / mine - 1).max(axis=1)
+    gaps = np.abs(fast[:, 3:] / mine - 1).max(axis=1)
     assert np.median(gaps) < 1e-4, "Storm and markov disagree"
     sound = "not run"
     if sample:
         some = languages[:: len(languages) // sample][:sample]
         found = storm(name, epsilon, some, True)
         assert np.allclose(
-            found[:, 2:], [[result.targets[t].success, result.targets[t].inputs] for t in some], rtol=1e-4
+            found[:, 3:], [[result.targets[t].success, result.targets[t].inputs] for t in some], rtol=1e-4
         )
         sound = f"{found[:, :2].sum() / sample * len(languages) / cores:.0f} s"
     bound = max(target.error_bound for target in result.targets)
@@ -107,7 +103,7 @@ def compare(pool, cores, every, name, epsilon, sample):
         f"{total:.2f} s",
         f"{solving:.2f} s",
         f"{total / ours:.1f}× ({solving / ours:.1f}×)",
-        f"{np.concatenate(parts)[:, :2].sum() * scale / busy:.1f}×",
+        f"{fast[:, 2].sum() * scale / busy:.1f}×",
         sound,
         f"{bound:.0e}",
         f"{gaps.max():.0e}",
@@ -116,7 +112,7 @@ def compare(pool, cores, every, name, epsilon, sample):
 
 def alone(*arguments):
     """A whole process of ours. Its peak memory is never reported below this one's."""
-    seconds, megabytes, _ = process(*arguments, "--learner=tla")
+    seconds, megabytes, _ = process(*arguments, "--learner=tla", repeat=1)
     return [f"{seconds:.2f} s", f"{megabytes:.0f} MB"]
 
 
@@ -125,8 +121,12 @@ def main():
     parser.add_argument("--cores", type=int, default=Executor().cores)
     parser.add_argument("--every", type=int, default=1)
     options = parser.parse_args()
+    options.cores = Executor(options.cores).cores
+    if hasattr(os, "sched_setaffinity"):  # threads and processes inherit it
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: options.cores])
     commands = [f"prove {name}" for name in ("gibson-wexler", "stress-two-level", "colag")]
     commands += ["markov gibson-wexler", *(f"markov {name} --epsilon={epsilon}" for name, epsilon, _ in JOBS)]
+    alone("markov", "stress-two-level")  # compiles the loops, if they are not cached
     rows = [[f"`{command}`", *alone(*command.split(), f"--jobs={options.cores}")] for command in commands]
     corner = ",".join(f"p{i}=0" for i in range(1, 17))
     rows.append(["`markov clauses:n=16`, one target", *alone("markov", "clauses:n=16", "--target", corner)])
