@@ -132,7 +132,7 @@ def generating(space: Space, forms: Mask) -> Mask:
 
 def tokens_of(space: Space) -> tuple[str, ...]:
     """The tokens that the space uses."""
-    return _columns(space).tokens
+    return columns_of(space).tokens
 
 
 def readings(space: Space, merged: Callable[[str], str]) -> Indices:
@@ -141,21 +141,23 @@ def readings(space: Space, merged: Callable[[str], str]) -> Indices:
     return _scan(space, merged, 0, lambda prefix, token: next(fresh))[0]
 
 
-class _Columns(NamedTuple):
+class Columns(NamedTuple):
+    """The forms of a space, with each token as its number in `tokens`."""
+
     tokens: tuple[str, ...]
     order: Indices  # the forms, longest first
     columns: Sequence[Indices]  # for each position, the token there of each form that is long enough
 
 
-def _columns(space: Space) -> _Columns:
+def columns_of(space: Space) -> Columns:
     """The space's forms as numbers, kept on it as its own cached properties are."""
     if "_columns" not in vars(space):
         vars(space)["_columns"] = _numbered(space.forms)
-    columns: _Columns = vars(space)["_columns"]
+    columns: Columns = vars(space)["_columns"]
     return columns
 
 
-def _numbered(forms: Sequence[str]) -> _Columns:
+def _numbered(forms: Sequence[str]) -> Columns:
     numbers: dict[str, int] = defaultdict(count().__next__)
     batches = (" ".join(forms[i : i + 4096]).split(" ") for i in range(0, len(forms), 4096))
     flat = np.fromiter(map(numbers.__getitem__, chain.from_iterable(batches)), np.intp)
@@ -163,14 +165,14 @@ def _numbered(forms: Sequence[str]) -> _Columns:
     order = np.argsort(-lengths, kind="stable")
     starts = (np.cumsum(lengths) - lengths)[order]
     longer = len(forms) - np.cumsum(np.bincount(lengths))[:-1]
-    return _Columns(tuple(numbers), order, [flat[starts[:n] + i] for i, n in enumerate(longer)])
+    return Columns(tuple(numbers), order, [flat[starts[:n] + i] for i, n in enumerate(longer)])
 
 
 def _scan(
     space: Space, merged: Callable[[str], str], start: State, after: Callable[[State, str], State]
 ) -> tuple[Indices, list[State]]:
     """Run an automaton on every form: (the number of the state in which each ends, those states)."""
-    tokens, order, columns = _columns(space)
+    tokens, order, columns = columns_of(space)
     symbols: dict[str, int] = {}
     symbol = np.array([symbols.setdefault(merged(token), len(symbols)) for token in tokens])
     alphabet, states, ended = list(symbols), [start], list[State]()

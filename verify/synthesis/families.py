@@ -24,7 +24,7 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices, Mask
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import spelled
-from learnability.spaces.patterns import literal, quote
+from learnability.spaces.patterns import columns_of, literal, quote
 from learnability.spaces.space import Space
 
 FAMILIES = ("properties", "windows", "forms", "conjunctions")  # the simplest cues come first
@@ -92,10 +92,8 @@ class _Forms:
         words = -(-space.class_size // 64)
         self.first_word, self.words = np.cumsum(words) - words, int(words.sum())
         self.word_class = np.repeat(np.arange(len(words)), words)
-        numbers: dict[str, int] = {}
-        self.text = np.array([numbers.setdefault(t, len(numbers)) for f in space.forms for t in f.split(" ")])
-        self.length = np.array([form.count(" ") + 1 for form in space.forms])
-        self.tokens, self.numbers = sorted(numbers), numbers
+        tokens, self.order, self.columns = columns_of(space)
+        self.tokens, self.numbers = sorted(tokens), {token: n for n, token in enumerate(tokens)}
         self.own = {name: self._members(name, members) for name, members in classes.items()}
         self.classes = stress_classes(self.tokens) | self.own
 
@@ -119,10 +117,14 @@ class _Forms:
 
     def at(self, symbols: Mapping[str, Sequence[str]], place: int) -> Bits:
         """For each symbol, the forms that have it at this place. -1 is the last place."""
-        (long,) = np.nonzero(self.length > max(place, ~place))
-        start = np.cumsum(self.length) - (self.length if place >= 0 else 0)
         token = np.full(64 * self.words, len(self.tokens))
-        token[self._slot[long]] = self.text[start[long] + place]
+        long = [*map(len, self.columns), 0]  # how many forms reach each place
+        for i, column in enumerate(self.columns):
+            if place < 0 and i - place <= len(self.columns):
+                rows = slice(long[i - place], long[i - place - 1])
+                token[self._slot[self.order[rows]]] = column[rows]
+            elif i == place:
+                token[self._slot[self.order[: len(column)]]] = column
         member = np.zeros((len(symbols), len(self.tokens) + 1), np.bool_)
         for row, tokens in zip(member, symbols.values(), strict=True):
             row[[self.numbers[t] for t in tokens]] = True
@@ -135,7 +137,7 @@ class _Forms:
 
     @cached_property
     def properties(self) -> Batch:
-        symbols, longest = self.symbols(self.own), int(self.length.max())
+        symbols, longest = self.symbols(self.own), len(self.columns)
         self.afford("properties", 2 * len(symbols) ** 2, longest)
         precedes = np.zeros((len(symbols), len(symbols), self.words), np.uint64)
         touches = precedes.copy()
@@ -155,7 +157,7 @@ class _Forms:
 
     def windows(self) -> Iterator[Batch]:
         symbols = {".": self.tokens, **self.symbols(self.classes)}
-        longest = int(self.length.max())
+        longest = len(self.columns)
         self.afford("windows", 3 * len(symbols) ** 3, -(-longest // 3))
         at = np.stack([self.at(symbols, place) for place in range(longest)])
         ending = [self.at(symbols, place) for place in (-3, -2, -1)]
