@@ -52,7 +52,7 @@ def test_verdicts_maxima_and_certificates_match_the_reference(case):
         assert (shown.form in case.space.language(target)) != (shown.form in case.space.language(end))
 
 
-@pytest.mark.parametrize("learner", [tla(), tla(epsilon=0.1), super_greedy(epsilon=1)], ids=str)
+@pytest.mark.parametrize("learner", [tla(), tla(epsilon=0.1), super_greedy(epsilon=1)], ids=lambda x: x.name)
 def test_many_targets_at_once_match_one_at_a_time(learner):
     space = load_space("stress-one-level")
     moves = learner.moves(space, within=~space.having("edge=none"))
