@@ -6,6 +6,7 @@ The thesis links each equivalent to the named target, so a run that ends on one 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from math import isclose
 from statistics import fmean
 from typing import Any
 
@@ -151,7 +152,9 @@ def super_greedy() -> dict[str, Any]:
         "languages won on the mean": sum(int(a.mean() < b.mean()) for a, b in pairs.values()),
         "mean inputs": [round(fmean(pair[k].mean() for pair in pairs.values()), 1) for k in (0, 1)],
         "languages lost from the worst start": len(losses),
-        "lost by most": [" ".join(map(str, SPACE.settings[t])) for t in np.flatnonzero(SPACE.goals(worst))],
+        "lost by most": sorted(
+            " ".join(map(str, SPACE.settings[t])) for t in losses if isclose(losses[t], losses[worst])
+        ),  # mirror images tie, up to rounding
         "its worst inputs": [round(run.max()) for run in pairs[worst]],
     }
 
