@@ -17,7 +17,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space
-from learnability.spaces.symbolic.space import LISTABLE_GRAMMARS, SymbolicSpace
+from learnability.spaces.symbolic.space import LISTABLE_CELLS, LISTABLE_GRAMMARS, SymbolicSpace
 
 Module: TypeAlias = "Space | SymbolicSpace | Product"
 REMEDY = "Only prove, for the TLA and the OLFO, works without listing a product. Use smaller modules."
@@ -50,8 +50,9 @@ class Product:
     @property
     def listable(self) -> bool:
         """See `Unlisted.listable`."""
-        small = all(isinstance(module, Space) or module.listable for module in self.modules.values())
-        return small and prod(len(part) for part in self._parts) <= 4 * LISTABLE_GRAMMARS
+        if not all(isinstance(module, Space) or module.listable for module in self.modules.values()):
+            return False
+        return prod(map(len, self._parts)) <= 4 * LISTABLE_GRAMMARS and self._pairs <= LISTABLE_CELLS
 
     def part(self, module: str, grammar: Mapping[str, str]) -> Grammar:
         """The settings that belong to one module, under its own names."""
@@ -70,17 +71,22 @@ class Product:
     def _parts(self) -> list[Space]:
         return [m if isinstance(m, Space) else m.tabulate() for m in self.modules.values()]
 
+    @property
+    def _pairs(self) -> int:
+        grammars = prod(map(len, self._parts))
+        return sum(int(p.language_size[p.language_of].sum()) * grammars // len(p) for p in self._parts)
+
     @cached_property
     def _listed(self) -> Space:
         sizes = [len(part) for part in self._parts]
         within("grammars", prod(sizes), REMEDY)
+        within("grammar–form pairs", self._pairs, REMEDY)
         own = np.unravel_index(np.arange(prod(sizes)), sizes)  # each grammar's part in each module
         forms: list[str] = []
-        pairs, total = [], 0
+        pairs = []
         for module, part, members in zip(self.modules, self._parts, own, strict=True):
             for g in range(len(part)):
                 numbers, weights = part.form_numbers(g) + len(forms), part.form_weights(g)
-                within("grammar–form pairs", total := total + len(numbers) * prod(sizes) // len(part), REMEDY)
                 block = np.broadcast_arrays(
                     np.flatnonzero(members == g)[:, None], numbers, weights / weights.sum()
                 )

@@ -19,13 +19,14 @@ from learnability.spaces.files.python import blaming
 from learnability.spaces.grammars import Grammar, Parameters, Values, read_values, show
 from learnability.spaces.space import Space
 from learnability.spaces.symbolic.listing import tabulate
-from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Condition, Term, condition
+from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Condition, Term, condition, tracing
 
 Sampler: TypeAlias = Callable[[Grammar, int, np.random.Generator], ArrayLike]
 Hints: TypeAlias = Callable[[Choices, Choices, str], Iterable[Mapping[str, str | Choice]]]
 Measure: TypeAlias = Callable[[Choices, Choices], Iterable[Condition]]
 
-LISTABLE_GRAMMARS, LISTABLE_CELLS = 2**10, 2**26  # cells are grammars × combinations of features
+LISTABLE_GRAMMARS, LISTABLE_FORMS = 2**10, 2**18  # combinations of parameters, and of features
+LISTABLE_CELLS = 2**26  # the two together
 
 
 class SymbolicSpace:
@@ -70,8 +71,9 @@ class SymbolicSpace:
         self.name, self.scope, self._functions = name, tuple(scope), (rule, legal)
         self.any_grammar = Choices.unknown("parameter", "grammar", self.parameters)
         self.any_form = Choices.unknown("feature", "form", self.features)
-        self.rule = condition(rule(self.any_grammar, self.any_form))
-        self.legal = TRUE if legal is None else condition(legal(self.any_grammar))
+        with tracing():
+            self.rule = condition(rule(self.any_grammar, self.any_form))
+            self.legal = TRUE if legal is None else condition(legal(self.any_grammar))
 
     def __reduce__(self) -> tuple[Callable[[], SymbolicSpace], tuple[()]]:
         """A worker process traces the rule again, since a circuit can be too deep to pickle."""
@@ -90,7 +92,9 @@ class SymbolicSpace:
     def listable(self) -> bool:
         """See `Unlisted.listable`."""
         grammars, forms = (prod(map(len, domains.values())) for domains in (self.parameters, self.features))
-        return grammars <= LISTABLE_GRAMMARS and grammars * forms <= LISTABLE_CELLS
+        return (
+            grammars <= LISTABLE_GRAMMARS and forms <= LISTABLE_FORMS and grammars * forms <= LISTABLE_CELLS
+        )
 
     def tabulate(self) -> Space:
         """See `Unlisted.tabulate`."""

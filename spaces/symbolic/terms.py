@@ -9,6 +9,8 @@ an unknown (`if`, `and`, `in`, a dictionary look-up, `str`) raises an error.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
@@ -28,6 +30,21 @@ class Variable(NamedTuple):
 
 Atom: TypeAlias = tuple[Variable, int]
 
+_refusals: ContextVar[list[InputError]] = ContextVar("refusals")
+
+
+@contextmanager
+def tracing() -> Iterator[None]:
+    """Run a rule. If it tries to decide an unknown, that is an error even if the rule catches it."""
+    refusals: list[InputError] = []
+    token = _refusals.set(refusals)
+    try:
+        yield
+    finally:
+        _refusals.reset(token)
+    if refusals:
+        raise refusals[0]
+
 
 class _Unknown:
     """Something that has no value while the rule runs."""
@@ -35,11 +52,13 @@ class _Unknown:
     __array_ufunc__ = None  # NumPy must not broadcast over it
 
     def _undecided(self, *_: object) -> NoReturn:
-        raise InputError(
+        refusal = InputError(
             "a rule runs once for all grammars and forms, so Python cannot decide its conditions: if, and, "
             "or, not, in, any, all, str and look-ups would pick one branch for them all. Write (a == 'x') & "
             "(b == 'y'), with & | ~, or use all_of, any_of, implies, when and .among."
         )
+        _refusals.get([]).append(refusal)
+        raise refusal
 
     __bool__ = __hash__ = __str__ = __format__ = __int__ = __index__ = __iter__ = _undecided
 
@@ -200,6 +219,7 @@ class Choice(_Unknown):
     def __init__(self, name: str, values: Sequence[str], terms: Sequence[Term], typed: Sequence[str] = ()):
         self.name, self.values, self.terms = name, tuple(values), terms  # exactly one term holds
         self.typed = typed  # the values that were typed into `when`, and so may be misspelled
+        self.ordered = True  # whether `values` is a list that the space declares
 
     def __eq__(self, other: str | Choice) -> Term:  # type: ignore[override]
         if not isinstance(other, Choice):
@@ -219,6 +239,8 @@ class Choice(_Unknown):
         """Its value comes earlier in the list of values, which the two must share."""
         if not isinstance(other, Choice) or self.values != other.values:
             raise InputError(f"{self.name} can be ordered only against a choice with the same values.")
+        if not (self.ordered or other.ordered):
+            raise InputError("the values in when(…) have no order of their own. Compare them with ==.")
         earlier, cases = FALSE, []
         for mine, theirs in zip(self.terms, other.terms, strict=True):
             cases.append(earlier & theirs)
@@ -228,6 +250,14 @@ class Choice(_Unknown):
     def among(self, *values: str) -> Term:
         """It has one of these values."""
         return any_of(self == value for value in values)
+
+    def single(self) -> Choice:
+        """The same choice, made to have exactly one value whatever terms it was built from."""
+        earlier, terms = FALSE, []
+        for term in self.terms[:-1]:
+            terms.append(~earlier & term)
+            earlier |= term
+        return Choice(self.name, self.values, [*terms, ~earlier])
 
     def _position(self, value: object) -> int:
         if not isinstance(value, str):
@@ -260,10 +290,14 @@ def when(test: Condition, then: Any, otherwise: Any) -> Any:
     if not all(isinstance(case, str | Choice) for case in cases):
         return (test & then) | (~test & otherwise)
     name = next((case.name for case in cases if isinstance(case, Choice)), "when(…)")
-    values = list(dict.fromkeys(v for c in cases for v in (c.values if isinstance(c, Choice) else [tidy(c)])))
+    orders = dict.fromkeys(case.values for case in cases if isinstance(case, Choice) and case.ordered)
+    lists = [*orders, *(case.values if isinstance(case, Choice) else [tidy(case)] for case in cases)]
+    values = tuple(dict.fromkeys(value for some in lists for value in some))
     pairs = zip(*(as_choice(name, values, case).terms for case in cases), strict=True)
     typed = [value for case in cases for value in (case.typed if isinstance(case, Choice) else [case])]
-    return Choice(name, values, [a if a is b else (test & a) | (~test & b) for a, b in pairs], typed)
+    result = Choice(name, values, [a if a is b else (test & a) | (~test & b) for a, b in pairs], typed)
+    result.ordered = list(orders) == [values]
+    return result
 
 
 class Choices(Mapping[str, Choice]):

@@ -8,11 +8,12 @@ import pytest
 from scipy.stats import chisquare
 from support import run
 
-from learnability.spaces import InputError, LimitError, load_space, open_space
+from learnability.spaces import InputError, LimitError, Space, load_space, open_space
 from learnability.spaces.builtin.word_order import words
 from learnability.spaces.symbolic import SymbolicSpace, all_of, at_least, when
 from learnability.spaces.symbolic import product as times
 from learnability.spaces.symbolic.space import named, spell
+from learnability.verify import prove
 
 TWO = {"a": ["no", "yes"], "b": ["no", "yes"]}
 
@@ -37,6 +38,7 @@ TWO = {"a": ["no", "yes"], "b": ["no", "yes"]}
         (lambda g, f: g["a"] == 1, "are text"),
         (lambda g, f: g["a"] == "ys", "Did you mean 'yes'"),
         (lambda g, f: g.get("c") == "yes", "unknown parameter 'c'"),
+        (lambda g, f: when(g["a"] == "no", "y", "x") < when(f["a"] == "no", "y", "x"), "no order"),
         (lambda g, f: f["a"] == when(g["a"] == "no", "no", "ys"), "Did you mean 'yes'"),
     ],
 )
@@ -175,3 +177,38 @@ def test_each_module_of_a_product_gives_an_equal_share_of_inputs():
     assert list(open_space("clark:n=1 x clark:n=1").parameters) == ["clark-1.p1", "clark-2.p1"]
     with pytest.raises(InputError, match="two modules"):
         times(space)
+
+
+@pytest.mark.parametrize("argument", ["rule", "legal"])
+def test_catching_the_error_does_not_pick_a_branch(argument):
+    def careless(grammar, *_):
+        try:
+            return {"no": False, "yes": True}[grammar["a"]]
+        except Exception:
+            return True
+
+    with pytest.raises(InputError, match="Python cannot decide"):
+        SymbolicSpace(TWO, TWO, **{"rule": lambda g, f: True, argument: careless})
+
+
+def test_order_follows_the_declared_values_and_not_those_typed_into_when():
+    def rule(g, f):
+        return when(g["b"] == "yes", "yes", g["a"]) < when(f["b"] == "yes", "yes", f["a"])
+
+    space = SymbolicSpace(TWO, TWO, rule)
+    for a, b, c, d in product(TWO["a"], repeat=4):
+        assert space.generates({"a": a, "b": b}, {"a": c, "b": d}) == (max(a, b) < max(c, d))
+
+
+def test_a_space_with_too_many_forms_to_list_is_proved_without_listing():
+    features = {f"f{i}": TWO["a"] for i in range(23)}
+    space = SymbolicSpace(TWO, features, lambda g, f: g["a"] == f["f0"])
+    assert prove(space, "olfo").verdict == "proved"
+
+
+def test_a_product_with_too_many_pairs_to_list_is_proved_by_its_modules():
+    wordy = Space.from_rule({"a": ["0"]}, lambda _: [f"w{i}" for i in range(2**17 + 1)])
+    space = times(a=wordy, b=open_space("all-but-self:n=5"), c=open_space("all-but-self:n=5"))
+    assert prove(space, "olfo", jobs=1).verdict == "refuted"
+    with pytest.raises(LimitError, match="pairs"):
+        space.tabulate()
