@@ -6,11 +6,14 @@ from operator import xor
 import pytest
 from support import cvc5_status, run, run_json
 
+from learnability.learners import load_learner
 from learnability.learners.designs import Branch, Design, Step
 from learnability.proofs.symbolic.word_order import design
-from learnability.spaces import InputError, load_space
-from learnability.spaces.symbolic import SymbolicSpace, all_of, any_of, when
-from learnability.verify import prove
+from learnability.spaces import InputError, load_space, open_space
+from learnability.spaces.symbolic import Choice, SymbolicSpace, all_of, any_of, when
+from learnability.verify import prove, simulate
+from learnability.verify.running.executor import Executor
+from learnability.verify.symbolic import verdicts
 
 BITS = {f"p{i}": ["0", "1"] for i in range(21)}
 
@@ -184,3 +187,29 @@ def test_a_trap_counts_only_if_a_start_leads_to_it():
     for start, verdict in [("a=1", "proved"), (["a=1", "a=2"], "refuted")]:
         for way in (True, False):
             assert prove(space, "tla", target="a=0", start=start, symbolic=way).verdict == verdict
+
+
+def test_a_hint_with_two_values_at_once_is_no_form():
+    both = Choice("f", ["0", "1"], [all_of([]), all_of([])])
+    space = SymbolicSpace(
+        {"a": ["0", "1"]},
+        {"f": ["0", "1"]},
+        lambda g, f: (g["a"] == "1") | ((f["f"] == "0") & (f["f"] == "1")),
+        hints=lambda *_: [{"f": both}],
+    )
+    with pytest.raises(InputError, match="a=0 has an empty language"):
+        prove(space, "tla", symbolic=True, accept_supersets=True)
+
+
+def test_targets_may_come_from_an_iterator():
+    assert prove("word-order:n=3", "tla", symbolic=True).verdict == "refuted"
+    assert prove("word-order:n=3", "tla", symbolic=True, target=iter(["v2=yes"])).verdict == "proved"
+    ones = {f"p{i}": "1" for i in range(1, 12)}
+    found = simulate("clark:n=11", "olfo", target=iter([ones]), runs=1, inputs=1, jobs=1)
+    assert [each.target for each in found.targets] == [ones]
+
+
+def test_a_space_that_is_listed_after_all_keeps_to_the_given_cores():
+    one, ones = Executor(jobs=1), {f"p{i}": "1" for i in range(1, 12)}
+    proof = verdicts.prove(open_space("clauses:n=11"), load_learner("enumerate"), target=ones, executor=one)
+    assert proof.problem.executor is one

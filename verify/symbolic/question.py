@@ -114,7 +114,8 @@ class Question:
         if self.space.hints is None:
             return []
         with authored(self.space.hints):
-            return [self.form("free").changed(hint) for hint in self.space.hints(target, other, parameter)]
+            forms = [self.form("free").changed(hint) for hint in self.space.hints(target, other, parameter)]
+            return [form.changed({feature: form[feature].single() for feature in form}) for form in forms]
 
     def heard(self, form: Mapping[str, str]) -> str:
         """A form's words in brackets, if the space has words for it."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import prod
+from typing import Any
 
 from learnability.learners.deductive import olfo
 from learnability.learners.designs import Design
@@ -15,6 +16,7 @@ from learnability.spaces.symbolic.products import Module, Product
 from learnability.spaces.symbolic.space import SymbolicSpace
 from learnability.verify.problem import analysis, pose
 from learnability.verify.results import Proof, Verdict, count
+from learnability.verify.running.executor import Executor
 from learnability.verify.solver.queries import Solver
 from learnability.verify.symbolic import designs, products, search
 from learnability.verify.symbolic import olfo as natural_classes
@@ -32,6 +34,7 @@ def prove(
     target: Selection | None = None,
     accept_supersets: bool = False,
     solver: Solver | None = None,
+    executor: Executor | None = None,
 ) -> Proof:
     """Prove or refute that the learner learns every selected target, without listing them if possible.
 
@@ -39,7 +42,9 @@ def prove(
     >>> prove(open_space("all-but-self:n=20"), olfo()).verdict
     'refuted'
     """
-    solver, listed_prove = solver or Solver(), analysis(learner).prove
+    solver, executor, listed_prove = solver or Solver(), executor or Executor(), analysis(learner).prove
+    target = alternatives(target)  # an iterator could be read only once
+    means: dict[str, Any] = {"accept_supersets": accept_supersets, "solver": solver, "executor": executor}
     if not isinstance(space, SymbolicSpace | Product):
         raise InputError(f"{space!r} is not a symbolic space. Build one with SymbolicSpace or product.")
     notes = [
@@ -49,13 +54,13 @@ def prove(
     ]
     verdict: Verdict
     try:
-        found = _settled(space, learner, target, accept_supersets, Effort(solver), notes)
+        found = _settled(space, learner, target, means, notes)
         verdict = "refuted" if found.counterexample else "proved"
     except Undecided as obstacle:
         if not space.listable and (listed := _listed(space)) is not None:
             certificate: dict[str, object] | None = None if solver.saved is None else {}
-            means = {"accept_supersets": accept_supersets, "solver": solver, "certificate": certificate}
-            proof: Proof = listed_prove(problem := pose(listed, learner, target, **means))
+            problem = pose(listed, learner, target, certificate=certificate, **means)
+            proof: Proof = listed_prove(problem)
             return replace(proof, problem=problem)
         found, verdict = Finding(f"tried without listing the space, but {obstacle}"), "unknown"
     return Proof(verdict, space.name, learner.name, "; ".join(notes), found.method, [], found.counterexample)
@@ -80,12 +85,11 @@ def _settled(
     space: SymbolicSpace | Product,
     learner: Learner,
     target: Selection | None,
-    accept_supersets: bool,
-    effort: Effort,
+    means: dict[str, Any],
     notes: list[str],
 ) -> Finding:
     """Only the learners named here are taken, so no option of any other is ever ignored."""
-    deduces = learner == olfo()
+    deduces, effort = learner == olfo(), Effort(means["solver"])
     if isinstance(space, Product):
         sizes = [len(values) for values in space.parameters.values()]
         if not (deduces or (type(learner) is SearchLearner and is_greedy(learner, sizes))):
@@ -95,17 +99,12 @@ def _settled(
 
         def part(module: Module, own: Learner, selection: Selection | None) -> Proof:
             if not (isinstance(module, Space) or module.listable):
-                return prove(
-                    module, own, target=selection, accept_supersets=accept_supersets, solver=effort.solver
-                )
-            problem = pose(
-                load_space(module), own, selection, accept_supersets=accept_supersets, solver=effort.solver
-            )
-            proof: Proof = analysis(own).prove(problem)
+                return prove(module, own, target=selection, **means)
+            proof: Proof = analysis(own).prove(pose(load_space(module), own, selection, **means))
             return proof
 
         return products.settle(space, learner, target, part, effort)
-    question = Question(space, effort, target, accept_supersets)
+    question = Question(space, effort, target, means["accept_supersets"])
     question.validate()
     if type(learner) is Design:
         stages = designs.stages_of(question, learner)
