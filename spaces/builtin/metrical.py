@@ -30,11 +30,12 @@ class Line(NamedTuple):
 
     def bounded(self, junction: int) -> Mask:
         """Whether a stretch of marks ends at the junction."""
-        return self.left[junction] | self.right[junction] | (junction in (0, len(self.left) - 1))
+        return np.asarray(self.left[junction] | self.right[junction] | (junction in (0, len(self.left) - 1)))
 
     def alone(self, mark: int) -> Mask:
         """Whether the mark is a constituent by itself."""
-        return self.bounded(mark) & self.bounded(mark + 1) & (self.left[mark] | self.right[mark + 1])
+        grouped: Mask = self.left[mark] | self.right[mark + 1]
+        return self.bounded(mark) & self.bounded(mark + 1) & grouped
 
 
 def mark_weight(heavy: Mask, qs: str) -> Line:
@@ -51,7 +52,7 @@ def mark_edge(line: Line, edge: str) -> None:
     The two that leave a mark out, LRL and RLR, give way to a bracket that is already there.
     """
     if edge != "none":
-        bracket, side, end = edge
+        bracket, side, end = list(edge)
         junction = (0 if end == "L" else len(line.left) - 2) + (side == "R")
         taken = (line.left[junction] | line.right[junction]) & (edge in ("LRL", "RLR"))
         (line.left if bracket == "L" else line.right)[junction] |= ~taken
