@@ -23,6 +23,15 @@ def with_questions() -> Space:
     return Space.from_rule(PARAMETERS, forms, name="gibson-wexler with questions")
 
 
+def with_marked_questions() -> Space:
+    """A fourth parameter adds a verb-first question, which a particle gives away."""
+    return Space.from_rule(
+        {**PARAMETERS, "questions": ["no", "yes"]},
+        lambda grammar: [*sentences(grammar), *["V S Q"] * (grammar["questions"] == "yes")],
+        name="gibson-wexler with marked questions",
+    )
+
+
 def without_adverbs() -> Space:
     """No language has sentences with an adverb."""
     return Space.from_rule(

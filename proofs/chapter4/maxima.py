@@ -115,6 +115,24 @@ def stressed() -> Space:
     )
 
 
+def line_0_shows() -> dict[str, int]:
+    """The two-level grammars that stress other syllables than their line 0 settings alone do."""
+    one, two = load_space("stress-one-level"), load_space("stress-two-level")
+    flat = np.array([one.form_index.get(form.replace("2", "1"), -1) for form in two.forms])
+    lower = [one.index({p: two.grammar(g)[p] for p in one.parameters}) for g in range(len(two))]
+    same = [set(flat[two.form_numbers(g)]) == set(one.form_numbers(low)) for g, low in enumerate(lower)]
+    return {"grammars": len(same), "differ": same.count(False)}
+
+
+def edge_neighbours() -> dict[str, list[int]]:
+    """How many neighbours a one-level grammar has that differ in the edge mark."""
+    space = load_space("stress-one-level")
+    edge = list(space.parameters).index("edge")
+    source, other = space.neighbours.source, space.neighbours.other
+    differ = space.settings[source, edge] != space.settings[other, edge]
+    return {"neighbours": np.unique(np.bincount(source[differ])).tolist()}
+
+
 def binary_maxima(levels: int) -> dict[str, Any]:
     """The binary formulation beside the multi-valued one. Their languages are matched by their forms."""
     name, plain = f"stress-binary:levels={levels}", ["stress-one-level", "stress-two-level"][levels - 1]

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from learnability.learners.search import random_walk, tla
-from learnability.spaces import Space, load_space
+from learnability.proofs.chapter2.search import disjoint
+from learnability.spaces import load_space
 from learnability.verify.chains.chain import Chain
 from learnability.verify.chains.solve import solve
 from learnability.verify.search.chains import chain_for
@@ -23,7 +24,7 @@ def free_choice(parameters: int) -> dict[str, Any]:
 
 def ungreedy(parameters: int) -> dict[str, Any]:
     """The share of an ungreedy learner's moves that go toward the target, with 1, 2, ... values wrong."""
-    space = Space.from_rule({f"p{i}": ["0", "1"] for i in range(parameters)}, lambda g: ["".join(g.values())])
+    space = disjoint(parameters)
     chain, wrong = chain_for(random_walk().moves(space), 0, space.select(None)), space.settings.sum(axis=1)
     before, after = wrong[chain.source], wrong[chain.other]
     toward, moving = np.bincount(before, chain.rate * (after < before)), np.bincount(before, chain.rate)

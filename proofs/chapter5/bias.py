@@ -10,7 +10,7 @@ import numpy as np
 
 from learnability.learners.search import SearchLearner, super_greedy, tla
 from learnability.spaces import bits
-from learnability.spaces.catalog import load_space
+from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.verify import markov
 from learnability.verify.chains.chain import Chain
 from learnability.verify.chains.solve import solve
@@ -44,16 +44,19 @@ def uniform_bias() -> Iterator[dict[str, Any]]:
 
 
 @cache
-def directions(learner: Callable[[], SearchLearner] = tla) -> dict[str, Any]:
-    """Table 5.4.2."""
-    space, tables = load_space("stress-one-level"), []
+def directions(learner: Callable[[], SearchLearner] = tla, name: str = "stress-one-level") -> dict[str, Any]:
+    """Table 5.4.2, or the same for another space."""
+    space, tables = load_space(name), []
     moves, starts = learner().moves(space), learner().starts(space)
     for group in space.by_language(range(len(space))):
         chain = chain_for(moves, group[0], starts)
         tables += [bias(moves, chain, target) for target in group]
     rows = [row for table in tables for row in table]
     table = {
-        way: [fmean(getattr(r, way) for r in rows if r.distance == d) for d in range(1, 5)]
+        way: [
+            fmean(getattr(r, way) for r in rows if r.distance == d)
+            for d in range(1, len(space.parameters) + 1)
+        ]
         for way in DIRECTIONS
     }
     return {
@@ -80,7 +83,7 @@ def overlap() -> dict[str, Any]:
     return {"greatest": max(shares), "mean": fmean(shares)}
 
 
-def restless(space: str) -> int:
+def restless(space: SpaceLike) -> int:
     """Footnote 25: the local maxima from which the TLA can never come to rest, over all the languages."""
     listed, found = load_space(space), 0
     moves = tla().moves(listed)

@@ -131,6 +131,31 @@ def greed_against_yoke() -> dict[str, Any]:
     }
 
 
+def among_equivalents() -> dict[str, Any]:
+    """The most that the TLA's figures in Tables 5.5.1 and 5.5.2 differ between equivalent targets."""
+    groups = SPACE.by_language(range(len(SPACE)))
+    return {
+        "success": max(np.ptp([_percent("tla", t) for t in group]) for group in groups),
+        "inputs within one": max(np.ptp([runs("tla")[t].linked.mean() for t in g]) for g in groups) <= 1,
+    }
+
+
+def against_yoke() -> dict[str, Any]:
+    """The end of 5.5: the mean inputs over the languages, with epsilon 0.01 and for the yoked walk."""
+    learners = {"epsilon 0.01": runs("tla", "0.01"), "yoked": runs("yoked")}
+    return {k: fmean(found[t].inputs.mean() for t in SPACE.language_grammar) for k, found in learners.items()}
+
+
+def deviations(epsilons: list[str]) -> dict[str, Any]:
+    """Footnote 36: the least and greatest standard deviation over the languages, as multiples of the mean."""
+    targets, found = [SPACE.grammar(g) for g in SPACE.language_grammar], {}
+    for epsilon in epsilons:
+        figures = markov(SPACE, "tla", epsilon=epsilon, target=targets, sd=True, jobs=1).targets
+        ratios = [float(target.sd or 0) / float(target.inputs or 0) for target in figures]
+        found[f"epsilon {epsilon}"] = [min(ratios), max(ratios)]
+    return found
+
+
 def stressless() -> dict[str, Any]:
     """Footnote 40: the two targets whose figures the thesis could not compute."""
     found = markov(SPACE, ["tla", "yoked"], target="qs=none,edge=none,icc=none", maxima=True)
