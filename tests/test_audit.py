@@ -6,6 +6,8 @@ from support import run_json
 
 from learnability.verify.claims.files import collect, shipped
 
+LINK = re.compile(r"\[([^]]+)\]\((\.\./proofs/\S+?\.toml)\)(†?)")
+NUMBER = re.compile(r"\d+(?:\.\d+)*")
 # What a kind of claim calls the particulars of its refutation.
 PARTICULARS = {
     "fails_on",
@@ -21,16 +23,28 @@ PARTICULARS = {
 
 
 def test_the_page_is_up_to_date():
-    assert audit.PAGE.read_text(encoding="utf-8") == audit.page(), "run: python tests/audit.py"
+    assert audit.parts()[1] == audit.tables(), "run: python tests/audit.py"
 
 
 def test_check_passes_and_the_page_lists_just_its_claims():
     checked = run_json("check", "--jobs", "1")
     assert [claim["name"] for claim in checked["claims"] if not claim["as_expected"]] == []
-    listed = re.findall(r"\[([^]]+)\]\(\.\./proofs/\S+\.toml\)(†?)", audit.PAGE.read_text(encoding="utf-8"))
+    listed = [(name, mark) for name, _, mark in LINK.findall(audit.parts()[1])]
     assert sorted(listed) == sorted(
         [(c["name"], "") for c in checked["claims"]] + [(n, "†") for n in checked["skipped"]]
     )
+
+
+def test_each_main_finding_rests_on_claims_that_have_its_figures():
+    claims = {filed.claim.name: filed for filed in collect([shipped()])}
+    findings = re.findall(r"(?m)^- .*(?:\n  .*)*", audit.parts()[0])
+    assert findings
+    for finding in findings:
+        links = LINK.findall(finding)
+        assert links and all(address == audit.address(claims[name].file) for name, address, _ in links)
+        stated = " ".join(repr(claims[name].claim) for name, _, _ in links)
+        prose = re.sub(r"Chapter \d", "", LINK.sub("", finding))
+        assert set(NUMBER.findall(prose)) <= set(NUMBER.findall(stated)), finding
 
 
 @pytest.mark.parametrize(
@@ -38,7 +52,8 @@ def test_check_passes_and_the_page_lists_just_its_claims():
 )
 def test_a_shipped_claim_says_where_it_is_from_and_how_it_fails(claim):
     assert claim.source and claim.statement and claim.finding
+    assert claim.expect == "refuted" or not claim.correction
     assert claim.finding != "mistake" or (claim.expect == "refuted" and claim.correction)
     # A search is refuted by finding nothing, so there is no counterexample to name.
-    if claim.expect == "refuted" and claim.kind not in ("find", "synthesis", "barriers"):
+    if claim.expect == "refuted" and claim.kind not in ("find", "barriers"):
         assert claim.model_fields_set & PARTICULARS
