@@ -23,23 +23,28 @@ EXIT_CODES = {"proved": 0, "tested": 0, "found": 0, "refuted": 1, "none": 1, "un
 HIDDEN = {"json": False}  # the metadata of a field that `--json` leaves out
 
 
-def plain(value: Any) -> Any:
-    """A value as strict JSON data. A fraction becomes text, and a number that is not finite becomes null."""
-    if value is None or isinstance(value, str | int):
+def plain(value: Any, keep: tuple[type, ...] = ()) -> Any:
+    """A value as strict JSON data. A fraction becomes text, and a number that is not finite becomes null.
+
+    Values of the types in `keep` stay as they are.
+    """
+    if value is None or isinstance(value, (str, int, *keep)):
         return value
     if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist())
+        return plain(value.tolist(), keep)
     if isinstance(value, float):
         return value if isfinite(value) else None
     if is_dataclass(value):
-        return {f.name: plain(getattr(value, f.name)) for f in fields(value) if f.metadata.get("json", True)}
+        return {
+            f.name: plain(getattr(value, f.name), keep) for f in fields(value) if f.metadata.get("json", True)
+        }
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): plain(item, keep) for key, item in value.items()}
     if isinstance(value, Fraction):  # `str` refuses an integer of more than 4,300 digits
         return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
     if isinstance(value, PathLike):
         return fspath(value)
-    return [plain(item) for item in (sorted(value) if isinstance(value, set | frozenset) else value)]
+    return [plain(item, keep) for item in (sorted(value) if isinstance(value, set | frozenset) else value)]
 
 
 def table(rows: Sequence[Sequence[object]], headers: Sequence[str] = (), style: str = "simple") -> str:

@@ -3,7 +3,9 @@ from xml.etree import ElementTree
 import pytest
 from support import run, run_json
 
+from learnability.spaces import InputError
 from learnability.verify import check
+from learnability.verify.claims.recognizing import holds_claims
 
 TLA = '[[claim]]\nname = "c"\nspace = "space.csv"\nlearner = "tla"\n'
 FIGURE = '[[claim]]\nname = "c"\nkind = "figure"\ncompute = "f.py:f"\n'
@@ -72,7 +74,7 @@ def test_a_refutation_must_fail_as_stated(particulars, code):
         ('expect = "proved"\nfigures = { x = 0.69 }\nrelative = 0.01', 1),
         ('expect = "proved"\nfigures = { ok = 1 }', 1),
         ('expect = "proved"\nfigures = { l = [1] }', 1),
-        ('expect = "proved"\nfigures = { nan = 1 }\nwithin = 9', 1),
+        ('expect = "proved"\nfigures = { nan = 1 }\nwithin = 9', 3),
         ('expect = "refuted"\nfigures = { n = 125 }\nfound = { n = 126 }', 0),
         ('expect = "refuted"\nfigures = { n = 125 }\nfound = { n = 127 }', 1),
         ('expect = "refuted"\nfigures = { m = 126 }', 2),
@@ -163,3 +165,133 @@ def test_pytest_collects_claims(pytester):
     result = pytester.runpytest_subprocess()
     result.assert_outcomes(passed=3, failed=1, skipped=1)
     result.stdout.fnmatch_lines(["*expected proved, but it is refuted*", "*Target: comp=first,drop=no*"])
+
+
+OLFO = TLA.replace("tla", "olfo")
+SYNTHESIS = '[[claim]]\nname = "c"\nkind = "synthesis"\nspace = "space.csv"\n'
+
+
+@pytest.mark.parametrize(
+    ("claim", "particulars", "code"),
+    [
+        (TLA, 'fails_on = ""', 2),
+        (TLA, "fails_on = [{}]", 2),
+        (TLA, 'fails_for = ""', 2),
+        (TLA, 'fails_at = ""', 2),
+        (TLA, 'reason = " "', 2),
+        (TLA, 'local_maxima = [{ target = [], at = "drop=yes" }]', 2),
+        (TLA, 'remaining = [{ target = "drop=no", at = "drop=yes" }]', 2),
+        (
+            TLA,
+            'local_maxima = [{ target = "drop=no", at = "drop=yes" }, { target = "drop=yes", at = [] }]',
+            0,
+        ),
+        (OLFO, 'remaining = [{ target = "comp=first,drop=no", at = "comp=first" }]', 0),
+        (
+            OLFO,
+            'target = "comp=first,drop=no"\n'
+            'local_maxima = [{ target = "comp=first,drop=no", at = "comp=first" }]',
+            2,
+        ),
+        (SYNTHESIS, "positive = true\nfails_for = []", 2),
+    ],
+)
+def test_empty_or_misplaced_particulars_are_not_met(claim, particulars, code):
+    assert checked(f'{claim}expect = "refuted"\n{particulars}').exit_code == code
+
+
+@pytest.mark.parametrize(
+    ("particulars", "code"),
+    [("learns = 2", 3), ('fails_for = "drop=yes"', 3), ('fails_for = "drop=no"', 0)],
+)
+def test_particulars_that_the_budget_leaves_open_are_unknown(particulars, code):
+    assert checked(f'{OLFO}expect = "refuted"\n{particulars}', "--budget", "1e-9").exit_code == code
+
+
+@pytest.mark.parametrize(
+    ("returned", "keys", "code"),
+    [
+        ("None", 'expect = "refuted"\nfigures.x = 1', 3),
+        ("[1, float('nan')]", 'expect = "refuted"\nfigures.x = [1, 2]', 3),
+        ("float('inf')", 'expect = "proved"\nfigures.x = inf', 0),
+        ("float('inf')", 'expect = "proved"\nfigures.x = 1\nrelative = 9', 1),
+        ("'010'", 'expect = "proved"\nfigures.x = "10"', 1),
+        ("'10'", 'expect = "proved"\nfigures.x = "11"\nwithin = 1', 1),
+        ("True", 'expect = "proved"\nfigures.x = "TRUE"', 0),
+        ("1", 'expect = "proved"\nfigures.x = 1\nfound.x = 1', 2),
+        ("exit(0)", 'expect = "proved"\nfigures.x = 1', 2),
+    ],
+)
+def test_only_a_figure_that_was_computed_counts(example, returned, keys, code):
+    (example / "f.py").write_text(f"from sys import exit\ndef f(): return dict(x={returned})")
+    assert checked(FIGURE + keys).exit_code == code
+
+
+@pytest.mark.parametrize(
+    ("table", "rows"),
+    [
+        ("k,v\n1,10", "[dict(k=1, v=99), dict(k=1, v=10)]"),
+        ("k,v\n1,10,500", "[dict(k=1, v=10)]"),
+        ("k,v,w\n1,10", "[dict(k=1, v=10, w=1)]"),
+        ("k,v,v\n1,99,10", "[dict(k=1, v=10)]"),
+    ],
+)
+def test_no_row_or_cell_of_a_table_is_passed_over(example, table, rows):
+    (example / "t.csv").write_text(table)
+    (example / "f.py").write_text(f"def f(): return {rows}")
+    assert checked(FIGURE + 'expect = "proved"\nfigures = "t.csv"\nby = ["k"]').exit_code == 2
+
+
+def test_no_paths_are_not_the_shipped_proofs(example):
+    with pytest.raises(InputError, match="nothing was checked"):
+        check(example.glob("*.tmol"))
+
+
+def test_claims_behind_a_link_are_checked(example, tmp_path_factory):
+    other = tmp_path_factory.mktemp("other")
+    (other / "c.toml").write_text(TLA.replace("space.csv", "gibson-wexler") + 'expect = "proved"')
+    (example / "linked").symlink_to(other)
+    (other / "back").symlink_to(example)
+    assert [claim.as_expected for claim in check(".").claims] == [True, True, True, False]
+
+
+def test_a_file_may_state_its_format():
+    assert checked(f'format = 1\n{TLA}expect = "refuted"').exit_code == 0
+    assert "Install a later one" in checked(f'format = 2\n{TLA}expect = "refuted"').stderr
+
+
+def test_a_report_is_worked_out_only_if_it_is_shown():
+    checks = check(".", name="cues-*")
+    assert "ok" in str(checks) and "waiting" not in vars(checks.claims[0].result.report)
+    assert "shortest waits" in checks.to_json()["claims"][0]["detail"]
+
+
+def test_every_name_gets_its_own_folder_of_evidence(example):
+    names = ["a", "A", "..", "a/b", "é" * 300]
+    claims = "".join(TLA.replace('"c"', f'"{name}"') + 'expect = "refuted"\n' for name in names)
+    assert checked(claims, "--evidence", "out").exit_code == 0
+    assert len({path.parent.name.lower() for path in example.glob("out/*/evidence.json")}) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "collected"),
+    [
+        ('[["claim"]]', "utf-8", True),
+        ("[[cliam]]", "utf-8", True),
+        ("[[claim]]\nname = oops", "utf-8-sig", True),
+        ("[[Claim]]\nname = 'é'", "utf-16", True),
+        ("claim = [{ name = oops }]", "utf-8", True),
+        ("[token]\nclaims = ['sub']", "utf-8", False),
+        ("# [[claim]]\nnot TOML", "utf-8", False),
+    ],
+)
+def test_which_files_pytest_takes_for_claims(example, text, encoding, collected):
+    (example / "x.toml").write_text(text, encoding=encoding)
+    assert holds_claims(example / "x.toml") == collected
+
+
+def test_init_writes_all_or_nothing(example):
+    (example / "new").mkdir()
+    (example / "new/.github").touch()
+    assert run("init", "new").exit_code == 2
+    assert [path.name for path in (example / "new").iterdir()] == [".github"]

@@ -2,13 +2,15 @@
 
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from textwrap import indent
+from typing import Any
 
 from learnability.spaces.errors import InputError
 from learnability.verify.claims.claim import Context
 from learnability.verify.claims.files import Filed
-from learnability.verify.results import HIDDEN, Result, Verdict, count
+from learnability.verify.results import HIDDEN, Result, Verdict, count, plain
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,17 @@ class Checked:
     correction: str
     source: str
     scope: str
-    detail: str
     mismatch: str
     file: Path
     line: int
     seconds: float = field(metadata=HIDDEN, compare=False)
     result: Result | None = field(metadata=HIDDEN, compare=False, repr=False)
+    account: str | Result = field(metadata=HIDDEN, compare=False, repr=False)
+
+    @cached_property
+    def detail(self) -> str:
+        """The counterexample or the figures. A design's report takes time, so it waits until now."""
+        return str(self.account)
 
     @property
     def complaint(self) -> str:
@@ -63,8 +70,16 @@ class Checks(Result):
     def summary(self) -> str:
         """The outcome in one line."""
         expected = sum(claim.as_expected for claim in self.claims)
-        skipped = f"; {len(self.skipped):,} more need --thorough" if self.skipped else ""
+        skipped = (
+            f"; {len(self.skipped):,} more need{'s' * (len(self.skipped) == 1)} --thorough"
+            if self.skipped
+            else ""
+        )
         return f"{expected:,} of {count(len(self.claims), 'claim')} as expected{skipped}."
+
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {"claims": [plain(c) | {"detail": c.detail} for c in self.claims], "skipped": self.skipped}
 
     def __str__(self) -> str:
         lines = []
@@ -74,7 +89,7 @@ class Checks(Result):
                 claim.statement,
                 claim.correction and f"In fact: {claim.correction}",
                 claim.scope and f"Scope: {claim.scope}",
-                claim.detail * self.verbose,
+                claim.detail if self.verbose else "",
             ]
             text = "\n".join(filter(None, about)) if claim.as_expected else claim.explained()
             lines += [indent(text, " " * 14)] if text else []
@@ -89,6 +104,9 @@ def check_claim(filed: Filed, context: Context) -> Checked:
         outcome = claim.evaluate(context)
     except InputError as error:
         raise error.at(filed.file, filed.line) from None
+    except SystemExit:  # or its code, perhaps 0, would pass for that of `check`
+        message = "the code that this claim names calls exit(). Remove the call."
+        raise InputError(message, filed.file, filed.line) from None
     return Checked(
         name=claim.name,
         verdict=outcome.verdict,
@@ -98,10 +116,10 @@ def check_claim(filed: Filed, context: Context) -> Checked:
         correction=claim.correction,
         source=claim.source,
         scope=outcome.scope,
-        detail=outcome.detail,
         mismatch=outcome.mismatch,
         file=filed.file,
         line=filed.line,
         seconds=time.perf_counter() - began,
         result=outcome.result,
+        account=outcome.detail,
     )

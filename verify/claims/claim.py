@@ -3,12 +3,24 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from learnability.verify.results import Result, Verdict
 from learnability.verify.solver.queries import DEFAULT_BUDGET
+
+
+def _filled(value: Any) -> Any:
+    parts = value if isinstance(value, list) else [value]
+    if not parts or not all(part.strip() if isinstance(part, str) else part for part in parts):
+        raise ValueError("this is empty. Give it a value, or remove it.")
+    return value
+
+
+# An empty value would select every grammar or match any text, and so pass for a condition that is met.
+Filled = AfterValidator(_filled)
+Named = Annotated[str | dict[str, str] | list[str | dict[str, str]], Filled]  # some grammars
 
 
 @dataclass(frozen=True)
@@ -28,7 +40,7 @@ class Outcome:
 
     verdict: Verdict
     scope: str = ""
-    detail: str = ""  # the counterexample or the figures, for a reader
+    detail: str | Result = ""  # the counterexample or the figures; a result is worded only if it is shown
     mismatch: str = ""  # how the claim's particulars differ from the truth, such as its failing targets
     result: Result | None = None  # for reports to draw
 
@@ -38,7 +50,7 @@ class Claim(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
-    name: str = Field(min_length=1)
+    name: Annotated[str, Filled]
     kind: str = "learnability"
     expect: Literal["proved", "refuted", "tested"]
     statement: str = ""  # the claim in one sentence

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from importlib import import_module, util
 from pathlib import Path
 from pkgutil import iter_modules
@@ -12,6 +11,9 @@ from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.toml import Document, read_toml
 from learnability.verify.claims import kinds
 from learnability.verify.claims.claim import Claim
+from learnability.verify.claims.recognizing import names_claims
+
+FORMAT = 1  # of a file that states none, in every release
 
 
 @dataclass(frozen=True)
@@ -31,14 +33,12 @@ def shipped() -> Path:
     return Path(next(iter(found.submodule_search_locations)))
 
 
-def holds_claims(document: Document) -> bool:
-    """Whether a file is meant for claims. A misspelt `[[claims]]` counts, so that it is not passed over."""
-    return bool(get_close_matches("claim", [key.lower() for key in document.data], cutoff=0.75))
-
-
 def read_claims(document: Document) -> list[Filed]:
     """The claims of one file."""
-    for key in document.data.keys() - {"claim"}:
+    if (format := document.data.get("format", FORMAT)) != FORMAT:
+        message = f"this version reads claims of format {FORMAT}, not {format!r}. Install a later one."
+        raise document.error(message, ["format"])
+    for key in (key for key in document.data if key not in ("claim", "format")):
         raise document.error(f"unknown key {key!r}. Begin each claim with the line [[claim]].", [key])
     entries = document.data.get("claim")
     if not entries or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
@@ -61,7 +61,7 @@ def collect(paths: Sequence[Path], encoding: str | None = None) -> list[Filed]:
     files: dict[Path, list[Filed]] = {}
     for path in paths:
         documents = [read_toml(file, encoding) for file in (_toml_files(path) if path.is_dir() else [path])]
-        wanted = [document for document in documents if not path.is_dir() or holds_claims(document)]
+        wanted = [document for document in documents if not path.is_dir() or names_claims(document.data)]
         if not wanted:
             raise InputError(
                 "there is no claim file in this folder. `learnability init` writes an example.", path
@@ -78,9 +78,22 @@ def collect(paths: Sequence[Path], encoding: str | None = None) -> list[Filed]:
 
 
 def _toml_files(folder: Path) -> Iterator[Path]:
-    """Hidden folders and virtual environments are left out."""
-    for root, folders, names in os.walk(folder):
-        folders[:] = sorted(f for f in folders if f[0] != "." and not Path(root, f, "pyvenv.cfg").exists())
+    """Hidden folders and virtual environments are left out. Links are followed, to each folder once."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(
+            "this folder cannot be read, and may hold claims. Check its permissions.", error.filename
+        )
+
+    seen = set[Path]()
+    for root, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := Path(root).resolve()) in seen:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(
+            f for f in folders if f[0] != "." and not os.path.exists(Path(root, f, "pyvenv.cfg"))
+        )
         yield from (
             Path(root, name) for name in sorted(names) if name.lower().endswith(".toml") and name[0] != "."
         )

@@ -5,18 +5,16 @@ pytest loads this in every project, so nothing heavy is imported until a claim f
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from learnability.verify.claims.recognizing import holds_claims
+
 if TYPE_CHECKING:
     from learnability.verify.claims.files import Filed
-
-# Any other TOML file is none of our business. Zero bytes are dropped first, which covers UTF-16.
-CLAIM_HEADER = re.compile(rb"(?im)^[^\w#\n]*(\[\[?\s*claims?\s*\]|claims?\s*=\s*\[)")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -26,9 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
     """Collect a TOML file that has a `[[claim]]`."""
-    if file_path.suffix.lower() == ".toml" and CLAIM_HEADER.search(
-        file_path.read_bytes().replace(b"\0", b"")
-    ):
+    if file_path.suffix.lower() == ".toml" and holds_claims(file_path):
         return ClaimFile.from_parent(parent, path=file_path)
     return None
 

@@ -25,6 +25,6 @@ if TYPE_CHECKING:
 @options.executor_options
 @options.output_options
 @options.reporting
-def command(**given: Any) -> "Result":
+def command(paths: tuple[str, ...], **given: Any) -> "Result":
     """Check claim files or folders, or the shipped proofs."""
-    return verify.check(**given)
+    return verify.check(paths or None, **given)

@@ -1,13 +1,14 @@
 """Are these claims as expected?"""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
+from hashlib import sha256
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
-from urllib.parse import quote
 
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import guarding
@@ -21,7 +22,7 @@ File: TypeAlias = str | PathLike[str]
 
 
 def check(
-    paths: File | Iterable[File] = (),
+    paths: File | Iterable[File] | None = None,
     *,
     name: str | Sequence[str] = (),
     chapter: int | Sequence[int] = (),
@@ -40,9 +41,10 @@ def check(
     `name` keeps the claims that match any of these names, which may hold `*`, and `chapter` those whose
     source is in any of these chapters.
     """
-    with guarding() as inputs:
-        given = [paths] if isinstance(paths, str | PathLike) else paths
-        claims = collect([Path(path) for path in given] or [shipped()], encoding)
+    with guarding():
+        given = [shipped()] if paths is None else [paths] if isinstance(paths, str | PathLike) else paths
+        if not (claims := collect([Path(path) for path in given], encoding)):
+            raise InputError("nothing was checked, since the list of paths is empty. Name a file or folder.")
         claims = _kept(claims, "claim", [name] if isinstance(name, str) else name, lambda claim: claim.name)
         chapters = [chapter] if isinstance(chapter, int) else chapter
         claims = _kept(claims, "chapter", list(map(str, chapters)), lambda claim: claim.chapter)
@@ -56,8 +58,7 @@ def check(
         )
         due = [filed for filed in claims if filed.claim.name not in skipped]
         done = Executor(jobs, scheduler).map(partial(_checked, context), due, label="claims")
-        inputs.update(*(read for _, read in done))
-        result = Checks([checked for checked, _ in done], skipped, verbose)
+        result = Checks(done, skipped, verbose)
         if junit is not None or markdown is not None:
             from learnability.verify.reports import summaries
 
@@ -77,8 +78,12 @@ def _kept(claims: list[Filed], kind: str, wanted: Sequence[str], key: Callable[[
     return [filed for filed in claims if not wanted or any(matches(filed, pattern) for pattern in wanted)]
 
 
-def _checked(context: Context, filed: Filed) -> tuple[Checked, set[Path]]:
-    """One claim's verdict, and the files that it read, which may be in another process."""
-    evidence = context.evidence and context.evidence / quote(filed.claim.name, safe="").replace(".", "%2E")
-    with guarding() as inputs:
-        return check_claim(filed, replace(context, folder=filed.folder, evidence=evidence)), set(inputs)
+def _checked(context: Context, filed: Filed) -> Checked:
+    evidence = context.evidence and context.evidence / _folder_name(filed.claim.name)
+    return check_claim(filed, replace(context, folder=filed.folder, evidence=evidence))
+
+
+def _folder_name(name: str) -> str:
+    """A name that any file system takes, and that no other claim has even if letter case is ignored."""
+    safe = re.sub("[^a-z0-9_-]+", "-", name.lower())[:80]
+    return name if safe == name else f"{safe}.{sha256(name.encode()).hexdigest()[:12]}"

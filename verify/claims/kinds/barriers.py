@@ -4,8 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from learnability.verify.claims.claim import Claim, Context, Outcome
-from learnability.verify.claims.kinds.learnability import Named
+from learnability.verify.claims.claim import Claim, Context, Named, Outcome
 from learnability.verify.commands.synthesize import synthesize
 from learnability.verify.results import Verdict, count
 
@@ -36,8 +35,6 @@ class Kind(Simplest):
     def _coherent(self) -> Self:
         if self.expect == "refuted" and (self.needs_stages, self.bars_values) != (None, None):
             raise ValueError('needs_stages and bars_values describe a schedule. Write expect = "proved".')
-        if [] in (self.target, self.start):
-            raise ValueError("target or start is empty. Give it a value, or remove it.")
         return self
 
     def evaluate(self, context: Context) -> Outcome:

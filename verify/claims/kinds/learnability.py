@@ -1,20 +1,21 @@
 """Claims that a learner learns every target of a space, or that it fails in a stated way."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
-from learnability.verify.claims.claim import Claim, Context, Outcome
+from learnability.verify.claims.claim import Claim, Context, Filled, Named, Outcome
 from learnability.verify.commands.prove import prove
 from learnability.verify.results import Proof
 
-Named = str | dict[str, str] | list[str | dict[str, str]]
+# The families of learners that each list of ends is for.
+ENDS = {"local_maxima": {"search", "maturational", "enumeration"}, "remaining": {"deductive", "design"}}
 
 
 class Ends(BaseModel):
@@ -22,7 +23,7 @@ class Ends(BaseModel):
 
     model_config = Claim.model_config
     target: Named
-    at: Named
+    at: Named | Annotated[list[str], Field(max_length=0)]  # an empty list is no grammar
 
 
 class Failure(BaseModel):
@@ -30,11 +31,15 @@ class Failure(BaseModel):
 
     fails_on: Named | None = None  # exactly the targets that are not learned
     fails_for: Named | None = None  # some of them
-    learns: int | None = None  # how many targets are learned
-    fails_at: str | list[str] | None = None  # exactly the steps at which a design first goes wrong
+    learns: int | None = Field(default=None, ge=0)  # how many targets are learned
+    fails_at: Annotated[str | list[str], Filled] | None = (
+        None  # exactly the steps at which a design first goes wrong
+    )
     local_maxima: list[Ends] | None = None  # every local maximum of every target
-    remaining: list[Ends] | None = None  # what a deductive learner is left with, for some targets
-    reason: str | None = None  # words of the counterexample's reason
+    remaining: Annotated[list[Ends], Filled] | None = (
+        None  # what a deductive learner is left with, for some targets
+    )
+    reason: Annotated[str, Filled] | None = None  # words of the counterexample's reason
 
 
 class Kind(Claim, Failure):
@@ -51,7 +56,7 @@ class Kind(Claim, Failure):
     epsilon: float | str | None = None
     propose: str | None = None
     start: Named | None = None
-    barrier: str | list[str] | None = None
+    barrier: Annotated[str | list[str], Filled] | None = None
     parses: bool | None = None
     inconsistent: bool | None = None
     stalled: str | None = None
@@ -61,8 +66,6 @@ class Kind(Claim, Failure):
     def _coherent(self) -> Self:
         if self.expect == "proved" and (keys := self.model_fields_set & Failure.model_fields.keys()):
             raise ValueError(f'{min(keys)} describes a failure. Remove it, or write expect = "refuted".')
-        if empty := [key for key, value in self if value in ([], {}) and key != "local_maxima"]:
-            raise ValueError(f"{empty[0]} is empty. Give it a value, or remove it.")
         return self
 
     def evaluate(self, context: Context) -> Outcome:
@@ -74,8 +77,22 @@ class Kind(Claim, Failure):
             "encoding": context.encoding,
         }
         proof = prove(**arguments, **means, base=context.folder)
-        mismatch = "; ".join(self._mismatches(proof)) if proof.verdict == "refuted" else ""
-        return Outcome(proof.verdict, proof.scope, str(proof), mismatch, proof)
+        if proof.verdict != "refuted":
+            return Outcome(proof.verdict, proof.scope, proof, "", proof)
+        if self._undecided(proof):
+            detail = f"It is refuted, but too many targets are unknown to say if it fails as stated.\n{proof}"
+            return Outcome("unknown", proof.scope, detail, "", proof)
+        return Outcome("refuted", proof.scope, proof, "; ".join(self._mismatches(proof)), proof)
+
+    def _undecided(self, proof: Proof) -> bool:
+        """Whether the particulars rest on a target whose verdict is unknown."""
+        unknown = [verdict.learnable is None for verdict in proof.targets]
+        if proof.problem is None or not any(unknown):
+            return False
+        if self.model_fields_set & {"fails_on", "learns", "fails_at"}:
+            return True
+        named = [*filter(None, [self.fails_for]), *(ends.target for ends in self.remaining or [])]
+        return any(proof.problem.space.select(some)[proof.problem.targets[unknown]].any() for some in named)
 
     def _mismatches(self, proof: Proof) -> Iterator[str]:
         assert proof.counterexample
@@ -87,17 +104,13 @@ class Kind(Claim, Failure):
         ):
             yield f"it fails at the steps {sorted(steps)}"
         if proof.problem is None:
-            for key in self.model_fields_set & Failure.model_fields.keys() - {"reason", "fails_at"}:
+            for key in sorted(self.model_fields_set & Failure.model_fields.keys() - {"reason", "fails_at"}):
                 raise InputError(f"{key} needs a listed space. Use target, fails_at or reason instead.")
             return
         space, verdicts = (
             proof.problem.space,
             dict(zip(proof.problem.targets.tolist(), proof.targets, strict=True)),
         )
-        if any(verdict.learnable is None for verdict in proof.targets) and (
-            self.fails_on or self.learns is not None
-        ):
-            yield "the verdict on some targets is unknown"
         if (
             self.learns is not None
             and (learned := sum(bool(v.learnable) for v in proof.targets)) != self.learns
@@ -110,10 +123,13 @@ class Kind(Claim, Failure):
             some = space.select(self.fails_for)
             yield from _differences(space, "a failing target", failing & some, some)
         for key, listed in [("local_maxima", self.local_maxima), ("remaining", self.remaining)]:
+            if listed is not None and proof.problem.learner.family not in ENDS[key]:
+                raise InputError(f"{key} does not apply to {proof.learner}. Remove it.")
             expected = {t: _mask(space, []) for t in verdicts if key == "local_maxima" and listed is not None}
             for ends in listed or []:
+                at = space.select(ends.at) if ends.at else _mask(space, [])
                 for t in np.flatnonzero(space.select(ends.target)).tolist():
-                    expected[t] = expected.get(t, False) | space.select(ends.at)
+                    expected[t] = expected.get(t, False) | at
             for t, grammars in expected.items():
                 if t not in verdicts or verdicts[t].ends is None:
                     raise InputError(f"{key} does not apply to this learner and target. Remove it.")

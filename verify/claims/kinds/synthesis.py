@@ -1,12 +1,10 @@
 """Claims that a family of cues holds a design for a space, or that it holds none."""
 
-from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from learnability.verify.claims.claim import Claim, Context, Outcome
-from learnability.verify.claims.kinds.learnability import Named
+from learnability.verify.claims.claim import Claim, Context, Named, Outcome
 from learnability.verify.commands.synthesize import synthesize
 from learnability.verify.results import Verdict
 from learnability.verify.synthesis.search import Synthesis
@@ -41,8 +39,8 @@ class Kind(Claim):
     def evaluate(self, context: Context) -> Outcome:
         """See `Claim.evaluate`."""
         found = self._search(context, evidence=context.evidence)
-        mismatch = "; ".join(self._mismatches(found, context))
-        return Outcome(VERDICTS[found.verdict], found.scope, str(found), mismatch, found)
+        verdict, mismatch = self._particulars(found, context)
+        return Outcome(verdict, found.scope, str(found), mismatch, found)
 
     def _search(self, context: Context, **changes: Any) -> Synthesis:
         arguments: dict[str, Any] = self.model_dump(
@@ -56,13 +54,18 @@ class Kind(Claim):
         }
         return synthesize("cues", self.space, **arguments)
 
-    def _mismatches(self, found: Synthesis, context: Context) -> Iterator[str]:
-        if found.verdict == "found" and self.cues is not None:
+    def _particulars(self, found: Synthesis, context: Context) -> tuple[Verdict, str]:
+        """The verdict and the mismatch. A particular that the budget leaves open makes it `unknown`."""
+        verdict = VERDICTS[found.verdict]
+        if found.cues is not None and self.cues is not None:
             if not found.smallest:
-                yield f"the fewest cues are only known to be from {found.at_least} to {found.cues}"
-            elif found.cues != self.cues:
-                yield f"the fewest cues are {found.cues}, not {self.cues}"
+                bounds = f"the fewest cues are only known to be from {found.at_least} to {found.cues}"
+                return "unknown" if (found.at_least or 0) <= self.cues <= found.cues else verdict, bounds
+            if found.cues != self.cues:
+                return verdict, f"the fewest cues are {found.cues}, not {self.cues}"
         if found.verdict == "none" and self.fails_for is not None:
-            verdict = self._search(context, target=self.fails_for).verdict
-            if verdict != "none":
-                yield f"for the targets of fails_for alone, the search says {verdict}"
+            alone = self._search(context, target=self.fails_for).verdict
+            if alone != "none":
+                mismatch = f"for the targets of fails_for alone, the search says {alone}"
+                return "unknown" if alone == "unknown" else verdict, mismatch
+        return verdict, ""
