@@ -3,7 +3,7 @@
 import codecs
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
@@ -13,10 +13,13 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import reading
 from learnability.spaces.limits import LIMITS, within
 
-# Code pages that Western text is easily taken for, such as cp1250 and cp1251, need --encoding.
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-ENCODINGS += ["cp1252", "cp932", "cp949", "gb18030"]
-REMEDY = "Save it as UTF-8, or name its encoding with --encoding."
+# A code page is never guessed. A table has few letters past ASCII, and most code pages can read them:
+# the bytes of Western "tête" are Central European "tęte", and no detector can tell which was typed.
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+REMEDY = (
+    "Save the file as UTF-8 (“CSV UTF-8” in Excel), or name its code page: --encoding cp1252 for Western "
+    "European, cp1250 for Central European, cp1251 for Cyrillic, cp1253 for Greek, cp932 for Japanese."
+)
 
 
 def notice(message: str, path: Path) -> None:
@@ -57,27 +60,33 @@ class Source:
             with TextIOWrapper(self.binary(), "utf-8-sig" if encoding == "utf-8" else encoding) as file:
                 yield file
         except UnicodeError as error:
-            raise InputError(f"this is not {encoding} text. {REMEDY}", self.path) from error
+            raise InputError(
+                f"this is not {encoding} text. {REMEDY}", self.path, self._line(encoding)
+            ) from error
+
+    def _line(self, encoding: str) -> int | None:
+        """The first line that an encoding cannot read."""
+        with suppress(UnicodeError), TextIOWrapper(self.binary(), encoding, "replace") as file:
+            return next((line for line, text in enumerate(file, 1) if "\ufffd" in text), None)
+        return None
 
     def encoding(self, given: str | None) -> str:
-        """The encoding that is given, or else the one that chardet finds."""
+        """The form of Unicode that chardet finds. `given` is for a file that is in none."""
         from chardet import detect
 
-        found = given or detect(self._sample(), include_encodings=ENCODINGS)["encoding"] or "utf-8"
         try:
-            name = codecs.lookup(TextIOWrapper(BytesIO(), found).encoding).name.removesuffix("-sig")
+            other = TextIOWrapper(BytesIO(), given or "utf-8").encoding
         except (LookupError, ValueError):
             raise InputError(f"unknown encoding {given!r}. Give a name such as utf-8 or cp1252.") from None
-        if not given and not name.startswith("utf"):
-            notice(f"read as {name}. If its letters look wrong, give --encoding.", self.path)
-        return name
+        found = detect(self._sample(), include_encodings=UNICODE, no_match_encoding=None)["encoding"]
+        return codecs.lookup(found or other).name.removesuffix("-sig")
 
     def _sample(self) -> bytes:
         """The first block that is not plain ASCII, so that a large file is never held whole."""
         with self.binary() as file:
             blocks = iter(lambda: file.read(2**16), b"")
             block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-            return block + file.read(2**10)
+            return block + (file.read(2**10) or b"\n\n")  # or a last é would pass for UTF-8 cut short
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

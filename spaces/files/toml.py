@@ -31,6 +31,9 @@ _REMEDIES = {  # by what the faulty line holds
     r"=\s*\d+,\d": "Write a number with a decimal point, as in 0.5.",
     r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
     r"^\s*[^\s=\[\]{}\"'][^=]*$": "Write key = value, or begin a title or a comment with #.",
+    r"(^|[{,])\s*[\w-]*([^\x00-\x7f]| +\w)[^=\"']*=": "Put quotes round a name with spaces or accents.",
+    r"[{,]\s*\"?[\w -]+\"?:": "Write name = value, without a colon.",
+    r"(?i)^\s*\[(claim|step|step\.branch)\]": "Write this header in double brackets.",
     r"=\s*(?!true|false)[^\W\d]": "Put quotes round text.",
     "": "Check the quotes and brackets there, and that no key is given twice.",
 }
