@@ -39,7 +39,7 @@ def cleaned(cell: str) -> str:
 
 def look(text: str) -> str:
     """A key that is the same for values that a reader would take for one another."""
-    return text.translate(_LOOKALIKES).casefold().removesuffix(".")
+    return text.translate(_LOOKALIKES).casefold().removesuffix(".").lstrip("# ")  # a row commented out
 
 
 def fault(text: str) -> str | None:

@@ -81,7 +81,8 @@ class Sheet:
             found = np.array(cells.numbers(values, self.grid.point_is_decimal(values, what)))[codes]
         except cells.Unreadable as error:
             value = values[error.args[0]]
-            raise self.error(f"the {what} {value!r} {error.args[1]}", self.holding(k, value)) from None
+            problem = f"{value!r} {error.args[1]}" if value else "is empty. Fill it in, or delete the row."
+            raise self.error(f"the {what} {problem}", self.holding(k, value)) from None
         if (bad := ~np.isfinite(found) | (found < 0 if what == "count" else found <= 0)).any():
             problem = f"the {what} {values[codes[bad.argmax()]]!r} is not a positive, finite number."
             raise self.error(f"{problem} Correct it, or leave out a form that never occurs.", bad)

@@ -34,6 +34,8 @@ def load_corpus(
 ) -> dict[str, Counts]:
     """The counts of each language in a file, or of some forms. A language without a name is called ""."""
     spelling = Spelling(space, any_stress)
+    if not isinstance(corpus, str | PathLike | Iterable):
+        raise InputError(f"{corpus!r} is not a corpus. Give a path, some forms, or forms with counts.")
     if not isinstance(corpus, str | PathLike):
         return {"": _given(corpus, spelling)}
     try:
@@ -52,7 +54,10 @@ def _given(corpus: Iterable[str] | Mapping[str, float], spelling: Spelling) -> C
     for form, count in corpus.items() if isinstance(corpus, Mapping) else ((form, 1) for form in corpus):
         number = float(count) if isinstance(count, Real) else -1
         if not (isinstance(form, str) and form.strip() and 0 <= number < 1e300):
-            raise InputError(f"{form!r} with the count {count!r} is not a form with a count of 0 or more.")
+            raise InputError(
+                f"{form!r} with the count {count!r} is not a form with a count of 0 or more. "
+                "Give one language's forms as strings, like ['S V O'] or {'S V O': 12}."
+            )
         counts[spelling(tidy(form))] += number
     if not any(counts.values()):
         raise InputError("there are no observed forms. Give at least one.")
@@ -62,10 +67,13 @@ def _given(corpus: Iterable[str] | Mapping[str, float], spelling: Spelling) -> C
 def _read(layout: Layout, spelling: Spelling) -> dict[str, Counts]:
     sheet = read_sheet(layout.grid, layout.skip, layout.width, layout.used, layout.header)
     sheet = _without_total(sheet, layout)
-    counts = [_counts(sheet, layout, k) for k in layout.counts] or [np.ones(int(sheet.kept.sum()))]
+    empty = "0" * (len(layout.counts) > 1)  # a gap in one of several languages
+    counts = [sheet.numbers(k, "count", empty) for k in layout.counts] or [np.ones(int(sheet.kept.sum()))]
     forms = [_forms(sheet, layout, k) for k in layout.forms]
     if layout.width == 1:
         forms[0], counts[0] = _split_counts(forms[0], spelling)
+    for column in forms:
+        _refuse_prose(sheet, column, spelling, bare=layout.width == 1 and not layout.header)
     forms = [column.renamed(map(spelling, column.values)) for column in forms]
     if len(forms) > 1:
         return {layout.header[k]: _tally(f, counts[0]) for k, f in zip(layout.forms, forms, strict=True)}
@@ -86,19 +94,31 @@ def _without_total(sheet: Sheet, layout: Layout) -> Sheet:
     return sheet.without(np.arange(sheet.kept.sum()) == sheet.kept.sum() - 1)
 
 
-def _counts(sheet: Sheet, layout: Layout, k: int) -> Floats:
-    """An empty cell is 0 in a column for one of several languages, and 1 in a list without a header."""
-    empty = "0" if len(layout.counts) > 1 else "" if layout.header else "1"
-    if empty == "1" and "" in sheet.columns[k].values:
-        notice("a form without a count is counted once.", sheet.grid.path)
-    return sheet.numbers(k, "count", empty)
-
-
 def _forms(sheet: Sheet, layout: Layout, k: int) -> Column:
     """A column of forms. It may have gaps if it is one of several."""
     column = sheet.text(k, "the form is empty. Fill it in, or delete the row." * (len(layout.forms) == 1))
     within("forms", len(column.values))
     return joined(sheet.text(layout.force[0], ""), column) if layout.force else column
+
+
+def _refuse_prose(sheet: Sheet, forms: Column, spelling: Spelling, bare: bool) -> None:
+    """Refuse what would pass for a foreign form: punctuation, or in a `bare` list a title or a number."""
+    for k, text in enumerate(forms.values):
+        if text in spelling.space.form_index or spelling.resembles(text):
+            continue
+        odd = [token for token in text.split() if token not in spelling.tokens]
+        if marked := [token for token in odd if token.strip("*?#.,:;!") in spelling.tokens]:
+            problem = (
+                f"the space has no token {marked[0]!r}. Remove the mark, or the row if it is not observed."
+            )
+            raise sheet.error(problem, forms.codes == k)
+        wordless = not all(any(map(str.isalpha, token)) for token in odd)
+        if bare and (wordless or 2 * len(odd) > len(text.split())):
+            raise sheet.error(
+                f"{text[:80]!r} is unlike the space's forms, such as {spelling.space.forms[0]!r}. Delete any "
+                "title, comment or numbering. If it is a form, put the heading form above the list.",
+                forms.codes == k,
+            )
 
 
 def _split_counts(lines: Column, spelling: Spelling) -> tuple[Column, Floats]:
@@ -107,7 +127,7 @@ def _split_counts(lines: Column, spelling: Spelling) -> tuple[Column, Floats]:
         if all(map(pattern.fullmatch, lines.values)):
             parts = [match for match in map(pattern.fullmatch, lines.values) if match]
             counts = np.array([float(match["count"]) for match in parts])
-            refuse_numbering([parts[k]["count"] for k in lines.codes[:HEAD]])
+            refuse_numbering([parts[k]["count"] for k in lines.codes[:HEAD]], leading=pattern is _COUNTED[0])
             return lines.renamed(match["form"] for match in parts), counts[lines.codes]
     return lines, np.ones(len(lines.codes))
 

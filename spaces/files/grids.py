@@ -44,11 +44,11 @@ class Column(NamedTuple):
 
     def renamed(self, names: Iterable[str]) -> "Column":
         """With a new name for each value. Values that get the same name become one."""
-        numbers: dict[str, int] = defaultdict(count().__next__)
-        renumbered = np.fromiter(map(numbers.__getitem__, names), self.codes.dtype, len(self.values))
-        return Column(
-            list(numbers), self.codes if len(numbers) == len(renumbered) else renumbered[self.codes]
+        values, renumbered = _encoded(names)
+        codes = (
+            self.codes if len(values) == len(renumbered) else renumbered.astype(self.codes.dtype)[self.codes]
         )
+        return Column(values, codes)
 
 
 class Row(NamedTuple):
@@ -116,7 +116,7 @@ class Grid:
         return self.pieces(skip, width, keep)
 
 
-def _encoded(cells: Sequence[str]) -> Column:
+def _encoded(cells: Iterable[str]) -> Column:
     numbers: dict[str, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(numbers.__getitem__, cells), np.int32, len(cells))
+    codes = np.fromiter(map(numbers.__getitem__, cells), np.int32)
     return Column(list(numbers), codes)

@@ -32,10 +32,7 @@ def reading(path: Path) -> Path:
             "this is a folder" if path.is_dir() else "cannot be read" if path.exists() else "no such file"
         )
         raise InputError(f"{problem}. Check the path.", path)
-    try:
-        within("bytes in a file", path.stat().st_size)
-    except InputError as error:
-        raise error.at(path) from None
+    within("bytes in a file", path.stat().st_size, file=path)
     if (inputs := _inputs.get()) is not None:
         inputs.add(path.resolve())
     return path

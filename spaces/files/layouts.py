@@ -163,11 +163,11 @@ def _find_counts_and_language(layout: Layout) -> None:
         return
     if not layout.counts:
         named = [k for k in layout.headed(None) if not layout.header or layout.header[k]]
-        layout.counts = [k for k in named if layout.mostly(k, is_number)]
+        numeric = [k for k in named if layout.mostly(k, is_number)]
+        # Under a heading of its own, a lone column of numbers may as well hold lengths or ratings.
+        layout.counts = [] if layout.header and len(numeric) == 1 else numeric
         if len(layout.counts) == 1:
-            refuse_numbering(layout.sample(k := layout.counts[0]))
-            if layout.header:
-                notice(f"the column {layout.header[k]!r} is taken as counts.", layout.grid.path)
+            refuse_numbering(layout.sample(numeric[0]), leading=numeric[0] == 0)
     if not layout.header:
         repeating = (k for k in layout.headed(None) if len(set(layout.sample(k))) < len(layout.sample(k)))
         layout.language = [k for k in repeating if all(layout.sample(k))]
@@ -175,11 +175,11 @@ def _find_counts_and_language(layout: Layout) -> None:
             notice(f"column {k + 1} is taken to name languages.", layout.grid.path)
 
 
-def refuse_numbering(cells: Sequence[str]) -> None:
-    """Numbers that go up by ones, as 1, 2, 3 or 1, 1, 2, may number the rows or the languages."""
+def refuse_numbering(cells: Sequence[str], leading: bool) -> None:
+    """Numbers that go up may number the rows or the languages: by ones, or anyhow if they lead a row."""
     if len(cells) > 2 and all(cell.isdecimal() and len(cell) < 19 for cell in cells):
         steps = {b - a for a, b in pairwise(map(int, cells))}
-        if steps in ({1}, {0, 1}):
+        if min(steps) >= 0 and (max(steps) == 1 or (leading and max(steps))):
             raise InputError(
                 f"{', '.join(cells[:3])}, … could be counts, or could number the rows or the languages. "
                 "Put them in a column with the heading count, id or language."

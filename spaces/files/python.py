@@ -1,7 +1,8 @@
 """Objects from users' Python files, named as `module.py:name`."""
 
+import inspect
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -46,6 +47,12 @@ def load_object(reference: str, base: Path = Path()) -> Any:
     return _loaded[key][name]
 
 
+def needs_arguments(function: Callable[..., object]) -> bool:
+    """Whether a function has a positional argument without a default, as a rule does."""
+    parameters = inspect.signature(function).parameters.values()
+    return any(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters)
+
+
 @contextmanager
 def blaming(path: Path) -> Iterator[None]:
     """Report an exception from the user's code in `path` as bad input, with its line."""
@@ -53,7 +60,7 @@ def blaming(path: Path) -> Iterator[None]:
         yield
     except Disagreement:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # the exit code of `sys.exit()` would pass for a verdict
         frames = [f.lineno for f in traceback.extract_tb(error.__traceback__) if Path(f.filename) == path]
         line = frames[-1] if frames else getattr(error, "lineno", None)
         if isinstance(error, InputError):

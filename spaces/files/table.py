@@ -1,7 +1,9 @@
 """Spaces as tables: a column for each parameter, a `form` column and an optional `weight`."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +15,17 @@ from learnability.spaces.files.columns import Sheet, combinations, only_workshee
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.sheets import Cell, as_text, separator_of, write_lines, write_rows
 from learnability.spaces.files.text import notice
+from learnability.spaces.grammars import Parameters
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space, Unlisted
 
 FORM, WEIGHT = "form", "weight"
-NOTES = ("note", "notes", "comment", "comments", "remark", "remarks", "gloss")  # columns that are not read
+# Columns that are not read, and names that are too often meant as a label or a weight to be a parameter's.
+NOTES = ["note", "notes", "comment", "comments", "remark", "remarks", "gloss", "example", "translation"]
+LABELS = ["language", "grammar", "id", "name", "no.", "#", "source"]
+COUNTS = ["weights", "count", "counts", "frequency", "freq", "probability"]
 FORMATS = ("table", "colag")
+_LIST = re.compile("[,;\n]")
 
 
 def read_table(path: Path, *, encoding: str | None = None, format: str | None = None) -> Space:
@@ -79,11 +86,40 @@ def _space(sheet: Sheet, header: Row) -> Space:
     weights = sheet.numbers(keys.index(WEIGHT), "weight") if WEIGHT in keys else None
     examples, grammar = combinations(list(parameters.values()))
     within("grammars", len(examples), "If a column is not a parameter, delete it.")
-    if len(examples) == len(form) > 4 and len(parameters) > 1:
-        notice("every row is a grammar of its own. If a column is not a parameter, delete it.", path)
+    if len(examples) == len(form) > 1:
+        _refuse_lists(sheet, keys.index(FORM))
     settings = np.stack([column.codes[examples] for column in parameters.values()], axis=1).astype(np.intp)
     values = {name: column.values for name, column in parameters.items()}
+    if doubt := _doubt(values, len(examples)):
+        raise InputError(doubt, path, header.line)
+    if len(examples) == len(form) > 4 and len(parameters) > 1:
+        notice("every row is a grammar of its own. If a column is not a parameter, delete it.", path)
     return from_pairs(values, settings, forms, grammar, form.astype(np.intp), weights, name=path.name)
+
+
+def _refuse_lists(sheet: Sheet, k: int) -> None:
+    """A table with one row for each grammar may have a whole language in each cell of column `k`."""
+    for row in islice(sheet.grid.rows(), sheet.skip, None):
+        if _LIST.search(cell := row.cells[k].strip() if k < len(row.cells) else ""):
+            problem = f"{cell[:80]!r} looks like several forms. Give each form a row of its own."
+            raise InputError(problem, sheet.grid.path, row.line)
+
+
+def _doubt(parameters: Parameters, grammars: int) -> str | None:
+    """Why a column may not be a parameter. Taken for one, it would leave the grammars without neighbours."""
+    for name, values in parameters.items() if len(parameters) > 1 else ():
+        if name.casefold() in COUNTS:
+            return (
+                f"the column {name!r} could hold weights. Call it weight, or rename it if it is a parameter."
+            )
+        if name.casefold() in LABELS:
+            return f"the column {name!r} could hold labels. Call it notes, or rename it if it is a parameter."
+        if len(values) == grammars > 4:
+            return (
+                f"the column {name!r} has another value for each grammar, as labels do. Call it notes, "
+                "or define the space in Python if it is a parameter."
+            )
+    return None
 
 
 def listed_for_table(space: Space | Unlisted) -> Space:
@@ -121,6 +157,10 @@ def _least_size(space: Space) -> int:
 
 
 def _check_round_trip(space: Space, texts: Sequence[str]) -> None:
+    if doubt := _doubt(space.parameters, len(space)):
+        raise InputError(f"a table of this space would not read back: {doubt}")
+    if len(space) > 1 and any(map(_LIST.search, space.forms)) and space.language_size.max() == 1:
+        raise InputError("a table would take a grammar's only form for a list. Spell it without , or ;.")
     for names in [[FORM, WEIGHT, *NOTES, *space.parameters], *space.parameters.values()]:
         folded: dict[str, str] = {}
         for name in names:

@@ -51,7 +51,7 @@ SAVED = {
     "semicolons": SEMICOLONS,
     "tabs": CLEAN.replace(",", "\t"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "Windows-1252": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "Windows line ends": CLEAN.replace("\n", "\r\n"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
@@ -90,7 +90,14 @@ FAULTS = [
     ("a\tform\tweight\nx\tS\t3\nx\tV\t1.200\n", 3, "could be 1.2 or 1200"),
     ("a\tform\tweight\nx\tS\t0,5\nx\tV\t1.125\n", 3, "could be 1.125 or 1125"),
     *[(f"a,form,weight\nx,S,1\nx,V,{w}\n", 3, "positive") for w in ("0", "-1", "1e999")],
-    *[(f"a,form,weight\nx,S,1\nx,V,{w}\n", 3, "not a number") for w in ("", "nan", "1_0", "many")],
+    *[(f"a,form,weight\nx,S,1\nx,V,{w}\n", 3, "not a number") for w in ("nan", "1_0", "many")],
+    ("a,form,weight\nx,S,1\nx,V,\n", 3, "weight is empty"),
+    ('a,form\nx,V\ny,"S V, S V O"\n', 3, "several forms"),
+    ('a,form\nx,V\ny,"S V\nS V O"\n', 3, "several forms"),
+    ("a,form\nx,S\n#x,O\ny,V\n", 3, "look like one value"),
+    ("Language,a,form\nEnglish,x,S\nItalian,y,V\n", 1, "could hold labels"),
+    ("a,form,Frequency\nx,S,3\nx,V,4\n", 1, "could hold weights"),
+    ("row,a,form\n1,x,S\n2,x,V\n3,y,S\n4,y,O\n5,y,V\n", 1, "'row' has another value for each grammar"),
     ('a,form\nx,"S\ny,V\n', 2, "quotation mark"),
     ('a,form\nx,"S\ny,V"\n', 2, "quotation mark"),
     ('a\tform\nx\t"ta ta "ta\n', 2, "quotation mark"),
@@ -130,12 +137,36 @@ def test_merged_spellings_are_announced(read, caplog):
     assert "'Yes' is read as 'yes'" in caplog.text
 
 
-def test_the_encoding_can_be_given(read):
-    polish = "a,form\nx,głowa\n".encode("cp1250")
-    assert read(polish, encoding="windows-1250").forms == ("głowa",)
-    for name, words in [("utf-8", "not utf-8 text"), ("klingon", "unknown encoding"), ("hex", "unknown")]:
-        with pytest.raises(InputError, match=words):
-            read(polish, encoding=name)
+@pytest.mark.parametrize(
+    "word, page",
+    [
+        ("tête", "cp1252"),
+        ("é", "cp1252"),
+        ("tęte", "cp1250"),
+        ("глагол", "cp1251"),
+        ("όχι", "cp1253"),
+        ("ファイル", "cp932"),
+        ("動詞", "big5"),
+        ("Präfix", "mac-roman"),
+    ],
+)
+@pytest.mark.parametrize("end", ["", "\r\n"])
+def test_a_code_page_is_named_and_never_guessed(read, word, page, end):
+    text = f"a,form\r\nx,S\r\nx,{word}{end}"
+    with pytest.raises(InputError, match=r"line 3: this is not utf-8 .* --encoding"):
+        read(text.encode(page))
+    for saved_as in (page, "utf-8", "utf-16"):  # the option reaches every file of a command
+        assert set(read(text.encode(saved_as), encoding=page).forms) == {"S", word}
+
+
+@pytest.mark.parametrize("name, words", [("utf-8", "not utf-8"), ("klingon", "unknown"), ("hex", "unknown")])
+def test_a_wrong_encoding(read, name, words):
+    with pytest.raises(InputError, match=words):
+        read("a,form\nx,głowa\n".encode("cp1250"), encoding=name)
+
+
+def test_examples_are_no_parameter(read):
+    assert list(read("a,form,Example\nx,S V,she runs\nx,V,run\n").parameters) == ["a"]
 
 
 @pytest.fixture(scope="module")
@@ -153,7 +184,7 @@ def test_an_accent_far_down_a_large_file_is_seen(folder):
     text = "plain\n" * 400_000 + "tête\n"
     for encoding in ("utf-8", "cp1252"):
         (folder / "late.txt").write_bytes(text.encode(encoding))
-        assert read_text(folder / "late.txt") == text
+        assert read_text(folder / "late.txt", "cp1252") == text
 
 
 CELLS = st.sampled_from(
@@ -302,7 +333,14 @@ def test_any_text_reads_back(folder, texts):
 
 
 @pytest.mark.parametrize(
-    "parameters, form", [({"Weight": ["a"]}, "S"), ({"p": ["L", "l"]}, "S"), ({"p": ["a"]}, "S\u200bV")]
+    "parameters, form",
+    [
+        ({"Weight": ["a"]}, "S"),
+        ({"id": ["a"], "p": ["b"]}, "S"),
+        ({"p": ["L", "l"]}, "S"),
+        ({"p": ["a", "b"]}, "S, V"),
+        ({"p": ["a"]}, "S\u200bV"),
+    ],
 )
 def test_what_would_not_read_back_is_not_written(tmp_path, parameters, form):
     with pytest.raises(InputError):
