@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypedDict, Unpack
 
 from learnability.learners.runs import Learner
 from learnability.spaces.errors import InputError, unknown_name
-from learnability.spaces.files.python import load_object
+from learnability.spaces.files.python import load_object, needs_arguments
 from learnability.spaces.grammars import Selection
 
 LearnerLike: TypeAlias = Learner | str
@@ -56,14 +56,19 @@ def load_learner(
 ) -> Learner:
     """The learner or cue design that a user named. Paths are relative to `base`."""
     if (learner is None) == (design is None):
-        raise InputError(f"give either a learner ({', '.join(LEARNERS)}) or a design, and not both.")
+        raise InputError(
+            f"give either a learner (--learner {', '.join(LEARNERS)}) or a design (--design), and not both."
+        )
+    if isinstance(design, str) and design.lower() in LEARNERS and not (base / design).exists():
+        raise InputError(f"{design} is a learner, and not a design's file. Give it as --learner.")
     given = {k: v for k, v in options.items() if v is not None and v is not False and v not in ((), [])}
     if design is not None:
         read = resolve_name("learnability.learners.designs:load_design")
         return _built(read, "a design", given, design, base, encoding)
     barrier = given.pop("barrier", None)
     found = _named(learner, base)
-    built = _built(found if callable(found) else lambda: found, str(getattr(learner, "name", learner)), given)
+    build = found if callable(found) and not needs_arguments(found) else lambda: found
+    built = _built(build, str(getattr(learner, "name", learner)), given)
     if barrier is None:
         return built
     return _built(resolve_name("learnability.learners.maturation:maturational"), "", {}, built, barrier)
@@ -74,6 +79,8 @@ def _named(learner: object, base: Path) -> Any:
         return learner
     if ".py" in learner:
         return load_object(learner, base)
+    if learner.lower().endswith(".toml"):
+        raise InputError(f"{learner} is a design's file, and not a learner. Give it as --design.")
     if learner.lower() not in LEARNERS:
         raise unknown_name("learner", learner, LEARNERS)
     return resolve_name(f"learnability.learners.{LEARNERS[learner.lower()]}")

@@ -5,11 +5,11 @@ fields that describe it, such as `name` and `scope`.
 """
 
 from array import array
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from math import prod
-from typing import Any, TypeAlias
+from typing import Any, SupportsFloat, TypeAlias
 
 import numpy as np
 
@@ -32,15 +32,18 @@ def every_setting(parameters: Parameters) -> Indices:
 
 def checked(parameters: Parameters) -> dict[str, tuple[str, ...]]:
     """The parameters, if each has a name and some distinct values, all of them text."""
-    if not parameters:
-        raise InputError("a space needs at least one parameter.")
+    if not (isinstance(parameters, Mapping) and parameters):
+        raise InputError("a space needs at least one parameter, with its values: {'v2': ['no', 'yes']}.")
     for name, values in parameters.items():
-        if isinstance(values, str) or not all(isinstance(v, str) and v.strip() for v in [name, *values]):
+        ordered = isinstance(values, Collection) and not isinstance(values, str | set | frozenset)
+        if not ordered or not all(isinstance(v, str) and v.strip() for v in [name, *values]):
             raise InputError(
                 f"parameter {name!r} needs a name and a list of text values, like ['no', 'yes']."
             )
         if not values or len(set(map(tidy, values))) < len(values):
             raise InputError(f"parameter {name!r} needs at least one value, and none twice.")
+    if len(set(map(tidy, parameters))) < len(parameters):
+        raise InputError("two parameters have the same name, apart from spaces or accents. Rename one.")
     return {tidy(name): tuple(map(tidy, values)) for name, values in parameters.items()}
 
 
@@ -52,6 +55,8 @@ def from_rule(
     **details: Any,
 ) -> Space:
     """See `Space.from_rule`."""
+    if not (callable(rule) and (legal is None or callable(legal))):
+        raise InputError("the rule, and `legal` if it is given, must be functions of a grammar.")
     settings, kept, sizes = every_setting(parameters), [], []
     numbers: dict[str, int] = {}
     form, weight = array("q"), array("d")
@@ -82,9 +87,8 @@ def _listed(language: Language, grammar: Grammar) -> tuple[list[str], list[float
     if set(map(type, items)) <= {str, np.str_}:
         return items, []
     for item in items:
-        if not (isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str)) or isinstance(
-            item[1], str
-        ):
+        paired = isinstance(item, tuple) and len(item) == 2
+        if not (paired and isinstance(item[0], str) and isinstance(item[1], SupportsFloat)):
             raise InputError(
                 f"the rule gave {item!r} for {show(grammar)}. Give every form as a string of tokens, "
                 "or every form as a (string, weight) pair."

@@ -10,7 +10,7 @@ from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
 from learnability.spaces.errors import InputError, unknown_name
-from learnability.spaces.files.python import blaming, load_object
+from learnability.spaces.files.python import blaming, load_object, needs_arguments
 from learnability.spaces.space import Space, Unlisted
 
 SpaceLike: TypeAlias = Space | Unlisted | str | os.PathLike[str]
@@ -68,10 +68,9 @@ def open_space(
         return _generated(text)
     if ".py:" in text or text.endswith(".py"):
         return _from_python(text, base)
-    if ".fcfg:" in text or text.endswith(".fcfg"):
-        file, _, options = text.rpartition(".fcfg")
+    if rules := re.fullmatch(r"(.*\.fcfg)(?::(.*))?", text, re.IGNORECASE):
         reader = resolve_name("learnability.spaces.supergrammars:read_space")
-        found: Space = reader(base / f"{file}.fcfg", encoding, **_options(reader, options[1:]))
+        found: Space = reader(base / rules[1], encoding, **_options(reader, rules[2] or ""))
         return found
     if not os.path.exists(base / text) and not Path(text).suffix:
         raise unknown_name("space", text.partition(":")[0], BUILT_IN)
@@ -96,9 +95,10 @@ def _from_python(text: str, base: Path) -> Space | Unlisted:
     name, _, options = rest.partition(":")
     found = load_object(f"{file}{separator}{name}", base)
     with blaming(base / f"{file}.py"):
-        found = found(**_options(found, options)) if callable(found) else found
+        if callable(found) and not needs_arguments(found):
+            found = found(**_options(found, options))
         if not isinstance(found, Space | Unlisted):
-            raise InputError(f"{name} is not a space. Build one with Space.from_rule.")
+            raise InputError(f"{name} is not a space. Build one with Space.from_rule, and give its name.")
     return found
 
 

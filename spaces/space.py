@@ -74,12 +74,13 @@ class Space:
         *,
         legal: Callable[[Grammar], bool] | None = None,
         name: str = "space",
-        scope: Sequence[str] = (),
+        scope: str | Sequence[str] = (),
     ) -> Space:
         """The space in which `rule(grammar)` gives each legal grammar's forms, or (form, weight) pairs."""
         from learnability.spaces.building import from_rule
 
-        return from_rule(parameters, rule, legal=legal, name=name, scope=tuple(scope))
+        limits = (scope,) if isinstance(scope, str) else tuple(scope)
+        return from_rule(parameters, rule, legal=legal, name=name, scope=limits)
 
     def __len__(self) -> int:
         return len(self.settings)

@@ -22,7 +22,7 @@ def load_design(
     design: object, base: Path = Path(), encoding: str | None = None, *, wait: int | None = None
 ) -> Design:
     """The design in a TOML file or at `module.py:name`. A `wait` replaces those of all its steps."""
-    if isinstance(design, str) and ".py:" in design:
+    if isinstance(design, str) and (".py:" in design or design.endswith(".py")):
         design = load_object(design, base)
     elif isinstance(design, str | os.PathLike):
         design = _read(read_toml(base / design, encoding))

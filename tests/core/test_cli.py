@@ -90,7 +90,10 @@ def test_every_learner_can_be_traced_and_a_seed_repeats(learner):
     ("arguments", "message"),
     [
         ("prove gibson-wexer --learner tla", "Did you mean 'gibson-wexler'"),
-        ("prove gibson-wexler", "give either a learner"),
+        ("prove gibson-wexler", "give either a learner (--learner"),
+        ("prove gibson-wexler --learner cues.toml", "Give it as --design"),
+        ("prove gibson-wexler --design tla", "Give it as --learner"),
+        ("prove gibson-wexler --design cues.py", "module.py:name"),
         ("prove gibson-wexler --learner olfo --epsilon 0.1", "does not take the option epsilon"),
         ("prove gibson-wexler --learner olfo --epsilon 0", "does not take the option epsilon"),
         ("prove gibson-wexler --learner variational", "can only be simulated"),
@@ -122,6 +125,43 @@ def test_a_fault_in_a_users_rule_names_its_line():
         "from learnability.spaces import Space\n\ns = Space.from_rule({'p': ['a']}, lambda g: g['q'])"
     )
     assert "mine.py, line 3: KeyError" in run("describe", "mine.py:s").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "message"),
+    [
+        ("describe mine.py:rule", "def rule(grammar): ...", "rule is not a space"),
+        ("prove gibson-wexler --learner mine.py:rule", "def rule(grammar): ...", "rule is not a learner"),
+        ("prove mine.py:space --learner tla", "import sys\nsys.exit(0)", "line 2: SystemExit"),
+    ],
+)
+def test_a_python_file_that_holds_something_else(arguments, code, message):
+    Path("mine.py").write_text(code)
+    result = run(*arguments.split())
+    assert result.exit_code == 2 and message in result.stderr
+
+
+@pytest.mark.parametrize("more", ["--learner olfo", "--epsilon 0 --epsilon 0.1"])
+def test_a_repeated_option_is_not_dropped(more):
+    result = run("prove", "gibson-wexler", "--learner", "tla", *more.split())
+    assert result.exit_code == 2 and "takes it once" in result.stderr
+
+
+def test_output_is_utf8_whatever_the_code_page():
+    environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([PROGRAM, "describe", "six-parameter"], capture_output=True, env=environment)
+    assert done.returncode == 0 and "⊂" in done.stdout.decode()
+
+
+def test_hints_for_a_newcomer():
+    Path("s.csv").write_text("null subject,form\nno,S V\nyes,V\n")
+    assert "--target 'null subject=no'" in run("trace", "s.csv", "--learner", "tla").stderr
+    assert "must match a whole form" in run("describe", "s.csv", "--pattern", "S").stdout
+
+
+def test_a_supergrammars_suffix_may_be_in_capitals():
+    Path("G.FCFG").write_text("S[SETS=[p=a]] -> 'x'\nS[SETS=[p=b]] -> 'y'\n")
+    assert run_json("describe", "G.FCFG:length=2")["grammars"] == 2
 
 
 def test_an_internal_error_is_no_verdict(monkeypatch):

@@ -123,3 +123,23 @@ def test_too_many_grammars_are_refused_before_the_rule_runs():
 @needs_shared
 def test_gibson_wexler_is_the_printed_table():
     assert load_space(SHARED / "thesis/table-3.9.2.csv") == load_space("gibson-wexler")
+
+
+@pytest.mark.parametrize(
+    ("parameters", "rule", "words"),
+    [
+        (["p"], lambda g: ["S"], "with its values"),
+        ({"p": 2}, lambda g: ["S"], "list of text values"),
+        ({"p": {"a", "b"}}, lambda g: ["S"], "list of text values"),  # its order would differ between runs
+        ({"p": ["a"], "p ": ["b", "c"]}, lambda g: ["S"], "same name"),
+        ({"p": ["a"]}, ["S"], "functions of a grammar"),
+        ({"p": ["a"]}, lambda g: [("S", None)], "pair"),
+    ],
+)
+def test_a_newcomers_slips_are_named(parameters, rule, words):
+    with pytest.raises(InputError, match=words):
+        Space.from_rule(parameters, rule)
+
+
+def test_a_scope_may_be_one_string():
+    assert Space.from_rule({"p": ["a"]}, lambda g: ["S"], scope="short forms").scope == ("short forms",)

@@ -56,4 +56,5 @@ def command(**given: Any) -> "Result":
 
 
 for parameter in command.params:
-    parameter.multiple |= parameter.name == "learner"
+    if parameter.name == "learner":
+        parameter.callback = None  # it may be repeated here

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from functools import reduce, wraps
+from functools import partial, reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -20,17 +20,26 @@ def together(*decorators: Decorator) -> Decorator:
     return lambda function: reduce(lambda inner, outer: outer(inner), reversed(decorators), function)
 
 
-encoding_option = click.option("--encoding", metavar="NAME", help="The files' encoding, such as cp1252.")
+def _only(context: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
+    if len(values) > 1:
+        raise click.BadParameter(f"{context.info_name} takes it once. Run it again for each.")
+    return values[0] if values else None
+
+
+once = partial(click.option, multiple=True, callback=_only)  # click would silently keep the last
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="The code page of files that are not Unicode, such as cp1252."
+)
 format_option = click.option("--format", type=click.Choice(["colag"]), help="Read the CoLAG lab's files.")
 space_options = together(click.argument("space"), encoding_option, format_option)
 learner_options = together(
-    click.option(
+    once(
         "--learner",
         metavar="NAME",
         help="tla, random-walk, yoked, super-greedy, enumerate, variational, olfo, unique-parse, upfs "
         "or module.py:name.",
     ),
-    click.option("--design", metavar="FILE", help="A cue design, in place of --learner."),
+    once("--design", metavar="FILE", help="A cue design, in place of --learner."),
     click.option(
         "--propose", type=click.Choice(["neighbour", "parameter"]), help="How the TLA picks a change."
     ),
@@ -55,9 +64,7 @@ learner_options = together(
     click.option("--threshold", type=int, help="Deductive learners: the evidence needed to drop a value."),
     click.option("--wait", type=int, help="Designs and --stalled: the inputs to wait for news."),
 )
-epsilon_option = click.option(
-    "--epsilon", metavar="E", help="The chance of keeping a change that does not parse."
-)
+epsilon_option = once("--epsilon", metavar="E", help="The chance of keeping a change that does not parse.")
 target_options = together(
     click.option(
         "--target", metavar="VALUES", multiple=True, help="Keep the targets with these values. Repeatable."
@@ -65,7 +72,7 @@ target_options = together(
     click.option("--accept-supersets", is_flag=True, help="Count a superset of the target as a goal."),
 )
 weights_options = together(
-    click.option("--weights", type=PATH, metavar="FILE", help="Corpus counts to draw the inputs by."),
+    once("--weights", type=PATH, metavar="FILE", help="Corpus counts to draw the inputs by."),
     click.option(
         "--missing-weight", type=float, metavar="W", help="The weight of a form that the corpus lacks."
     ),
@@ -89,7 +96,11 @@ output_options = together(
         "--figure", "save_figure", type=PATH, metavar="FILE", help="Also write the figure: .svg or .pdf."
     ),
     click.option(
-        "--table", "save_table", type=PATH, metavar="FILE", help="Also write the table: .csv or .tex."
+        "--table",
+        "save_table",
+        type=PATH,
+        metavar="FILE",
+        help="Also write the table: .csv, .tsv, .xlsx or .tex.",
     ),
 )
 

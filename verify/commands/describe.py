@@ -106,6 +106,8 @@ class Description(Result):
         ]
 
     def _matched(self, match: Match) -> list[str]:
+        if not match.forms:
+            return [f"{match.pattern} matches 0 forms. A pattern must match a whole form; .* is any tokens."]
         grammars = [show(grammar) for grammar in match.grammars]
         return [
             self._section(

@@ -1,5 +1,6 @@
 """One run, step by step."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -75,7 +76,8 @@ def trace(
     runner = load_learner(learner, design, encoding=encoding, **options)
     listed = load_space(space, encoding=encoding, format=format)
     if not alternatives(target):
-        raise InputError(f"a run needs a target. Add, for example, --target {show(listed.grammar(0))}.")
+        example = shlex.quote(show(listed.grammar(0)))
+        raise InputError(f"a run needs a target. Add, for example, --target {example}.")
     if seed < 0 or not 0 <= inputs <= MOST_INPUTS:
         raise InputError(f"the seed cannot be negative, and the inputs must number 0 to {MOST_INPUTS:,}.")
     chosen, given = (
