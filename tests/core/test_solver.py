@@ -1,13 +1,18 @@
 """What the encodings assume of z3 and of the terms that they write."""
 
+import os
+import signal
+import sys
 from itertools import product
+from threading import Timer
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import cvc5_status
 
 from learnability.verify.solver import terms
-from learnability.verify.solver.queries import Solver, solve_again
+from learnability.verify.solver.queries import BOOLEAN, Solver, solve_again
 
 NAMES = ["a", "b", "c"]
 WORLDS = list(product([False, True], repeat=3))
@@ -41,9 +46,9 @@ def test_assumptions_last_one_check_and_models_are_models(asserted, assumed):
         assert not models or tuple(map(query.value, NAMES)) in models
 
 
-def pigeons(budget):
-    query = Solver(budget).query("pigeons")
-    holes = [[f"p{p}h{h}" for p in range(8)] for h in range(7)]
+def pigeons(budget, logic=BOOLEAN, size=7):
+    query = Solver(budget).query("pigeons", logic)
+    holes = [[f"p{p}h{h}" for p in range(size + 1)] for h in range(size)]
     query.declare(*(name for hole in holes for name in hole))
     query.require(*map(terms.exactly_one, [*holes, *zip(*holes, strict=True)]))
     return query
@@ -60,3 +65,18 @@ def test_a_saved_script_is_only_solved(tmp_path):
     assert solve_again(script, 60) and not solve_again(script.replace("unsat", "sat"), 60)
     writes = f'(set-option :regular-output-channel "{tmp_path / "out"}")(check-sat)'
     assert not solve_again(script.replace("(check-sat)", writes), 60) and not list(tmp_path.iterdir())
+    for command in ["(reset)", "(check-sat)", "( exit)", "(get-model)", "(assert true))(echo"]:
+        assert solve_again(script.replace("(check-sat)", f"{command}(check-sat)"), 60) is False
+    assert solve_again(script, 1e-9) is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("logic", [BOOLEAN, "UF"])
+@pytest.mark.parametrize("assumed", [[], ["(not p0h0)"]])
+def test_ctrl_c_is_not_taken_for_running_out_of_budget(logic, assumed):
+    query = pigeons(1e-3, logic, 13)
+    assert [query.check(*assumed) for _ in range(3)] == ["unknown"] * 3
+    query.solver.budget = 60
+    Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        query.check(*assumed)

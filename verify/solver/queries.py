@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from time import monotonic
 from typing import Any, Literal, TypeAlias
+
+import numpy as np
 
 from learnability.spaces.errors import InputError
 from learnability.verify.solver.terms import all_of
@@ -75,14 +78,14 @@ class Query:
         import z3
 
         if self._z3 is None:
-            context = z3.Context()
-            self._z3 = z3.SolverFor("QF_FD", ctx=context) if self.logic == BOOLEAN else z3.Solver(ctx=context)
+            self._z3 = _engine(self.logic == BOOLEAN)
         self._checks += 1
         guard = f"assumed!{self._checks}"
         guarded = [f"(declare-const {guard} Bool) (assert (=> {guard} {all_of(assumptions)}))"]
         self._z3.from_string("\n".join(self.lines[self._sent :] + guarded * bool(assumptions)))
         self._sent = len(self.lines)
-        status = _decide(self._z3, self.solver.budget, *[z3.Bool(guard, self._z3.ctx)] * bool(assumptions))
+        literals = [z3.Bool(guard, self._z3.ctx)] * bool(assumptions)
+        status = _decide(self._z3, self.logic == BOOLEAN, self.solver.budget, *literals)
         self._model = self._z3.model() if status == "sat" else None
         if keep and self.solver.saved is not None:
             self.solver.saved.append((self.name, self.script(*assumptions, status=status)))
@@ -91,8 +94,7 @@ class Query:
     @property
     def spent(self) -> float:
         """The budget that all the checks so far have used."""
-        counts = dict(list(self._z3.statistics())) if self._z3 is not None else {}
-        return float(counts.get("rlimit count", 0) / STEPS_PER_UNIT)
+        return 0.0 if self._z3 is None else _steps(self._z3) / STEPS_PER_UNIT
 
     def value(self, symbol: str) -> bool:
         """A Boolean constant in the last model. One that the solver did not need is false."""
@@ -122,28 +124,61 @@ class Query:
         )
 
 
-def solve_again(script: str, budget: float) -> bool:
-    """Whether a saved script has the answer that it states. One with other commands than ours does not."""
+def solve_again(script: str, budget: float) -> bool | None:
+    """Whether a saved script has the answer that it states, or None if either answer is `unknown`.
+
+    One with other commands than ours does not: z3 would obey a command that writes or reads a file.
+    """
     import z3
 
-    stated = re.match(r"\(set-logic \w+\)\n\(set-info :status (sat|unsat|unknown)\)\n", script)
-    # z3 would obey a command that writes or reads a file.
-    if not stated or re.search(r'set-option|include|["|]', re.sub(r"(?m)^;.*$", "", script)):
+    parts = re.fullmatch(
+        r"(?s)\(set-logic (\w+)\)\n\(set-info :status (sat|unsat|unknown)\)\n(.*)\(check-sat\)\n", script
+    )
+    if not parts or not _only_states(body := re.sub(";.*", "", parts[3])):
         return False
-    solver = z3.Solver(ctx=z3.Context())
+    boolean = parts[1] == "QF_UF" and not re.search(r"\((declare-(?!const \S+ Bool\))|define-)", body)
+    solver = _engine(boolean)
     try:
-        solver.from_string(script[stated.end() :])
+        solver.from_string(body)
+        found = "unknown" if parts[2] == "unknown" else _decide(solver, boolean, budget)
     except z3.Z3Exception:
         return False
-    return stated[1] in ("unknown", _decide(solver, budget))
+    return None if found == "unknown" else found == parts[2]
 
 
-def _decide(solver: Any, budget: float, *assumptions: Any) -> Status:
+def _only_states(body: str) -> bool:
+    """Whether every command declares, defines or asserts."""
+    text = np.frombuffer(body.encode(), np.uint8)
+    brackets = np.flatnonzero((text == ord("(")) | (text == ord(")")))
+    opens = text[brackets] == ord("(")
+    depth = np.cumsum(np.where(opens, 1, -1))
+    commands = (text[at : at + 9].tobytes() for at in brackets[opens & (depth == 1)].tolist())
+    allowed = all(command.startswith((b"(assert ", b"(declare-", b"(define-")) for command in commands)
+    return allowed and not re.search(r'["|#]', body) and not (depth < 0).any()
+
+
+def _engine(boolean: bool) -> Any:
     import z3
 
-    solver.set(rlimit=min(max(1, int(budget * STEPS_PER_UNIT)), 2**32 - 1))
-    solver.set(timeout=min(int(10_000 * budget) + 10_000, 2**32 - 1))
+    return z3.SolverFor("QF_FD", ctx=z3.Context()) if boolean else z3.Solver(ctx=z3.Context())
+
+
+def _steps(solver: Any) -> int:
+    return int(dict(list(solver.statistics())).get("rlimit count", 0))
+
+
+def _decide(solver: Any, boolean: bool, budget: float, *assumptions: Any) -> Status:
+    """z3 takes Ctrl-C for itself. Its SAT engine says so; the others may only stop short of both limits."""
+    import z3
+
+    steps = min(max(1, int(budget * STEPS_PER_UNIT)), 2**32 - 1)
+    seconds = min(10 * budget + 10, 4e6)
+    solver.set(rlimit=steps, timeout=int(1000 * seconds))
+    before, began = 0 if boolean else _steps(solver), monotonic()
     answer = solver.check(*assumptions)
-    if answer == z3.unknown and "interrupted" in solver.reason_unknown():
-        raise KeyboardInterrupt  # z3 takes the signal for itself
-    return "sat" if answer == z3.sat else "unsat" if answer == z3.unsat else "unknown"
+    if answer != z3.unknown:
+        return "sat" if answer == z3.sat else "unsat"
+    early = _steps(solver) - before < steps and monotonic() - began < 0.9 * seconds
+    if "interrupted" in (reason := solver.reason_unknown()) or (reason == "canceled" and early):
+        raise KeyboardInterrupt
+    return "unknown"
