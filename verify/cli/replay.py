@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 @click.option("--space", help="The space that the evidence must be about. [default: the one that it names]")
 @click.option("--learner", metavar="MODULE.PY:NAME", help="The learner, if it is your own.")
 @click.option("--design", metavar="FILE", help="The design, if it has moved or runs Python.")
+@click.option(
+    "--run-code", is_flag=True, help="Run any Python that the evidence names. Only if you trust it."
+)
+@options.budget_option
 @options.reporting
 def command(**given: Any) -> "Result":
     """Recheck saved evidence."""

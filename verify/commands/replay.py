@@ -1,16 +1,17 @@
 """Does saved evidence still hold?"""
 
-import json
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from learnability.learners.catalog import DesignLike, LearnerLike, LearnerOptions, load_learner
-from learnability.spaces.catalog import SpaceLike, load_space, open_space
+from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
+from learnability.learners.runs import Learner
+from learnability.spaces.catalog import SpaceLike, open_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import reading
 from learnability.spaces.files.python import refusing_code
+from learnability.spaces.space import Space, Unlisted
 from learnability.verify.evidence.manifest import (
     CERTIFICATE,
     MANIFEST,
@@ -20,14 +21,9 @@ from learnability.verify.evidence.manifest import (
     read_manifest,
     versions,
 )
-from learnability.verify.evidence.writing import query_files
-from learnability.verify.problem import analysis, pose
-from learnability.verify.results import Proof, Result, count
-from learnability.verify.solver.queries import DEFAULT_BUDGET, Solver, solve_again
-
-
-class _Rejected(Exception):
-    """The evidence does not hold."""
+from learnability.verify.evidence.rechecking import Rejected, recheck, solved, unmatched
+from learnability.verify.results import Result, count
+from learnability.verify.solver.queries import DEFAULT_BUDGET, Solver
 
 
 @dataclass(frozen=True)
@@ -59,43 +55,46 @@ class Replay(Result):
         )
 
 
+@dataclass(frozen=True)
+class _Given:
+    space: SpaceLike | None
+    learner: LearnerLike | None
+    design: DesignLike | None
+    run_code: bool
+    budget: float
+
+
 def replay(
     folder: str | PathLike[str],
     *,
     space: SpaceLike | None = None,
     learner: LearnerLike | None = None,
     design: DesignLike | None = None,
+    run_code: bool = False,
+    budget: float = DEFAULT_BUDGET,
 ) -> Replay:
     """Recheck the evidence in a folder, or in the folders under it.
 
     The space, learner and design are those that the evidence names, unless they are given. Python code is
-    run only if it is given here, so that replaying someone else's evidence runs none of theirs.
+    run only if it is given here or `run_code` is set, so that replaying someone else's evidence runs none of
+    theirs. `budget` is for queries that are solved apart from their question.
     """
-    manifests = sorted(Path(folder).rglob(MANIFEST))
-    if not manifests:
+    found = list(Path(folder).rglob(MANIFEST))
+    if not found:
         raise InputError(f"there is no {MANIFEST} here. Save some with `prove --evidence`.", folder)
-    return Replay([_replayed(path.parent, space, learner, design) for path in manifests])
+    found += [*Path(folder).glob("*/0001-*.smt2"), *Path(folder).glob(f"*/{CERTIFICATE}")]  # it may be lost
+    given = _Given(space, learner, design, run_code, Solver(budget).budget)
+    return Replay([_replayed(each, given) for each in sorted({path.parent for path in found})])
 
 
-def _replayed(folder: Path, *given: Any) -> Replayed:
+def _replayed(folder: Path, given: _Given) -> Replayed:
     try:
         manifest, files = _intact(folder)
         if manifest.question is None:
-            _solve_again(files, DEFAULT_BUDGET)
-            return Replayed(
-                folder,
-                True,
-                None,
-                f"{count(len(files), 'query', 'queries')} solved again, with the same answers.",
-            )
-        how, proof = _recheck(folder, manifest, manifest.question, files, *given), manifest.question.proof
-        return Replayed(
-            folder,
-            True,
-            proof["verdict"],
-            f"{proof['verdict']}, {proof['learner']} on {proof['space']}; {how}.",
-        )
-    except _Rejected as rejection:
+            return Replayed(folder, True, *_queries_alone(files, given))
+        current = manifest.made_with == versions()
+        return Replayed(folder, True, *_verdict(folder, manifest.question, files, given, current))
+    except Rejected as rejection:
         return Replayed(folder, False, None, str(rejection))
 
 
@@ -104,88 +103,72 @@ def _intact(folder: Path) -> tuple[Manifest, dict[str, str]]:
         manifest = read_manifest(folder)
         contents = {name: reading(folder / name).read_bytes() for name in manifest.files}
     except InputError as error:
-        raise _Rejected(str(error)) from None
+        raise Rejected(str(error)) from None
     altered = [name for name in contents if digest(contents[name]) != manifest.files[name]]
     for name in altered + [MANIFEST] * (manifest.sealed() != manifest):
-        raise _Rejected(f"{name} was altered after it was written.")
+        raise Rejected(f"{name} was altered after it was written.")
     return manifest, {
         name: text.decode(errors="replace").replace("\r\n", "\n") for name, text in contents.items()
     }
 
 
-def _recheck(
-    folder: Path,
-    manifest: Manifest,
-    question: Question,
-    files: dict[str, str],
-    space: Any,
-    learner: Any,
-    design: Any,
-) -> str:
-    options = dict(question.options)
-    reader = {key: options.get(key) for key in ("encoding", "format")}
-    asked = {"target": options.get("target"), "accept_supersets": bool(options.get("accept_supersets"))}
-    settings: Any = {key: options[key] for key in LearnerOptions.__annotations__ if key in options}
-    if (space is None and question.space is None) or not (
-        learner or design or question.learner or question.design
-    ):
+def _queries_alone(files: dict[str, str], given: _Given) -> tuple[str | None, str]:
+    if not files:
+        raise Rejected("it holds no question and no query.")
+    if any(named is not None for named in (given.space, given.learner, given.design)):
+        raise Rejected("it names no space or learner, so it is no evidence about yours.")
+    if left_open := solved(files, given.budget):
+        return "unknown", f"unknown: {left_open}."
+    return (
+        None,
+        f"{count(len(files), 'query', 'queries')} solved again, as stated. No space or verdict is named.",
+    )
+
+
+def _verdict(
+    folder: Path, question: Question, files: dict[str, str], given: _Given, current: bool
+) -> tuple[str, str]:
+    """The verdict, and how it was checked. Only the `current` version is held to the saved wording."""
+    space, learner = _subjects(folder, question, given)
+    stated = question.proof
+    if given.design is None and learner.name != stated.learner:
+        raise Rejected(f"it is about {stated.learner}, not {learner.name}.")
+    today = recheck(question, files, space, learner)
+    true = today.answer
+    if (stated.verdict, stated.targets) != (true.verdict, true.targets):
+        raise Rejected("it does not support the verdict that it states.")
+    renamed = given.space is not None and question.space_digest is not None
+    worded = ["counterexample"] if renamed else ["space", "scope", "counterexample"]
+    differing = [part for part in worded if getattr(stated, part) != getattr(true, part)]
+    abandoned = question.space_digest is not None and not getattr(space, "listable", True)
+    if (others := unmatched(today, files, abandoned)) is None:
+        others = {name: text for name, text in files.items() if name != CERTIFICATE}
+        differing.append("queries")
+    if differing and current:
+        raise Rejected(f"this space and learner do not give the {' and '.join(differing)} that it states.")
+    solved(others, given.budget)  # the verdict does not rest on these, so they may stay open
+    how = (
+        f"{count(len(today.queries), 'query', 'queries')} solved again" if today.queries else "decided again"
+    )
+    detail = f"{true.verdict}, {true.learner} on {true.space}; "
+    detail += f"{'its certificate holds' if today.certified else how} for {true.scope}."
+    if differing:
+        detail += f" Another version made it, so its {' and '.join(differing)} could not be confirmed."
+    return true.verdict, detail
+
+
+def _subjects(folder: Path, question: Question, given: _Given) -> tuple[Space | Unlisted, Learner]:
+    options, stored = question.options, given.learner is None and given.design is None
+    named: tuple[Any, Any] = (question.learner, question.design) if stored else (given.learner, given.design)
+    space = question.space if given.space is None else given.space
+    if space is None or named == (None, None):
         raise InputError("this evidence is about a Python object. Pass that to replay().", folder)
-    with refusing_code(space is None):
-        opened = (
-            open_space(question.space or "", base=folder, **reader)
-            if space is None
-            else open_space(space, **reader)
-        )
-    with refusing_code(stored := learner is None and design is None):
-        named = (question.learner, question.design) if stored else (learner, design)
-        runner = load_learner(
-            *named, base=folder if stored else Path(), encoding=reader["encoding"], **settings
-        )
-    if runner.name != question.proof.get("learner"):
-        raise _Rejected(f"it is about {question.proof.get('learner')}, not {runner.name}.")
-    solver = Solver(options.get("budget", DEFAULT_BUDGET), saved=[])
-    proof: Proof
-    if question.space_digest is None:
-        from learnability.verify.symbolic.verdicts import prove
-
-        if not hasattr(opened, "listable"):
-            raise _Rejected("it belongs to another space.")
-        proof = prove(opened, runner, solver=solver, **asked)
-    else:
-        listed = load_space(opened)
-        if listed.fingerprint != question.space_digest:
-            raise _Rejected("it belongs to another space, or the space has changed since.")
-        problem = pose(listed, runner, solver=solver, **asked)
-        if hasattr(analysis(runner), "recheck"):
-            try:
-                learnable = analysis(runner).recheck(problem, json.loads(files.get(CERTIFICATE, "{}")))
-            except (InputError, ValueError, KeyError, TypeError, IndexError) as error:
-                raise _Rejected(f"its certificate does not hold: {error}") from None
-            targets = [listed.grammar(t) for t in problem.targets]
-            _same_verdict(
-                question,
-                "proved" if all(learnable) else "refuted",
-                list(zip(targets, learnable, strict=True)),
-            )
-            return f"its certificate holds for {problem.scope()}"
-        proof = analysis(runner).prove(problem)
-    _same_verdict(question, proof.verdict, [(target.target, target.learnable) for target in proof.targets])
-    if query_files(solver.saved or []) != files:
-        if manifest.made_with == versions():
-            raise _Rejected("its queries are not those of this space and learner.")
-        _solve_again(files, solver.budget)
-    return f"{count(len(files), 'query', 'queries')} solved again for {proof.scope}"
-
-
-def _same_verdict(
-    question: Question, verdict: str, targets: list[tuple[dict[str, str], bool | None]]
-) -> None:
-    stated = [(target["target"], target["learnable"]) for target in question.proof.get("targets", [])]
-    if question.proof.get("verdict") != verdict or stated != targets:
-        raise _Rejected("it does not support the verdict that it states.")
-
-
-def _solve_again(files: dict[str, str], budget: float) -> None:
-    for name, script in files.items():
-        if not solve_again(script, budget):
-            raise _Rejected(f"{name} does not have the answer that it states.")
+    with refusing_code(given.space is None and not given.run_code):
+        base = folder if given.space is None else Path()
+        opened = open_space(space, base=base, encoding=options.encoding, format=options.format)
+    with refusing_code(stored and not given.run_code):
+        base, settings = folder if stored else Path(), options.model_extra or {}
+        try:
+            return opened, load_learner(*named, base=base, encoding=options.encoding, **settings)
+        except (TypeError, AttributeError) as error:
+            raise Rejected(f"its options are not a learner's ({error}).") from None

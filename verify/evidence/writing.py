@@ -1,6 +1,7 @@
 """Saving evidence."""
 
 import json
+import logging
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -14,9 +15,12 @@ from learnability.spaces.files.guard import write_text
 from learnability.verify.evidence.manifest import (
     CERTIFICATE,
     MANIFEST,
+    Answer,
     Manifest,
+    Options,
     Question,
     digest,
+    parameters_of,
     read_manifest,
     versions,
 )
@@ -35,6 +39,8 @@ def query_files(queries: Queries) -> dict[str, str]:
 
 def save_queries(folder: Path, queries: Queries) -> None:
     """Save the solver's queries behind a theorem or a search."""
+    if not queries:
+        logging.getLogger("learnability").warning("%s: no solver query was needed, so none is saved.", folder)
     _save(folder, query_files(queries), None)
 
 
@@ -52,9 +58,12 @@ def save_evidence(
         files[CERTIFICATE] = json.dumps(plain(proof.problem.certificate), separators=(",", ":"))
     question = Question(
         **{role: _reference(given, base, folder) for role, given in named.items()},
-        options={key: plain(value) for key, value in options.items() if value is not None},
+        options=Options(
+            **{k: v for k, v in sorted(plain(options).items()) if v is not False and v not in (None, [])}
+        ),
+        parameters=parameters_of(proof.problem.space) if proof.problem else None,
         space_digest=proof.problem.space.fingerprint if proof.problem else None,
-        proof=proof.to_json(),
+        proof=Answer.of(proof),
     )
     _save(folder, files, question)
 
@@ -66,25 +75,30 @@ def _reference(given: object, base: Path, folder: Path) -> str | None:
         return given
     if not isinstance(given, str | os.PathLike):
         return None
-    path = Path(given)
-    return (
-        path.as_posix()
-        if path.is_absolute()
-        else Path(os.path.relpath((base / path).resolve(), folder.resolve())).as_posix()
-    )
+    if (path := Path(given)).is_absolute():
+        return path.as_posix()
+    real = (base / path).parent.resolve() / path.name  # a link keeps its name, which is the space's
+    return Path(os.path.relpath(real, folder.resolve())).as_posix()
 
 
 def _save(folder: Path, files: dict[str, str], question: Question | None) -> None:
     """Earlier evidence in the folder is replaced, and nothing else is. The manifest comes last."""
-    earlier = read_manifest(folder).files.keys() if (folder / MANIFEST).exists() else set()
+    earlier = read_manifest(folder).files.keys() if os.path.exists(folder / MANIFEST) else set()
     for name, text in files.items():
         path = folder / name
-        if name not in earlier and path.exists() and digest(path.read_bytes()) != digest(text.encode()):
+        if (
+            name not in earlier
+            and os.path.isfile(path)
+            and digest(path.read_bytes()) != digest(text.encode())
+        ):
             raise InputError("this is not part of earlier evidence, so it was kept. Name a new folder.", path)
     for name, text in files.items():
         write_text(folder / name, text)
     digests = {name: digest(text.encode()) for name, text in files.items()}
     manifest = Manifest(made_with=versions(), question=question, files=digests).sealed()
-    write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
+    if files or question:
+        write_text(folder / MANIFEST, manifest.model_dump_json(indent=1) + "\n")
+    elif earlier:
+        (folder / MANIFEST).unlink()
     for name in earlier - files.keys():
         (folder / name).unlink(missing_ok=True)

@@ -1,0 +1,6 @@
+(set-logic QF_UF)
+(set-info :status unsat)
+(assert true)
+(assert true)
+(assert false)
+(check-sat)
