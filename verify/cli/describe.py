@@ -22,4 +22,5 @@ if TYPE_CHECKING:
 @options.reporting
 def command(**given: Any) -> "Result":
     """Show what is in a space, or list the built-in ones."""
-    return verify.describe(**given)
+    described: Result = verify.describe(**given)
+    return described

@@ -4,7 +4,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Unpack
+from typing import Any, Unpack
 
 from learnability.learners.catalog import DesignLike, LearnerLike, LearnerOptions, load_learner
 from learnability.spaces.catalog import SpaceLike, load_space, open_space
@@ -57,7 +57,10 @@ def prove(
     if isinstance(opened, Space) and symbolic:
         raise InputError(f"{opened.name} is a listed space, not a symbolic one. Leave out --symbolic.")
     if isinstance(opened, Space) or (opened.listable and not symbolic) or as_design is not None:
-        means = {"executor": Executor(jobs, scheduler), "certificate": None if evidence is None else {}}
+        means: dict[str, Any] = {
+            "executor": Executor(jobs, scheduler),
+            "certificate": None if evidence is None else {},
+        }
         problem = pose(
             load_space(opened), runner, target, accept_supersets=accept_supersets, solver=solver, **means
         )
@@ -70,7 +73,11 @@ def prove(
     if evidence is not None:
         from learnability.verify.evidence.writing import save_evidence
 
-        question = {"target": target, "accept_supersets": accept_supersets, "symbolic": proof.problem is None}
+        question: dict[str, Any] = {
+            "target": target,
+            "accept_supersets": accept_supersets,
+            "symbolic": proof.problem is None,
+        }
         question |= {"encoding": encoding, "format": format, "budget": budget, **options}
         named = {"space": space, "learner": learner, "design": design}
         save_evidence(Path(evidence), proof, solver.saved or [], named, question, base)
