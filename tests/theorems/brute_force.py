@@ -35,6 +35,13 @@ def sections(space):
     return [[g for g in space if g[p] == v] for p, v in {pair for g in space for pair in enumerate(g)}]
 
 
+def barriers(space):
+    """For each parameter, the grammars with each choice of its values."""
+    for p, values in enumerate(map(set, zip(*space, strict=True))):
+        for size in range(len(values)):
+            yield from ([g for g in space if g[p] in kept] for kept in combinations(values, size + 1))
+
+
 def olfo_result(space, t):
     remaining = list(space)
     for form in list(space[t]) * len(space):
@@ -50,7 +57,7 @@ def forms(space):
 PROPERTIES = {
     "tla": lambda s: not any(maxima(s, t) for t in s),
     "probabilistic-tla": lambda s: not any(maxima(s, t, greedy=False) for t in s),
-    "maturational-tla": lambda s: any(all(barrier_works(s, t, held) for t in s) for held in sections(s)),
+    "maturational-tla": lambda s: any(all(barrier_works(s, t, held) for t in s) for held in barriers(s)),
     "olfo": lambda s: all(s[g] == s[t] for t in s for g in olfo_result(s, t)),
     "maxima-cycle": lambda s: any(
         g in reachable(s, t, h) for t in s for g in maxima(s, t) for h in moves(s, t, g)

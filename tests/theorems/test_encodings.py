@@ -27,6 +27,7 @@ RARE = (
     ]
     + [
         dict(zip(CUBE, ["ab", "c", "c", "a", "c", "c", "c", "b"], strict=True)),  # a cycle of maxima
+        {(0,): "ab", (1,): "a", (2,): "b"},  # only a barrier that allows two values works
         {g: "abcdefgh"[: n + 1] for n, g in enumerate(GRAY)},
         dict(
             zip(CUBE, ["ab", "ac", "ad", "cd", "be", "ce", "bd", "de"], strict=True)
@@ -94,10 +95,10 @@ def test_the_real_learners_meet_the_definitions(space):
 def test_shortcuts_agree_with_the_first_order_definitions(space):
     s = observe(Case(space))
     assert s.complete().iff(Model.complete(s)) and s.binary().iff(Model.binary(s))
-    for g, h in product(s.grammars, repeat=2):
+    for g, h in product(s.combinations, repeat=2):
         assert s.neighbours(g, h).iff(Model.neighbours(s, g, h))
         assert s.has_form([g], [h]).iff(Model.has_form(s, [g], [h]))
-    for g in s.grammars:
+    for g in s.combinations:
         assert s.enumerates(g).iff(Model.enumerates(s, g))
         near = lambda h, g=g: s.neighbours(g, h)  # noqa: E731
         assert s.has_form(near, [g]).iff(Model.has_form(s, near, [g]))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from support import cvc5_status, run, run_json
 from theorems import brute_force
 
+from learnability import verify
 from learnability.spaces import load_space
 from learnability.spaces.errors import Disagreement, InputError, LimitError
 from learnability.verify import check, find, prove
@@ -192,3 +193,30 @@ def test_a_find_claim_states_the_size(tmp_path):
     ]
     (tmp_path / "c.toml").write_text("".join(claim.format(*row) for row in rows))
     assert [claim.as_expected for claim in check([tmp_path / "c.toml"], jobs=1).claims] == [True, False, True]
+
+
+def test_a_barrier_may_allow_several_values():
+    """With the languages {a, b}, {a} and {b}, only a barrier that allows the last two works."""
+    found = find("maturational-tla and distinct and not subset-free", values=3, max_parameters=1)
+    assert (found.parameters, found.forms) == (1, 2)
+    assert verify.synthesize("barriers", found.space, stages=1).verdict == "found"
+    with pytest.raises(LimitError, match="every barrier is 6"):
+        find("maturational-tla", values=7, max_parameters=1)
+
+
+@pytest.mark.parametrize("edit", ["add-form", "remove-form"])
+def test_plain_python_may_ask_for_an_edit_to_any_grammar(edit):
+    third = {"third": lambda s: int(s.edited) == 2}
+    found = find("third", edit=edit, min_parameters=2, max_parameters=2, max_forms=2, properties=third)
+    assert found.verdict == "found" and found.case.is_edit(edit) and found.case.changes[0][0] == 2
+
+
+@pytest.mark.parametrize("listed", ["forms", "grammars"])
+def test_what_a_space_may_have_is_not_mistaken_for_what_it_has(listed):
+    with pytest.raises(InputError, match=listed):
+        find("three", illegal=True, properties={"three": lambda s: len(getattr(s, listed)) == 3})
+
+
+def test_the_scope_names_each_shape_and_claims_nothing_outside_it():
+    assert "with 3 or 3×2 values" in find("tla and not subset-free", values="3,2", max_parameters=2).scope
+    assert "No size in the scope is smaller" in str(find("tla", min_parameters=2))

@@ -18,7 +18,7 @@ from learnability.verify.logic.cases import Case
 from learnability.verify.logic.truth import NotApplicable
 from learnability.verify.solver.queries import Solver
 from learnability.verify.strategies import spaces
-from learnability.verify.theorems import check_theorem, provided, theorem
+from learnability.verify.theorems import all_of, check_theorem, provided, theorem
 from learnability.verify.theorems.all_sizes import BUDGETS, attempt, prove_statement
 from learnability.verify.theorems.random_tests import try_on_random_cases
 
@@ -108,15 +108,7 @@ def test_random_tests_alone_never_prove():
 
 def test_a_bounded_proof_states_its_bound():
     def at_most_three_parameters(s):
-        def others(chosen):
-            return s.some_parameter(
-                lambda p: all_differ(p, chosen) & (len(chosen) == 3 or others([*chosen, p]))
-            )
-
-        def all_differ(p, chosen):
-            return chosen == [] or (p != chosen[0]) & all_differ(p, chosen[1:])
-
-        return ~others([])
+        return ~parameters_at_least(s, 4)
 
     report = check_theorem(theorem(at_most_three_parameters))
     assert (report.verdict, report.earned) == ("proved", ["tested", "bounded"]) and "2×2×2" in report.scope
@@ -181,6 +173,7 @@ def test_what_is_drawn_shrinks_and_is_reported():
         (lambda s, t: provided(a=s.learns(t)), "no conclusion"),
         (lambda s, t: None, "must give a truth value"),
         (lambda s, t: not s.learns(t), "Use &"),
+        (lambda s, t, g: s.learns(t, g), "a grammar stands for true or false"),
         (lambda s: s.after.complete(), "needs an edit"),
         (lambda s, t: s.some_parameter(lambda p: p == t), "compared with another"),
     ],
@@ -234,3 +227,46 @@ def test_an_unexpected_failure_is_saved_as_a_table(tmp_path, monkeypatch):
     assert run("check", "c.toml", "--jobs", 1).exit_code == 1
     (saved,) = (tmp_path / "counterexamples").iterdir()
     assert run("prove", saved, "--learner", "tla").exit_code == 1
+
+
+def parameters_at_least(s, number, chosen=()):
+    return len(chosen) == number or s.some_parameter(
+        lambda p: all_of(p != q for q in chosen) & parameters_at_least(s, number, (*chosen, p))
+    )
+
+
+def test_premises_that_no_small_space_meets_earn_no_bounded_proof():
+    @theorem(spaces=spaces(min_parameters=4, max_parameters=4))
+    def just_four(s):
+        return provided(four=parameters_at_least(s, 4)).then(~parameters_at_least(s, 5))
+
+    report = check_theorem(just_four, examples=2)
+    assert (report.verdict, report.earned) == ("tested", ["tested"]) and "no space so small" in str(report)
+
+
+def test_a_thorough_run_tries_spaces_beyond_the_bound():
+    report = check_theorem(theorem(lambda s: ~parameters_at_least(s, 4)), thorough=True)
+    assert report.verdict == "refuted" and len(report.counterexample.space.parameters) == 4
+
+
+def test_a_chain_keeps_the_ends_that_it_was_made_with():
+    @theorem
+    def false_from_four_parameters(s, a, b):
+        chains = [s.reach(lambda g: g == end, lambda g, h: False) for end in (a, b)]  # noqa: B023
+        return (chains[0](a) & parameters_at_least(s, 4)).implies(a == b)
+
+    assert not derivable(false_from_four_parameters)
+
+
+def test_an_argument_with_a_default_keeps_it():
+    @theorem
+    def converges(s, t, probabilistic=False):
+        uncovered = s.every(lambda g: ~s.proper_subset(t, g))
+        return provided(complete=s.complete(), uncovered=uncovered).then(s.learns(t, probabilistic))
+
+    assert check_theorem(converges).verdict == "refuted"
+
+
+def test_a_statement_that_branches_on_grammars_is_proved_up_to_a_size():
+    report = check_theorem(theorem(lambda s, g, h: s.equivalent(g, h) if g == h else True), examples=2)
+    assert report.earned == ["tested", "bounded"] and "branches in Python" in str(report)

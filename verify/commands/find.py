@@ -124,7 +124,7 @@ def _scope(shapes: list[Shape], search: Search, found: bool) -> str:
     fewest, largest = len(shapes[0].values), shapes[-1]
     noun = "binary parameter" if max(largest.values) == 2 else "parameter"
     sizes = (f"{fewest} to " if len(shapes) > 1 else "") + count(len(largest.values), noun)
-    parts = [sizes if max(largest.values) == 2 else f"{sizes} with {largest} values"]
+    parts = [sizes if max(largest.values) == 2 else f"{sizes} with {' or '.join(map(str, shapes))} values"]
     parts.append("combinations may be illegal" if largest.illegal else "every combination legal")
     if search.max_forms:
         parts.append(f"up to {count(search.max_forms, 'form')}")

@@ -20,8 +20,8 @@ def probabilistic_tla(s: Model) -> Truth:
 
 
 def maturational_tla(s: Model) -> Truth:
-    """Holding some value of one parameter at first, the TLA learns every target."""
-    return s.some_parameter(lambda p: s.some(lambda g: s.every(lambda t: s.barrier_works(t, g, p))))
+    """Kept at first to some values of one parameter, the TLA learns every target."""
+    return s.some_barrier(lambda c: s.every(lambda t: s.learns_behind(t, c)))
 
 
 def olfo(s: Model) -> Truth:

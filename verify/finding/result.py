@@ -56,5 +56,9 @@ class Finding(Result):
         if not self.minimal:
             lines.append("Smaller sizes were not all proved impossible:")
         else:
-            lines.append("Every smaller size was proved impossible:" if searched else "No size is smaller.")
+            lines.append(
+                "Every smaller size was proved impossible:"
+                if searched
+                else "No size in the scope is smaller."
+            )
         return "\n".join([*lines, *searched, *(f"Wrote {path}." for path in self.files)])

@@ -64,8 +64,9 @@ class Search:
 
     def confirmed(self, sketch: Sketch) -> Case | None:
         """The space that z3 just found, if the real learners agree. They must, unless z3 had to guess."""
-        if self.question(observe(case := sketch.case())):
-            return case
+        for case in sketch.cases():
+            if self.question(observe(case)):
+                return case
         if not sketch.guessing:
             raise Disagreement(f"the real learners disagree with z3 about this space:\n{case}")
         return None

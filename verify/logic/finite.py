@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import combinations, pairwise, product
 from math import prod
 
+from learnability.spaces.errors import LimitError
 from learnability.verify.logic.model import Grammars, Link, Model, Test, remembered
 from learnability.verify.logic.truth import (
     FALSE,
@@ -25,6 +26,8 @@ from learnability.verify.logic.truth import (
     truth,
 )
 
+MOST_VALUES_FOR_BARRIERS = 6
+
 Setting = tuple[int, ...]
 Namer = Callable[[Truth], Truth]  # gives a long term a short name
 
@@ -32,7 +35,8 @@ Namer = Callable[[Truth], Truth]  # gives a long term a short name
 class Finite(Model):
     """Grammar `g` has the values `settings[g]`, and is legal if `legal[g]`. Every value is in use.
 
-    `side` is 0 before an edit and 1 after it. An illegal grammar generates nothing.
+    `side` is 0 before an edit and 1 after it. An illegal grammar generates nothing. The lists of
+    combinations and forms hold what the space may have, so a statement must use the quantifiers instead.
     """
 
     known = False  # whether there is just one space that this can be
@@ -48,9 +52,9 @@ class Finite(Model):
         super().__init__()
         self.settings, self.legal, self.side, self.named = settings, legal, side, named
         self.sizes = [max(column) + 1 for column in zip(*settings, strict=True)]
-        self.grammars = [Grammar(f"g{g}", g, known=self.known) for g in range(len(settings))]
+        self.combinations = [Grammar(f"g{g}", g, known=self.known) for g in range(len(settings))]
         self.parameters = [Parameter(f"p{p}", p, known=self.known) for p in range(len(self.sizes))]
-        self.forms = [f for f in forms if any(member is not FALSE for member in f.generators[side] or ())]
+        self._forms = [f for f in forms if any(member is not FALSE for member in f.generators[side] or ())]
 
     def _any(self, parts: Iterable[Truthy]) -> Truth:
         return self.named(any_of(parts))
@@ -64,32 +68,45 @@ class Finite(Model):
         return f.present & self._any(self._generators(f))
 
     def some(self, test: Test) -> Truth:
-        return self._any(legal & test(g) for g, legal in zip(self.grammars, self.legal, strict=True))
+        return self._any(legal & test(g) for g, legal in zip(self.combinations, self.legal, strict=True))
 
     def some_parameter(self, test: Callable[[Parameter], Truthy]) -> Truth:
         return self._any(map(test, self.parameters))
 
     def some_form(self, test: Callable[[Form], Truthy]) -> Truth:
-        return self._any(self._occurs(f) & test(f) for f in self.forms)
+        return self._any(self._occurs(f) & test(f) for f in self._forms)
 
     def some_link(self, test: Link) -> Truth:
         return self._any(self.legal[g.number] & self.legal[h.number] & test(g, h) for g, h in self._links)
+
+    def some_barrier(self, test: Callable[[Subspace], Truthy]) -> Truth:
+        if max(self.sizes) > MOST_VALUES_FOR_BARRIERS:
+            raise LimitError(
+                f"a parameter has {max(self.sizes)} values, and the limit for trying every barrier is "
+                f"{MOST_VALUES_FOR_BARRIERS}. Use fewer values."
+            )
+        return self._any(
+            test(_subspace(kept if q == p else range(n) for q, n in enumerate(self.sizes)))
+            for p, size in enumerate(self.sizes)
+            for k in range(1, max(size, 2))
+            for kept in combinations(range(size), k)
+        )
 
     def some_subspace(self, test: Callable[[Subspace], Truthy]) -> Truth:
         return self._any(map(test, self._subspaces))
 
     def at_least(self, number: int, test: Callable[[Form], Truthy]) -> Truth:
-        if any(f.many for f in self.forms):
+        if any(f.many for f in self._forms):
             raise NotApplicable("counts forms")
-        counts = [TRUE] + [FALSE] * min(number, len(self.forms) + 1)
-        for f in self.forms:
+        counts = [TRUE] + [FALSE] * min(number, len(self._forms) + 1)
+        for f in self._forms:
             passes = self.named(self._occurs(f) & test(f))
             counts = [TRUE] + [self.named(more | (fewer & passes)) for fewer, more in pairwise(counts)]
         return counts[-1]
 
     @cached_property
     def _links(self) -> list[tuple[Grammar, Grammar]]:
-        return [(g, h) for g, h in product(self.grammars, repeat=2) if self.neighbours(g, h)]
+        return [(g, h) for g, h in product(self.combinations, repeat=2) if self.neighbours(g, h)]
 
     @cached_property
     def _subspaces(self) -> list[Subspace]:
@@ -133,7 +150,7 @@ class Finite(Model):
                 _bits(member is not FALSE for member in self._generators(f)),
                 _bits(member is TRUE for member in self._generators(f)),
             )
-            for f in self.forms
+            for f in self._forms
         ]
 
     def has_form(self, by: Grammars, but_not: Grammars = ()) -> Truth:
@@ -143,7 +160,7 @@ class Finite(Model):
             needs, bars = (sum(1 << g for g in side if side[g] is TRUE) for side in (inside, outside))
             self.memory[key] = self._any(
                 self._fits(f, inside, outside, bool(needs))
-                for f, (may, must) in zip(self.forms, self._masks, strict=True)
+                for f, (may, must) in zip(self._forms, self._masks, strict=True)
                 if may & needs == needs and not must & bars
             )
         found: Truth = self.memory[key]
@@ -152,7 +169,7 @@ class Finite(Model):
     def _picked(self, grammars: Grammars, guarded: bool) -> dict[int, Truth]:
         if not callable(grammars):
             return {g.number: TRUE for g in grammars}
-        picks = [(self.legal[g.number] if guarded else TRUE) & grammars(g) for g in self.grammars]
+        picks = [(self.legal[g.number] if guarded else TRUE) & grammars(g) for g in self.combinations]
         return {g: self.named(picked) for g, picked in enumerate(picks) if picked is not FALSE}
 
     def _fits(self, f: Form, inside: dict[int, Truth], outside: dict[int, Truth], occurs: bool) -> Truth:
@@ -171,14 +188,14 @@ class Finite(Model):
         return state
 
     def _successors(self, link: Link) -> list[list[tuple[int, Truth]]]:
-        successors: list[list[tuple[int, Truth]]] = [[] for _ in self.grammars]
+        successors: list[list[tuple[int, Truth]]] = [[] for _ in self.combinations]
         for g, h in self._links:
             if (linked := self.legal[g.number] & self.legal[h.number] & link(g, h)) is not FALSE:
                 successors[g.number].append((h.number, self.named(linked)))
         return successors
 
     def reach(self, ends: Test, link: Link) -> Callable[[Grammar], Truth]:
-        start, successors = [self.named(truth(ends(g))) for g in self.grammars], self._successors(link)
+        start, successors = [self.named(truth(ends(g))) for g in self.combinations], self._successors(link)
 
         def step(state: list[Truth]) -> list[Truth]:
             onward = (any_of(linked & state[h] for h, linked in links) for links in successors)
@@ -195,7 +212,7 @@ class Finite(Model):
     def maxima_cycle(self, t: Grammar) -> Truth:
         successors = self._successors(lambda g, h: self.moves(t, g, h))
         endless = self._settled(
-            [self.maximum(t, g) for g in self.grammars],
+            [self.maximum(t, g) for g in self.combinations],
             lambda state: [
                 state[g] & any_of(linked & state[h] for h, linked in links)
                 for g, links in enumerate(successors)
@@ -212,9 +229,9 @@ class Finite(Model):
             def dropped(g: Grammar, p: Parameter) -> Truth:
                 return FALSE if self.agree(g, t, p) else self.cue(t, _lookup(state), g, p)
 
-            return [~any_of(dropped(g, p) for p in self.parameters) for g in self.grammars]
+            return [~any_of(dropped(g, p) for p in self.parameters) for g in self.combinations]
 
-        return self._settled([TRUE] * len(self.grammars), step, sum(self.sizes) - len(self.sizes))
+        return self._settled([TRUE] * len(self.combinations), step, sum(self.sizes) - len(self.sizes))
 
     def remains(self, t: Grammar, g: Grammar) -> Truth:
         return self._remaining(t)[g.number]

@@ -32,6 +32,7 @@ from learnability.verify.solver.queries import Query
 
 E = TypeVar("E", bound=Element)
 Predicate = Callable[[Grammar], Truth]
+VARIABLE = re.compile(r"\bx\d+\b")
 
 
 class Chain(NamedTuple):
@@ -77,9 +78,23 @@ class Theory:
             return Truth(f"{binder} {body.term.removeprefix('(exists (')}")
         return Truth(f"{binder}) {body.term})")
 
+    def fixed(self, test: Callable[..., Truthy], grammars: int) -> Callable[..., Truth]:
+        """A test of that many grammars, as it is now: the Python variables that it reads may change later."""
+        names = [f"x{next(self.numbers)}" for _ in range(grammars)]
+        self.bound += names
+        body = truth(test(*map(Grammar, names)))
+        del self.bound[-grammars:]
+
+        def applied(*chosen: Grammar) -> Truth:
+            given = dict(zip(names, (g.name for g in chosen), strict=True))
+            term = VARIABLE.sub(lambda found: given.get(found[0], found[0]), body.term)
+            return body if term == body.term else Truth(term)
+
+        return applied
+
     def closed(self, sentence: Truth) -> Truth:
         """The sentence, which must not depend on a variable that is bound further out."""
-        if set(self.bound).intersection(re.findall(r"x\d+", sentence.term)):
+        if set(self.bound).intersection(VARIABLE.findall(sentence.term)):
             raise NotApplicable("needs induction inside a quantifier")
         return sentence
 
@@ -141,7 +156,9 @@ class FirstOrder(Model):
 
     def reach(self, ends: Test, link: Link) -> Predicate:
         chain = Chain(
-            self.theory.relation("reaches", Grammar), ends, lambda g, h: self.neighbours(g, h) & link(g, h)
+            self.theory.relation("reaches", Grammar),
+            self.theory.fixed(ends, 1),
+            self.theory.fixed(lambda g, h: self.neighbours(g, h) & link(g, h), 2),
         )
         for rule in self._rules(chain, chain.reaches):
             self.theory.assume(rule)

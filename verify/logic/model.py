@@ -72,6 +72,10 @@ class Model(ABC):
         """Some natural class passes the test. It may hold no legal grammar."""
         raise NotApplicable("ranges over subspaces")
 
+    def some_barrier(self, test: Callable[[Subspace], Truthy]) -> Truth:
+        """Some natural class that restricts only one parameter passes the test."""
+        raise NotApplicable("ranges over subspaces")
+
     def some_link(self, test: Link) -> Truth:
         """Some ordered pair of neighbours passes the test."""
         return self.some(lambda g: self.some(lambda h: self.neighbours(g, h) & test(g, h)))
@@ -147,7 +151,7 @@ class Model(ABC):
 
     @abstractmethod
     def earlier(self, g: Grammar, h: Grammar) -> Truth:
-        """`g` comes before `h` in a list of all the grammars, which may be in any order."""
+        """`g` comes before `h` in the space's list of grammars, which is in the order of their values."""
 
     def within(self, c: Subspace, g: Grammar) -> Truth:
         """`g` is in the natural class."""
@@ -264,15 +268,19 @@ class Model(ABC):
         return self.reach(lambda g: self.maximum(t, g), lambda g, h: self.moves(t, g, h))
 
     def barrier_works(self, t: Grammar, like: Grammar, *held: Parameter) -> Truth:
-        """The TLA learns `t` if it must at first keep the values that `like` has for these parameters.
+        """The TLA learns `t` if it must at first keep the values that `like` has for these parameters."""
+        return self._matures(t, lambda g: all_of(self.agree(g, like, p) for p in held))
 
-        That is so, as the wait grows, if from every allowed grammar it can get behind the barrier to
-        one from which no local maximum can be reached (section 4.4).
+    def learns_behind(self, t: Grammar, c: Subspace) -> Truth:
+        """The TLA learns `t` if it must at first stay in the natural class."""
+        return self._matures(t, partial(self.within, c))
+
+    def _matures(self, t: Grammar, allowed: Callable[[Grammar], Truth]) -> Truth:
+        """Whether a barrier works, as the wait grows (section 4.4).
+
+        It does if from every allowed grammar the learner can get, behind the barrier, to one from which
+        no local maximum can be reached.
         """
-
-        def allowed(g: Grammar) -> Truth:
-            return all_of(self.agree(g, like, p) for p in held)
-
         settles = self.reach(
             lambda g: allowed(g) & ~self._unsafe(t)(g),
             lambda g, h: allowed(g) & allowed(h) & self.moves(t, g, h),

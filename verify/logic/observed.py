@@ -17,7 +17,7 @@ from learnability.spaces.space import Space
 from learnability.verify.logic.cases import Case
 from learnability.verify.logic.finite import Finite
 from learnability.verify.logic.model import remembered
-from learnability.verify.logic.truth import TRUE, Form, Grammar, Parameter, Truth, truth
+from learnability.verify.logic.truth import TRUE, Form, Grammar, Parameter, Subspace, Truth, truth
 from learnability.verify.problem import analysis, pose
 
 EPSILON = "1/10"  # every positive epsilon allows the same moves
@@ -34,7 +34,7 @@ def observe(case: Case) -> "Observed":
         model.edit["after"] = after[0]
     if len(case.changes) == 1:
         ((g, form),) = case.changes
-        model.edit |= {"edited": model.grammars[g], "form": forms[case.forms.index(form)]}
+        model.edit |= {"edited": model.combinations[g], "form": forms[case.forms.index(form)]}
     return model
 
 
@@ -86,6 +86,17 @@ class Observed(Finite):
         values = list(self.space.grammar(int(like)).items())
         return truth(self._learned_behind(show(dict(values[p] for p in held)))[t]) if held else self.learns(t)
 
+    def learns_behind(self, t: Grammar, c: Subspace) -> Truth:
+        if not self.some(lambda g: self.within(c, g)):
+            return TRUE  # there is no start from which to fail
+        barred = [
+            f"{name}!={value}"
+            for (name, values), kept in zip(self.space.parameters.items(), c.values, strict=True)
+            for v, value in enumerate(values)
+            if v not in kept
+        ]
+        return truth(self._learned_behind(",".join(barred))[t]) if barred else self.learns(t)
+
     def _ends(self, learner: Learner, t: Grammar, passes: int) -> list[int]:
         """What a learner holds after that many passes through the target's language."""
         language = self.space.language(int(t))
@@ -95,7 +106,7 @@ class Observed(Finite):
 
     def enumerates(self, t: Grammar) -> Truth:
         (end,) = self._ends(Enumeration(lambda space: np.arange(len(space))), t, len(self.space))
-        return self.goal(t, self.grammars[end])
+        return self.goal(t, self.combinations[end])
 
     @remembered
     def _left(self, t: Grammar) -> list[int]:

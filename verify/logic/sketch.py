@@ -8,7 +8,7 @@ them. One that does raises `NotApplicable`.
 many forms.
 
 The vocabulary cannot tell one value of a parameter from another, so the grammar that an edit changes
-is taken to be the first.
+is taken to be the first. Plain Python can, so it is shown each renaming of the values.
 """
 
 from collections.abc import Iterator, Sequence
@@ -90,7 +90,7 @@ class Sketch:
         if shape.edit:
             self.model.edit["after"] = self.models[1]
         if single:
-            self.model.edit |= {"edited": self.model.grammars[0], "form": single[0]}
+            self.model.edit |= {"edited": self.model.combinations[0], "form": single[0]}
         if shape.edit == "add-fresh":
             self.require(self.models[1].some_form(lambda f: ~any_of(f.generators[0] or ())))
 
@@ -120,8 +120,13 @@ class Sketch:
         """Rule out the space that the last check found."""
         self.require(any_of(~v if self._value(v) else v for v in self._unknowns))
 
-    def case(self) -> Case:
-        """The space that the last check found."""
+    def cases(self) -> Iterator[Case]:
+        """The space that the last check found and, if z3 guessed, its copies with another grammar edited."""
+        moved = self.guessing and "edited" in self.model.edit
+        return map(self.case, range(len(self.settings) if moved else 1))
+
+    def case(self, first: int = 0) -> Case:
+        """The space that the last check found, with values swapped to take grammar 0 to `first`."""
         found = [f for f in self.forms if self._value(f.present)]
         found.sort(key=lambda f: [not self._value(m) for side in f.generators[::-1] for m in side or ()])
         spelling = {f.name: chr(ord("a") + n % 26) + str(n // 26 or "") for n, f in enumerate(found)}
@@ -129,9 +134,13 @@ class Sketch:
         def language(g: int, side: int) -> list[str]:
             return [spelling[f.name] for f in found if (by := f.generators[side]) and self._value(by[g])]
 
+        def setting(g: int) -> tuple[int, ...]:
+            pairs = zip(self.settings[g], self.settings[first], strict=True)
+            return tuple({0: other, other: 0}.get(value, value) for value, other in pairs)
+
         legal = [g for g, is_legal in enumerate(self.legal) if self._value(is_legal)]
         return Case(
-            *(numbered({self.settings[g]: language(g, m.side) for g in legal}, "found") for m in self.models)
+            *(numbered({setting(g): language(g, m.side) for g in legal}, "found") for m in self.models)
         )
 
     def _value(self, symbol: Truth) -> bool:
@@ -190,7 +199,7 @@ class Sketch:
 
     def _require_a_space(self, model: Finite) -> None:
         """Exactly the legal grammars have forms, and every value is in use."""
-        for g in model.grammars:
+        for g in model.combinations:
             self.require(self.legal[g.number].iff(model.has_form([g])))
         for p, size in enumerate(self.shape.values):
             having = (

@@ -20,6 +20,10 @@ class NeedsSpace(NotApplicable):
     """The statement is plain Python, which only runs on a known space."""
 
 
+class Undetermined(InputError):
+    """Python was asked to branch on a truth value that depends on an unknown space."""
+
+
 class Truth:
     """True, false, or an SMT-LIB term. Combine them with `&`, `|`, `~`, `implies` and `iff`.
 
@@ -37,7 +41,7 @@ class Truth:
 
     def __bool__(self) -> bool:
         if self is not TRUE and self is not FALSE:
-            raise InputError("this depends on an unknown space. Use &, | and ~, not and, or, not and if.")
+            raise Undetermined("this depends on an unknown space. Use &, | and ~, not and, or, not and if.")
         return self is TRUE
 
     def __and__(self, other: Truthy) -> Truth:
@@ -122,6 +126,9 @@ class Element:
 
     def __ne__(self, other: Self) -> Truth:  # type: ignore[override]
         return ~(self == other)
+
+    def __bool__(self) -> bool:
+        raise InputError(f"a {type(self).__name__.lower()} stands for true or false. Check the arguments.")
 
     def __index__(self) -> int:
         if not self.known:  # z3 takes the values of a parameter to be alike

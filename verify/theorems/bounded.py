@@ -28,6 +28,7 @@ class Bounded:
     undecided: list[Shape] = field(default_factory=list)
     counterexample: Case | None = None
     minimal: bool = False
+    vacuous: bool = False  # no space of the proved shapes was shown to meet the premises
 
     def attempt(self, thorough: bool) -> None:
         """Go through the shapes, until one holds a counterexample."""

@@ -11,7 +11,7 @@ from learnability.spaces.grammars import show
 from learnability.verify.logic.blame import blaming_author
 from learnability.verify.logic.cases import Case
 from learnability.verify.logic.observed import observe
-from learnability.verify.logic.truth import Grammar, NotApplicable
+from learnability.verify.logic.truth import Grammar, NotApplicable, Undetermined
 from learnability.verify.results import Verdict, count
 from learnability.verify.solver.queries import DEFAULT_BUDGET, Solver
 from learnability.verify.theorems.all_sizes import prove_statement, prove_step
@@ -70,16 +70,19 @@ def _check(theorem: Theorem, solver: Solver, thorough: bool, examples: int, seed
         least = f"the smallest {'binary one' if binary else 'of its shape, and no binary one was found'}"
         how = f"z3 found a counterexample: {least if bounded.minimal else 'not proved to be the smallest'}."
         return replace(_refutation(theorem, case, {}, how), minimal=bounded.minimal)
-    trial = try_on_random_cases(theorem, examples, seed)
+    trial = try_on_random_cases(theorem, examples, seed, thorough)
     if not (trial.failure or (trial.met and (bounded.proved or all(trial.premises.values())))):
-        trial = try_on_random_cases(theorem, examples * PERSISTENCE, seed)
+        trial = try_on_random_cases(theorem, examples * PERSISTENCE, seed, thorough)
     if trial.failure:
         return _refutation(theorem, *trial.failure, "Hypothesis found a counterexample, and shrank it.")
-    if not trial.met and not bounded.shows(None):
+    bounded.vacuous = bool(trial.premises) and not bounded.shows(None)
+    if bounded.vacuous and not trial.met:
         raise InputError(
             f"nothing that was tried meets the premises of {theorem.name}. "
             "Correct them, or give `spaces` a strategy that meets them."
         )
+    if bounded.vacuous and bounded.proved:
+        obstacle = "z3 up to a size: no proof, as no space so small was shown to meet the premises."
     return _passed(theorem, solver, trial, bounded, obstacle)
 
 
@@ -89,14 +92,14 @@ def _passed(theorem: Theorem, solver: Solver, trial: Trial, bounded: Bounded, ob
         if theorem.edit
         else count(trial.tried, "random space")
     )
-    shapes = ", ".join(str(sketch.shape) for sketch, _ in bounded.proved)
+    shapes = ", ".join(str(sketch.shape) for sketch, _ in bounded.proved if not bounded.vacuous)
     up_to = f"every space with {shapes} values, any legal combinations and any number of forms"
     undecided = ", ".join(map(str, bounded.undecided))
     steps = [prove_step(theorem, step, solver) for step in theorem.steps]
     everywhere, outcome = _all_sizes(theorem, solver)
     ways: dict[Earned, bool] = {
         "tested": bool(trial.met),
-        "bounded": bool(bounded.proved) and not undecided,
+        "bounded": bool(shapes) and not undecided,
         "steps": bool(steps) and all(steps),
         "all-sizes": everywhere,
     }
@@ -124,6 +127,8 @@ def _all_sizes(theorem: Theorem, solver: Solver) -> tuple[bool, str]:
         proved = prove_statement(theorem, solver)
     except NotApplicable as error:
         return False, f"does not apply, as the statement {error}"
+    except Undetermined:
+        return False, "does not apply, as the statement branches in Python. Use &, | and ~"
     return proved, "proved" if proved else "no proof was found"
 
 

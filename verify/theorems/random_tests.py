@@ -30,8 +30,8 @@ class Trial:
     failure: Example | None = None  # shrunk
 
 
-def try_on_random_cases(theorem: Theorem, examples: int, seed: int) -> Trial:
-    """Look for a case in which the theorem fails."""
+def try_on_random_cases(theorem: Theorem, examples: int, seed: int, thorough: bool = False) -> Trial:
+    """Look for a case in which the theorem fails. A thorough search goes beyond z3's sizes."""
     trial = Trial()
 
     def fails(example: Example) -> bool:
@@ -51,12 +51,14 @@ def try_on_random_cases(theorem: Theorem, examples: int, seed: int) -> Trial:
         verbosity=hypothesis.Verbosity.quiet,
     )
     with _leaving_no_files(), suppress(NoSuchExample):
-        trial.failure = hypothesis.find(_examples(theorem), fails, settings=settings, random=Random(seed))
+        cases = _examples(theorem, thorough)
+        trial.failure = hypothesis.find(cases, fails, settings=settings, random=Random(seed))
     return trial
 
 
-def _examples(theorem: Theorem) -> st.SearchStrategy[Example]:
-    first = spaces(max_grammars=9, max_forms=6) if theorem.spaces is None else theorem.spaces
+def _examples(theorem: Theorem, thorough: bool) -> st.SearchStrategy[Example]:
+    usual = spaces(max_parameters=4, max_grammars=16) if thorough else spaces(max_grammars=9, max_forms=6)
+    first = usual if theorem.spaces is None else theorem.spaces
     cases = edits(first, theorem.edit) if theorem.edit else first.map(Case)
 
     @st.composite

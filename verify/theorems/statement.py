@@ -110,10 +110,10 @@ class Theorem:
 
     @cached_property
     def variables(self) -> dict[str, type[Grammar] | type[Parameter]]:
-        """The arguments after the model that range over the space."""
+        """The arguments after the model that range over the space. One with a default keeps it."""
         arguments = list(inspect.signature(self.function).parameters.values())[1:]
         sorts: dict[str, type[Grammar] | type[Parameter]] = {}
-        for argument in (a for a in arguments if a.name not in self.draws):
+        for argument in (a for a in arguments if a.name not in self.draws and a.default is a.empty):
             sort = str(getattr(argument.annotation, "__name__", argument.annotation)).rpartition(".")[2]
             if sort not in ("_empty", "Grammar", "Parameter"):
                 raise InputError(
@@ -141,9 +141,11 @@ class Theorem:
         )
 
     def _choices(self, model: Finite, symmetric: bool) -> Iterator[tuple[Truth, Sequence[Element]]]:
-        ranges = [model.grammars if sort is Grammar else model.parameters for sort in self.variables.values()]
+        ranges = [
+            model.combinations if sort is Grammar else model.parameters for sort in self.variables.values()
+        ]
         if symmetric and Grammar in (sorts := list(self.variables.values())):
-            ranges[sorts.index(Grammar)] = model.grammars[:1]
+            ranges[sorts.index(Grammar)] = model.combinations[:1]
         for choice in product(*ranges):
             yield all_of(model.legal[e.number] if isinstance(e, Grammar) else TRUE for e in choice), choice
 
