@@ -1,7 +1,7 @@
 """Grammars as users name them: `spec=first,v2=no`."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from unicodedata import normalize
 
 from learnability.spaces.errors import InputError, unknown_name
@@ -57,4 +57,8 @@ def alternatives(selection: Selection | None) -> list[Values]:
     """The alternatives of a selection. There are none when it selects everything."""
     if selection is None:
         return []
-    return [selection] if isinstance(selection, str | Mapping) else list(selection)
+    one = isinstance(selection, str | Mapping) or not isinstance(selection, Iterable)
+    found: list[Any] = [selection] if one else list(selection)
+    if not all(isinstance(values, str | Mapping) for values in found):
+        raise InputError(f"{selection!r} does not name grammars. Give their values, like 'v2=no'.")
+    return found

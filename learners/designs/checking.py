@@ -216,7 +216,8 @@ class Checker:
         """Some values for some parameters."""
         if not isinstance(table, Mapping):
             parameter, values = next(iter(self.parameters.items()))
-            raise InputError(f'settings are a table, not {table!r}. Write {{ {parameter} = "{values[0]}" }}.')
+            example = f'{{ "{parameter}" = "{values[0]}" }}'
+            raise InputError(f"settings are a table, not {table!r}. Write {example}.")
         region: dict[str, frozenset[str]] = {}
         for name, values in table.items():
             parameter = spelled("parameter", str(name), self.parameters)

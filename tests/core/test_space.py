@@ -143,3 +143,9 @@ def test_a_newcomers_slips_are_named(parameters, rule, words):
 
 def test_a_scope_may_be_one_string():
     assert Space.from_rule({"p": ["a"]}, lambda g: ["S"], scope="short forms").scope == ("short forms",)
+
+
+@pytest.mark.parametrize("selection", [0, [0, 1]])
+def test_grammars_are_not_selected_by_number(selection):
+    with pytest.raises(InputError, match="does not name grammars"):
+        load_space("gibson-wexler").select(selection)

@@ -36,7 +36,7 @@ def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask. Install the extra: learnability[cluster].") from None
+        raise InputError('--scheduler needs Dask. In your clone, run: pip install ".[cluster]"') from None
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
