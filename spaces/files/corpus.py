@@ -40,6 +40,8 @@ def load_corpus(
         return {"": _given(corpus, spelling)}
     try:
         languages = _read(layout_of(views(Path(corpus), encoding, ("", "\t", ";", ",")), spelling), spelling)
+        if not encoding:
+            _refuse_garbled(languages, spelling)
     except InputError as error:
         raise error.at(corpus) from None
     for name, counts in languages.items():
@@ -118,6 +120,17 @@ def _refuse_prose(sheet: Sheet, forms: Column, spelling: Spelling, bare: bool) -
                 f"{text[:80]!r} is unlike the space's forms, such as {spelling.space.forms[0]!r}. Delete any "
                 "title, comment or numbering. If it is a form, put the heading form above the list.",
                 forms.codes == k,
+            )
+
+
+def _refuse_garbled(languages: dict[str, Counts], spelling: Spelling) -> None:
+    """A code page is a guess, and a wrong one would make good forms look foreign."""
+    forms = {form for counts in languages.values() for form in counts if not form.isascii()}
+    for token in sorted({token for form in forms for token in form.split()}):
+        if twin := spelling.garbled(token):
+            raise InputError(
+                f"the token {token!r} is the space's {twin!r} in another code page. Save both as UTF-8, "
+                "or name the code page, such as --encoding cp1250."
             )
 
 

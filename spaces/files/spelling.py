@@ -8,6 +8,7 @@ from learnability.spaces.space import Space
 
 _SYLLABLE = re.compile("[LHC][012]?")
 _STRESSED_WORD = re.compile(r"[\[/|]?[ .()]*+(?:[LHC][012]?[ .()]*+)++[\]/|]?")
+_PAGES = [f"cp{n}" for n in (874, 932, 936, 949, 950, *range(1250, 1259))] + ["gb18030", "mac-roman"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,20 @@ class Spelling:
             return len(text) > 1 and bool(_STRESSED_WORD.fullmatch(text))  # `C` may name a language
         return bool(text) and self.tokens.issuperset(text.split())
 
+    def garbled(self, token: str) -> str | None:
+        """The space's token that a foreign one would be, had either file been read in a wrong code page."""
+        twins = [] if token in self.tokens else map(self._saved_as.get, _saved(token))
+        return next(filter(None, twins), None)
+
+    @cached_property
+    def _saved_as(self) -> dict[bytes, str]:
+        return {saved: token for token in sorted(self.tokens) for saved in _saved(token)}
+
     def is_shape(self, text: str) -> bool:
         """Whether a cell gives a word's syllables without their stress."""
         return self.stress and not re.search("[12]", text)
+
+
+def _saved(token: str) -> list[bytes]:
+    """The bytes of a token in each code page that has its letters."""
+    return [saved for page in _PAGES if (saved := token.encode(page, "ignore")).decode(page) == token]

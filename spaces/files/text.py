@@ -13,13 +13,10 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import reading
 from learnability.spaces.limits import LIMITS, within
 
-# A code page is never guessed. A table has few letters past ASCII, and most code pages can read them:
-# the bytes of Western "tête" are Central European "tęte", and no detector can tell which was typed.
 UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-REMEDY = (
-    "Save the file as UTF-8 (“CSV UTF-8” in Excel), or name its code page: --encoding cp1252 for Western "
-    "European, cp1250 for Central European, cp1251 for Cyrillic, cp1253 for Greek, cp932 for Japanese."
-)
+# The others need --encoding: the bytes of Western "tête" are also Central European "tęte".
+CODE_PAGES = ["cp1252", "cp932", "cp949", "gb18030"]
+REMEDY = "Save it as UTF-8 (“CSV UTF-8” in Excel), or name its code page, such as --encoding cp1250."
 
 
 def notice(message: str, path: Path) -> None:
@@ -71,15 +68,19 @@ class Source:
         return None
 
     def encoding(self, given: str | None) -> str:
-        """The form of Unicode that chardet finds. `given` is for a file that is in none."""
+        """The encoding that chardet finds. `given` is for a file that is not Unicode."""
         from chardet import detect
 
         try:
             other = TextIOWrapper(BytesIO(), given or "utf-8").encoding
         except (LookupError, ValueError):
             raise InputError(f"unknown encoding {given!r}. Give a name such as utf-8 or cp1252.") from None
-        found = detect(self._sample(), include_encodings=UNICODE, no_match_encoding=None)["encoding"]
-        return codecs.lookup(found or other).name.removesuffix("-sig")
+        candidates = UNICODE if given else UNICODE + CODE_PAGES
+        found = detect(self._sample(), include_encodings=candidates, no_match_encoding=None)["encoding"]
+        name = codecs.lookup(found or other).name.removesuffix("-sig")
+        if not (given or name.startswith("utf")):
+            notice(f"read as {name}. If its letters look wrong, give --encoding.", self.path)
+        return name
 
     def _sample(self) -> bytes:
         """The first block that is not plain ASCII, so that a large file is never held whole."""

@@ -265,3 +265,16 @@ def test_each_target_may_have_counts_of_its_own(saved):
 def test_weights_that_make_no_sense(weights, missing):
     with pytest.raises(InputError):
         reweighted(drop(), weights, missing_weight=missing)
+
+
+@pytest.mark.parametrize(
+    "word, page", [("głowa", "cp1250"), ("глагол", "cp1251"), ("όχι", "cp1253"), ("動詞", "big5")]
+)
+@pytest.mark.parametrize("misread", ["space.csv", "heard.csv"])
+def test_a_wrongly_guessed_code_page_never_changes_a_fit(tmp_path, word, page, misread):
+    for name, text in {"space.csv": f"p,form\na,S {word}\nb,V\n", "heard.csv": f"form\nS {word}\n"}.items():
+        (tmp_path / name).write_text(text, page if name == misread else "utf-8")
+    files = tmp_path / "space.csv", tmp_path / "heard.csv"
+    with pytest.raises(InputError, match="another code page"):
+        fit(*files)
+    assert fit(*files, encoding=page).exit_code == 0

@@ -220,5 +220,5 @@ def test_a_scheduler_that_does_not_answer(monkeypatch):
 
 def test_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"learnability\[cluster\]"):
+    with pytest.raises(InputError, match=r"install ..\[cluster\]"):
         Executor(scheduler="never dialled").map(abs, [1])

@@ -51,7 +51,7 @@ SAVED = {
     "semicolons": SEMICOLONS,
     "tabs": CLEAN.replace(",", "\t"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "Windows line ends": CLEAN.replace("\n", "\r\n"),
+    "Windows-1252": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
     "old Mac line ends": CLEAN.replace("\n", "\r"),
@@ -151,15 +151,17 @@ def test_merged_spellings_are_announced(read, caplog):
     ],
 )
 @pytest.mark.parametrize("end", ["", "\r\n"])
-def test_a_code_page_is_named_and_never_guessed(read, word, page, end):
+def test_a_code_page_is_found_or_named(read, word, page, end):
     text = f"a,form\r\nx,S\r\nx,{word}{end}"
-    with pytest.raises(InputError, match=r"line 3: this is not utf-8 .* --encoding"):
-        read(text.encode(page))
+    if page in ("cp1252", "cp932"):
+        assert set(read(text.encode(page)).forms) == {"S", word}
     for saved_as in (page, "utf-8", "utf-16"):  # the option reaches every file of a command
         assert set(read(text.encode(saved_as), encoding=page).forms) == {"S", word}
 
 
-@pytest.mark.parametrize("name, words", [("utf-8", "not utf-8"), ("klingon", "unknown"), ("hex", "unknown")])
+@pytest.mark.parametrize(
+    "name, words", [("utf-8", "line 2: this is not utf-8"), ("klingon", "unknown"), ("hex", "unknown")]
+)
 def test_a_wrong_encoding(read, name, words):
     with pytest.raises(InputError, match=words):
         read("a,form\nx,głowa\n".encode("cp1250"), encoding=name)
@@ -184,7 +186,7 @@ def test_an_accent_far_down_a_large_file_is_seen(folder):
     text = "plain\n" * 400_000 + "tête\n"
     for encoding in ("utf-8", "cp1252"):
         (folder / "late.txt").write_bytes(text.encode(encoding))
-        assert read_text(folder / "late.txt", "cp1252") == text
+        assert read_text(folder / "late.txt") == text
 
 
 CELLS = st.sampled_from(

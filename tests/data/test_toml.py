@@ -44,7 +44,7 @@ def test_designs_and_claims_as_people_save_them(tmp_path, way):
     (tmp_path / "space.csv").write_bytes(SPACE.encode())
     (tmp_path / "cues.toml").write_bytes(SAVED[way](DESIGN))
     (tmp_path / "claims.toml").write_bytes(SAVED[way](CLAIMS))
-    result = run("check", tmp_path, *["--encoding", "cp1252"] * (way == "Windows-1252"))
+    result = run("check", tmp_path)
     assert result.exit_code == 0 and "été" in result.stdout
 
 

@@ -28,7 +28,7 @@ def _only(context: click.Context, option: click.Parameter, values: tuple[Any, ..
 
 once = partial(click.option, multiple=True, callback=_only)  # click would silently keep the last
 encoding_option = click.option(
-    "--encoding", metavar="NAME", help="The code page of files that are not Unicode, such as cp1252."
+    "--encoding", metavar="NAME", help="The code page of files that are not Unicode, such as cp1250."
 )
 format_option = click.option("--format", type=click.Choice(["colag"]), help="Read the CoLAG lab's files.")
 space_options = together(click.argument("space"), encoding_option, format_option)
