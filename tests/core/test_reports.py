@@ -1,17 +1,20 @@
 import csv
 import os
+import re
 import shutil
 import subprocess
 from html.parser import HTMLParser
+from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support import run
+from support import ROOT, run
 
 from learnability.spaces import Space
 from learnability.verify import init, markov, prove
 from learnability.verify.reports import save_figure, save_html, save_table
+from learnability.verify.reports.drawing import graph_figure
 from learnability.verify.reports.graphs import proof_graph
 
 NASTY = ["</svg><script>alert(1)</script>", r"=1+1 $\frac$ 50% a_b &amp;"]
@@ -130,3 +133,43 @@ def test_the_page_in_a_browser(tmp_path):
     command = ["chromium", *(f"--{flag}" for flag in flags), (tmp_path / "frame.html").as_uri()]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
     assert "figure true scripts 0 fits true refuted tla on <b>" in Page(shown).text
+
+
+def design(*steps):
+    """Write cues.toml from (name, (pattern, settings), ...) for each step."""
+    branch = '[[step.branch]]\nseen = "{}"\nset = {{ {} }}\n'.format
+    text = "".join(
+        f'[[step]]\nname = "{name}"\n' + "".join(branch(*b) for b in rest) for name, *rest in steps
+    )
+    Path("cues.toml").write_text(text)
+    return proof_graph(prove("space.csv", design="cues.toml"))
+
+
+def test_the_tree_blames_the_right_step_and_no_wrong_end_is_green():
+    init()
+    graph = design(
+        ("first", (".*", 'comp = "first"')), ("second", ("S V", 'drop = "no"'), ("V", 'drop = "yes"'))
+    )
+    assert [box.role for box in graph.boxes.values()] == ["step", "trap", "trap", "trap"]
+    assert list(graph.boxes.values())[1].label.startswith("wrong after “first”")
+
+
+def test_the_captions_of_a_wide_fan_do_not_overlap():
+    proof = prove("gibson-wexler", design=ROOT / "proofs/chapter3/eight-forms.toml")
+    figure = graph_figure(proof_graph(proof))
+    figure.draw_without_rendering()
+    frames = [text.get_window_extent() for text in figure.axes[0].texts if text.get_text()]
+    assert len(frames) == 17 and not any(a.overlaps(b) for a, b in combinations(frames, 2))
+
+
+def test_a_page_of_claims_is_coloured_by_what_was_expected():
+    init()
+    Path("claims.toml").write_text(Path("claims.toml").read_text().replace('"proved"', '"refuted"', 1))
+    run("check", ".", "--html", "p.html")
+    badges = re.findall('class="verdict (\\w+)"', Path("p.html").read_text(encoding="utf-8"))
+    assert badges[:4] == ["failed", "failed", "ok", "ok"]
+
+
+def test_latex_makes_no_ligatures():
+    save_table(prove(Space.from_rule({"p": ["x--x", "?`''"]}, lambda g: ["V"]), "tla"), "t.tex")
+    assert all(cell in Path("t.tex").read_text() for cell in ["x-{}-x", r"?\textasciigrave{}'{}'"])

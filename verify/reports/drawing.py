@@ -1,5 +1,6 @@
 """Figures, drawn with Matplotlib. Labels are plain text: a `$` in one is a dollar sign."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from textwrap import wrap
@@ -27,9 +28,15 @@ RED, GREY, BLUE = "#b3261e", "#6b7280", "#2563a8"
 
 
 def wrapped(text: str, width: int, most: int = 7) -> str:
-    """Printable text in a few short lines."""
+    """Printable text in a few short lines. A grammar is broken after a comma, and not inside a value.
+
+    >>> print(wrapped("sets spec=final,comp=final", 20))
+    sets spec=final,
+    comp=final
+    """
     printable = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
-    lines = [short for line in printable.split("\n") for short in wrap(line, width)]
+    spaced = re.sub(r",(?=[^\s,=]+=)", ", ", printable).split("\n")
+    lines = [short for line in spaced for short in wrap(line, width, break_on_hyphens=False)]
     return "\n".join(lines if len(lines) <= most else [*lines[: most - 1], "…"])
 
 
@@ -40,12 +47,15 @@ def graph_figure(graph: Graph) -> Figure:
     labels = {
         key: wrapped(box.label, 60 if max(sizes.values()) == 1 else 22) for key, box in graph.boxes.items()
     }
-    captions = [wrapped(arrow.label, 26, 4) for arrow in graph.arrows]
-    lines = sum(
+    width = 22 if max(sizes.values()) > 4 else 34
+    captions = [wrapped(arrow.label, width, 6) for arrow in graph.arrows]
+    entering = Counter(arrow.other for arrow in graph.arrows)
+    tallest = [
         max((text.count("\n") + 1 for text in texts), default=0) for texts in (labels.values(), captions)
-    )
-    pitch = 0.5 + 0.15 * lines
-    figure = Figure((max(7, 1.75 * max(sizes.values())), 0.9 + len(row) * pitch), layout="constrained")
+    ]
+    pitch = (0.7 if any(captions) and max(sizes.values()) > 1 else 0.5) + 0.15 * sum(tallest)
+    half = (0.075 * tallest[0] + 0.15) / pitch  # of a box with its arrowhead, in layers
+    figure = Figure((max(7, 1.6 * max(sizes.values())), 0.9 + len(row) * pitch), layout="constrained")
     axes = figure.add_subplot(xlim=(0, 1), ylim=(len(row) - 0.6, -0.4), title=wrapped(graph.title, 80))
     axes.set_axis_off()
     at = {key: (across[key], row[box.layer]) for key, box in graph.boxes.items()}
@@ -60,23 +70,24 @@ def graph_figure(graph: Graph) -> Figure:
     for arrow, caption in zip(graph.arrows, captions, strict=True):
         (x, y), (other_x, other_y) = at[arrow.source], at[arrow.other]
         straight = other_y == y + 1 and bool(caption or not graph.legend)
-        bend = 0 if straight else _bend(inches, arrow)
+        line: dict[str, Any] = {"color": RED if arrow.marked else GREY, "lw": 2.2 if arrow.marked else 0.8}
+        share = 0.55 / max(1, other_y - y)
+        start, middle = (x, float(y)), (x + (other_x - x) * share, y + (other_y - y) * min(share, 0.5))
+        if straight and caption and max(sizes.values()) > 1 and entering[arrow.other] == 1:
+            # An elbow puts each caption above its own box, where a wide fan has room for it.
+            # The bars of neighbouring boxes are at different heights, so that they cannot merge.
+            elbow = half + 0.06 * (int(x * sizes[graph.boxes[arrow.source].layer]) % 3) / pitch
+            start, middle = (other_x, y + elbow), (other_x, y + (1 + elbow - half) / 2)
+            axes.plot([x, x, other_x], [y, y + elbow, y + elbow], **line, zorder=1 + arrow.marked)
         style = {
             "arrowstyle": "-|>",
-            "connectionstyle": f"arc3,rad={bend}",
-            "color": RED if arrow.marked else GREY,
+            "connectionstyle": f"arc3,rad={0 if straight else _bend(inches, arrow)}",
             "zorder": 1,
+            "shrinkA": 0,
         }
         ends = {"patchA": texts[arrow.source].get_bbox_patch(), "patchB": texts[arrow.other].get_bbox_patch()}
-        axes.annotate(
-            "", (other_x, other_y), (x, y), arrowprops=style | ends | {"lw": 2.2 if arrow.marked else 0.8}
-        )
-        share = 0.55 / max(1, other_y - y)
-        paper = {"facecolor": "white", "edgecolor": "none", "pad": 1, "alpha": 0.9}
-        middle = (
-            x + (other_x - x) * (0.75 if other_y == y + 1 else share),
-            y + (other_y - y) * min(share, 0.5),
-        )
+        axes.annotate("", (other_x, other_y), start, arrowprops=style | ends | line)
+        paper = {"facecolor": "white", "edgecolor": "none", "pad": 1}
         axes.text(*middle, caption, ha="center", va="center", size=7.5, bbox=paper, zorder=4)
     used = {box.role for box in graph.boxes.values()}
     if keys := [

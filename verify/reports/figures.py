@@ -93,7 +93,9 @@ def _timings(result: Markov) -> Iterator["Figure"]:
     means = {each.learner: each.summary.curve for each in results if each.summary.curve}
     if means:
         yield drawing.curves_figure(f"Convergence on {result.space}, as a mean over the targets", means)
-    yield drawing.comparison_figure(f"{result.space}: a stroke for each target, and ◆ for the mean", known)
+    title = f"{result.space}: a stroke for each target, and ◆ for the mean"
+    title += ". Targets whose figures are unknown are left out." * (result.verdict == "unknown")
+    yield drawing.comparison_figure(title, known)
     if result.problem is None or result.verdict == "unknown":
         return
     mine = known[result.learner]

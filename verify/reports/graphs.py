@@ -92,6 +92,8 @@ def transition_graph(problem: Problem[Any], target: int) -> Graph:
     arrows = [Arrow(a, b, marked=boxes[b].role == "trap" != boxes[a].role) for a, b in pairs if a != b]
     words = ["goal", "reaches a goal", "may be trapped", "local maximum"]
     title = f"Moves of {problem.learner.name} for {show(space.grammar(target))}"
+    if not (starts := problem.learner.starts(space)).all():
+        title += f". It starts from only {starts.sum():,} of these {len(space):,} grammars."
     return Graph(title, boxes, arrows, dict(zip(roles, words, strict=True)))
 
 
@@ -106,7 +108,7 @@ def cue_tree(problem: Problem[Any], target: int) -> Graph:
     while not failure and (ahead := [node for node in path[-1].children.values() if target in node.targets]):
         path.append(ahead[0])
     whole = len(paths.nodes) <= MOST_BOXES
-    wrong = {f.node.children[f.rule] if f.rule else f.node for f in paths.failures.values()}
+    wrong = {f.node.children[f.rule] if f.rule else f.node: f for f in paths.failures.values()}
     opened = paths.nodes if whole else path[:-1]
     layer: dict[Node, int] = {path[0]: 0}
     arrows = []
@@ -119,8 +121,14 @@ def cue_tree(problem: Problem[Any], target: int) -> Graph:
     def box(node: Node) -> Box:
         left = node.known.remaining
         held = _values(problem.space.grammar(left[0])) if len(left) == 1 else count(len(left), "grammar")
-        label = f"{node.stage.name}\n({count(len(left), 'grammar')})" if node.stage else held
-        return Box(label, layer[node], "trap" if node in wrong else "step" if node.stage else "goal")
+        if node.stage is None:  # a target's later failures are not among `paths.failures`
+            return Box(
+                held, layer[node], "goal" if paths.goals.reached(left, node.targets, False).all() else "trap"
+            )
+        name = f"wrong after “{wrong[node].step}”" if node in wrong and wrong[node].rule else node.stage.name
+        return Box(
+            f"{name}\n({count(len(left), 'grammar')})", layer[node], "trap" if node in wrong else "step"
+        )
 
     title = f"{'The cue tree' if whole else 'One path through the cue tree'} of {problem.learner.name}"
     title += f"; the thick path fails on {show(problem.space.grammar(target))}" * bool(failure)

@@ -37,10 +37,10 @@ def save_html(result: Result, path: str | PathLike[str]) -> None:
     else:
         parts |= {"markov" if isinstance(result, Markov) else "proof": result, "pictures": _pictures(result)}
     cells = [[shown(value) for value in row] for row in rows[:MOST_ROWS]]
+    marked = [t.learnable is not True for t in result.targets] if isinstance(result, Proof) else []
     notice = "" if can_draw() else NEEDS_PLOT
-    write_text(
-        path, template.render(parts, header=header, rows=cells, left=len(rows) - len(cells), notice=notice)
-    )
+    parts |= {"header": header, "rows": cells, "marked": marked, "left": len(rows) - len(cells)}
+    write_text(path, template.render(parts, notice=notice))
 
 
 def _pictures(result: Result | None) -> list[str]:

@@ -19,6 +19,7 @@ LATEX |= {
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
     "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
 }
 LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "≈": r"$\approx$", "−": "$-$"}
 
@@ -78,11 +79,12 @@ def save_table(result: Result, path: str | PathLike[str]) -> None:
     if (suffix := Path(path).suffix.lower()) in SEPARATORS:
         write_rows(path, header, rows)
     elif suffix == ".tex":
-        first, *rest = ([_latex(shown(value)) for value in row] for row in [header, *rows])
-        write_text(path, table(rest, first, "latex_raw") + "\n")
+        cells = [[_latex(shown(value)) for value in row] for row in rows]
+        write_text(path, table(cells, list(map(_latex, header)), "latex_raw") + "\n")
     else:
         raise InputError("the name does not say what to write. End it with .csv, .tsv, .xlsx or .tex.", path)
 
 
 def _latex(text: str) -> str:
-    return re.sub(r"\s+", " ", text).translate(str.maketrans(LATEX))
+    escaped = re.sub(r"[\s\x00-\x1f\x7f]+", " ", text).translate(str.maketrans(LATEX))
+    return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # or two hyphens would make a dash
