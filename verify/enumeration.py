@@ -50,7 +50,7 @@ def _counterexample(problem: Problem[Enumeration], order: Indices, target: int) 
     space, end = problem.space, _rests(problem, order, target)[0]
 
     def lacking(g: int, of: int) -> str:
-        return space.forms[space.class_form[np.argmax(space.generates(of) & ~space.generates(g))]]
+        return space.forms[int(space.class_form[np.argmax(space.generates(of) & ~space.generates(g))])]
 
     forms = [lacking(g, target) for g in order[: order.tolist().index(end)]]
     steps = list(problem.learner.run(space, forms + space.language(target), rng=np.random.default_rng(0)))

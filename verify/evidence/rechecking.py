@@ -32,7 +32,8 @@ def recheck(
     question: Question, files: dict[str, str], space: Space | Unlisted, learner: Learner
 ) -> Rechecked:
     """Answer the question again: from the certificate if the learner has one, and otherwise with z3."""
-    options, solver = question.options, Solver(question.options.budget, saved=(queries := []))
+    options, queries = question.options, list[tuple[str, str]]()
+    solver = Solver(options.budget, saved=queries)
     means: dict[str, Any] = {"target": options.target, "accept_supersets": options.accept_supersets}
     if question.space_digest is None:
         from learnability.verify.symbolic.verdicts import prove
