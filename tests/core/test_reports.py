@@ -173,3 +173,9 @@ def test_a_page_of_claims_is_coloured_by_what_was_expected():
 def test_latex_makes_no_ligatures():
     save_table(prove(Space.from_rule({"p": ["x--x", "?`''"]}, lambda g: ["V"]), "tla"), "t.tex")
     assert all(cell in Path("t.tex").read_text() for cell in ["x-{}-x", r"?\textasciigrave{}'{}'"])
+
+
+def test_branches_with_one_outcome_do_not_hide_each_other():
+    init()
+    (arrow,) = design(("object", ("S V O", 'comp = "final"'), ("V O", 'comp = "final"'))).arrows
+    assert "“S V O”" in arrow.label and "“V O”" in arrow.label

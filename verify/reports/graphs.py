@@ -113,10 +113,13 @@ def cue_tree(problem: Problem[Any], target: int) -> Graph:
     layer: dict[Node, int] = {path[0]: 0}
     arrows = []
     for node in opened:
-        for rule, child in node.children.items():
+        for child in dict.fromkeys(node.children.values()):  # branches with one outcome share an arrow
+            rules = [rule for rule, other in node.children.items() if other is child]
             layer[child] = max(layer.get(child, 0), layer[node] + 1)
             marked = failure is not None and node in path and child in path[path.index(node) + 1 :][:1]
-            arrows.append(Arrow(node, child, f"{rule.condition}\n→ {rule.effect}", marked))
+            conditions = "\nor ".join(rule.condition for rule in rules)
+            effects = " or ".join(dict.fromkeys(rule.effect for rule in rules))
+            arrows.append(Arrow(node, child, f"{conditions}\n→ {effects}", marked))
 
     def box(node: Node) -> Box:
         left = node.known.remaining

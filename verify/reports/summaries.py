@@ -43,10 +43,10 @@ def save_junit(checks: Checks, path: str | PathLike[str]) -> None:
 def inline(text: str) -> str:
     r"""Text that Markdown shows as it is, on one line.
 
-    >>> print(inline("<b> *a* | b"))
-    \<b\> \*a\* \| b
+    >>> print(inline("<b> *a* | b #"))
+    \<b\> \*a\* \| b \#
     """
-    return re.sub(r"[\\`*_\[\]<>|&~$]|(?<=\w):(?=//)|(?<=www)\.|@", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*_\[\]<>|&~$]|#$|(?<=\w):(?=//)|(?<=www)\.|@", r"\\\g<0>", " ".join(text.split()))
 
 
 def save_markdown(checks: Checks, path: str | PathLike[str]) -> None:
