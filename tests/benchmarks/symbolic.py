@@ -1,9 +1,11 @@
 """Verdicts without a list: every case at 40 parameters, and the cost from 10 to 100.
 
-Give sizes as arguments to run only those.
+Verdicts are timed in CPU seconds, and held to the limit by the clock. Give sizes as arguments to run
+only those.
 """
 
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -30,15 +32,16 @@ def seconds(family, learner, verdict, n, folder):
     if "design" in learner:
         who = ["--design", Path(folder) / f"{learner} {n}.toml"]
         write_design(design(n, broken=n // 2 if "broken" in learner else None), who[1])
+    before = sum(os.times()[2:4])
     time, _, output = process("prove", f"{family}:n={n}", *who, "--symbolic", "--json", repeat=1)
     assert json.loads(output)["verdict"] == verdict, output
-    return f"{time:.1f}" + " (over the limit)" * (n == 40 and time > LIMIT)
+    return f"{sum(os.times()[2:4]) - before:.1f}" + " (over the limit)" * (n == 40 and time > LIMIT)
 
 
 def main(sizes):
     with tempfile.TemporaryDirectory() as folder:
         rows = [[*case, *(seconds(*case, n, folder) for n in sizes)] for case in CASES]
-    report(["space", "learner", "verdict", *(f"n = {n} (s)" for n in sizes)], rows)
+    report(["space", "learner", "verdict", *(f"n = {n} (CPU s)" for n in sizes)], rows)
     rows = []
     for family in ("clark", "clauses", "word-order"):
         process("simulate", f"{family}:n=40", "--learner", "tla", "--runs", 1, repeat=1)  # compiles
