@@ -109,6 +109,24 @@ def test_a_worker_that_dies_is_an_error_and_not_a_hang(tmp_path):
         in_a_worker(lambda _: os._exit(1), tmp_path)
 
 
+@two_cores
+def test_a_worker_that_grows_keeps_its_job(tmp_path, monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_MEMORY_LEAK_SIZE", "1e6")
+    caller, done, deadline = os.getpid(), tmp_path / "done", time.monotonic() + 60
+
+    def task(_):
+        while os.getpid() == caller and not done.exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        if os.getpid() != caller:
+            vars(sys).setdefault("held", []).append(b"x" * 10**7)
+            time.sleep(1.1 * (len(sys.held) == 1))  # loky looks once a second
+            if len(sys.held) == 2:
+                done.touch()
+        return os.getpid() != caller
+
+    assert sum(Executor(2).map(task, range(3))) == 2
+
+
 ENDLESS = """
 import os, time
 from learnability.verify.running.executor import Executor

@@ -24,6 +24,7 @@ from learnability.verify.running.batches import Job, Outcome, packed, run, run_f
 HEAD_START = 0.5  # seconds that a job runs before worker processes start
 BATCHES_PER_LANE = 128
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+NO_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}  # loky would replace a worker that grows, and lose its job
 
 Runner: TypeAlias = Callable[[range], Outcome]
 
@@ -88,7 +89,9 @@ def _in_a_worker(lane: Callable[[Runner], None], payload: bytes, over: Event) ->
     from loky import ProcessPoolExecutor
 
     with suppress(Exception):  # where no worker starts, the caller's lane does it all
-        pool = ProcessPoolExecutor(1, env=ONE_THREAD, initializer=_become_worker, initargs=(os.getpid(),))
+        pool = ProcessPoolExecutor(
+            1, env=ONE_THREAD | NO_RESTART, initializer=_become_worker, initargs=(os.getpid(),)
+        )
         if sys.platform != "win32":  # the worker inherits this, and leaves Ctrl-C to its parent
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
