@@ -71,6 +71,10 @@ class Result:
         """What the command line exits with."""
         return EXIT_CODES[getattr(self, "verdict", "proved")]
 
+    def __bool__(self) -> bool:
+        """Whether it exits with 0, so that `assert prove(...)` fails on a refutation."""
+        return self.exit_code == 0
+
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
         data: dict[str, Any] = plain(self)

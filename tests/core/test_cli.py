@@ -210,3 +210,7 @@ def test_ctrl_c_stops_the_solver():
             assert child.wait(30) == 130
         finally:
             child.kill()
+
+
+def test_only_a_success_is_true():
+    assert verify.prove("gibson-wexler", "olfo") and not verify.prove("gibson-wexler", "tla")

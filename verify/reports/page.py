@@ -45,5 +45,5 @@ def save_html(result: Result, path: str | PathLike[str]) -> None:
 
 def _pictures(result: Result | None) -> list[str]:
     """Each figure as an `svg` element. Matplotlib has escaped the text in it."""
-    drawn = (svg.decode() for svg in figures(result, "svg")) if result and can_draw() else ()
+    drawn = (svg.decode() for svg in figures(result, "svg")) if result is not None and can_draw() else ()
     return [re.sub(r"(?s)<metadata>.*?</metadata>", "", svg[svg.index("<svg") :]) for svg in drawn]
