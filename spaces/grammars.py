@@ -1,6 +1,6 @@
 """Grammars as users name them: `spec=first,v2=no`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 from unicodedata import normalize
 
@@ -9,7 +9,7 @@ from learnability.spaces.errors import InputError, unknown_name
 Grammar: TypeAlias = dict[str, str]
 Parameters: TypeAlias = Mapping[str, Sequence[str]]
 Values: TypeAlias = str | Mapping[str, str]
-Selection: TypeAlias = Values | Iterable[Values]
+Selection: TypeAlias = Values | Collection[Values]
 
 
 def show(grammar: Mapping[str, str]) -> str:
@@ -57,8 +57,11 @@ def alternatives(selection: Selection | None) -> list[Values]:
     """The alternatives of a selection. There are none when it selects everything."""
     if selection is None:
         return []
-    one = isinstance(selection, str | Mapping) or not isinstance(selection, Iterable)
+    # An iterator is refused too: on a second reading it would be empty, and so select everything.
+    one = isinstance(selection, str | Mapping) or not isinstance(selection, Collection)
     found: list[Any] = [selection] if one else list(selection)
     if not all(isinstance(values, str | Mapping) for values in found):
-        raise InputError(f"{selection!r} does not name grammars. Give their values, like 'v2=no'.")
+        raise InputError(
+            f"{selection!r} does not name grammars. Give values like 'v2=no', or a list of them."
+        )
     return found

@@ -201,12 +201,12 @@ def test_a_hint_with_two_values_at_once_is_no_form():
         prove(space, "tla", symbolic=True, accept_supersets=True)
 
 
-def test_targets_may_come_from_an_iterator():
-    assert prove("word-order:n=3", "tla", symbolic=True).verdict == "refuted"
-    assert prove("word-order:n=3", "tla", symbolic=True, target=iter(["v2=yes"])).verdict == "proved"
-    ones = {f"p{i}": "1" for i in range(1, 12)}
-    found = simulate("clark:n=11", "olfo", target=iter([ones]), runs=1, inputs=1, jobs=1)
-    assert [each.target for each in found.targets] == [ones]
+@pytest.mark.parametrize("option", ["target", "start"])
+@pytest.mark.parametrize("space", ["word-order:n=3", "word-order:n=20"])
+@pytest.mark.parametrize("command", [prove, simulate])
+def test_an_iterator_of_grammars_is_refused_and_not_used_up(command, space, option):
+    with pytest.raises(InputError, match="a list of them"):
+        command(space, "tla", **{option: iter(["v2=yes"])})
 
 
 def test_a_space_that_is_listed_after_all_keeps_to_the_given_cores():

@@ -56,20 +56,17 @@ def prove(
         )
     if isinstance(opened, Space) and symbolic:
         raise InputError(f"{opened.name} is a listed space, not a symbolic one. Leave out --symbolic.")
+    executor = Executor(jobs, scheduler)
+    means: dict[str, Any] = {"accept_supersets": accept_supersets, "solver": solver, "executor": executor}
     if isinstance(opened, Space) or (opened.listable and not symbolic) or as_design is not None:
-        means: dict[str, Any] = {
-            "executor": Executor(jobs, scheduler),
-            "certificate": None if evidence is None else {},
-        }
-        problem = pose(
-            load_space(opened), runner, target, accept_supersets=accept_supersets, solver=solver, **means
-        )
+        certificate: dict[str, Any] | None = None if evidence is None else {}
+        problem = pose(load_space(opened), runner, target, certificate=certificate, **means)
         proof: Proof = replace(analysis(runner).prove(problem), problem=problem)
         if as_design is not None:
             resolve_name("learnability.verify.deduction.as_design:write_design")(problem, Path(as_design))
     else:
         unlisted = resolve_name("learnability.verify.symbolic.verdicts:prove")
-        proof = unlisted(opened, runner, target=target, accept_supersets=accept_supersets, solver=solver)
+        proof = unlisted(opened, runner, target=target, **means)
     if evidence is not None:
         from learnability.verify.evidence.writing import save_evidence
 

@@ -45,7 +45,7 @@ def simulate(
     executor: Executor | None = None,
 ) -> Simulation:
     """Simulate each selected target or, if there are many, a few that are drawn at random."""
-    executor, way, target = executor or Executor(), _way(learner), alternatives(target)
+    executor, way = executor or Executor(), _way(learner)
     if not isinstance(space, SymbolicSpace) or space.sampler is None or way is None:
         problem = pose(
             _listed(space, learner), learner, target, accept_supersets=accept_supersets, executor=executor

@@ -43,7 +43,6 @@ def prove(
     'refuted'
     """
     solver, executor, listed_prove = solver or Solver(), executor or Executor(), analysis(learner).prove
-    target = alternatives(target)  # an iterator could be read only once
     means: dict[str, Any] = {"accept_supersets": accept_supersets, "solver": solver, "executor": executor}
     if not isinstance(space, SymbolicSpace | Product):
         raise InputError(f"{space!r} is not a symbolic space. Build one with SymbolicSpace or product.")
