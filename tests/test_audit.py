@@ -52,8 +52,8 @@ def test_each_main_finding_rests_on_claims_that_have_its_figures():
 )
 def test_a_shipped_claim_says_where_it_is_from_and_how_it_fails(claim):
     assert claim.source and claim.statement and claim.finding
-    assert claim.expect == "refuted" or not claim.correction
-    assert claim.finding != "mistake" or (claim.expect == "refuted" and claim.correction)
+    assert bool(claim.correction) == (claim.expect == "refuted")
+    assert claim.finding != "mistake" or claim.expect == "refuted"
     # A search is refuted by finding nothing, so there is no counterexample to name.
     if claim.expect == "refuted" and claim.kind not in ("find", "barriers"):
         assert claim.model_fields_set & PARTICULARS

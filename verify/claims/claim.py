@@ -56,7 +56,7 @@ class Claim(BaseModel):
     statement: str = ""  # the claim in one sentence
     source: str = ""  # where it comes from, such as "4.3, Table 4.3.5"
     finding: Literal["holds", "mistake", "settled", "beyond"] | None = None  # what it shows about its source
-    correction: str = ""  # for a mistake: what is true instead, with its counterexample
+    correction: str = ""  # for a refutation: what is true instead, with its counterexample
     thorough: bool = False  # slow, so checked only under --thorough
 
     @property
