@@ -34,7 +34,7 @@ def load_object(reference: str, base: Path = Path()) -> Any:
     if _refusing.get():
         raise InputError(
             "this evidence names Python code, which is not run unasked. "
-            "Name it yourself with --space, --learner or --design.",
+            "Pass --run-code, or name it yourself with --space, --learner or --design.",
             base / f"{file}.py",
         )
     path = reading(base / f"{file}.py")

@@ -186,7 +186,7 @@ def test_conditions():
     ],
 )
 def test_bad_barriers(options, words):
-    result = run("prove", GW, "--learner", "tla", *options)
+    result = run("prove", GW, *["--learner", "tla"] * ("--learner" not in options), *options)
     assert result.exit_code == 2 and words in result.stderr
 
 
