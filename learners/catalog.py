@@ -7,6 +7,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeAlias, TypedDict, Unpack
 
+import numpy as np
+
 from learnability.learners.runs import Learner
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.python import load_object, needs_arguments
@@ -61,7 +63,8 @@ def load_learner(
         )
     if isinstance(design, str) and design.lower() in LEARNERS and not (base / design).exists():
         raise InputError(f"{design} is a learner, and not a design's file. Give it as --learner.")
-    given = {k: v for k, v in options.items() if v is not None and v is not False and v not in ((), [])}
+    plain = {k: v.tolist() if isinstance(v, np.generic | np.ndarray) else v for k, v in options.items()}
+    given = {k: v for k, v in plain.items() if v is not None and v is not False and v not in ((), [])}
     if design is not None:
         read = resolve_name("learnability.learners.designs:load_design")
         return _built(read, "a design", given, design, base, encoding)

@@ -6,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import SHARED, needs_shared, run, run_json
 
@@ -92,6 +93,7 @@ def test_every_learner_can_be_traced_and_a_seed_repeats(learner):
         ("prove gibson-wexer --learner tla", "Did you mean 'gibson-wexler'"),
         ("prove gibson-wexler", "give either a learner (--learner"),
         ("prove gibson-wexler --learner cues.toml", "Give it as --design"),
+        ("markov gibson-wexler --learner tla --epsilon 0,01", "written like 0.01"),
         ("prove gibson-wexler --design tla", "Give it as --learner"),
         ("prove gibson-wexler --design cues.py", "module.py:name"),
         ("prove gibson-wexler --learner olfo --epsilon 0.1", "does not take the option epsilon"),
@@ -214,3 +216,12 @@ def test_ctrl_c_stops_the_solver():
 
 def test_only_a_success_is_true():
     assert verify.prove("gibson-wexler", "olfo") and not verify.prove("gibson-wexler", "tla")
+
+
+def test_options_may_be_numpy_values():
+    assert verify.prove("gibson-wexler", "tla", epsilon=np.float64(0.1)).learner == "tla (epsilon 0.1)"
+    assert verify.prove("gibson-wexler", "olfo", threshold=np.int64(2)).learner == "olfo (threshold=2)"
+    swept = verify.markov("gibson-wexler", "tla", epsilon=np.linspace(0, 1, 3), inputs=np.int64(9))
+    assert (
+        swept.to_json() == verify.markov("gibson-wexler", "tla", epsilon=[0.0, 0.5, 1.0], inputs=9).to_json()
+    )

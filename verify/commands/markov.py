@@ -1,8 +1,10 @@
 """How likely is learning, and how many inputs does it take?"""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -32,6 +34,7 @@ TIMINGS = {
 }
 WAITING = {"design", "maturational"}
 DEFAULT_INPUTS = 1000
+_COMMA = re.compile(r",(?!0\d)")  # the one in 0,01 is a decimal comma, and parts nothing
 
 
 @guarding()
@@ -124,7 +127,9 @@ def _analyse(problem: Problem[Any], wanted: Wanted, confidence: float | None) ->
 def _checked(wanted: Wanted) -> Wanted:
     if wanted.quantile is not None and not 0 < wanted.quantile <= 1 - 1e-9:
         raise InputError(f"the quantile is a share between 0 and 1, such as 0.99, and not {wanted.quantile}.")
-    if wanted.inputs is not None and not (isinstance(wanted.inputs, int) and 0 <= wanted.inputs <= 10**18):
+    if wanted.inputs is not None and not (
+        isinstance(wanted.inputs, Integral) and 0 <= wanted.inputs <= 10**18
+    ):
         raise InputError(f"inputs must be a whole number from 0 to 10^18, and not {wanted.inputs}.")
     if wanted.export is not None:
         writer(wanted.export)
@@ -136,8 +141,8 @@ def _checked(wanted: Wanted) -> Wanted:
 
 def _several(given: Any) -> list[Any]:
     """One value, several, or text with commas, as a list."""
-    items = list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
-    split = [item.split(",") if isinstance(item, str) and ".py" not in item else [item] for item in items]
+    items = list(given) if isinstance(given, list | tuple | np.ndarray) else [] if given is None else [given]
+    split = [_COMMA.split(item) if isinstance(item, str) and ".py" not in item else [item] for item in items]
     return [part.strip() if isinstance(part, str) else part for parts in split for part in parts]
 
 
