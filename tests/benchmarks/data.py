@@ -2,21 +2,19 @@
 
 import random
 import sys
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from timing import process, report
+
+from learnability.spaces import load_space
+from learnability.spaces.files.table import write_table
 
 ROWS = 3_081_164  # as many as the CoLAG lab's flat file has
 LOAD = "import sys; from learnability.spaces import load_space; load_space(sys.argv[1], format=sys.argv[2])"
 
 
 def write_files(folder):
-    """The inputs. They are made in another process, since a child's peak memory counts its parent's."""
-    from learnability.spaces import load_space
-    from learnability.spaces.files.table import write_table
-
     rng, colag, stress = random.Random(0), load_space("colag"), load_space("stress-two-level")
     write_table(colag, folder / "colag.csv")
     header, *rows = (folder / "colag.csv").read_text().splitlines()
@@ -48,8 +46,7 @@ def measured(job, target, *arguments, **options):
 
 
 def main(folder):
-    (writer := get_context("spawn").Process(target=write_files, args=(folder,))).start()
-    writer.join()
+    write_files(folder)
 
     def load(job, name, target="", format="table"):
         return measured(

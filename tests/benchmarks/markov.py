@@ -111,7 +111,7 @@ def compare(pool, cores, every, name, epsilon, sample):
 
 
 def alone(*arguments):
-    """A whole process of ours. Its peak memory is never reported below this one's."""
+    """A whole process of ours."""
     seconds, megabytes, _ = process(*arguments, "--learner=tla", repeat=1)
     return [f"{seconds:.2f} s", f"{megabytes:.0f} MB"]
 

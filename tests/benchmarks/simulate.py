@@ -93,7 +93,6 @@ def build(name):
 
 
 if __name__ == "__main__":
-    # First, because a child's peak memory includes what this process held when it started.
     commands = [
         "simulate gibson-wexler --learner tla",
         "simulate stress-two-level --learner tla --runs 100",
