@@ -40,10 +40,18 @@ def address(file):
     return f"../proofs/{file.relative_to(shipped()).as_posix()}"
 
 
+def bound(claim):
+    if (claim.kind, claim.expect) != ("theorem", "proved"):
+        return ""
+    return " for all sizes" if "all-sizes" in claim.earns else " for small spaces"
+
+
 def row(filed):
     claim = filed.claim
     fact = inline(claim.correction.removeprefix(SLIP))
-    found = f"**{claim.expect.capitalize()}.** {fact[:1].upper()}{fact[1:]}".strip()
+    found = f"**{claim.expect.capitalize()}{bound(claim)}.** {fact[:1].upper()}{fact[1:]}".strip()
+    if scope := getattr(claim, "scope", ""):
+        found += f" Scope: {inline(scope)}."
     if table := getattr(claim, "counterexample", None):
         found += f" [Counterexample]({address(filed.file.parent / table)})."
     link = f"[{claim.name}]({address(filed.file)}){'†' * claim.thorough}"

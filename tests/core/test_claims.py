@@ -295,3 +295,9 @@ def test_init_writes_all_or_nothing(example):
     (example / "new/.github").touch()
     assert run("init", "new").exit_code == 2
     assert [path.name for path in (example / "new").iterdir()] == [".github"]
+
+
+@pytest.mark.parametrize(("expect", "code"), [("proved", 1), ("tested", 0)])
+def test_a_sampled_figure_is_never_proved(example, expect, code):
+    (example / "f.py").write_text("def f(): return dict(x=1)")
+    assert checked(FIGURE + f'expect = "{expect}"\nfigures.x = 1\nsampled = true').exit_code == code

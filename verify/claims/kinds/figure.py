@@ -25,7 +25,7 @@ from learnability.verify.results import Verdict, plain
 class Kind(Claim):
     """`proved` if every figure is as stated, and `refuted` if one is not. None and NaN are `unknown`."""
 
-    expect: Literal["proved", "refuted"]
+    expect: Literal["proved", "tested", "refuted"]
     compute: str  # module.py:function
     arguments: dict[str, Any] = Field(default_factory=dict)
     figures: dict[str, Any] | str
@@ -35,6 +35,7 @@ class Kind(Claim):
     relative: float = Field(default=0, ge=0, allow_inf_nan=False)  # the relative one; either may be met
     found: dict[str, Any] = Field(default_factory=dict)  # for a refutation: the true figures
     scope: str = ""
+    sampled: bool = False  # the figures come from random runs, so agreement is only `tested`
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
@@ -44,7 +45,7 @@ class Kind(Claim):
             )
         if self.columns and (not self.by or set(self.columns) & set(self.by)):
             raise ValueError("columns is for a table of figures, and names other columns than `by` does.")
-        if self.found and self.expect == "proved":
+        if self.found and self.expect != "refuted":
             raise ValueError('found describes a refutation. Remove it, or write expect = "refuted".')
         return self
 
@@ -64,7 +65,8 @@ class Kind(Claim):
         wrong = list(self._differences([pair for pair in pairs if not _missing(pair[2])]))
         mismatch = "; ".join(self._differences(found))
         settled = not any(_missing(value) for _, _, value in (found if wrong else pairs))
-        verdict: Verdict = "unknown" if not settled else "refuted" if wrong else "proved"
+        agreement: Verdict = "tested" if self.sampled else "proved"
+        verdict: Verdict = "unknown" if not settled else "refuted" if wrong else agreement
         faults = wrong + missing
         faults[20:] = [f"… and {len(faults) - 20:,} more"] * (len(faults) > 20)
         shown = [f"{name} = {_shown(value)}" for name, _, value in pairs]
