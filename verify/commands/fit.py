@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from learnability.spaces.catalog import SpaceLike, load_space
-from learnability.spaces.errors import InputError
-from learnability.spaces.files.corpus import CorpusLike, load_corpus
+from learnability.spaces.catalog import BUILT_IN, SpaceLike, built_in, defaults, load_space
+from learnability.spaces.errors import InputError, LimitError
+from learnability.spaces.files.corpus import CorpusLike, Counts, load_corpus
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.spelling import Spelling
 from learnability.spaces.grammars import spelled
@@ -48,10 +48,27 @@ def fit(
         corpus = {
             name: corpus[name] for name in (spelled("language", w, filter(None, corpus)) for w in wanted)
         }
+    listed = _long_enough(space, listed, corpus)
     fits = executor.map(partial(fit_language, listed, budget), list(corpus.items()), label="languages")
     found = all(one.grammars for one in fits)
     scope = "; ".join([*listed.scope, *["secondary stress read as stress"] * any_stress])
     return Fit("found" if found else "none", listed.name, scope, fits, list(_notes(listed, fits)))
+
+
+def _long_enough(space: SpaceLike, listed: Space, corpus: dict[str, Counts]) -> Space:
+    """A built-in stress space reaches the longest observed word, unless the user set its length."""
+    if not (isinstance(space, str) and space in BUILT_IN and "syllables" in defaults(built_in(space))):
+        return listed
+    spelling, usual = Spelling(listed), defaults(built_in(space))["syllables"]
+    words = (form for counts in corpus.values() for form in counts if spelling.resembles(form))
+    longest = max((len(word.split()) for word in words), default=0)
+    try:
+        return load_space(f"{space}:syllables={longest}") if longest > usual else listed
+    except LimitError as error:
+        raise LimitError(
+            f"an observed word has {longest} syllables, and the space cannot be listed that far. Name a "
+            f"length, as in {space}:syllables={usual}, and longer words count as missed."
+        ) from error
 
 
 def _notes(space: Space, fits: Sequence[LanguageFit]) -> Iterator[str]:
