@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
 
 _SYLLABLE = re.compile("[LHC][012]?")
@@ -21,7 +22,7 @@ class Spelling:
     @cached_property
     def tokens(self) -> frozenset[str]:
         """The tokens that the space uses."""
-        return frozenset(token for form in self.space.forms for token in form.split())
+        return frozenset(tokens_of(self.space))
 
     @cached_property
     def stress(self) -> bool:
