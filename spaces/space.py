@@ -79,8 +79,7 @@ class Space:
         """The space in which `rule(grammar)` gives each legal grammar's forms, or (form, weight) pairs."""
         from learnability.spaces.building import from_rule
 
-        limits = (scope,) if isinstance(scope, str) else tuple(scope)
-        return from_rule(parameters, rule, legal=legal, name=name, scope=limits)
+        return from_rule(parameters, rule, legal=legal, name=name, scope=phrases(scope))
 
     def __len__(self) -> int:
         return len(self.settings)
@@ -250,3 +249,8 @@ class Unlisted(Protocol):
 
     def tabulate(self) -> Space:
         """The same space as a list, or a `LimitError`."""
+
+
+def phrases(scope: str | Sequence[str]) -> tuple[str, ...]:
+    """A scope as a user gives it: one phrase, or several."""
+    return (scope,) if isinstance(scope, str) else tuple(scope)

@@ -17,7 +17,7 @@ from learnability.spaces.building import checked
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import blaming
 from learnability.spaces.grammars import Grammar, Parameters, Values, read_values, show
-from learnability.spaces.space import Space
+from learnability.spaces.space import Space, phrases
 from learnability.spaces.symbolic.listing import tabulate
 from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Condition, Term, condition, tracing
 
@@ -64,11 +64,11 @@ class SymbolicSpace:
         measure: Measure | None = None,
         gloss: Callable[[dict[str, str]], str] | None = None,
         name: str = "space",
-        scope: Sequence[str] = (),
+        scope: str | Sequence[str] = (),
     ):
         self.parameters, self.features = checked(parameters), _features(features)
         self.sampler, self.hints, self.measure, self.gloss = sampler, hints, measure, gloss
-        self.name, self.scope, self._functions = name, tuple(scope), (rule, legal)
+        self.name, self.scope, self._functions = name, phrases(scope), (rule, legal)
         self.any_grammar = Choices.unknown("parameter", "grammar", self.parameters)
         self.any_form = Choices.unknown("feature", "form", self.features)
         with tracing():

@@ -212,3 +212,7 @@ def test_a_product_with_too_many_pairs_to_list_is_proved_by_its_modules():
     assert prove(space, "olfo", jobs=1).verdict == "refuted"
     with pytest.raises(LimitError, match="pairs"):
         space.tabulate()
+
+
+def test_a_scope_may_be_one_string():
+    assert SymbolicSpace(TWO, TWO, lambda g, f: True, scope="short forms").scope == ("short forms",)
