@@ -118,13 +118,13 @@ class _Forms:
     def at(self, symbols: Mapping[str, Sequence[str]], place: int) -> Bits:
         """For each symbol, the forms that have it at this place. -1 is the last place."""
         token = np.full(64 * self.words, len(self.tokens))
-        long = [*map(len, self.columns), 0]  # how many forms reach each place
-        for i, column in enumerate(self.columns):
-            if place < 0 and i - place <= len(self.columns):
-                rows = slice(long[i - place], long[i - place - 1])
-                token[self._slot[self.order[rows]]] = column[rows]
-            elif i == place:
-                token[self._slot[self.order[: len(column)]]] = column
+        slots = self._slot[self.order]  # longest forms first, as in each column
+        if place >= 0:
+            for column in self.columns[place : place + 1]:
+                token[slots[: len(column)]] = column
+        else:  # each later column overwrites the forms that are long enough for it
+            for column, last in zip(self.columns, self.columns[~place:], strict=False):
+                token[slots[: len(last)]] = column[: len(last)]
         member = np.zeros((len(symbols), len(self.tokens) + 1), np.bool_)
         for row, tokens in zip(member, symbols.values(), strict=True):
             row[[self.numbers[t] for t in tokens]] = True
