@@ -179,3 +179,13 @@ def test_claims(tmp_path, keys, as_expected):
     file = tmp_path / "claims.toml"
     file.write_text(f'[[claim]]\nname = "c"\nkind = "synthesis"\nspace = "gibson-wexler"\n{keys}\n')
     assert check(file, jobs=1).exit_code == (0 if as_expected else 1)
+
+
+@pytest.mark.parametrize(("cues", "verdict", "code"), [(7, "unknown", 3), (500, "proved", 1)])
+def test_a_size_that_the_budget_leaves_open_is_no_pass(tmp_path, cues, verdict, code):
+    file = tmp_path / "claims.toml"
+    keys = f'kind = "synthesis"\nspace = "six-parameter"\nexpect = "proved"\ncues = {cues}'
+    file.write_text(f'[[claim]]\nname = "c"\n{keys}\n')
+    checked = check(file, budget=0.5, jobs=1)
+    assert (checked.claims[0].verdict, checked.exit_code) == (verdict, code)
+    assert "only known to be from" in checked.claims[0].mismatch
