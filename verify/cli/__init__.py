@@ -53,10 +53,8 @@ def main() -> None:
     Exit codes: 0 proved, found or as expected; 1 refuted, none or not as expected; 2 bad input; 3 unknown.
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the executor shares out the cores
-    for stream in (
-        sys.stdout,
-        sys.stderr,
-    ):  # Windows gives a redirected one a code page, which lacks ⊂ and IPA
+    # Windows gives a redirected stream a code page, which lacks ⊂ and IPA.
+    for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
     logging.basicConfig(format="note: %(message)s")

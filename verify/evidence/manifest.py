@@ -66,9 +66,7 @@ class Question(BaseModel):
     design: str | None
     options: Options
     space_digest: str | None  # None for an unlisted space, which its queries identify
-    parameters: (
-        list[tuple[str, list[str]]] | None
-    )  # of a listed space, in the order that numbers its grammars
+    parameters: list[tuple[str, list[str]]] | None  # of a listed space; their order numbers its grammars
     proof: Answer
 
 

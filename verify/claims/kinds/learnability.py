@@ -32,13 +32,9 @@ class Failure(BaseModel):
     fails_on: Named | None = None  # exactly the targets that are not learned
     fails_for: Named | None = None  # some of them
     learns: int | None = Field(default=None, ge=0)  # how many targets are learned
-    fails_at: Annotated[str | list[str], Filled] | None = (
-        None  # exactly the steps at which a design first goes wrong
-    )
+    fails_at: Annotated[str | list[str], Filled] | None = None  # exactly the steps that first go wrong
     local_maxima: list[Ends] | None = None  # every local maximum of every target
-    remaining: Annotated[list[Ends], Filled] | None = (
-        None  # what a deductive learner is left with, for some targets
-    )
+    remaining: Annotated[list[Ends], Filled] | None = None  # a deductive learner's ends, for some targets
     reason: Annotated[str, Filled] | None = None  # words of the counterexample's reason
 
 
