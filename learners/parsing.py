@@ -11,7 +11,7 @@ from learnability.spaces.cubes import GrammarSet, ValueSet
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
 from learnability.spaces.supergrammars import Superparser, superparser_of
-from learnability.spaces.supergrammars.tallies import Tally
+from learnability.spaces.supergrammars.parse_counts import Tally
 
 
 def upfs(

@@ -23,7 +23,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from learnability.verify.commands.check import check
+    from learnability.verify.claims.check import check
     from learnability.verify.commands.describe import describe
     from learnability.verify.commands.export import export
     from learnability.verify.commands.find import find
@@ -41,4 +41,5 @@ else:
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.commands.{name}"), name)
+        package = "claims" if name == "check" else "commands"
+        return getattr(import_module(f"{__name__}.{package}.{name}"), name)

@@ -11,10 +11,10 @@ from learnability.proofs.chapter3.altered import with_marked_questions
 from learnability.spaces import load_space
 from learnability.spaces.patterns import literal
 from learnability.verify import prove
-from learnability.verify.designs.costs import costs
-from learnability.verify.designs.paths import explore
-from learnability.verify.designs.timing import figures
-from learnability.verify.problem import pose
+from learnability.verify.core.problem import pose
+from learnability.verify.families.designs.chain import figures
+from learnability.verify.families.designs.costs import costs
+from learnability.verify.families.designs.paths import explore
 
 HERE = Path(__file__).parent
 

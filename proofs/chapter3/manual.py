@@ -16,11 +16,11 @@ from learnability.spaces.grammars import show
 from learnability.spaces.patterns import generating, matching, readings
 from learnability.spaces.relations import proper_supersets
 from learnability.spaces.space import Space
-from learnability.verify.designs.cue_facts import Facts
-from learnability.verify.designs.goals import Goals
-from learnability.verify.designs.paths import Paths, unfold
-from learnability.verify.designs.timing import figures
-from learnability.verify.problem import pose
+from learnability.verify.core.problem import pose
+from learnability.verify.families.designs.chain import figures
+from learnability.verify.families.designs.cue_properties import Facts
+from learnability.verify.families.designs.goals import Goals
+from learnability.verify.families.designs.paths import Paths, unfold
 
 
 def _space() -> Space:

@@ -11,9 +11,9 @@ from learnability.spaces.catalog import load_space
 from learnability.spaces.grammars import show
 from learnability.spaces.patterns import generating, literal, matching
 from learnability.spaces.space import Space
-from learnability.verify.designs.paths import explore
-from learnability.verify.designs.timing import figures
-from learnability.verify.problem import pose
+from learnability.verify.core.problem import pose
+from learnability.verify.families.designs.chain import figures
+from learnability.verify.families.designs.paths import explore
 
 HERE = Path(__file__).parent
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from learnability.spaces import load_space
 from learnability.verify import markov
-from learnability.verify.chains.figures import TargetFigures
+from learnability.verify.engines.markov.statistics import TargetFigures
 
 SPACES = {"binary": "stress-binary:levels=1", "multi_valued": "stress-one-level"}
 

@@ -10,7 +10,7 @@ from learnability.spaces import bits, load_space
 from learnability.spaces.bits import Mask
 from learnability.spaces.building import from_members
 from learnability.spaces.space import Space
-from learnability.verify.search.reach import batches, traps
+from learnability.verify.families.search.reachability import batches, traps
 
 STRESSLESS = "qs=none,edge=none,icc=none"
 

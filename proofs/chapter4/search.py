@@ -8,9 +8,9 @@ import numpy as np
 from learnability.learners.search import random_walk, tla
 from learnability.proofs.chapter2.search import disjoint
 from learnability.spaces import load_space
-from learnability.verify.chains.chain import Chain
-from learnability.verify.chains.solve import solve
-from learnability.verify.search.chains import chain_for
+from learnability.verify.engines.markov.absorption import solve
+from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.families.search.transitions import chain_for
 
 
 def free_choice(parameters: int) -> dict[str, Any]:

@@ -12,11 +12,11 @@ from learnability.learners.search import SearchLearner, super_greedy, tla
 from learnability.spaces import bits
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.verify import markov
-from learnability.verify.chains.chain import Chain
-from learnability.verify.chains.solve import solve
-from learnability.verify.search.chains import chain_for
-from learnability.verify.search.details import bias
-from learnability.verify.search.reach import batches, possible, reaching
+from learnability.verify.engines.markov.absorption import solve
+from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.families.search.measures import bias
+from learnability.verify.families.search.reachability import batches, possible, reaching
+from learnability.verify.families.search.transitions import chain_for
 
 DIRECTIONS = ("stay", "sideways", "forward", "backward")
 

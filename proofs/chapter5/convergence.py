@@ -17,8 +17,8 @@ from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Floats, Mask
 from learnability.spaces.catalog import load_space
 from learnability.verify import markov
-from learnability.verify.chains.solve import Analysis
-from learnability.verify.search.chains import chain_for
+from learnability.verify.engines.markov.absorption import Analysis
+from learnability.verify.families.search.transitions import chain_for
 
 SPACE = load_space("stress-one-level")
 EPSILONS = ("1", "0.1", "0.01")

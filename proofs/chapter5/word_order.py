@@ -10,7 +10,7 @@ from learnability.learners.search import tla
 from learnability.spaces.catalog import load_space
 from learnability.spaces.grammars import Grammar
 from learnability.verify import markov
-from learnability.verify.search.chains import chain_for
+from learnability.verify.families.search.transitions import chain_for
 
 
 def named(grammar: Grammar) -> str:

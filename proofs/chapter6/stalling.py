@@ -9,11 +9,11 @@ from learnability.learners.deductive import olfo
 from learnability.proofs.chapter6.groups import GROUPS, generating_groups
 from learnability.spaces.catalog import load_space
 from learnability.spaces.grammars import show
-from learnability.verify.chains.figures import Wanted
 from learnability.verify.commands.prove import prove
-from learnability.verify.deduction.as_design import as_design
-from learnability.verify.deduction.timing import figures
-from learnability.verify.problem import pose
+from learnability.verify.core.problem import pose
+from learnability.verify.engines.markov.statistics import Wanted
+from learnability.verify.families.deduction.as_design import as_design
+from learnability.verify.families.deduction.chain import figures
 
 
 def stall(groups: list[int]) -> dict[str, object]:

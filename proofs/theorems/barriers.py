@@ -1,8 +1,8 @@
 """Section 4.4: when a maturational barrier cannot work, and what breaks one that does."""
 
 from learnability.proofs.theorems.one_form import keeps_goals, keeps_moves, no_new_maxima
-from learnability.verify.finding.properties import maturational_tla
 from learnability.verify.theorems import Grammar, Model, Parameter, Statement, Truth, provided, theorem
+from learnability.verify.theorems.finding.properties import maturational_tla
 
 
 def _every_value_in_a_maximum(s: Model) -> Truth:

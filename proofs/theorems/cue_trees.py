@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from learnability.learners.deductive import olfo
 from learnability.learners.designs import Design
 from learnability.spaces import Space
-from learnability.verify.designs.costs import costs
-from learnability.verify.designs.paths import explore
+from learnability.verify.families.designs.costs import costs
+from learnability.verify.families.designs.paths import explore
 from learnability.verify.strategies import designs, spaces
 from learnability.verify.theorems import FirstOrder, Grammar, Model, Statement, Truth, provided, theorem
 

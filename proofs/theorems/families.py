@@ -3,10 +3,10 @@
 from hypothesis import strategies as st
 
 from learnability.spaces import Space, load_space
-from learnability.verify.finding.properties import disjoint, form_cue
-from learnability.verify.logic.cases import numbered
 from learnability.verify.strategies import spaces
+from learnability.verify.strategies.cases import numbered
 from learnability.verify.theorems import Form, Grammar, Model, Parameter, Statement, Truth, provided, theorem
+from learnability.verify.theorems.finding.properties import disjoint, form_cue
 
 SMALL = spaces(max_grammars=9, max_forms=6)
 

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from learnability.learners.deductive import olfo
 from learnability.spaces import Space
 from learnability.verify import prove
-from learnability.verify.deduction.as_design import as_design
-from learnability.verify.finding.properties import olfo as olfo_learns_all
-from learnability.verify.problem import pose
+from learnability.verify.core.problem import pose
+from learnability.verify.families.deduction.as_design import as_design
 from learnability.verify.theorems import (
     FirstOrder,
     Form,
@@ -25,6 +24,7 @@ from learnability.verify.theorems import (
     remembered,
     theorem,
 )
+from learnability.verify.theorems.finding.properties import olfo as olfo_learns_all
 
 Grammars = Callable[[Grammar], Truth]
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from learnability.learners.search import SearchLearner, random_walk, tla
 from learnability.spaces import Space
-from learnability.verify.search.chains import chain_for
+from learnability.verify.families.search.transitions import chain_for
 from learnability.verify.theorems import FirstOrder, Grammar, Model, Statement, Truth, provided, theorem
 
 Chances = dict[int, dict[int, Fraction]]

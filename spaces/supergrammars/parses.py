@@ -11,8 +11,8 @@ from learnability.spaces.grammars import Parameters
 from learnability.spaces.space import Space
 from learnability.spaces.supergrammars.chart import Chart, Forest
 from learnability.spaces.supergrammars.notation import read_supergrammar
+from learnability.spaces.supergrammars.parse_counts import NONE, Tallies, Tally
 from learnability.spaces.supergrammars.rules import Rule, Supergrammar
-from learnability.spaces.supergrammars.tallies import NONE, Tallies, Tally
 from learnability.spaces.supergrammars.toolkit import toolkit
 
 

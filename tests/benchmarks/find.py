@@ -6,8 +6,8 @@ from random import Random
 from timing import call, process, report
 
 from learnability.verify import find
-from learnability.verify.finding.properties import PROPERTIES
-from learnability.verify.logic.observed import observe
+from learnability.verify.theorems.finding.properties import PROPERTIES
+from learnability.verify.theorems.logic.concrete import observe
 
 NAMES = [name for name in PROPERTIES if name != "complete"]
 TYPICAL = [

@@ -22,8 +22,8 @@ from timing import call, process, report
 from learnability.learners.search import tla
 from learnability.spaces.catalog import load_space
 from learnability.verify import markov
-from learnability.verify.running.executor import Executor
-from learnability.verify.search.chains import chain_for
+from learnability.verify.families.search.transitions import chain_for
+from learnability.verify.parallel.executor import Executor
 
 JOBS = [
     ("stress-two-level", "0", 6),

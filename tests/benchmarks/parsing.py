@@ -11,7 +11,7 @@ from learnability.spaces.catalog import load_space
 from learnability.spaces.supergrammars import Superparser, read_supergrammar
 
 sys.path.append(str(Path(__file__).parents[1]))
-from supergrammar_samples import nltk_parser
+from reference.supergrammars import nltk_parser
 
 
 def against_nltk():

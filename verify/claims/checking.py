@@ -10,7 +10,7 @@ from typing import Any
 from learnability.spaces.errors import InputError
 from learnability.verify.claims.claim import Context
 from learnability.verify.claims.files import Filed
-from learnability.verify.results import HIDDEN, Result, Verdict, count, plain
+from learnability.verify.core.results import HIDDEN, Result, Verdict, count, plain
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
-from learnability.verify.results import Result, Verdict
-from learnability.verify.solver.queries import DEFAULT_BUDGET
+from learnability.verify.core.results import Result, Verdict
+from learnability.verify.smt.queries import DEFAULT_BUDGET
 
 
 def _filled(value: Any) -> Any:

@@ -8,7 +8,7 @@ from learnability import verify
 from learnability.verify.cli import options
 
 if TYPE_CHECKING:
-    from learnability.verify.results import Result
+    from learnability.verify.core.results import Result
 
 
 @click.command("find")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 
 if TYPE_CHECKING:
-    from learnability.verify.results import Result
+    from learnability.verify.core.results import Result
 
 Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path)
@@ -112,7 +112,7 @@ def reporting(function: Callable[..., "Result"]) -> Callable[..., None]:
     @wraps(function)
     def command(as_json: bool, **options: Any) -> None:
         from learnability.spaces.files.guard import guarding
-        from learnability.verify.running.progress import showing
+        from learnability.verify.parallel.progress import showing
 
         outputs = {
             key: path for key in list(options) if key.startswith("save_") and (path := options.pop(key))

@@ -15,7 +15,7 @@ from learnability.spaces.catalog import BUILT_IN, SpaceLike, built_in, defaults,
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import Grammar, show
 from learnability.spaces.space import Space
-from learnability.verify.results import HIDDEN, Result, count, table
+from learnability.verify.core.results import HIDDEN, Result, count, table
 
 FEW = 8
 

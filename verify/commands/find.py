@@ -9,17 +9,17 @@ from pathlib import Path
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.python import load_object
-from learnability.verify.finding.formulas import KEYWORDS, NAME, parse
-from learnability.verify.finding.properties import PROPERTIES, Property
-from learnability.verify.finding.result import Finding
-from learnability.verify.finding.search import Search
-from learnability.verify.logic.blame import blaming_author
-from learnability.verify.logic.cases import edit_named
-from learnability.verify.logic.model import Model, remembered
-from learnability.verify.logic.sketch import Shape, Unknown
-from learnability.verify.logic.truth import NeedsSpace, Truth, truth
-from learnability.verify.results import count
-from learnability.verify.solver.queries import DEFAULT_BUDGET, Solver
+from learnability.verify.core.results import count
+from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
+from learnability.verify.strategies.cases import edit_named
+from learnability.verify.theorems.finding.formulas import KEYWORDS, NAME, parse
+from learnability.verify.theorems.finding.properties import PROPERTIES, Property
+from learnability.verify.theorems.finding.result import Finding
+from learnability.verify.theorems.finding.search import Search
+from learnability.verify.theorems.logic.blame import blaming_author
+from learnability.verify.theorems.logic.bounded import Shape, Unknown
+from learnability.verify.theorems.logic.model import Model, remembered
+from learnability.verify.theorems.logic.truth import NeedsSpace, Truth, truth
 
 MOST_GRAMMARS, MOST_FORMS = 32, 64
 

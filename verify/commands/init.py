@@ -10,7 +10,7 @@ from shlex import quote
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import write_text
-from learnability.verify.results import Result
+from learnability.verify.core.results import Result
 
 # Where each file of `verify/example` goes.
 PLACES = {

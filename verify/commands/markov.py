@@ -19,18 +19,18 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.weights import reweighted
 from learnability.spaces.grammars import Selection
-from learnability.verify.chains.export import writer
-from learnability.verify.chains.figures import Wanted
-from learnability.verify.chains.report import Markov, Summary
-from learnability.verify.problem import Problem, analysis
-from learnability.verify.running.executor import Executor
+from learnability.verify.core.problem import Problem, analysis
+from learnability.verify.engines.markov.export import writer
+from learnability.verify.engines.markov.results import Markov, Summary
+from learnability.verify.engines.markov.statistics import Wanted
+from learnability.verify.parallel.executor import Executor
 
 TIMINGS = {
-    "search": "search.timing",
-    "enumeration": "search.enumerating",
-    "maturational": "maturation.timing",
-    "deductive": "deduction.timing",
-    "design": "designs.timing",
+    "search": "families.search.chain",
+    "enumeration": "families.enumeration.chain",
+    "maturational": "families.maturation.chain",
+    "deductive": "families.deduction.chain",
+    "design": "families.designs.chain",
 }
 WAITING = {"design", "maturational"}
 DEFAULT_INPUTS = 1000

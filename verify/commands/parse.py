@@ -11,7 +11,7 @@ from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Grammar, Values, read_values, show, tidy
 from learnability.spaces.supergrammars import Parse, Superparser, read_supergrammar, superparser_of
-from learnability.verify.results import HIDDEN, Result, count
+from learnability.verify.core.results import HIDDEN, Result, count
 
 DRAWN = 120  # the most rules and words in a tree that is drawn; a larger one is shown in brackets
 

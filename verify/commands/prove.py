@@ -12,10 +12,10 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Selection
 from learnability.spaces.space import Space
-from learnability.verify.problem import analysis, pose
-from learnability.verify.results import Proof
-from learnability.verify.running.executor import Executor
-from learnability.verify.solver.queries import DEFAULT_BUDGET, Solver
+from learnability.verify.core.problem import analysis, pose
+from learnability.verify.core.results import Proof
+from learnability.verify.parallel.executor import Executor
+from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 
 
 @guarding()
@@ -63,9 +63,11 @@ def prove(
         problem = pose(load_space(opened), runner, target, certificate=certificate, **means)
         proof: Proof = replace(analysis(runner).prove(problem), problem=problem)
         if as_design is not None:
-            resolve_name("learnability.verify.deduction.as_design:write_design")(problem, Path(as_design))
+            resolve_name("learnability.verify.families.deduction.as_design:write_design")(
+                problem, Path(as_design)
+            )
     else:
-        unlisted = resolve_name("learnability.verify.symbolic.verdicts:prove")
+        unlisted = resolve_name("learnability.verify.engines.symbolic.verdicts:prove")
         proof = unlisted(opened, runner, target=target, **means)
     if evidence is not None:
         from learnability.verify.evidence.writing import save_evidence

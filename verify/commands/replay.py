@@ -12,6 +12,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import reading
 from learnability.spaces.files.python import refusing_code
 from learnability.spaces.space import Space, Unlisted
+from learnability.verify.core.results import Result, count
 from learnability.verify.evidence.manifest import (
     CERTIFICATE,
     MANIFEST,
@@ -22,8 +23,7 @@ from learnability.verify.evidence.manifest import (
     versions,
 )
 from learnability.verify.evidence.rechecking import Rejected, recheck, solved, unmatched
-from learnability.verify.results import Result, count
-from learnability.verify.solver.queries import DEFAULT_BUDGET, Solver
+from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.weights import reweighted
 from learnability.spaces.grammars import Selection
 from learnability.spaces.space import Space
-from learnability.verify.problem import pose
-from learnability.verify.running.executor import Executor
-from learnability.verify.simulation import listed
-from learnability.verify.simulation.results import Plan, Simulation
+from learnability.verify.core.problem import pose
+from learnability.verify.engines.simulation import listed
+from learnability.verify.engines.simulation.results import Plan, Simulation
+from learnability.verify.parallel.executor import Executor
 
 
 @guarding()
@@ -52,7 +52,7 @@ def simulate(
     runner = load_learner(learner, design, base=base, encoding=encoding, **options)
     opened = open_space(space, base=base, encoding=encoding, format=format)
     if not (isinstance(opened, Space) or opened.listable) and weights is None and missing_weight is None:
-        unlisted = resolve_name("learnability.verify.symbolic.simulation:simulate")
+        unlisted = resolve_name("learnability.verify.engines.symbolic.simulation:simulate")
         found: Simulation = unlisted(
             opened, runner, plan, target=target, accept_supersets=accept_supersets, executor=executor
         )

@@ -11,13 +11,13 @@ from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import guarding, write_text
 from learnability.spaces.grammars import Selection
 from learnability.spaces.space import Space
-from learnability.verify.problem import pose
-from learnability.verify.running.executor import Executor
-from learnability.verify.solver.queries import DEFAULT_BUDGET, Solver
+from learnability.verify.core.problem import pose
+from learnability.verify.parallel.executor import Executor
+from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 
 if TYPE_CHECKING:
-    from learnability.verify.maturation.synthesis import Schedule
-    from learnability.verify.synthesis.search import Synthesis
+    from learnability.verify.synthesis.barriers.schedules import Schedule
+    from learnability.verify.synthesis.cues.search import Synthesis
 
 
 class _Shared(TypedDict, total=False):
@@ -103,7 +103,7 @@ def synthesize(
 def _cues(
     space: Space, solver: Solver, output: str | PathLike[str] | None = None, **options: Any
 ) -> "Synthesis":
-    from learnability.verify.synthesis.search import synthesize_cues
+    from learnability.verify.synthesis.cues.search import synthesize_cues
 
     result = synthesize_cues(space, solver, **options)
     if output is not None and result.toml is not None:
@@ -123,7 +123,7 @@ def _barriers(
     scheduler: str | None = None,
     **options: Any,
 ) -> "Schedule":
-    from learnability.verify.maturation.synthesis import synthesize_barriers
+    from learnability.verify.synthesis.barriers.schedules import synthesize_barriers
 
     means = {"accept_supersets": accept_supersets, "solver": solver, "executor": Executor(jobs, scheduler)}
     problem = pose(space, load_learner(learner, base=base, **options), target, **means)

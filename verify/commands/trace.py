@@ -13,7 +13,7 @@ from learnability.learners.runs import stream
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import Grammar, Selection, alternatives, show, tidy
-from learnability.verify.results import Result, count
+from learnability.verify.core.results import Result, count
 
 MOST_INPUTS = 1_000_000
 

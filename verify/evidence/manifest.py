@@ -1,7 +1,7 @@
 """`evidence.json`: the question, the verdict, and a digest of each file beside it.
 
-Every later release must read what this one writes: tests/core/stored holds samples. A change that this
-release could not read needs a new `format`.
+Every later release must read what this one writes: tests/verify/evidence/stored holds samples. A change
+that this release could not read needs a new `format`.
 """
 
 import hashlib
@@ -16,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
-from learnability.verify.results import Proof, plain
+from learnability.verify.core.results import Proof, plain
 
 MANIFEST = "evidence.json"
 CERTIFICATE = "certificate.json"

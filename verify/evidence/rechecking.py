@@ -8,11 +8,11 @@ from learnability.learners.runs import Learner
 from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import InputError, LearnabilityError
 from learnability.spaces.space import Space, Unlisted
+from learnability.verify.core.problem import Problem, analysis, pose
+from learnability.verify.core.results import count
 from learnability.verify.evidence.manifest import CERTIFICATE, Answer, Question, Target, parameters_of
 from learnability.verify.evidence.writing import query_files
-from learnability.verify.problem import Problem, analysis, pose
-from learnability.verify.results import count
-from learnability.verify.solver.queries import Solver, solve_again
+from learnability.verify.smt.queries import Solver, solve_again
 
 
 class Rejected(LearnabilityError):
@@ -36,7 +36,7 @@ def recheck(
     solver = Solver(options.budget, saved=queries)
     means: dict[str, Any] = {"target": options.target, "accept_supersets": options.accept_supersets}
     if question.space_digest is None:
-        from learnability.verify.symbolic.verdicts import prove
+        from learnability.verify.engines.symbolic.verdicts import prove
 
         if isinstance(space, Space) or getattr(space, "name", None) != question.proof.space:
             raise Rejected("it belongs to another space.")

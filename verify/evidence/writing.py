@@ -12,6 +12,7 @@ from learnability.learners.catalog import LEARNERS
 from learnability.spaces.catalog import BUILT_IN, modules
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import write_text
+from learnability.verify.core.results import Proof, plain
 from learnability.verify.evidence.manifest import (
     CERTIFICATE,
     MANIFEST,
@@ -24,7 +25,6 @@ from learnability.verify.evidence.manifest import (
     read_manifest,
     versions,
 )
-from learnability.verify.results import Proof, plain
 
 Queries = Sequence[tuple[str, str]]
 

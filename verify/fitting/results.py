@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from learnability.spaces.grammars import Grammar, show
-from learnability.verify.results import Result, count, table
+from learnability.verify.core.results import Result, count, table
 
 SHOWN = 10
 

@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import writing
 from learnability.spaces.grammars import show
-from learnability.verify.chains.report import Markov
 from learnability.verify.claims.checking import Checks
 from learnability.verify.commands.markov import markov
+from learnability.verify.core.results import Proof, Result
+from learnability.verify.engines.markov.results import Markov
 from learnability.verify.reports.graphs import proof_graph, transition_graph
-from learnability.verify.results import Proof, Result
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,9 +10,9 @@ import numpy as np
 
 from learnability.learners.runs import stream
 from learnability.spaces.grammars import Grammar, show
-from learnability.verify.designs.paths import Node, explore
-from learnability.verify.problem import Problem
-from learnability.verify.results import Event, Proof, count
+from learnability.verify.core.problem import Problem
+from learnability.verify.core.results import Event, Proof, count
+from learnability.verify.families.designs.paths import Node, explore
 
 Role: TypeAlias = Literal["goal", "safe", "at risk", "trap", "step"]
 MOST_GRAMMARS, MOST_BOXES, MOST_LAYERS = 16, 40, 9

@@ -8,11 +8,11 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from learnability.spaces.files.guard import write_text
-from learnability.verify.chains.report import Markov
 from learnability.verify.claims.checking import Checks
+from learnability.verify.core.results import Proof, Result
+from learnability.verify.engines.markov.results import Markov
 from learnability.verify.reports.figures import NEEDS_PLOT, can_draw, figures
 from learnability.verify.reports.tables import rows_of, shown
-from learnability.verify.results import Proof, Result
 
 MOST_ROWS, MOST_DRAWN_CLAIMS = 5000, 12
 

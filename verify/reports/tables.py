@@ -7,9 +7,9 @@ from pathlib import Path
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import write_text
 from learnability.spaces.files.sheets import SEPARATORS, Cell, write_rows
-from learnability.verify.chains.report import Markov, cell
 from learnability.verify.claims.checking import Checks
-from learnability.verify.results import Proof, Result, table
+from learnability.verify.core.results import Proof, Result, table
+from learnability.verify.engines.markov.results import Markov, cell
 
 ANSWERS = {True: "yes", False: "no", None: "unknown"}
 # `tabulate`'s own escapes leave out `[` and `*`, which LaTeX reads as options of the line break before them.

@@ -6,7 +6,7 @@ from itertools import count
 from hypothesis import strategies as st
 
 from learnability.spaces.space import Space
-from learnability.verify.logic.cases import EDITS, Case, Edit, edit_named
+from learnability.verify.strategies.cases import EDITS, Case, Edit, edit_named
 from learnability.verify.strategies.random_spaces import spaces
 
 Languages = list[dict[str, float]]

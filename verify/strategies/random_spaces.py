@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
-from learnability.verify.logic.cases import numbered
+from learnability.verify.strategies.cases import numbered
 
 Setting = tuple[int, ...]
 

@@ -1,5 +1,1 @@
-"""Finding a cue design for a space, or proving that a family of cues holds none.
-
-`families` lists the cues and `task` defines the designs that are searched. `existence` settles whether
-there is one, `greedy` builds one, `slots` looks for a smaller one, and `search` runs them in that order.
-"""
+"""Finding learners that work: cue designs, and schedules of barriers."""

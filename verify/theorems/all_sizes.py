@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from learnability.verify.logic.first_order import every_space
-from learnability.verify.logic.truth import TRUE
-from learnability.verify.solver.queries import Solver
+from learnability.verify.smt.queries import Solver
+from learnability.verify.theorems.logic.first_order import every_space
+from learnability.verify.theorems.logic.truth import TRUE
 from learnability.verify.theorems.statement import Step, Theorem
 
 # For each query of an attempt. A first-order proof that z3 can find, it nearly always finds at once.

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 
 from learnability.spaces.errors import Disagreement
-from learnability.verify.finding.search import Search
-from learnability.verify.logic.cases import Case
-from learnability.verify.logic.finite import Finite
-from learnability.verify.logic.model import Model
-from learnability.verify.logic.observed import observe
-from learnability.verify.logic.sketch import Shape, Sketch, Unknown
-from learnability.verify.logic.truth import FALSE, Truth
-from learnability.verify.solver.queries import Solver, Status
+from learnability.verify.smt.queries import Solver, Status
+from learnability.verify.strategies.cases import Case
+from learnability.verify.theorems.finding.search import Search
+from learnability.verify.theorems.logic.bounded import Shape, Sketch, Unknown
+from learnability.verify.theorems.logic.concrete import observe
+from learnability.verify.theorems.logic.finite import Finite
+from learnability.verify.theorems.logic.model import Model
+from learnability.verify.theorems.logic.truth import FALSE, Truth
 from learnability.verify.theorems.statement import Reading, Theorem
 
 # Binary shapes come first, so that a counterexample is binary if one can be.

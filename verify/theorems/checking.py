@@ -8,14 +8,14 @@ from typing import Any
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import show
-from learnability.verify.logic.blame import blaming_author
-from learnability.verify.logic.cases import Case
-from learnability.verify.logic.observed import observe
-from learnability.verify.logic.truth import Grammar, NotApplicable, Undetermined
-from learnability.verify.results import Verdict, count
-from learnability.verify.solver.queries import DEFAULT_BUDGET, Solver
+from learnability.verify.core.results import Verdict, count
+from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
+from learnability.verify.strategies.cases import Case
 from learnability.verify.theorems.all_sizes import prove_statement, prove_step
 from learnability.verify.theorems.bounded import Bounded
+from learnability.verify.theorems.logic.blame import blaming_author
+from learnability.verify.theorems.logic.concrete import observe
+from learnability.verify.theorems.logic.truth import Grammar, NotApplicable, Undetermined
 from learnability.verify.theorems.random_tests import Trial, try_on_random_cases
 from learnability.verify.theorems.report import Earned, Report
 from learnability.verify.theorems.statement import Theorem

@@ -12,9 +12,9 @@ from hypothesis import configuration
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
-from learnability.verify.logic.cases import Case
-from learnability.verify.logic.observed import observe
 from learnability.verify.strategies import edits, spaces
+from learnability.verify.strategies.cases import Case
+from learnability.verify.theorems.logic.concrete import observe
 from learnability.verify.theorems.statement import Theorem
 
 Example = tuple[Case, dict[str, Any]]

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from learnability.verify.logic.cases import Case
-from learnability.verify.results import HIDDEN, Result, Verdict
+from learnability.verify.core.results import HIDDEN, Result, Verdict
+from learnability.verify.strategies.cases import Case
 
 # Random tests passed; z3 proved it up to a size; the steps of its induction; the statement for all sizes.
 Earned: TypeAlias = Literal["tested", "bounded", "steps", "all-sizes"]

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
-from learnability.verify.logic.cases import Edit, edit_named
-from learnability.verify.logic.finite import Finite
-from learnability.verify.logic.first_order import FirstOrder
-from learnability.verify.logic.model import Model
-from learnability.verify.logic.truth import (
+from learnability.verify.strategies.cases import Edit, edit_named
+from learnability.verify.theorems.logic.finite import Finite
+from learnability.verify.theorems.logic.first_order import FirstOrder
+from learnability.verify.theorems.logic.model import Model
+from learnability.verify.theorems.logic.truth import (
     TRUE,
     Element,
     Grammar,

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from learnability.verify.claims.claim import Claim, Context, Named, Outcome
 from learnability.verify.commands.synthesize import synthesize
-from learnability.verify.results import Verdict, count
+from learnability.verify.core.results import Verdict, count
 
 VERDICTS: dict[str, Verdict] = {"found": "proved", "none": "refuted", "unknown": "unknown"}
 

@@ -19,7 +19,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import blaming, load_object
 from learnability.spaces.files.text import read_text
 from learnability.verify.claims.claim import Claim, Context, Filled, Outcome
-from learnability.verify.results import Verdict, plain
+from learnability.verify.core.results import Verdict, plain
 
 
 class Kind(Claim):

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, model_validator
 
 from learnability.verify.claims.claim import Claim, Context, Outcome
 from learnability.verify.commands.find import find
-from learnability.verify.results import Verdict
+from learnability.verify.core.results import Verdict
 
 VERDICTS: dict[str, Verdict] = {"found": "proved", "none": "refuted", "unknown": "unknown"}
 

@@ -12,7 +12,7 @@ from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
 from learnability.verify.claims.claim import Claim, Context, Filled, Named, Outcome
 from learnability.verify.commands.prove import prove
-from learnability.verify.results import Proof
+from learnability.verify.core.results import Proof
 
 # The families of learners that each list of ends is for.
 ENDS = {"local_maxima": {"search", "maturational", "enumeration"}, "remaining": {"deductive", "design"}}

@@ -6,8 +6,8 @@ from pydantic import Field, model_validator
 
 from learnability.verify.claims.claim import Claim, Context, Named, Outcome
 from learnability.verify.commands.synthesize import synthesize
-from learnability.verify.results import Verdict
-from learnability.verify.synthesis.search import Synthesis
+from learnability.verify.core.results import Verdict
+from learnability.verify.synthesis.cues.search import Synthesis
 
 VERDICTS: dict[str, Verdict] = {"found": "proved", "none": "refuted", "unknown": "unknown"}
 

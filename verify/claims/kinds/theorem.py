@@ -11,10 +11,10 @@ from pydantic import Field, model_validator
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import load_object
 from learnability.verify.claims.claim import Claim, Context, Outcome
-from learnability.verify.logic.blame import blaming_author
-from learnability.verify.logic.cases import read_case
-from learnability.verify.logic.observed import observe
+from learnability.verify.strategies.cases import read_case
 from learnability.verify.theorems import Report, Theorem, check_theorem
+from learnability.verify.theorems.logic.blame import blaming_author
+from learnability.verify.theorems.logic.concrete import observe
 from learnability.verify.theorems.report import Earned
 
 FAILURES = Path("counterexamples")  # in the working folder

@@ -1,0 +1,123 @@
+import pickle
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from reference.designs import matches
+
+from learnability.spaces import InputError, LimitError, Space, load_space
+from learnability.spaces.patterns import generating, literal, matching, parse, quote, readings
+from learnability.verify.strategies.random_designs import patterns
+
+
+def space_of(*forms):
+    return Space.from_rule({"p": ["x"]}, lambda _: forms)
+
+
+WORDS = space_of(*(" ".join(tokens) for n in range(1, 6) for tokens in product("abc", repeat=n)))
+
+
+@settings(max_examples=200)
+@given(patterns(["a", "b", "c"]))
+def test_both_matchers_agree_with_python_re(text):
+    expected, pattern = [matches(text, form, {}) for form in WORDS.forms], parse(text)
+    assert matching(WORDS, text).tolist() == expected == [pattern.matches(form) for form in WORDS.forms]
+
+
+@pytest.mark.parametrize(
+    ("text", "forms"),
+    [
+        ("a b|c", {"a b", "c"}),
+        ("a.", {"a a", "a b", "a c"}),
+        ("!(a|b)b?", {"c", "c b"}),
+        ("!(!a | b)", {"a"}),
+        ("a{ 2 , 3 }", {"a a", "a a a"}),
+        ("b a{,1}", {"b", "b a"}),
+        ("b a{0}", {"b"}),
+        ("(a*)*  'b'{5}", {"b b b b b"}),
+        ("!.", set()),
+    ],
+)
+def test_syntax(text, forms):
+    assert set(np.array(WORDS.forms)[matching(WORDS, text)]) == forms
+
+
+@given(st.text("ab'.|()*{}+?![]é\\\",", min_size=1, max_size=6))
+def test_any_token_can_be_quoted(token):
+    assert parse(quote(token)).matches(token) and not parse(quote(token)).matches(token + "a")
+    assert matching(space_of(f"{token} x", "y"), literal(f"{token} x")).tolist() == [False, True]
+
+
+def test_accents_match_however_they_were_typed():
+    assert matching(space_of("é"), "e\u0301").all()
+
+
+@settings(max_examples=300)
+@given(st.text("ab '.|()*{}+?!,012", max_size=12) | st.text(max_size=8))
+def test_any_text_is_a_pattern_or_an_input_error(text):
+    try:
+        assert matching(WORDS, text).shape == (len(WORDS.forms),)
+    except InputError as error:
+        assert error.message.endswith(".")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "needs a token at its end"),
+        ("* V", r"needs a token before \*"),
+        ("V || V", r"needs a token before \|"),
+        ("(V", "never closed"),
+        ("V)", "closes nothing"),
+        ("'V", "quote that is never closed"),
+        ("V{3,2}", "smaller number first"),
+        ("V{1 2}", "bad repeat"),
+        ("!(V V)", "more than one token"),
+        (".* aux", "Did you mean 'Aux'"),
+        ("S[+WH] V", r"needs single quotes: 'S\[\+WH\]'"),
+    ],
+)
+def test_errors_say_what_to_do(text, message):
+    with pytest.raises(InputError, match=message):
+        matching(space_of("S[+WH] Aux V"), text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(" * 4000 + "a" + ")" * 4000,
+        "!" * 9000 + "a",
+        "a" + "*" * 9000,
+        "a " * 6000,
+        "(a{999}){999}",
+        "a{999999999}",
+    ],
+    ids=lambda text: text[:12],
+)
+def test_limits(text):
+    with pytest.raises(LimitError):
+        parse(text)
+
+
+def test_the_deepest_nesting_is_accepted():
+    assert parse("(" * 49 + "a" + " b?|c)*" * 49).matches("a")
+
+
+def test_what_would_make_a_backtracking_matcher_hang():
+    long = space_of(" ".join("a" * 2000), " ".join("a" * 2000 + "b"))
+    assert matching(long, "((a | a a)+)+ (a?){30} a{30} b").tolist() == [False, True]
+
+
+def test_generating_and_readings():
+    space = load_space("gibson-wexler")
+    assert (generating(space, matching(space, ". !(V | Aux) .*")) == space.having("v2=no")).all()
+    assert not generating(space, matching(space, "V V")).any()
+    numbers = readings(WORDS, lambda token: token.replace("b", "a"))
+    merged = [form.replace("b", "a") for form in WORDS.forms]
+    assert len(set(numbers)) == len(set(merged)) == len(set(zip(numbers, merged, strict=True)))
+
+
+def test_a_used_pattern_can_go_to_a_worker():
+    assert (pattern := parse("a+")).matches("a a") and pickle.loads(pickle.dumps(pattern)).matches("a")

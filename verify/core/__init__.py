@@ -1,0 +1,1 @@
+"""The question that every command poses, and the results that it returns."""

@@ -1,0 +1,167 @@
+"""What commands return. A result knows its exit code, its JSON object and its text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from decimal import Decimal
+from fractions import Fraction
+from math import isfinite
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+import numpy as np
+
+from learnability.spaces.bits import Indices
+from learnability.spaces.grammars import Grammar, show
+
+if TYPE_CHECKING:
+    from learnability.verify.core.problem import Problem
+
+Verdict: TypeAlias = Literal["proved", "refuted", "unknown", "tested"]
+EXIT_CODES = {"proved": 0, "tested": 0, "found": 0, "refuted": 1, "none": 1, "unknown": 3}
+HIDDEN = {"json": False}  # the metadata of a field that `--json` leaves out
+
+
+def plain(value: Any, keep: tuple[type, ...] = ()) -> Any:
+    """A value as strict JSON data. A fraction becomes text, and a number that is not finite becomes null.
+
+    Values of the types in `keep` stay as they are.
+    """
+    if value is None or isinstance(value, (str, int, *keep)):
+        return value
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist(), keep)
+    if isinstance(value, float):
+        return value if isfinite(value) else None
+    if is_dataclass(value):
+        return {
+            f.name: plain(getattr(value, f.name), keep) for f in fields(value) if f.metadata.get("json", True)
+        }
+    if isinstance(value, Mapping):
+        return {str(key): plain(item, keep) for key, item in value.items()}
+    if isinstance(value, Fraction):  # `str` refuses an integer of more than 4,300 digits
+        return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+    if isinstance(value, PathLike):
+        return fspath(value)
+    return [plain(item, keep) for item in (sorted(value) if isinstance(value, set | frozenset) else value)]
+
+
+def table(rows: Sequence[Sequence[object]], headers: Sequence[str] = (), style: str = "simple") -> str:
+    """Rows as aligned text. Cells are shown as they are: `01` stays `01`."""
+    from tabulate import tabulate
+
+    return tabulate(rows, headers, tablefmt=style, disable_numparse=True)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun.
+
+    >>> count(1, "form"), count(2016, "local maximum", "local maxima")
+    ('1 form', '2,016 local maxima')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+class Result:
+    """The base of every command's result. Subclasses are dataclasses, and define `__str__`."""
+
+    @property
+    def exit_code(self) -> int:
+        """What the command line exits with."""
+        return EXIT_CODES[getattr(self, "verdict", "proved")]
+
+    def __bool__(self) -> bool:
+        """Whether it exits with 0, so that `assert prove(...)` fails on a refutation."""
+        return self.exit_code == 0
+
+    def to_json(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        data: dict[str, Any] = plain(self)
+        return data
+
+
+@dataclass(frozen=True)
+class Event:
+    """One line of a run: an input, or None for a step without one, and what the learner did."""
+
+    form: str | None
+    event: str
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A run that fails, told for a linguist. Whoever builds one replays it on the real learner first."""
+
+    target: Grammar
+    run: list[Event]
+    ends: list[Grammar]  # the grammar held at the end, or those that remain (a sample, if they are unlisted)
+    reason: str  # why that is wrong or stuck, in a sentence or two
+    form: str | None = None  # the form that shows it
+    start: Grammar | None = None
+    step: str | None = None  # the first step of a design that goes wrong
+
+    def __str__(self) -> str:
+        lines = [f"Target: {show(self.target)}"]
+        lines += [f"Start: {show(self.start)}"] if self.start else []
+        for number, event in enumerate(self.run, 1):
+            lines.append(f"  {number}. " + (f"hears “{event.form}”: " if event.form else "") + event.event)
+        if len(self.ends) == 1:
+            lines.append(f"The learner ends on {show(self.ends[0])}.")
+        else:
+            lines.append(
+                f"The learner ends with {count(len(self.ends), 'grammar')}{':' if self.ends else '.'}"
+            )
+            lines += [f"  {show(grammar)}" for grammar in self.ends[:6]] + ["  …"] * (len(self.ends) > 6)
+        return "\n".join([*lines, self.reason])
+
+
+@dataclass(frozen=True)
+class TargetVerdict:
+    """Whether one target is learned. `learnable` is None if that is unknown."""
+
+    target: Grammar
+    learnable: bool | None
+    local_maxima: int | None = None  # for search learners: how many grammars are local maxima
+    step: str | None = None  # for designs: the first step that goes wrong
+    # The numbers of the local maxima, or of the grammars that a deductive learner is left with.
+    ends: Indices | None = field(default=None, metadata=HIDDEN, compare=False)
+
+
+@dataclass(frozen=True)
+class Proof(Result):
+    """The answer to: does this learner learn every target?"""
+
+    verdict: Verdict
+    space: str
+    learner: str
+    scope: str
+    method: str  # how the verdict was reached or, if it is unknown, what was tried
+    targets: list[TargetVerdict]  # empty for an unlisted space
+    counterexample: Counterexample | None = None
+    report: Any = None  # more about this kind of learner: a dataclass with `__str__`
+    problem: Problem[Any] | None = field(default=None, metadata=HIDDEN, compare=False, repr=False)
+
+    @property
+    def failing(self) -> list[TargetVerdict]:
+        """The targets that are not learned."""
+        return [target for target in self.targets if target.learnable is False]
+
+    def __str__(self) -> str:
+        outcome = {
+            "proved": "learns every target of",
+            "refuted": "does not learn every target of",
+        }.get(self.verdict, "may or may not learn every target of")
+        lines = [f"{self.verdict}: {self.learner} {outcome} {self.space}."]
+        lines += [f"Scope: {self.scope}.", f"Method: {self.method}."]
+        if failing := self.failing:
+            learned = sum(target.learnable is True for target in self.targets)
+            lines += ["", f"It learns {learned:,} of {count(len(self.targets), 'target')}, and fails on:"]
+            for target in failing[:12]:
+                maxima = target.local_maxima and count(target.local_maxima, "local maximum", "local maxima")
+                detail = maxima or (target.step and f"at “{target.step}”")
+                lines.append(f"  {show(target.target)}" + (f"  ({detail})" if detail else ""))
+            lines += [f"  … and {len(failing) - 12:,} more; --json lists them"] * (len(failing) > 12)
+        return "\n\n".join(
+            ["\n".join(lines), *(str(part) for part in (self.counterexample, self.report) if part)]
+        )

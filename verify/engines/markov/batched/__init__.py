@@ -1,0 +1,1 @@
+"""Solving many chains with the same transitions at once, one in each lane of a SIMD vector."""

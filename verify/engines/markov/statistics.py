@@ -1,0 +1,176 @@
+"""What `markov` is asked for, and what it finds for one target."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import Grammar
+from learnability.verify.engines.markov.absorption import Analysis, Number
+from learnability.verify.engines.markov.chain import UNIT, Chain
+from learnability.verify.engines.markov.export import write_chain
+from learnability.verify.engines.markov.linear_system import Uncertified
+from learnability.verify.engines.markov.transient import Evolution
+
+CURVE_POINTS = 50
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The figures that are wanted beyond success and inputs. Each is an option of `markov`."""
+
+    exact: bool = False
+    per_start: bool = False
+    sd: bool = False
+    conditional: bool = False
+    quantile: float | None = None
+    inputs: int | None = None  # the chance of being on a goal after so many inputs
+    curve: bool = False  # the same chance on the way there
+    noise: Fraction | None = None
+    maxima: bool = False
+    bias: bool = False
+    export: Path | None = None
+
+    def refuse(self, learner: str, but: Iterable[str] = ()) -> None:
+        """Raise `InputError` if anything is wanted but these."""
+        for name in (f.name for f in fields(self) if f.name not in set(but)):
+            if getattr(self, name) is not None and getattr(self, name) is not False:
+                raise InputError(f"--{name.replace('_', '-')} does not apply to {learner}. Leave it out.")
+
+    @property
+    def times(self) -> list[int]:
+        """The numbers of inputs at which to give the chance of being on a goal."""
+        if self.inputs is None or not self.curve:
+            return [] if self.inputs is None else [self.inputs]
+        return sorted({self.inputs * k // CURVE_POINTS for k in range(CURVE_POINTS + 1)})
+
+
+PLAIN = Wanted()
+
+
+@dataclass(frozen=True)
+class StartFigures:
+    """Success and inputs from one start. The target's `error_bound` covers them."""
+
+    start: Grammar
+    success: Number
+    inputs: Number
+
+
+@dataclass(frozen=True)
+class Maximum:
+    """A local maximum. It is `attracting` if the learner can come to it from outside the maxima."""
+
+    grammar: Grammar
+    attracting: bool
+    absorbing: bool  # the learner never leaves it, even for another maximum
+    error_rate: Number  # the share of inputs that it cannot parse
+
+
+@dataclass(frozen=True)
+class Bias:
+    """What one input does to the mean grammar that differs from the target in `distance` parameters."""
+
+    distance: int
+    grammars: int
+    stay: Number
+    sideways: Number
+    forward: Number
+    backward: Number
+
+
+@dataclass(frozen=True)
+class TargetFigures:
+    """The figures for one target. One that is None was not asked for, or is unknown."""
+
+    target: Grammar
+    success: Number | None
+    inputs: Number | None
+    error_bound: float | None  # relative, for success and inputs
+    sd: float | None = None
+    inputs_if_success: Number | None = None
+    quantile: int | str | None = None  # a number of inputs, or "never"
+    on_goal: float | None = None
+    curve: list[tuple[int, float]] | None = None  # (inputs, the chance of being on a goal)
+    starts: list[StartFigures] | None = None
+    maxima: list[Maximum] | None = None
+    bias: list[Bias] | None = None
+    bounds: dict[str, float] = field(default_factory=dict)  # relative, for `sd` and `inputs_if_success`
+    unknown: list[str] = field(default_factory=list)  # extras that were asked for and could not be found
+    more: dict[str, Any] = field(default_factory=dict)  # figures particular to a kind of learner
+
+
+def figures_of(
+    chain: Chain | Analysis, target: Grammar, wanted: Wanted, noisy: Chain | None = None
+) -> TargetFigures:
+    """Everything that follows from a chain alone. If given, `noisy` is the chain for `on_goal`."""
+    analysis = chain if isinstance(chain, Analysis) else Analysis(chain, wanted.exact)
+    if wanted.export is not None:
+        write_chain(analysis.chain, wanted.export)
+    solution = analysis.solution
+    extras: dict[str, Any] = {"bounds": {}}
+    asked = {"sd": wanted.sd, "inputs_if_success": wanted.conditional and solution.success != 0}
+    asked |= {"quantile": wanted.quantile is not None, "on_goal": wanted.inputs is not None}
+    for name in filter(asked.__getitem__, asked):
+        for method in filter(None, [analysis, analysis.exactly]):
+            with suppress(Uncertified, OverflowError):
+                _add(extras, name, method, wanted, noisy)
+                break
+    unknown = [name for name in asked if asked[name] and name not in extras]
+    return TargetFigures(
+        target, solution.success, solution.inputs, solution.error_bound, **extras, unknown=unknown
+    )
+
+
+def _add(extras: dict[str, Any], name: str, analysis: Analysis, wanted: Wanted, noisy: Chain | None) -> None:
+    chain = analysis.chain
+    if name == "on_goal":
+        evolution = Evolution(chain, chain.running) if noisy is None else Evolution(noisy, noisy.moving)
+        chances = evolution.on_goal(wanted.times)
+        extras.update(
+            on_goal=chances[-1], curve=list(zip(wanted.times, chances, strict=True)) if wanted.curve else None
+        )
+    elif name == "quantile":
+        extras[name] = _quantile(analysis, Fraction(str(wanted.quantile)))
+    else:
+        value, bound = analysis.deviation() if name == "sd" else analysis.inputs_if_success()
+        if isinstance(value, Fraction) and not wanted.exact:  # fractions were only the fallback
+            if 0 < value < 1e-300:
+                raise Uncertified
+            value, bound = float(value), UNIT
+        extras[name], extras["bounds"][name] = value, bound
+
+
+def _quantile(analysis: Analysis, share: Fraction) -> int | str:
+    """The fewest inputs after which `share` of the learners are on a goal."""
+    chain, success, bound = analysis.chain, analysis.solution.success, analysis.solution.error_bound
+    if success is None or bound is None:
+        raise Uncertified
+    margin = 2 * Fraction(bound)
+    if success * (1 + margin) < share:
+        return "never"
+    if success * (1 - margin) > share or (analysis.exact and not _lingers(chain)):
+        return Evolution(chain, chain.running).first(float(share))
+    if analysis.exact:
+        return "never"  # the share is the limit, and is only approached
+    raise Uncertified
+
+
+def _lingers(chain: Chain) -> bool:
+    """Whether runs that succeed can be of any length."""
+    source, other, leave = (
+        chain.source[chain.running],
+        chain.other[chain.running],
+        np.zeros(len(chain), object),
+    )
+    np.add.at(leave, source, chain.rate[chain.running])
+    hopeful = chain.reaching(chain.goal, chain.running) & ~chain.stopped
+    held = hopeful & (chain.start > 0)
+    for _ in range(len(chain)):
+        held = hopeful & (held & (leave < 1) | (np.bincount(other[held[source]], minlength=len(chain)) > 0))
+    return bool(held.any())

@@ -1,0 +1,89 @@
+"""The verdict on a product, from the verdicts on its modules.
+
+An input comes from one module. Only a change in that module can make a grammar parse it, and only that
+module's values can it rule out. So a greedy search learner, or the OLFO, learns a target exactly if it learns
+each of its parts. `proofs/symbolic/products.toml` checks this theorem.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+from learnability.learners.runs import Learner
+from learnability.learners.search import SearchLearner, tla
+from learnability.spaces.grammars import Grammar, Selection, alternatives, read_values
+from learnability.spaces.space import Space
+from learnability.spaces.symbolic.products import Module, Product
+from learnability.verify.core.results import Counterexample, Event, Proof
+from learnability.verify.engines.symbolic.question import Finding, Question, read
+from learnability.verify.engines.symbolic.solving import Constraints, Effort, Undecided
+
+Prover: TypeAlias = Callable[[Module, Learner, Selection | None], Proof]
+
+
+def settle(
+    space: Product, learner: Learner, target: Selection | None, prove: Prover, effort: Effort
+) -> Finding:
+    """The learner must be the OLFO or a greedy search learner, which has the TLA's moves."""
+    start = learner.start if isinstance(learner, SearchLearner) else None
+    targets, starts = ([read_values(space.parameters, v) for v in alternatives(s)] for s in (target, start))
+    proofs = {}
+    for name, module in space.modules.items():
+        own = tla(start=_parts(space, name, starts)) if isinstance(learner, SearchLearner) else learner
+        proofs[name] = prove(module, own, _parts(space, name, targets))
+    method = "the product theorem, and for each module: " + "; ".join(
+        f"{name} {proof.verdict} ({proof.method})" for name, proof in proofs.items()
+    )
+    for name, proof in proofs.items():
+        if proof.counterexample:
+            return Finding(method, _lifted(space, name, proof.counterexample, targets, starts, effort))
+    if any(proof.verdict != "proved" for proof in proofs.values()):
+        raise Undecided(method)
+    return Finding(method)
+
+
+def _parts(space: Product, module: str, selection: Sequence[Grammar]) -> list[Grammar]:
+    return [space.part(module, values) for values in selection]
+
+
+def _lifted(
+    space: Product,
+    module: str,
+    failure: Counterexample,
+    targets: Sequence[Grammar],
+    starts: Sequence[Grammar],
+    effort: Effort,
+) -> Counterexample:
+    """A module's counterexample as one for the product. Its inputs leave the other modules as they are."""
+
+    def completed(part: Grammar, selection: Sequence[Grammar]) -> dict[str, Grammar]:
+        values = next((v for v in selection if space.part(module, v).items() <= part.items()), {})
+        return {m: _some(each, space.part(m, values), effort) for m, each in space.modules.items()} | {
+            module: part
+        }
+
+    target = completed(failure.target, targets)
+    start = failure.start and completed(failure.start, starts)
+    return replace(
+        failure,
+        target=space.whole(target),
+        start=space.whole(start) if start else None,
+        run=[Event(event.form and f"{module}: {event.form}", event.event) for event in failure.run],
+        ends=[space.whole((start or target) | {module: end}) for end in failure.ends],
+        reason=f"Within the module {module}: {failure.reason} Inputs from other modules cannot change that.",
+        form=failure.form and f"{module}: {failure.form}",
+    )
+
+
+def _some(module: Module, values: Grammar, effort: Effort) -> Grammar:
+    """A legal grammar with these values. The module's own verdict has shown that there is one."""
+    if isinstance(module, Space):
+        return module.grammar(module.having(values).argmax())
+    if isinstance(module, Product):
+        return module.whole(
+            {m: _some(each, module.part(m, values), effort) for m, each in module.modules.items()}
+        )
+    question = Question(module, Effort(effort.solver), values)
+    point = Constraints(question.effort, "grammar", question.asked).solve(question.target.variables)
+    assert point is not None
+    return read(question.target, point)

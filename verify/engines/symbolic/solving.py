@@ -1,0 +1,135 @@
+"""Terms as quantifier-free queries, within one budget for the whole verdict.
+
+A variable with k values is a ladder of k − 1 Booleans, each implying the one before. Its value is the number
+that are true.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import pairwise
+from time import monotonic
+from typing import TypeAlias
+
+from learnability.spaces.symbolic.terms import FALSE, TRUE, Atom, Term, Variable
+from learnability.verify.smt import terms as smt
+from learnability.verify.smt.queries import Solver
+
+Point: TypeAlias = dict[Variable, int]
+
+WORK_PER_UNIT = 100_000  # gates in the queries checked, for each unit of budget: about a second's work
+WORK_PER_CHECK = 300
+
+
+class Undecided(Exception):
+    """A method ran out of budget, or does not apply. The message says which."""
+
+
+@dataclass
+class Effort:
+    """What a verdict has cost so far. Work is counted in gates, so it does not depend on the machine."""
+
+    solver: Solver
+    work: int = 0
+    checks: int = 0
+    began: float = field(default_factory=monotonic)
+    ceiling: float = float("inf")
+
+    def spend(self, gates: int) -> None:
+        """Count one check, unless the budget is gone."""
+        self.work, self.checks = self.work + gates + WORK_PER_CHECK, self.checks + 1
+        late = monotonic() - self.began > 10 * self.solver.budget + 10
+        if late or self.work > min(self.solver.budget * WORK_PER_UNIT, self.ceiling):
+            raise Undecided(f"the budget ran out after {self.checks - 1:,} queries")
+
+    @contextmanager
+    def attempt(self, share: float) -> Iterator[None]:
+        """Give a shortcut at most this share of the budget, and go on without it if that is too little."""
+        outer = self.ceiling
+        self.ceiling = min(outer, self.work + share * self.solver.budget * WORK_PER_UNIT)
+        try:
+            yield
+        except Undecided:
+            pass
+        finally:
+            self.ceiling = outer
+
+
+class Constraints:
+    """A growing set of terms that must all hold. `name` becomes the name of a file of evidence."""
+
+    def __init__(self, effort: Effort, name: str, *terms: Term):
+        self.effort, self.query = effort, effort.solver.query(name)
+        self._ladders: dict[Variable, list[str]] = {}
+        self._gates: dict[str, str] = {}
+        self._texts: dict[int, str] = {}
+        self._alive: list[Term] = []
+        self._charged = 0
+        self.require(*terms)
+
+    def require(self, *terms: Term) -> None:
+        """Add terms."""
+        self.query.require(*[self.written(term) for term in terms])
+
+    def solve(
+        self,
+        wanted: Iterable[Variable] = (),
+        *assumed: Term,
+        at: Mapping[Variable, int] | None = None,
+        evidence: bool = False,
+    ) -> Point | None:
+        """Values of the wanted variables in a solution, or None if there is none.
+
+        `assumed` and the values in `at` hold for this check alone. With `evidence`, the verdict rests on
+        there being no solution, so the query is kept if there is none.
+        """
+        assumptions = [self.written(term) for term in assumed]
+        assumptions += [self._atom(atom) for atom in (at or {}).items() if atom[0] in self._ladders]
+        size = len(self.query.lines)
+        self.effort.spend(size - self._charged + size // 10)
+        self._charged = size
+        status = self.query.check(*assumptions, keep=False)
+        if status == "unknown":
+            raise Undecided(f"the solver did not settle the query “{self.query.name}” within the budget")
+        if status == "sat":
+            return {v: self._value(v) for v in wanted} | dict(at or {})
+        if evidence and self.effort.solver.saved is not None:
+            script = self.query.script(*assumptions, status=status)
+            self.effort.solver.saved.append((self.query.name, script))
+        return None
+
+    def _value(self, variable: Variable) -> int:
+        return bisect_left(self._ladders.get(variable, []), True, key=lambda b: not self.query.value(b))
+
+    def adopted(self, symbol: str) -> Term:
+        """A Boolean that was declared in `query` itself, as a term."""
+        variable = Variable("symbol", symbol, 2)
+        self._ladders[variable] = [symbol]
+        return TRUE if symbol == smt.TRUE else FALSE if symbol == smt.FALSE else Term((variable, 1))
+
+    def written(self, term: Term) -> str:
+        """The term's name in `query`."""
+        self._alive.append(term)
+        return term.fold(self._atom, lambda parts: self._gate(smt.all_of(parts)), smt.negated, self._texts)
+
+    def _gate(self, text: str) -> str:
+        if not text.startswith("(and"):
+            return text
+        if text not in self._gates:
+            self._gates[text] = self.query.define(f"g{len(self._gates)}", text)
+        return self._gates[text]
+
+    def _atom(self, atom: Atom) -> str:
+        variable, k = atom
+        if variable not in self._ladders:
+            rungs = self._ladders[variable] = [f"v{len(self._ladders)}_{i}" for i in range(1, variable.size)]
+            self.query.declare(*rungs)
+            self.query.require(*(smt.implies(higher, lower) for lower, higher in pairwise(rungs)))
+        rungs = self._ladders[variable]
+        return self._gate(smt.all_of([*rungs[max(k - 1, 0) : k], *map(smt.negated, rungs[k : k + 1])]))
+
+
+def holds(term: Term, point: Mapping[Variable, int]) -> bool:
+    """A term's truth at a point, without the solver."""
+    return bool(term.evaluate(lambda atom: point[atom[0]] == atom[1]))

@@ -1,0 +1,1 @@
+"""What is true of each kind of learner: a folder for each family, and one registry."""

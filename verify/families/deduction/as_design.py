@@ -1,0 +1,79 @@
+"""A deductive learner as the cue design that it implicitly follows (sections 6.1 and 6.2).
+
+There is a step for each set of open values that the learner can reach, larger sets first, and its cues
+are the forms that then drop values. A step also runs when the settings are already narrower than its
+own. Its cues are sound there too, and one of them is sure to come, so the design ends where the learner does.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from learnability.learners import designs
+from learnability.learners.deductive import Deductive
+from learnability.spaces.cubes import Coding, ValueSet
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import show
+from learnability.spaces.limits import LIMITS, within
+from learnability.spaces.patterns import literal
+from learnability.verify.core.problem import Problem
+
+
+def write_design(problem: Problem[Deductive], path: Path) -> None:
+    """Write `as_design(problem)` to a file."""
+    comment = f"The cues that {problem.learner.name} follows on {problem.space.name}: {problem.scope()}."
+    designs.write_design(as_design(problem), path, comment)
+
+
+def as_design(problem: Problem[Deductive]) -> designs.Design:
+    """The design that leaves, for each of the problem's targets, the grammars that the learner leaves."""
+    learner, cubes = problem.learner, problem.learner.observer(problem.space).cubes
+    if learner.stalled or learner.threshold > 1:
+        raise InputError("a design has no threshold, and no rule for stalling. Leave those options out.")
+    cues, steps = _cues(problem), []
+    for values in sorted(cues, key=lambda values: (-values.bit_count(), values)):
+        branches = [
+            designs.Branch(seen=pattern, set=_narrowed(cubes, values, kept))
+            for kept, forms in cues[values].items()
+            for pattern in _patterns(forms)
+        ]
+        when = _narrowed(cubes, cubes.everything, values)
+        name = f"after {show(cubes.fixed(values))}" if when else "with every value open"
+        steps += [designs.Step(name, branches, when)] if branches else []
+    return designs.Design(steps or [designs.Step("no form is a cue", [designs.Branch(otherwise=True)])])
+
+
+def _cues(problem: Problem[Deductive]) -> dict[ValueSet, dict[ValueSet, list[str]]]:
+    """For each set of open values that can be reached, the forms that lead to each smaller one."""
+    space, observer = problem.space, problem.learner.observer(problem.space)
+    targets, forms = sum(1 << t for t in problem.targets.tolist()), [list[str]() for _ in observer.members]
+    for form, kind in zip(space.forms, observer.kinds.tolist(), strict=True):
+        forms[kind].append(form)
+    cues: dict[ValueSet, dict[ValueSet, list[str]]] = {}
+    stack, size = [observer.cubes.everything], 0
+    while stack:
+        if (values := stack.pop()) in cues:
+            continue
+        cues[values], possible = {}, targets & observer.cubes.grammars(values)
+        for kind, members in enumerate(observer.members):
+            if members & possible and (kept := observer.supported(values, kind)) != values:
+                cues[values].setdefault(kept, []).extend(forms[kind])
+                size += len(forms[kind])
+        within("forms in a written design", size, "Choose fewer targets with --target.")
+        stack += cues[values]
+    return cues
+
+
+def _narrowed(coding: Coding, before: ValueSet, after: ValueSet) -> dict[str, str | list[str]]:
+    lost = coding.named(before & ~after)
+    return {p: left[0] if len(left) == 1 else left for p, left in coding.named(after).items() if lost[p]}
+
+
+def _patterns(forms: list[str]) -> Iterator[str]:
+    """Patterns that between them match just these forms, each short enough to read."""
+    line: list[str] = []
+    for form in map(literal, forms):
+        if line and len(" | ".join([*line, form])) > LIMITS["characters in a pattern"] // 10:
+            yield " | ".join(line)
+            line = []
+        line.append(form)
+    yield " | ".join(line)

@@ -1,0 +1,106 @@
+"""Success and inputs of a deductive learner, from the Markov chain of its beliefs.
+
+Time stops when only goals remain, or when the learner can go no further. A wait is folded into the
+state that it is spent in: if each input leaves that state with chance q, the learner stalls there with
+chance (1 − q)ᵂ, after (1 − (1 − q)ᵂ) / q inputs on average. Rates with the same exits and the same mean
+stay give the same success and mean inputs, though not the same spread.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from functools import partial
+
+import numpy as np
+
+from learnability.learners.course import Course, State
+from learnability.learners.deductive import Deductive
+from learnability.spaces.errors import InputError
+from learnability.spaces.limits import within
+from learnability.verify.core.problem import Problem
+from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.engines.markov.statistics import PLAIN, TargetFigures, Wanted, figures_of
+from learnability.verify.families.deduction import lattice
+
+NEGLIGIBLE = Decimal("1e-100")
+EXACT_WAIT = 1_000  # a fraction gains digits with each input of the wait
+
+
+def scope(problem: Problem[Deductive]) -> list[str]:
+    """What the figures are limited to."""
+    if not problem.learner.stalled:
+        return []
+    wait = f"it stalls after {problem.learner.patience:,} inputs without news"
+    return [f"{wait}, and in floating point a chance of that below {NEGLIGIBLE:e} counts as 0"]
+
+
+def figures(problem: Problem[Deductive], wanted: Wanted = PLAIN) -> list[TargetFigures]:
+    """The figures for each target."""
+    space, learner, targets = problem.space, problem.learner, problem.targets.tolist()
+    spread = (
+        [] if learner.stalled else ["sd", "conditional", "quantile", "inputs", "curve", "noise", "export"]
+    )
+    wanted.refuse(learner.name, but=["exact", *spread])
+    if wanted.exact and learner.stalled and learner.patience > EXACT_WAIT:
+        raise InputError(
+            f"--exact takes a wait of at most {EXACT_WAIT:,}. Lower the wait, or leave out --exact."
+        )
+    learner.observer(space)  # built once, before the work is shared out
+    groups = space.by_language(targets) if space.weights is None else [[target] for target in targets]
+    found = problem.executor.map(partial(_figures, problem, wanted), [g[0] for g in groups], label="targets")
+    by_target = {target: result for group, result in zip(groups, found, strict=True) for target in group}
+    return [replace(by_target[target], target=space.grammar(target)) for target in targets]
+
+
+def _figures(problem: Problem[Deductive], wanted: Wanted, target: int) -> TargetFigures:
+    course = Course(problem.learner, problem.space, target, problem.goals(target))
+    noisy = chain_for(replace(course, noise=wanted.noise)) if wanted.noise else None
+    return figures_of(chain_for(course, wanted.exact), problem.space.grammar(target), wanted, noisy)
+
+
+def chain_for(course: Course, exact: bool = False) -> Chain:
+    """The states that the learner can reach, from its start."""
+    if not exact and lattice.suits(course):
+        return lattice.lattice_chain(course)
+    states, numbers = [course.start], {course.start: 0}
+    source, other, rates = [], [], []
+    for number, state in enumerate(states):
+        within("states of a deductive learner", len(states), "Use simulate, or a lower threshold.")
+        for following, rate in () if course.has_learned(state) else _rates(course, state, exact):
+            if numbers.setdefault(following, len(states)) == len(states):
+                states.append(following)
+            source.append(number)
+            other.append(numbers[following])
+            rates.append(rate)
+    chain = Chain(
+        np.array(source, np.intp),
+        np.array(other, np.intp),
+        np.array(rates, object if exact else np.float64),
+        np.arange(len(states)) == 0,
+        np.array([course.has_learned(state) for state in states]),
+        roundings=4,
+    )
+    walking = np.array([state.mode == "walk" for state in states])
+    return replace(chain, end=~np.isin(np.arange(len(states)), source) | (walking & chain.stopped))
+
+
+def _rates(course: Course, state: State, exact: bool) -> Iterator[tuple[State, Fraction | float]]:
+    exits, stalls = course.exits(state), course.stalls(state)
+    for following, weight in exits.items():
+        yield following, Fraction(weight, course.total) if exact else float(weight / course.total)
+    if stalls:
+        rate = _stalling(Fraction(sum(exits.values()), course.total), course.learner.patience, exact)
+        yield from ((following, rate / len(stalls)) for following in stalls if rate)
+
+
+def _stalling(leaving: Fraction, wait: int, exact: bool) -> Fraction | float:
+    """The chance of stalling in a state, divided by the mean stay there."""
+    if not leaving:
+        return Fraction(1, wait) if exact else 1 / wait
+    if exact:
+        return leaving * (quiet := (1 - leaving) ** wait) / (1 - quiet)
+    with localcontext(prec=400):  # more digits than any float's smallness can cancel
+        chance = Decimal(leaving.numerator) / leaving.denominator
+        silent = (1 - chance) ** wait
+        return float(chance * silent / (1 - silent)) if silent > NEGLIGIBLE else 0.0

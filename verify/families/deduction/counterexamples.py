@@ -1,0 +1,150 @@
+"""Where a deductive learner stalls and why, told for a linguist."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from learnability.learners.deductive import Deductive
+from learnability.learners.observers import Observer
+from learnability.learners.parsing import ParseObserver
+from learnability.spaces.bits import Mask
+from learnability.spaces.cubes import ValueSet, as_set
+from learnability.spaces.errors import Disagreement
+from learnability.spaces.grammars import Grammar, show
+from learnability.verify.core.problem import Problem
+from learnability.verify.core.results import Counterexample, Event, count, table
+from learnability.verify.families.deduction.fixed_point import Limit, traps
+
+SUBSET, UNNATURAL, AMBIGUITY = "a subset", "equivalents that are no natural class", "plain ambiguity"
+
+
+@dataclass(frozen=True)
+class Stall:
+    """A subspace in which the learner stalls, for the same causes, on some targets that it does not learn."""
+
+    subspace: dict[str, str]  # the parameters that have lost a value, with what is left of each
+    grammars: int
+    causes: list[str]
+    targets: list[Grammar]
+
+
+@dataclass(frozen=True)
+class Stalls:
+    """Every such subspace."""
+
+    stalls: list[Stall]
+
+    def __str__(self) -> str:
+        rows = [
+            (show(s.subspace) or "nothing", f"{s.grammars:,}", f"{len(s.targets):,}", "; ".join(s.causes))
+            for s in self.stalls[:12]
+        ]
+        more = f"\n… and {len(self.stalls) - 12:,} more; --json lists them" * (len(self.stalls) > 12)
+        return table(rows, ["Stalls having set", "Grammars left", "Targets", "Why"]) + more
+
+
+def _closure(observer: Observer, grammars: Mask) -> Mask:
+    return observer.cubes.mask(observer.cubes.hull(as_set(grammars)))
+
+
+def causes(problem: Problem[Deductive], target: int, values: ValueSet) -> dict[str, Mask]:
+    """Why grammars that are no goals remain, with those that each cause keeps.
+
+    No form of the target tells against a superset, nor against a value that some goal has. Any other
+    grammar remains only because the forms are ambiguous.
+    """
+    observer, goals = problem.learner.observer(problem.space), problem.goals(target)
+    supersets = problem.space.supersets(target)
+    found = {
+        SUBSET: supersets & ~goals,
+        UNNATURAL: _closure(observer, goals) & ~goals,
+        AMBIGUITY: observer.cubes.mask(values) & ~_closure(observer, supersets),
+    }
+    return {cause: grammars for cause, grammars in found.items() if grammars.any()}
+
+
+def report(problem: Problem[Deductive], failures: list[tuple[list[int], Limit]]) -> Stalls:
+    """The stalls of some languages, each given by its targets."""
+    cubes = problem.learner.observer(problem.space).cubes
+    targets: dict[tuple[ValueSet, tuple[str, ...]], list[int]] = {}
+    for group, end in failures:
+        targets.setdefault((end.values, tuple(causes(problem, group[0], end.values))), []).extend(group)
+    return Stalls(
+        [
+            Stall(cubes.fixed(v), cubes.grammars(v).bit_count(), [*why], [*map(problem.space.grammar, group)])
+            for (v, why), group in targets.items()
+        ]
+    )
+
+
+def counterexample(problem: Problem[Deductive], target: int, end: Limit) -> Counterexample:
+    """A failing run of the real learner. It then hears the whole language, and must stay where it is."""
+    space, learner = problem.space, problem.learner
+    observer = learner.observer(space)
+    forms = [observer.examples[kind] for kind, _ in end.drops for _ in range(learner.threshold)]
+    language = space.language(target)
+    if voting := learner.stalled == "gibson":
+        forms += language[:1] * learner.patience + [observer.examples[kind] for kind in end.votes]
+    runner = learner if voting else replace(learner, stalled=None, wait=None)
+    steps = list(runner.run(space, forms + language, rng=np.random.default_rng(0)))[1:]
+    heard, after = steps[: -len(language)], steps[-len(language) :]
+    holds = steps[-1].holds
+    stalled = voting or np.array_equal(holds, np.flatnonzero(observer.cubes.mask(end.values)))
+    if not stalled or any(step.event for step in after) or problem.goals(target)[holds].all():
+        raise Disagreement(f"{learner.name} does not fail on {show(space.grammar(target))} when it is run.")
+    reason, form = _reason(problem, target, end.values)
+    reason += _ending(problem, target, np.isin(np.arange(len(space)), holds))
+    run = [Event(step.form, step.event) for step in heard if step.event]
+    return Counterexample(space.grammar(target), run, [space.grammar(g) for g in holds], reason, form)
+
+
+def _reason(problem: Problem[Deductive], target: int, values: ValueSet) -> tuple[str, str]:
+    """The stall in words, and the form that shows its first cause."""
+    space, observer = problem.space, problem.learner.observer(problem.space)
+    fixed = show(observer.cubes.fixed(values))
+    sentences = [f"It stalls {f'in the subspace {fixed}' if fixed else 'before it drops any value'}."]
+    forms = []
+    for cause, grammars in causes(problem, target, values).items():
+        other = int(grammars.argmax())
+        lacks, adds = (
+            space.generates(a) & ~space.generates(b) for a, b in [(target, other), (other, target)]
+        )
+        form = space.forms[space.class_form[(lacks if lacks.any() else adds).argmax()]]
+        differs = (
+            f"{show(space.grammar(other))}, which {'lacks' if lacks.any() else 'also generates'} “{form}”"
+        )
+        forms.append(form)
+        if cause == SUBSET:
+            sentences.append(f"The target is a subset of {differs}, so no input tells against that grammar.")
+        elif cause == UNNATURAL:
+            goals = "goals" if problem.accept_supersets else "weak equivalents"
+            sentences.append(
+                f"The target's {goals} are no natural class: the smallest one with them also has {differs}."
+            )
+        else:
+            sentences.append(f"Plain ambiguity keeps {differs}: {_ambiguity(observer, values, form)}.")
+    return " ".join(sentences), forms[0]
+
+
+def _ambiguity(observer: Observer, values: ValueSet, form: str) -> str:
+    if not isinstance(observer, ParseObserver):
+        return "for each open value, some remaining grammar with that value generates the form"
+    allowed = observer.cubes.everything if observer.rule == "upfs" else values
+    parses, kept = observer.tallies.summary(observer.parses[observer.kind(form) or 0], allowed)
+    agreed = kept & values == values
+    return f"that form has {count(parses, 'parse')}, and " + (
+        "no open value is contradicted by all of them" if agreed else "the learner needs there to be just one"
+    )
+
+
+def _ending(problem: Problem[Deductive], target: int, holds: Mask) -> str:
+    """Why what the learner does next fails too."""
+    space, wrong = problem.space, holds & ~problem.goals(target)
+    if problem.learner.stalled == "arbitrary":
+        return f" An arbitrary choice is wrong {wrong.sum():,} times in {holds.sum():,}."
+    if problem.learner.stalled == "gibson":
+        return f" After these votes it is left with {show(space.grammar(wrong.argmax()))}, which is no goal."
+    if problem.learner.stalled == "walk":
+        trap = show(space.grammar(traps(problem, target, holds).argmax()))
+        return f" A walk that starts from {trap} never reaches a goal."
+    return ""

@@ -1,0 +1,119 @@
+"""Verdicts on deductive learners. The learner's own rule and z3 each decide, and must agree."""
+
+from collections import Counter, defaultdict
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from learnability.learners.deductive import Deductive
+from learnability.spaces.cubes import GrammarSet, as_set, singles
+from learnability.spaces.errors import Disagreement
+from learnability.verify.core.problem import Problem
+from learnability.verify.core.results import Proof, TargetVerdict, count
+from learnability.verify.families.deduction import counterexamples as stalls
+from learnability.verify.families.deduction.encoding import Encoding
+from learnability.verify.families.deduction.fixed_point import Limit, limit
+from learnability.verify.smt.queries import Status
+from learnability.verify.smt.terms import all_of, any_of, negated
+
+Language: TypeAlias = tuple[list[int], Limit]  # its targets, and where they end
+# A run shows each failure. z3 confirms them too, until its checks come to this many lines of query.
+CONFIRMED_LINES = 50_000
+# The learners that can still reach a goal after they stall, and how that is decided.
+SEARCHES: dict[str | None, str] = {
+    "gibson": "a search of every order of votes",
+    "walk": "a search of the walk's moves",
+}
+
+
+def prove(problem: Problem[Deductive]) -> Proof:
+    """Does the learner end among goals for every target, in every order of inputs?"""
+    space, learner = problem.space, problem.learner
+    observer, groups = learner.observer(space), space.by_language(problem.targets)
+    limits = problem.executor.map(partial(limit, problem), [group[0] for group in groups], label="languages")
+    languages = list(zip(groups, limits, strict=True))
+    confirmed = _confirm_successes(problem, [pair for pair in languages if pair[1].learned])
+    failures = [pair for pair in languages if pair[1].learned is False]
+    stuck = _confirm_failures(problem, failures)
+    verdicts: dict[int, TargetVerdict] = {}
+    for group, end in languages:
+        remaining = np.flatnonzero(observer.cubes.mask(end.values))
+        learnable = None if end.learned and not confirmed else end.learned
+        verdicts |= {t: TargetVerdict(space.grammar(t), learnable, ends=remaining) for t in group}
+    return problem.proof(
+        [verdicts[target] for target in problem.targets.tolist()],
+        stalls.counterexample(problem, failures[0][0][0], failures[0][1]) if failures else None,
+        _method(problem, limits, confirmed, stuck),
+        ["as waits grow without bound"] if learner.stalled else [],
+        stalls.report(problem, failures) if failures else None,
+    )
+
+
+def _method(problem: Problem[Deductive], limits: list[Limit], confirmed: bool, stuck: int) -> str:
+    """What decided the verdict, and how much of it z3 confirmed."""
+    outcomes, search = Counter(end.learned for end in limits), SEARCHES.get(problem.learner.stalled)
+    parts = ["one run of the learner for each language"]
+    checked = outcomes[True] * confirmed + stuck
+    if checked:
+        share = "each" if checked == len(limits) else f"{checked:,} of the {len(limits):,}"
+        parts.append(f"z3 confirms by the natural-class condition where {share} can stall")
+    if search:
+        parts.append(f"{search}, without z3, decides what follows a stall")
+    if not confirmed:
+        parts.append("z3 ran out of budget on the languages that are learned")
+    if outcomes[None]:
+        parts.append(f"too many orders of votes for {count(outcomes[None], 'language')}")
+    return "; ".join(parts)
+
+
+def _confirm_successes(problem: Problem[Deductive], learned: list[Language]) -> bool:
+    """No stuck class of these targets holds a wrong grammar. False if z3 could not tell.
+
+    The query has only the part of the condition that the runs used: what is impossible with that part is
+    impossible with the whole. A learner that goes on after it stalls may leave wrong grammars, and then
+    the claim is that no stuck class goes beyond the one where it stalls.
+    """
+    if not learned:
+        return True
+    encoding = Encoding(problem.solver.query("no-stuck-class"), problem.learner.observer(problem.space))
+    targets: dict[GrammarSet, GrammarSet] = defaultdict(int)  # by the grammars that may remain
+    for group, end in learned:
+        for kind, dropped in end.drops:
+            encoding.require_stuck(kind, dropped)
+        goes_on = problem.learner.stalled in SEARCHES
+        allowed = encoding.cubes.grammars(end.values) if goes_on else as_set(problem.goals(group[0]))
+        targets[allowed] |= sum(1 << target for target in group)
+    escapes = any_of(
+        all_of([encoding.among("target", group), negated(encoding.among("other", allowed))])
+        for allowed, group in targets.items()
+    )
+    return _agreed(problem, encoding.query.check(escapes), "unsat")
+
+
+def _confirm_failures(problem: Problem[Deductive], failures: list[Language]) -> int:
+    """For how many runs z3 confirms that the class where it stalls is stuck, and holds a wrong grammar."""
+    if not failures:
+        return 0
+    observer, work, confirmed = problem.learner.observer(problem.space), 0, 0
+    encoding = Encoding(problem.solver.query("stuck-class"), observer)
+    for (target, *_), end in failures:
+        for kind in observer.kinds_of(target):
+            encoding.require_stuck(kind, end.values)
+        status = encoding.query.check(
+            encoding.among("target", 1 << target),
+            negated(encoding.among("other", as_set(problem.goals(target)))),
+            *(encoding.symbol("open", value) for value in singles(end.values)),
+            *(negated(encoding.symbol("open", value)) for _, lost in end.drops for value in singles(lost)),
+            keep=not work,
+        )
+        confirmed += _agreed(problem, status, "sat")
+        if (work := work + len(encoding.query.lines)) > CONFIRMED_LINES:
+            break
+    return confirmed
+
+
+def _agreed(problem: Problem[Deductive], status: Status, expected: Status) -> bool:
+    if status not in (expected, "unknown"):
+        raise Disagreement(f"z3 and the runs of {problem.learner.name} disagree on {problem.space.name}.")
+    return status == expected

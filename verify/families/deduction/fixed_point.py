@@ -1,0 +1,84 @@
+"""Where a deductive learner ends, once it has heard every form of a target often enough.
+
+A form that tells against a value goes on doing so as others are dropped, and none tells against the
+target's own values. So every order of inputs ends at the same open values: the greatest set from which
+no form of the target drops one. A threshold only delays each drop.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from learnability.learners.deductive import Deductive
+from learnability.learners.observers import Observer
+from learnability.learners.stalling import vote
+from learnability.spaces.bits import Mask
+from learnability.spaces.cubes import ValueSet, as_set
+from learnability.spaces.limits import LIMITS
+from learnability.verify.core.problem import Problem
+
+
+@dataclass(frozen=True)
+class Limit:
+    """The end of learning for one language."""
+
+    values: ValueSet  # where deduction stalls
+    drops: list[tuple[int, ValueSet]]  # one way there: kinds of form, each with the values that it drops
+    learned: bool | None  # None if there were too many ways to break ties
+    votes: list[int] = field(default_factory=list)  # the kinds of form that make Gibson's tie-break go wrong
+
+
+def drops(observer: Observer, target: int) -> Iterator[tuple[int, ValueSet]]:
+    """One way to the end: each kind of form that drops values, and the values that it drops."""
+    kinds, values, before = observer.kinds_of(target), observer.cubes.everything, 0
+    while values != before:
+        before = values
+        for kind in kinds:
+            if (kept := observer.supported(values, kind)) != values:
+                yield kind, values & ~kept
+                values = kept
+
+
+def limit(problem: Problem[Deductive], target: int) -> Limit:
+    """Where the learner stalls, and whether it ends among goals."""
+    observer = problem.learner.observer(problem.space)
+    route = list(drops(observer, target))
+    values = observer.cubes.everything - sum(dropped for _, dropped in route)
+    remaining, goals = observer.cubes.mask(values), problem.goals(target)
+    if goals[remaining].all():
+        return Limit(values, route, True)
+    if problem.learner.stalled == "walk":
+        return Limit(values, route, not traps(problem, target, remaining).any())
+    if problem.learner.stalled == "gibson":
+        return Limit(values, route, *_tie_breaks(observer, target, goals, values))
+    return Limit(values, route, False)
+
+
+def traps(problem: Problem[Deductive], target: int, remaining: Mask) -> Mask:
+    """The remaining grammars from which a walk never reaches a goal."""
+    from learnability.learners.search import random_walk
+
+    maxima = random_walk().moves(problem.space, remaining).maxima(target, problem.accept_supersets)
+    return np.logical_and(maxima, remaining)
+
+
+def _tie_breaks(
+    observer: Observer, target: int, goals: Mask, stalled: ValueSet
+) -> tuple[bool | None, list[int]]:
+    """Votes depend on the order of inputs, so every order is followed."""
+    kinds, wrong = observer.kinds_of(target), as_set(~goals)
+    routes, stack = {stalled: list[int]()}, [stalled]
+    while stack:
+        if len(routes) > LIMITS["states of a deductive learner"]:
+            return None, []
+        values = stack.pop()
+        if not observer.cubes.grammars(values) & wrong:
+            continue
+        outcomes = {vote(observer, values, kind): kind for kind in reversed(kinds)}
+        if outcomes.keys() == {values}:
+            return False, routes[values]
+        for kept in sorted(outcomes.keys() - routes.keys()):
+            routes[kept] = [*routes[values], outcomes[kept]]
+            stack.append(kept)
+    return True, []

@@ -1,0 +1,53 @@
+"""The chain of the plain OLFO, built for many states at once.
+
+Each grammar is a machine word with a bit for each of its values. A form then leaves open the bitwise
+or of the remaining grammars that generate it, which is `Observer.supported` for whole arrays.
+"""
+
+import numpy as np
+
+from learnability.learners.course import Course
+from learnability.spaces.limits import within
+from learnability.verify.engines.markov.chain import Chain
+
+CELLS = 2**24  # the most states × grammars × kinds of form in one batch
+
+
+def suits(course: Course) -> bool:
+    """Whether the learner has no options, and its values, weights and kinds are few enough for arrays."""
+    learner, values = course.learner, course.observer.cubes.everything
+    plain = not (learner.parses or learner.stalled or learner.threshold > 1)
+    small = len(course.space) * len(course.weights) <= CELLS
+    return plain and small and values < 2**64 and course.total < 2**53
+
+
+def lattice_chain(course: Course) -> Chain:
+    """What `timing.chain_for` gives in floating point, but for the order of the states."""
+    cubes, size = course.observer.cubes, len(course.space)
+    word = np.min_scalar_type(cubes.everything)
+    firsts = np.array([rivals & -rivals for rivals in cubes.rivals], word)
+    codes = np.bitwise_or.reduce(firsts << cubes.settings.astype(word), axis=1)
+    members = course.space.classes[course.observer.classes[list(course.weights)]]
+    generates = np.unpackbits(members.view(np.uint8), axis=1, count=size, bitorder="little")
+    offers = np.ascontiguousarray(generates.T) * codes[:, None]  # by grammar and kind
+    weights = np.array(list(course.weights.values()), np.float64)
+    states = [int(np.bitwise_or.reduce(codes))]
+    numbers, done, batches = {states[0]: 0}, 0, []
+    while done < len(states):
+        within("states of a deductive learner", len(states), "Use simulate.")
+        values = np.array(states[done : done + CELLS // offers.size], word)[:, None]
+        rows, remaining = np.divmod(np.flatnonzero((codes & ~values) == 0), size)
+        heads = np.searchsorted(rows, np.arange(len(values)))
+        learned = np.logical_and.reduceat(course.goals[remaining], heads)
+        kept = np.bitwise_or.reduceat(offers[remaining], heads)
+        source, kind = np.nonzero((kept != values) & (kept != 0) & ~learned[:, None])
+        reached, which = np.unique(kept[source, kind], return_inverse=True)
+        found = np.array([numbers.setdefault(state, len(numbers)) for state in reached.tolist()], np.intp)
+        states += reached[found >= len(states)].tolist()
+        pairs, pair = np.unique((source + done) * 2**32 + found[which], return_inverse=True)
+        batches.append((pairs, np.bincount(pair, weights[kind]) / course.total, learned))
+        done += len(values)
+    pairs, rates, goal = map(np.concatenate, zip(*batches, strict=True))
+    source, other = np.divmod(pairs, 2**32)
+    end = np.bincount(source, minlength=done) == 0
+    return Chain(source, other, rates, np.arange(done) == 0, goal, end, roundings=1)

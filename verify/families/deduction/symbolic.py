@@ -1,0 +1,241 @@
+"""The OLFO on a symbolic space: the natural-class condition of section 6.2.
+
+The learner holds a *box*, the values still open. A form of the target *drops* a value if no legal grammar in
+the box has the value and generates the form. What drops a value in one box drops it in any smaller one, so
+every order of inputs ends in the same box: the largest in which nothing can be dropped. The learner fails
+exactly if some such *stalled* box holds the target and a grammar that is no goal.
+
+"No grammar in the box" is universal, but a stalled box denies it, so each guess at a dropping form adds only
+one more unknown grammar to a quantifier-free query.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import TypeAlias
+
+from learnability.spaces.errors import Disagreement
+from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.symbolic.space import spell
+from learnability.spaces.symbolic.terms import TRUE, Choices, Term, Variable, all_of, any_of, implies
+from learnability.verify.core.results import Counterexample, Event, count
+from learnability.verify.engines.symbolic.exists_forall import Answer, always_some, witness
+from learnability.verify.engines.symbolic.question import Finding, Question, placed, read
+from learnability.verify.engines.symbolic.solving import Constraints, Point, holds
+
+Box: TypeAlias = dict[str, list[str]]
+UnknownBox: TypeAlias = dict[str, dict[str, Term]]  # whether each value is open
+
+
+def settle(question: Question) -> Finding:
+    """Try one target, then a lemma for each parameter in the order that it set them, then all the rest."""
+    target = question.target
+    first = Constraints(question.effort, "target", question.asked).solve(target.variables)
+    assert first is not None
+    run = Run(question, read(target, first))
+    if failure := run.failure():
+        return failure
+    settled: list[str] = []
+    for parameter in run.order:
+        with question.effort.attempt(0.1):
+            if _always_set(question, parameter, settled):
+                settled.append(parameter)
+    if len(settled) < len(target):
+        box, other = _unknown_box(question, settled, target), question.grammar("other")
+        premise = question.legal(other) & _inside(other, box) & question.wrong(other, target)
+        if stall := _stall(
+            question, "olfo-no-stalled-box", box, premise, [p for p in box if p not in settled]
+        ):
+            if not (failure := Run(question, read(target, stall)).failure()):
+                raise Disagreement(
+                    f"the OLFO learns {show(read(target, stall))}, but a stalled box was found."
+                )
+            return failure
+    rest = ", and no stalled class of grammars holds a wrong one" * (len(settled) < len(target))
+    return Finding(
+        f"the natural-class condition, by z3: a lemma sets {_share(len(settled), len(target))}{rest}"
+    )
+
+
+def _share(some: int, parameters: int) -> str:
+    return f"{'each' if some == parameters else some} of {count(parameters, 'parameter')}"
+
+
+def _always_set(question: Question, parameter: str, settled: list[str]) -> bool:
+    """Whether every target drops the other values of a parameter, once those in `settled` are set."""
+    box, choice = _unknown_box(question, settled, [parameter]), question.target[parameter]
+    unset = any_of(is_open & (choice != value) for value, is_open in box[parameter].items())
+    return _stall(question, f"olfo-lemma-{len(settled) + 1}", box, unset, [parameter]) is None
+
+
+def _unknown_box(question: Question, settled: Iterable[str], unknown: Iterable[str]) -> UnknownBox:
+    """A box that holds the target, in which the settled parameters are set and the others open or unknown."""
+    target, values = question.target, question.space.parameters
+    box = {p: dict.fromkeys(values[p], TRUE) for p in values}
+    for p in unknown:
+        box[p] = {v: (target[p] == v) | Term((Variable(f"open {v}", p, 2), 1)) for v in values[p]}
+    return box | {p: {v: target[p] == v for v in values[p]} for p in settled}
+
+
+def _inside(grammar: Choices, box: UnknownBox) -> Term:
+    return all_of(implies(grammar[p] == v, is_open) for p in box for v, is_open in box[p].items())
+
+
+def _stall(
+    question: Question, name: str, box: UnknownBox, premise: Term, parameters: list[str]
+) -> Point | None:
+    """A target and box that meet the premise, and in which no value of these parameters can be dropped."""
+    target, form = question.target, question.space.any_form
+    stalled, guesses = Constraints(question.effort, name, question.asked, premise), 0
+
+    def survives(parameter: str, value: str, guess: Choices) -> None:
+        nonlocal guesses
+        rival = question.grammar(f"rival {(guesses := guesses + 1)}").changed({parameter: value})
+        saved = question.legal(rival) & _inside(rival, box) & question.generates(rival, guess)
+        stalled.require(implies(box[parameter][value] & question.generates(target, guess), saved))
+
+    for p in parameters:
+        for v in box[p]:
+            for hint in question.hints(target, target.changed({p: v}), p):
+                survives(p, v, hint)
+    opened = [v for p in box for t in box[p].values() for v in t.variables]
+    while (point := stalled.solve(dict.fromkeys([*target.variables, *opened]), evidence=True)) is not None:
+        grammar, before = read(target, point), guesses
+        known = {p: [v for v in box[p] if holds(box[p][v], point)] for p in box}
+        for p, v in _droppable(grammar, {p: known[p] for p in parameters}):
+            if (found := _dropping(question, grammar, known, p, v).exception) is not None:
+                nearest = target.changed({p: v})
+                telling = question.generates(target, form) & ~(
+                    question.legal(nearest) & question.generates(nearest, form)
+                )
+                guess = witness(telling, [form], point | found)
+                survives(p, v, form.changed({feature.name: choice for feature, choice in guess.items()}))
+        if guesses == before:
+            return point
+    return None
+
+
+def _droppable(target: Grammar, box: Box) -> Iterator[tuple[str, str]]:
+    """The open values that the target does not have."""
+    return ((p, v) for p, values in box.items() for v in values if v != target[p])
+
+
+def among(grammar: Choices, box: Box) -> Term:
+    """The grammar is in the box."""
+    return all_of(
+        grammar[p].among(*values) for p, values in box.items() if len(values) < len(grammar[p].values)
+    )
+
+
+def without(box: Box, lost: Collection[tuple[str, str]]) -> Box:
+    """The box once some values are dropped."""
+    return {p: [v for v in values if (p, v) not in lost] for p, values in box.items()}
+
+
+def _member(question: Question, box: Box) -> tuple[Choices, Term]:
+    """An unknown grammar, with the set values filled in, and that it is legal and in the box."""
+    grammar = question.space.any_grammar.changed(
+        {p: values[0] for p, values in box.items() if len(values) == 1}
+    )
+    return grammar, question.legal(grammar) & among(grammar, box)
+
+
+class Hearing:
+    """The OLFO's rule for one form."""
+
+    def __init__(self, question: Question):
+        self.space = question.space
+        self._parsers = Constraints(question.effort, "olfo-hear", self.space.legal, self.space.rule)
+
+    def lost(self, box: Box, form: Mapping[str, str], values: list[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Those of the values that no parser of the form in the box has."""
+        grammar, at = self.space.any_grammar, placed(self.space.any_form, form)
+        inside = among(grammar, box)
+        while values:
+            saved = any_of(grammar[p] == v for p, v in values)
+            if (point := self._parsers.solve(grammar.variables, inside, saved, at=at)) is None:
+                break
+            parser = read(grammar, point)
+            values = [(p, v) for p, v in values if parser[p] != v]
+        return values
+
+
+def _dropping(question: Question, target: Grammar, box: Box, parameter: str, value: str) -> Answer:
+    """As the exception, a form of the target that drops a value."""
+    space, (rival, inside) = question.space, _member(question, box | {parameter: [value]})
+    heard = question.generates(question.target.changed(target), space.any_form)
+    saved = inside & question.generates(rival, space.any_form)
+    forms = space.any_form.variables
+    return always_some(question.effort, "olfo-drop", forms, heard, space.any_grammar, saved, evidence=False)
+
+
+class Run:
+    """The OLFO on one target, hearing forms that drop values until there are none."""
+
+    def __init__(self, question: Question, target: Grammar):
+        self.question, self.target, self._hearing = question, target, Hearing(question)
+        self.box = {p: list(values) for p, values in question.space.parameters.items()}
+        self.events: list[Event] = []
+        self.order = [p for p in self.box if len(self.box[p]) == 1]  # the parameters, as they are set
+        self.steps: list[tuple[Box, dict[str, str], list[tuple[str, str]]]] = []
+        self.safe: list[Term] = []  # for each value that is left, that a form cannot drop it
+        while self._swept():
+            pass
+
+    def _swept(self) -> bool:
+        """Try to drop each value once, and say whether any was dropped."""
+        self.safe, before = [], len(self.steps)
+        for p, v in list(_droppable(self.target, self.box)):
+            if v in self.box[p]:
+                answer = _dropping(self.question, self.target, self.box, p, v)
+                if answer.exception is None:
+                    self.safe.append(any_of(answer.instances))
+                else:
+                    self._hear(read(self.question.space.any_form, answer.exception))
+        return len(self.steps) > before
+
+    def _hear(self, form: dict[str, str]) -> None:
+        """Drop each value that no remaining parser of the form has."""
+        lost = self._hearing.lost(self.box, form, list(_droppable(self.target, self.box)))
+        if not lost or not self.question.space.generates(self.target, form):
+            raise Disagreement(f"“{spell(form)}” was to drop a value for {show(self.target)}, and does not.")
+        self.steps.append((self.box, form, lost))
+        self.box = without(self.box, lost)
+        now_set = [p for p in dict(lost) if len(self.box[p]) == 1]
+        self.order += now_set
+        changes = [f"sets {p}={self.target[p]}" for p in now_set]
+        changes += [f"drops {p}={v}" for p, v in lost if p not in now_set]
+        self.events.append(Event(spell(form), self.question.heard(form) + ", ".join(changes)))
+
+    def failure(self) -> Finding | None:
+        """The refutation, if a grammar that is no goal is left."""
+        question, target = self.question, self.question.target.changed(self.target)
+        (grammar, inside), unknown = _member(question, self.box), question.space.any_grammar
+        point = Constraints(question.effort, "olfo-left", inside, question.wrong(grammar, target)).solve(
+            unknown.variables
+        )
+        if point is None:
+            return None
+        self._confirm()
+        left = read(unknown, point) | {p: values[0] for p, values in self.box.items() if len(values) == 1}
+        form, how = question.shown_wrong(self.target, left)
+        unset = [p for p, values in self.box.items() if len(values) > 1]
+        reason = (
+            "No form of the target drops another value, so the learner is stuck with "
+            f"{count(len(unset), 'parameter')} unset: {', '.join(unset[:8])}{', …' * (len(unset) > 8)}. Two "
+            f"of the grammars that remain are shown. One {how}."
+        )
+        return Finding(
+            "the natural-class condition, by z3: one target stalls, which a separate query confirms",
+            Counterexample(self.target, self.events, [self.target, left], reason, form),
+        )
+
+    def _confirm(self) -> None:
+        """In fresh, simpler queries: each drop is forced, and no form of the target forces more."""
+        question, checks = self.question, []
+        for number, (box, form, lost) in enumerate(self.steps, 1):
+            grammar, inside = _member(question, box)
+            parses = inside & question.generates(grammar, question.space.any_form.changed(form))
+            checks.append((f"olfo-input-{number}", parses & any_of(grammar[p] == v for p, v in lost)))
+        heard = question.generates(question.target.changed(self.target), question.space.any_form)
+        for name, term in [*checks, ("olfo-stuck", heard & ~all_of(self.safe))]:
+            if Constraints(question.effort, name, term).solve(evidence=True) is not None:
+                raise Disagreement(f"the OLFO's run on {show(self.target)} fails the check {name}.")

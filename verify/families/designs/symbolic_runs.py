@@ -1,0 +1,131 @@
+"""One run of a cue design on one target of a symbolic space, checked step by step and told as a story."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from learnability.learners.designs.checking import END
+from learnability.learners.designs.stages import Case, Knowledge, Region, Rule, Stage, meet
+from learnability.spaces.errors import Disagreement
+from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.symbolic.space import spell
+from learnability.spaces.symbolic.terms import Choices, Term, all_of, any_of
+from learnability.verify.core.results import Counterexample, Event
+from learnability.verify.engines.symbolic.exists_forall import always_some
+from learnability.verify.engines.symbolic.question import Question, placed, read
+from learnability.verify.engines.symbolic.solving import holds
+from learnability.verify.families.designs.symbolic_cues import Sightings
+
+Route: TypeAlias = Iterator[tuple[Stage, Case | None, Rule | None]]
+
+
+def route(stages: Sequence[Stage], fired: Collection[Rule]) -> Route:
+    """The steps that the learner takes if these branches fire. It ends at the first in which none does."""
+    known = Knowledge({}, np.empty(0, np.intp))
+    for stage in stages:
+        if known.takes(stage):
+            case = known.case(stage)
+            rule = next((rule for rule in (case.rules if case else ()) if rule in fired), None)
+            yield stage, case, rule
+            if rule is None:
+                return
+            known = Knowledge(meet(known.settings, rule.keeps), known.remaining)
+
+
+def within(grammar: Choices, region: Region) -> Term:
+    """The grammar is in the region."""
+    return all_of(grammar[p].among(*sorted(values)) for p, values in region.items())
+
+
+def spares(grammar: Choices, rules: Iterable[Rule]) -> Term:
+    """None of these branches rules the grammar out."""
+    return all_of(
+        within(grammar, r.keeps) & ~any_of(within(grammar, out) for out in r.removes) for r in rules
+    )
+
+
+def _unless(question: Question, name: str, premise: Term, flaw: Term) -> dict[str, str] | None:
+    """A legal grammar that meets the premise, and in which no form shows a flaw."""
+    grammar, legal = question.space.any_grammar, question.space.legal
+    found = always_some(
+        question.effort, name, grammar.variables, legal & premise, question.form("flaw"), flaw
+    )
+    return None if found.exception is None else read(grammar, found.exception)
+
+
+def survivor(
+    question: Question, target: Grammar, rules: Sequence[Rule], competed: bool, wrong: bool = False
+) -> Grammar | None:
+    """A grammar that is left after these branches and any competition; with `wrong`, one that is no goal."""
+    grammar, known, form = question.space.any_grammar, question.target.changed(target), question.form("flaw")
+    premise = spares(grammar, rules) & (question.wrong(grammar, known) if wrong else True)
+    loses = question.generates(known, form) & ~question.generates(grammar, form) & competed
+    return _unless(question, "design-nothing-remains", premise, loses)
+
+
+def _keeps_a_goal(question: Question, target: Grammar, rules: Sequence[Rule]) -> bool:
+    grammar = question.space.any_grammar
+    if holds(spares(grammar, rules), placed(grammar, target)):
+        return True
+    wrong = question.wrong(grammar, question.target.changed(target))
+    flaw = wrong.given(question.form("flaw").replacing(question.difference))
+    return _unless(question, "design-no-goal-remains", spares(grammar, rules), flaw) is not None
+
+
+def replayed(question: Question, sightings: Sightings, target: Grammar, steps: Route) -> Counterexample:
+    """Follow a route with the learner's own way of matching cues, and say what goes wrong."""
+    events, rules = list[Event](), list[Rule]()
+    step, lost, competed, ending = END, None, False, "The steps run out"
+    for stage, case, rule in steps:
+        if case is None or rule is None:
+            _check(case is None or not _may_fire(sightings, case, target, case.rules), target, stage)
+            step, competed = stage.name, stage.compete
+            ending = (
+                f"The competition at “{step}” ends" if competed else f"“{step}” finds no cue, so the run ends"
+            )
+            break
+        events += _fired(question, sightings, stage, case, rule, target)
+        rules.append(rule)
+        if lost is None and not _keeps_a_goal(question, target, rules):
+            lost = stage.name
+    if lost is not None:
+        step, ending = lost, f"“{lost}” rules out the last goal, and the run ends"
+    if (left := survivor(question, target, rules, competed, wrong=True)) is None:
+        _check(survivor(question, target, rules, competed) is None, target, None)
+        return Counterexample(target, events, [], f"{ending} with no grammar left.", step=step)
+    form, how = question.shown_wrong(target, left)
+    reason = f"{ending} with a wrong grammar among those left. It {how}."
+    return Counterexample(target, events, [left], reason, form, step=step)
+
+
+def _may_fire(sightings: Sightings, case: Case, target: Grammar, rules: Iterable[Rule]) -> bool:
+    """Whether any of these branches is enabled."""
+
+    def enabled(rule: Rule) -> bool:
+        if rule.cue is None:
+            return not any(enabled(other) for other in case.rules if other.cue)
+        return sightings.absent(rule.cue, target) == (rule.kind == "unseen")
+
+    return any(map(enabled, rules))
+
+
+def _fired(
+    question: Question, sightings: Sightings, stage: Stage, case: Case, rule: Rule, target: Grammar
+) -> list[Event]:
+    """The events of one step."""
+    if rule.cue is None or rule.kind == "unseen":
+        _check(_may_fire(sightings, case, target, [rule]), target, stage)
+        grounds = f"waits in vain for {rule.cue.text}" if rule.cue else "no other branch fires"
+        return [Event(None, f"at “{stage.name}”, {grounds}, so {rule.effect}")]
+    forms, hears = sightings.example(rule.cue, target) or [], rule.cue.listener()
+    shown = [hears(spell(form)) for form in forms]
+    _check(any(shown) and all(question.space.generates(target, form) for form in forms), target, stage)
+    words = ["notes it"] * (len(forms) - 1) + [f"at “{stage.name}”, finds {rule.cue.text}, so {rule.effect}"]
+    return [Event(spell(form), question.heard(form) + text) for form, text in zip(forms, words, strict=True)]
+
+
+def _check(agrees: bool, target: Grammar, stage: Stage | None) -> None:
+    if not agrees:
+        place = stage.name if stage else END
+        raise Disagreement(f"the solver's run on {show(target)} does not replay at “{place}”.")

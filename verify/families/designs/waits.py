@@ -1,0 +1,145 @@
+"""How long a learner must wait before it concludes absence, which the thesis leaves out (footnote 20)."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from math import floor, isnan
+
+import numpy as np
+
+from learnability.learners.designs import Design
+from learnability.learners.designs.checking import LONGEST_WAIT
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import Grammar, show
+from learnability.verify.core.problem import Problem
+from learnability.verify.families.designs.propagation import Flow, timed_as
+from learnability.verify.families.designs.subset_chain import OutOfReach
+
+CONFIDENCE = 0.999
+MOST_TIMED, SAMPLED = 1000, 100  # languages, in the report of `prove`
+
+
+@dataclass(frozen=True)
+class Pace:
+    """How a design does with certain waits."""
+
+    waits: dict[str, int]  # of the steps that can conclude absence
+    success: float  # of the target on which it is lowest
+    hardest: Grammar  # that target
+    mean_inputs: float  # NaN after a large competition, and then `success` is a lower bound
+    most_inputs: float  # the most that any one target expects
+
+    def __str__(self) -> str:
+        share = _percent(self.success) if self.waits or self.success < 1 - 1e-9 else "100%"
+        if isnan(self.mean_inputs):
+            return f"success is at least {share} on every target; for the inputs, use simulate"
+        return (
+            f"success is {share} on the hardest target, and inputs are "
+            f"{self.mean_inputs:,.1f} on average and {self.most_inputs:,.1f} on the slowest"
+        )
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """The design's own waits, and the shortest that give `confidence` on every target."""
+
+    confidence: float
+    given: Pace | None  # None if it is unknown
+    shortest: Pace | None  # None if no waits are long enough, or if that is unknown
+    note: str = ""
+
+    @property
+    def warning(self) -> str:
+        """What a design that is proved in the limit must be told about its own waits, if anything."""
+        if self.given is None:
+            return f"Warning: the proof does not show that this design's waits are long enough. {self.note}"
+        if self.given.success >= self.confidence:
+            return ""
+        are, only = ("may be", "perhaps only") if isnan(self.given.mean_inputs) else ("are", "only")
+        remedy = "Use the waits at the end of this report." if self.shortest else "Raise wait."
+        return (
+            f"Warning: this design's waits {are} too short. With them, {only} {_percent(self.given.success)} "
+            f"of learners succeed on {show(self.given.hardest)}. {remedy}"
+        )
+
+    def __str__(self) -> str:
+        if self.given and not self.given.waits:
+            return f"It never concludes absence, so it needs no waits: {self.given}. {self.note}".rstrip()
+        lines = [f"With its own waits, {self.given}."] if self.given else []
+        if self.given and self.given.success < self.confidence:
+            lines.append(f"The hardest target is {show(self.given.hardest)}.")
+        if self.shortest:
+            kind = "Waits" if isnan(self.shortest.mean_inputs) else "The shortest waits"
+            lines.append(f"{kind} that give {100 * self.confidence:.10g}% on every target:")
+            lines += [f"  “{step}”: wait = {wait}" for step, wait in self.shortest.waits.items()]
+            lines.append(f"With those, {self.shortest}.")
+        return "\n".join([*lines, *filter(None, [self.note])])
+
+
+def brief_waiting(problem: Problem[Design]) -> Waiting:
+    """`waiting`, or on a large space just how the design's own waits do on a sample of the languages."""
+    _, firsts = np.unique(timed_as(problem), return_index=True)
+    if len(firsts) <= MOST_TIMED:
+        return waiting(problem)
+    sample = np.sort(np.random.default_rng(0).choice(firsts, SAMPLED, replace=False))
+    found = waiting(replace(problem, targets=problem.targets[sample]), search=False)
+    note = f"That covers a sample of {SAMPLED} targets. For them all, and the waits needed, run markov."
+    return replace(found, note=note) if found.given else found
+
+
+def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search: bool = True) -> Waiting:
+    """How the design does with its own waits, and the shortest that give `confidence` on every target."""
+    if not 0 < confidence <= 1 - 1e-9:
+        raise InputError(f"the confidence is a chance above 0 and below 1, such as 0.999, not {confidence}.")
+    given = None
+    try:
+        flow = Flow(problem, whole=True)
+        given = _pace(problem, flow, {stage.name: stage.wait for stage in flow.stages if stage.conjectures})
+        if not search:
+            return Waiting(confidence, given, None)
+        if (waits := _shortest(flow, list(given.waits), confidence)) is None:
+            note = f"No waits give {100 * confidence:.10g}% on every target, of those tried up to 10^12."
+            return Waiting(confidence, given, None, note)
+        return Waiting(confidence, given, _pace(problem, flow, waits))
+    except OutOfReach as error:
+        return Waiting(confidence, given, None, f"The waiting times are unknown: {error}. Use simulate.")
+
+
+def _pace(problem: Problem[Design], flow: Flow, waits: Mapping[str, int]) -> Pace:
+    totals = flow.totals(waits)
+    hardest = problem.space.grammar(problem.targets[totals.success.argmin()])
+    inputs = float(totals.inputs.mean()), float(totals.inputs.max())
+    return Pace(dict(waits), float(totals.success.min()), hardest, *inputs)
+
+
+def _shortest(flow: Flow, steps: Sequence[str], confidence: float) -> dict[str, int] | None:
+    """Find the shortest wait that serves for all the steps together, and then shorten each in turn."""
+    waits: dict[str, int] = {}
+
+    def serves(changed: Sequence[str], wait: int) -> bool:
+        (success, _), _ = flow.weigh(waits | dict.fromkeys(changed, wait))
+        return bool(np.min(success) >= confidence)
+
+    long = 1
+    while not serves(steps, long):
+        if long == LONGEST_WAIT:
+            return None
+        long = min(8 * long, LONGEST_WAIT)
+    waits |= dict.fromkeys(steps, _least(partial(serves, steps), long))
+    for step in steps:
+        waits[step] = _least(partial(serves, [step]), waits[step])
+    return waits
+
+
+def _least(serves: Callable[[int], bool], enough: int) -> int:
+    """A wait that serves while the one below it does not, by bisection."""
+    short = 0
+    while enough - short > 1:
+        middle = (short + enough) // 2
+        short, enough = (short, middle) if serves(middle) else (middle, enough)
+    return enough
+
+
+def _percent(chance: float) -> str:
+    """Rounded down, so that it promises no more than it should."""
+    return f"{min(floor(round(chance * 10**5, 7)), 99_999) / 1000:g}%"

@@ -1,0 +1,1 @@
+"""Verdicts, success and inputs of identification by enumeration."""

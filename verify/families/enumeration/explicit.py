@@ -1,0 +1,64 @@
+"""Verdicts on enumeration.
+
+The learner leaves every grammar that lacks a form of the target, and rests on the first that lacks none,
+or at the end of its list. So the list is the ranking, and the place where it rests is the closed set.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from learnability.learners.enumeration import Enumeration
+from learnability.spaces.bits import Indices
+from learnability.spaces.errors import Disagreement, InputError
+from learnability.verify.core.problem import Problem
+from learnability.verify.core.results import Counterexample, Event, Proof, TargetVerdict
+
+
+def prove(problem: Problem[Enumeration]) -> Proof:
+    """Whether the learner comes to rest on a goal, for each target."""
+    space, order = problem.space, problem.learner.order(problem.space)
+    verdicts: dict[int, TargetVerdict] = {}
+    for equivalents in space.by_language(problem.targets):
+        trapped = ~problem.goals(equivalents[0])[_rests(problem, order, equivalents[0])]
+        maxima = np.sort(order[trapped])
+        for t in equivalents:
+            verdicts[t] = TargetVerdict(space.grammar(t), not trapped[0], len(maxima), ends=maxima)
+    if problem.certificate is not None:
+        problem.certificate["ranking"] = [space.grammar(g) for g in order]
+    failed = next((t for t in problem.targets.tolist() if not verdicts[t].learnable), None)
+    counterexample = None if failed is None else _counterexample(problem, order, failed)
+    method = "reachability along the list, which ranks the grammars"
+    return problem.proof([verdicts[t] for t in problem.targets.tolist()], counterexample, method)
+
+
+def recheck(problem: Problem[Enumeration], certificate: dict[str, Any]) -> list[bool]:
+    """Whether each target is learned, given that the saved ranking is the learner's list."""
+    order = problem.learner.order(problem.space)
+    if certificate.get("ranking") != [problem.space.grammar(g) for g in order]:
+        raise InputError("the ranking is not this learner's list.")
+    return [bool(problem.goals(t)[_rests(problem, order, t)[0]]) for t in problem.targets]
+
+
+def _rests(problem: Problem[Enumeration], order: Indices, target: int) -> Indices:
+    """From each place in the list, the grammar on which the learner comes to rest."""
+    places = np.where(problem.space.supersets(target)[order], np.arange(len(order)), len(order) - 1)
+    return order[np.minimum.accumulate(places[::-1])[::-1]]
+
+
+def _counterexample(problem: Problem[Enumeration], order: Indices, target: int) -> Counterexample:
+    space, end = problem.space, _rests(problem, order, target)[0]
+
+    def lacking(g: int, of: int) -> str:
+        return space.forms[int(space.class_form[np.argmax(space.generates(of) & ~space.generates(g))])]
+
+    forms = [lacking(g, target) for g in order[: order.tolist().index(end)]]
+    steps = list(problem.learner.run(space, forms + space.language(target), rng=np.random.default_rng(0)))
+    if steps[-1].holds[0] != end or problem.goals(target)[end]:
+        raise Disagreement("the running enumeration does not rest where its verdict says.")
+    form = lacking(target, end)
+    reason = f"It generates every form of the target, so it never moves on, but it also generates “{form}”."
+    run = [Event(step.form, step.event) for step in steps[1 : len(forms) + 1]]
+    return Counterexample(
+        space.grammar(target), run, [space.grammar(end)], reason, form, space.grammar(order[0])
+    )

@@ -1,0 +1,120 @@
+"""How long each barrier must stay up.
+
+The allowed chance of failure is shared evenly among the stages. A stage has lasted long enough once
+the chance of then being on a grammar that is unsafe in the next stage is within its share, and stays so
+for every longer wait. The last stage is charged the exact chance of failing at maturity instead. The
+first is averaged over the starts; a later one must serve wherever it can begin. So a lone barrier gets
+its shortest wait, and several get waits that suffice. These figures carry no error bound.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
+from math import inf, isfinite, nan
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from learnability.learners.maturation import Maturational, Stage
+from learnability.spaces.bits import Floats, Mask
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import Grammar, show
+from learnability.verify.core.problem import Problem
+from learnability.verify.core.results import table
+from learnability.verify.engines.markov.absorption import solve
+from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.engines.simulation.inputs import first_alike
+from learnability.verify.families.maturation.terminals import graphs
+from learnability.verify.families.search.counterexamples import reached
+from learnability.verify.families.search.transitions import chain_for
+
+SUCCESS = 0.999
+LONGEST = 200_000  # inputs, past which a wait is unknown
+
+
+@dataclass(frozen=True)
+class Wait:
+    """The time that one stage needs. The numbers are None if they are unknown."""
+
+    barrier: str  # what is lifted at its end
+    wait: int | None  # the inputs that the stage must last
+    falls: int | None  # the input after which it ends, if each stage lasts that long: the N of `@N`
+    target: Grammar  # the one that needs longest
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """The waits that give every target this much success, or a target for which the schedule is refuted."""
+
+    confidence: float
+    waits: list[Wait]
+    refuted_for: Grammar | None = None
+
+    def __str__(self) -> str:
+        if self.refuted_for:
+            return f"However long the barriers stay up, the learner can fail on {show(self.refuted_for)}."
+        rows = [
+            [w.barrier, *("unknown" if n is None else f"{n:,}" for n in (w.wait, w.falls)), show(w.target)]
+            for w in self.waits
+        ]
+        headers = ["barrier", "its stage lasts", "lifted after input", "slowest target"]
+        return f"Waits that give every target {100 * self.confidence:.10g}% success:\n{table(rows, headers)}"
+
+
+def waiting(problem: Problem[Maturational], confidence: float = SUCCESS) -> Waiting:
+    """How long each stage must last, whatever times the barriers were given."""
+    if not 0 < confidence <= 1 - 1e-7:
+        raise InputError(
+            f"the confidence for barriers must be above 0 and at most 0.9999999, not {confidence}."
+        )
+    space, stages = problem.space, problem.learner.stages(problem.space)
+    targets = problem.targets[np.unique(first_alike(space)[problem.targets], return_index=True)[1]]
+    task = partial(_needed, stages, problem.learner.starts(space), problem.accept_supersets, 1 - confidence)
+    needed = np.array(problem.executor.map(task, targets.tolist(), label="waits"))
+    if len(refuted := targets[needed[:, 0] == inf]):
+        return Waiting(confidence, [], space.grammar(refuted[0]))
+    longest = np.maximum(needed.max(axis=0), 1).tolist()
+    rows = zip(stages[:-1], longest, accumulate(longest), targets[needed.argmax(axis=0)], strict=True)
+    return Waiting(
+        confidence, [Wait(s.lifted, _whole(n), _whole(end), space.grammar(t)) for s, n, end, t in rows]
+    )
+
+
+def one_input(chain: Chain, entries: Mask) -> "csr_array[np.float64]":
+    """The transition matrix of a chain that moves by these entries."""
+    rates = chain.matrix(entries)
+    return csr_array(rates + diags_array(np.maximum(1 - rates.sum(axis=1), 0)))
+
+
+def _whole(number: float) -> int | None:
+    return int(number) if isfinite(number) else None
+
+
+def _needed(stages: list[Stage], here: Mask, accept_supersets: bool, risk: float, target: int) -> list[float]:
+    """The inputs that each stage must last for one target: infinite if it is refuted, and NaN if unknown."""
+    found = graphs(stages, target, stages[0].moves.space.goals(target, accept_supersets))
+    if found[0].unsafe[here].any() or not found[-1].unsafe.any():
+        return [inf if found[-1].unsafe.any() else 0] * (len(stages) - 1)
+    chains = [chain_for(stage.moves, target, here, accept_supersets) for stage in stages]
+    success = solve(chains[-1]).success_from
+    failure = found[-1].unsafe * 1.0 if success is None else 1 - success
+    losses = [*(graph.unsafe * 1.0 for graph in found[1:-1]), failure]
+    waits: list[float] = []
+    for graph, chain, loss in zip(found, chains, losses, strict=False):
+        begins = here & ~graph.unsafe
+        here = reached(graph.moves, graph.possible, begins)
+        step = one_input(chain, chain.moving)[here][:, here]
+        waits.append(_wait(step, loss[here].astype(np.float64), begins[here], not waits, risk / len(losses)))
+    return waits
+
+
+def _wait(step: "csr_array[np.float64]", loss: Floats, begins: Mask, averaged: bool, share: float) -> float:
+    """The worst loss in a closed set never rises, so once it is within the share, every loss stays within."""
+    needed = 0
+    for heard in range(LONGEST):
+        if loss.max() <= share:
+            return needed
+        if (loss[begins].mean() if averaged else loss[begins].max()) > share:
+            needed = heard + 1
+        loss = np.asarray(step @ loss)
+    return nan

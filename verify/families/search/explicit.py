@@ -1,0 +1,56 @@
+"""Does a search learner learn every target?
+
+Goals see no errors, so a learner stays on them. In a finite chain it therefore ends among goals with
+probability 1 exactly when no local maximum can be reached from a start.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from learnability.learners.moves import Moves
+from learnability.learners.search import SearchLearner
+from learnability.spaces.bits import Indices, Mask
+from learnability.verify.core.problem import Problem
+from learnability.verify.core.results import Proof, TargetVerdict
+from learnability.verify.families.search.certificates import certify, recheck
+from learnability.verify.families.search.counterexamples import counterexample, path
+from learnability.verify.families.search.reachability import batches, traps
+
+__all__ = ["path", "prove", "recheck"]
+
+
+def prove(problem: Problem[SearchLearner]) -> Proof:
+    """The verdict on each target, with its local maxima."""
+    space, learner = problem.space, problem.learner
+    moves, starts = learner.moves(space), learner.starts(space)
+    _, first, language = np.unique(space.language_of[problem.targets], return_index=True, return_inverse=True)
+    judge = partial(_judge, moves, starts, problem.accept_supersets)
+    parts = problem.executor.map(judge, batches(moves, problem.targets[first]), label="targets")
+    judged = [answer for part in parts for answer in part]
+    verdicts = [
+        TargetVerdict(space.grammar(target), learnable, len(maxima), ends=maxima)
+        for target, (learnable, maxima) in zip(problem.targets, (judged[k] for k in language), strict=True)
+    ]
+    if problem.certificate is not None:
+        problem.certificate.update(certify(problem, moves))
+    failing = [
+        target for target, verdict in zip(problem.targets, verdicts, strict=True) if not verdict.learnable
+    ]
+    shown = counterexample(moves, failing[0], starts, problem.accept_supersets) if failing else None
+    return problem.proof(verdicts, shown, "reachability over the learner's possible moves", scope(problem))
+
+
+def scope(problem: Problem[SearchLearner]) -> list[str]:
+    """The starts that an answer covers."""
+    starts = problem.learner.starts(problem.space)
+    return ["every start" if starts.all() else f"{starts.sum():,} of {len(starts):,} starts"]
+
+
+def _judge(
+    moves: Moves, starts: Mask, accept_supersets: bool, targets: Indices
+) -> list[tuple[bool, Indices]]:
+    return [
+        (not (unsafe & starts).any(), np.flatnonzero(maxima))
+        for maxima, unsafe in zip(*traps(moves, targets, accept_supersets), strict=True)
+    ]

@@ -1,0 +1,214 @@
+"""The TLA and its relatives on a symbolic space.
+
+A learner never leaves a goal. It learns if, from every other grammar that it can reach, some inputs lead to a
+goal or lower a *measure*: by default, the number of parameters that differ from the target's. It fails if it
+can reach a *trap*, a set of grammars with no goal in it and no move out.
+
+A lemma for each parameter says that some form sets it right whenever it is wrong. What the lemmas leave is
+settled one target and grammar at a time, each answer being generalised to as many others as it serves.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from learnability.learners.search import SearchLearner
+from learnability.spaces.grammars import Grammar, alternatives, read_values
+from learnability.spaces.symbolic.space import authored, spell
+from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Term, all_of, any_of, condition, tally
+from learnability.verify.core.results import Counterexample, Event, count
+from learnability.verify.engines.symbolic.exists_forall import always_some, witness
+from learnability.verify.engines.symbolic.question import Finding, Question, having, placed, read
+from learnability.verify.engines.symbolic.solving import Constraints, Point, holds
+from learnability.verify.families.search.symbolic_moves import Move, Moves, is_greedy
+
+
+def settle(question: Question, learner: SearchLearner) -> Finding:
+    """Prove that the measure can always be lowered, or find a trap."""
+    return Descent(question, learner).settle()
+
+
+class Measure:
+    """How many of some conditions on the target and the grammar hold."""
+
+    def __init__(self, question: Question, grammar: Choices):
+        self.target, self.grammar, given = question.target, grammar, question.space.measure
+        self.name = "the distance to the target" if given is None else "the space's measure"
+        with authored(given):
+            counted = (
+                given(self.target, grammar) if given else (self.target[p] != grammar[p] for p in grammar)
+            )
+            self.terms = [condition(term) for term in counted]
+        self.touching: dict[str, list[int]] = {
+            p: [] for p in grammar
+        }  # the terms that mention each parameter
+        for k, term in enumerate(self.terms):
+            for variable in set(term.variables).intersection(grammar.variables):
+                self.touching[variable.name].append(k)
+
+    def _touched(self, changes: Mapping[str, object]) -> list[Term]:
+        return [self.terms[k] for k in sorted({k for p in changes for k in self.touching[p]})]
+
+    def lowered(self, changes: Mapping[str, str | Choice]) -> Term:
+        """These changes lower it."""
+        before, changed = self._touched(changes), self.grammar.changed(changes).replacing(self.grammar)
+        counts = tally(before, len(before)), tally((term.given(changed) for term in before), len(before))
+        return any_of(old & ~new for old, new in zip(*counts, strict=True))
+
+    def rise(self, point: Point, changes: Mapping[str, str]) -> int:
+        """What these changes add to it, at a point."""
+        new = {
+            v: self.grammar[v.name].values.index(changes[v.name])
+            for v in self.grammar.variables
+            if v.name in changes
+        }
+        after = point | new
+        return sum(holds(term, after) - holds(term, point) for term in self._touched(changes))
+
+
+class Descent:
+    """The search for a target and a grammar, no goal, from which the measure is not known to fall."""
+
+    def __init__(self, question: Question, learner: SearchLearner):
+        space, self.question, self.grammar = question.space, question, question.space.any_grammar
+        self.starts = [read_values(space.parameters, values) for values in alternatives(learner.start)]
+        self.is_start = question.selected(self.grammar, learner.start)
+        self.moves = Moves(question, is_greedy(learner, [len(values) for values in question.values.values()]))
+        self.measure = Measure(question, self.grammar)
+        self.premise = question.asked & space.legal & question.wrong(self.grammar, question.target)
+        self.open = Constraints(question.effort, "search-descent", self.premise, self._reachable())
+        self.unknowns = question.target.variables + self.grammar.variables
+
+    def _reachable(self) -> Term:
+        """True of whatever the learner can reach: it is a start, or some move leaves the starts."""
+        if not self.starts:
+            return TRUE
+        inside, outside = (
+            any_of(having(g, s) for s in self.starts) for g in (self.moves.source, self.moves.other)
+        )
+        return self.is_start | (self.moves.possible & inside & ~outside)
+
+    def settle(self) -> Finding:
+        """Lemmas first. Then look for a start that never moves, which is the plainest trap. Then the rest."""
+        lemmas = 0
+        for number, parameter in enumerate(self.grammar, 1):
+            with self.question.effort.attempt(0.1):
+                lemmas += self._lemma(number, parameter)
+        stuck = None
+        with self.question.effort.attempt(0.3):
+            stuck = self._stuck_start()
+        while (point := stuck or self.open.solve(self.unknowns, evidence=True)) is not None:
+            if not self._lowered_at(point) and (failure := self._explored(point)):
+                return Finding("a trap, found by z3 and confirmed by a separate query", failure)
+            stuck = None
+        return Finding(
+            f"z3: from every grammar that is no goal, some input leads towards one, by {self.measure.name}; "
+            f"{count(lemmas, 'parameter')} of {len(self.grammar)} had a lemma"
+        )
+
+    def _lemma(self, number: int, parameter: str) -> bool:
+        """Whether some form sets a parameter right whenever it is wrong. What is shown is kept either way."""
+        question, target, form = self.question, self.question.target, self.question.space.any_form
+        change = {parameter: target[parameter]}
+        closer, differs = self.grammar.changed(change), self.grammar[parameter] != target[parameter]
+        applies, lowers = differs & question.legal(closer), self.measure.lowered(change)
+        answer = always_some(
+            question.effort,
+            f"search-lemma-{number}",
+            target.variables + self.grammar.variables,
+            question.asked & question.space.legal & applies,
+            form,
+            self.moves.trigger(target, self.grammar, form, closer),
+            question.hints(target, self.grammar, parameter),
+        )
+        served = TRUE if answer.exception is None else any_of(answer.instances)
+        self.open.require(~(applies & lowers & served))
+        return answer.exception is None
+
+    def _stuck_start(self) -> Point | None:
+        """A target, and a start that is no goal and has no move at all."""
+        moving: list[Term] = []
+        while (point := self.open.solve(self.unknowns, self.is_start, *moving)) is not None:
+            if not self._lowered_at(point):
+                target, grammar = self._pair(point)
+                if (move := self.moves.find(target, grammar, self.moves.changes(grammar))) is None:
+                    return point
+                moving.append(~self._generalised(point, [move], lowering=False))
+        return None
+
+    def _pair(self, point: Point) -> tuple[Grammar, Grammar]:
+        return read(self.question.target, point), read(self.grammar, point)
+
+    def _lowered_at(self, point: Point) -> bool:
+        """Whether one move lowers the measure at a point, which is then closed."""
+        target, grammar = self._pair(point)
+        lowering = [(p, v) for p, v in self.moves.changes(grammar) if self.measure.rise(point, {p: v}) < 0]
+        if move := self.moves.find(target, grammar, lowering):
+            self.open.require(~self._generalised(point, [move]))
+        return move is not None
+
+    def _generalised(self, point: Point, path: Sequence[Move], lowering: bool = True) -> Term:
+        """That the same changes can be made, with forms like these, and that they lower the measure."""
+        target, grammar, point = self.question.target, self.grammar, dict(point)
+        forms = [self.question.form(f"input {k}") for k in range(len(path))]
+        changes: dict[str, str | Choice] = {}
+        steps = []
+        for move, form in zip(path, forms, strict=True):
+            p, value = move.change
+            changes[p] = target[p] if value == read(target, point)[p] else value
+            source, grammar = grammar, grammar.changed({p: changes[p]})
+            steps += [source[p] != grammar[p], self.moves.trigger(target, source, form, grammar)]
+            point |= placed(form, move.form)
+        statement = all_of([*steps, self.measure.lowered(changes) if lowering else TRUE])
+        return statement.given(witness(statement, forms, point))
+
+    def _explored(self, point: Point) -> Counterexample | None:
+        """Follow the moves from a point. Close it, unless it lies in a trap that a start leads to."""
+        target, grammar = self._pair(point)
+        unknown = self.question.target
+        wrong = Constraints(
+            self.question.effort, "search-goal", self.question.wrong(self.grammar, unknown.changed(target))
+        )
+
+        def rise(other: Grammar) -> int:
+            return self.measure.rise(point, dict(other.items() - grammar.items()))
+
+        def is_goal(other: Grammar) -> bool:
+            return wrong.solve(at=placed(self.grammar, other), evidence=True) is None
+
+        ahead = self.moves.explore(target, grammar, lambda other: rise(other) < 0 or is_goal(other), rise)
+        if ahead.path and rise(ahead.path[-1].other) < 0:
+            self.open.require(~self._generalised(point, ahead.path))
+            return None
+        if ahead.path is None:
+            behind = self.moves.explore(
+                target, grammar, lambda g: not self._from_start(g), self._from_start, True
+            )
+            if behind.path is not None:
+                return self._counterexample(point, behind.path, ahead.seen)
+            closed = behind.seen
+        else:
+            closed = [move.source for move, _ in self.moves.replayed(target, ahead.path)]
+        self.open.require(~(having(unknown, target) & any_of(having(self.grammar, g) for g in closed)))
+        return None
+
+    def _from_start(self, grammar: Grammar) -> int:
+        """How many parameters keep a grammar from being a start."""
+        return min((len(start.items() - grammar.items()) for start in self.starts), default=0)
+
+    def _counterexample(self, point: Point, path: list[Move], trap: list[Grammar]) -> Counterexample:
+        question, (target, grammar) = self.question, self._pair(point)
+        run = [
+            Event(
+                spell(move.form),
+                f"{question.heard(move.form)}cannot parse it, and sets {'='.join(move.change)}, "
+                f"which {'can' if parses else 'cannot either'}",
+            )
+            for move, parses in self.moves.replayed(target, path)
+        ]
+        form, how = question.shown_wrong(target, grammar)
+        stays = (
+            "no form of the target can move the learner from it"
+            if len(trap) == 1
+            else f"the target's forms move the learner only among {len(trap):,} grammars, none a goal"
+        )
+        reason = f"That grammar {how}. It is a local maximum: {stays}."
+        return Counterexample(target, run, [grammar], reason, form, path[0].source if path else grammar)

@@ -1,0 +1,56 @@
+"""Running a job on a Dask cluster."""
+
+import pickle
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Any
+from warnings import catch_warnings, filterwarnings
+
+from learnability.spaces.errors import InputError
+from learnability.verify.parallel.batches import Job, Outcome, logger, packed, run_for_another_process, split
+
+BATCHES_PER_THREAD = 8
+CONNECT_SECONDS = 10
+
+
+def on_cluster(job: Job, address: str, advance: Callable[[int], None]) -> list[Any]:
+    """Run a job on the workers of the scheduler at `address`. Leaving cancels whatever is unfinished."""
+    with _connect(address) as client:
+        _check_workers(client, address)
+        batches = split(job, BATCHES_PER_THREAD * max(8, sum(client.nthreads().values())))
+        with catch_warnings():  # sent as a task, not scattered, so that it survives the loss of a worker
+            filterwarnings("ignore", "Sending large graph")
+            payload = client.submit(bytes, packed(job), pure=False)
+        answers: list[Any] = []
+        for future in client.map(_run_batch, [payload] * len(batches), batches, pure=False):
+            answers += (done := future.result().deliver())
+            advance(len(done))
+        return answers
+
+
+def _run_batch(payload: bytes, batch: range) -> Outcome:
+    return run_for_another_process(pickle.loads(payload), batch)
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('--scheduler needs Dask. In your clone, run: pip install ".[cluster]"') from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"no Dask scheduler answers at {address!r}. Give the address that it printed, as tcp://HOST:PORT."
+        ) from error
+
+
+def _check_workers(client: Any, address: str) -> None:
+    """Results are the same as local ones only if the workers run the same version."""
+    ours, versions = version("learnability"), client.run(version, "learnability", on_error="return")
+    if not versions:
+        logger.warning("the scheduler at %s has no workers yet, so the job waits for one.", address)
+    for worker, theirs in versions.items():
+        if theirs != ours:
+            found = f"has learnability {theirs}" if isinstance(theirs, str) else "lacks learnability"
+            raise InputError(f"the worker {worker} {found}. Install version {ours} there.")

@@ -1,0 +1,101 @@
+"""What a statement is tried on: one space, or a space before and after an edit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+
+from learnability.spaces.building import Language
+from learnability.spaces.catalog import load_space
+from learnability.spaces.errors import InputError
+from learnability.spaces.files.table import write_table
+from learnability.spaces.grammars import show, spelled
+from learnability.spaces.space import Space
+from learnability.verify.core.results import table
+
+# One grammar gains or loses one form; grammars gain forms that none had; the languages change in any way.
+Edit: TypeAlias = Literal["add-form", "remove-form", "add-fresh", "any"]
+EDITS: tuple[Edit, ...] = get_args(Edit)
+
+
+def edit_named(name: str | None) -> Edit | None:
+    """The kind of edit that a user named."""
+    return None if name is None else EDITS[EDITS.index(spelled("edit", name, EDITS))]
+
+
+@dataclass(frozen=True)
+class Case:
+    """A space and, if there is an edit, the space after it, with the same grammars."""
+
+    space: Space
+    after: Space | None = None
+
+    @property
+    def spaces(self) -> list[Space]:
+        """The one or two spaces."""
+        return [self.space] if self.after is None else [self.space, self.after]
+
+    @cached_property
+    def forms(self) -> list[str]:
+        """The forms of either space."""
+        return list(dict.fromkeys(form for space in self.spaces for form in space.forms))
+
+    @cached_property
+    def changes(self) -> list[tuple[int, str]]:
+        """Each grammar and form that one of the spaces pairs and the other does not."""
+        first, last = self.spaces[0], self.spaces[-1]
+        return [(int(g), f) for f in self.forms for g in np.flatnonzero(first.parsers(f) != last.parsers(f))]
+
+    def is_edit(self, edit: Edit | None) -> bool:
+        """Whether the second space comes from the first by this kind of edit."""
+        if edit is None or self.after is None:
+            return edit is None and self.after is None
+        grammars = [[space.grammar(g) for g in range(len(space))] for space in self.spaces]
+        if grammars[0] != grammars[1] or edit == "any":
+            return grammars[0] == grammars[1]
+        if edit == "add-fresh":
+            return bool(self.changes) and not any(form in self.space.forms for _, form in self.changes)
+        had = [bool(self.space.parsers(form)[g]) for g, form in self.changes]
+        return had == [edit == "remove-form"]
+
+    def __str__(self) -> str:
+        rows = [
+            [show(self.space.grammar(g)), *(", ".join(space.language(g)) for space in self.spaces)]
+            for g in range(len(self.space))
+        ]
+        return table(rows, ["grammar", *(["forms"] if self.after is None else ["before", "after"])])
+
+    def write(self, path: str | PathLike[str]) -> list[Path]:
+        """Write it as a table. The space after an edit goes beside `x.csv` as `x-after.csv`."""
+        paths = _paths(Path(path))[: len(self.spaces)]
+        for space, each in zip(self.spaces, paths, strict=True):
+            write_table(space, each)
+        return paths
+
+
+def read_case(path: Path, edit: Edit | None, encoding: str | None = None) -> Case:
+    """What `Case.write` wrote."""
+    case = Case(*(load_space(each, encoding=encoding) for each in _paths(path)[: 1 + bool(edit)]))
+    if not case.is_edit(edit):
+        raise InputError(f"this is not {path.name} after the edit {edit}. Correct it.", _paths(path)[1])
+    return case
+
+
+def _paths(path: Path) -> list[Path]:
+    return [path, path.parent / f"{path.stem}-after{path.suffix}"]
+
+
+def numbered(languages: Mapping[tuple[int, ...], Language], name: str) -> Space:
+    """The space with these grammars and languages. Its parameters are p1, p2, … with values 0, 1, …."""
+    columns: Sequence[Sequence[int]] = list(zip(*languages, strict=True))
+    spelt = {tuple(map(str, setting)): language for setting, language in languages.items()}
+    return Space.from_rule(
+        {f"p{p + 1}": [str(v) for v in range(max(column) + 1)] for p, column in enumerate(columns)},
+        lambda grammar: spelt[tuple(grammar.values())],
+        legal=lambda grammar: tuple(grammar.values()) in spelt,
+        name=name,
+    )

@@ -1,0 +1,127 @@
+"""z3 proposes a schedule, the learner's moves refute it, and the formula learns why."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from learnability.learners.maturation import Stage
+from learnability.learners.moves import Moves
+from learnability.learners.search import SearchLearner
+from learnability.spaces import bits
+from learnability.spaces.bits import Indices, Mask
+from learnability.verify.core.problem import Problem
+from learnability.verify.families.maturation.explicit import judge
+from learnability.verify.families.maturation.terminals import components
+from learnability.verify.families.search import reachability as reach
+from learnability.verify.families.search.counterexamples import reached
+from learnability.verify.smt.queries import Status
+from learnability.verify.smt.terms import negated
+from learnability.verify.synthesis.barriers.encoding import Encoding, Trap
+
+CANDIDATES = 50  # for each unit of the budget and each number of stages
+COMPARED = 16  # failing targets, of which the one that fails soonest enters
+
+
+class Search:
+    """The search for one problem."""
+
+    def __init__(self, problem: Problem[SearchLearner]):
+        space, self.problem = problem.space, problem
+        self.moves, self.starts = problem.learner.moves(space), problem.learner.starts(space)
+        self.targets = np.array([group[0] for group in space.by_language(problem.targets)])
+        self.traps = sorted(self._traps(), key=lambda trap: -int(trap.maxima.sum()))
+        self.restricts = _only_restricted(problem.learner, self.moves)
+
+    def needed(self) -> bool:
+        """Whether the learner fails without barriers."""
+        return any(trap.unsafe[self.starts].any() for trap in self.traps)
+
+    def simplest(self, stages: int) -> tuple[Mask | None, bool]:
+        """Of the schedules with this many stages, one that bars fewest values; and whether that is proved."""
+        encoding = Encoding(self.problem.solver.query(f"barriers-{stages}"), self.moves, self.starts, stages)
+        if self.restricts:
+            encoding.avoid(np.logical_or.reduce([trap.maxima for trap in self.traps]))
+        best: Mask | None = None
+        at_least: list[str] = []
+        bound: list[str] = []
+        for _ in range(max(1, int(CANDIDATES * self.problem.solver.budget))):
+            status: Status = encoding.query.check(*bound, keep=False)
+            if status != "sat":
+                return best, status == "unsat" and encoding.query.check(*bound) == "unsat"
+            schedule = encoding.schedule()
+            if not self._refuted(encoding, schedule):
+                best, barred = schedule, int((~schedule[0]).sum())
+                at_least = at_least or encoding.barring_at_least(barred)
+                bound = [negated(at_least[barred])]
+        return best, False
+
+    def _traps(self) -> Iterator[Trap]:
+        for batch in reach.batches(self.moves, self.targets):
+            maxima, unsafe = reach.traps(self.moves, batch, self.problem.accept_supersets)
+            if len(some := np.flatnonzero(maxima.any(axis=1))):
+                possible = bits.transpose(reach.possible(self.moves, batch[some]), len(some))
+                yield from map(Trap, batch[some].tolist(), possible, maxima[some], unsafe[some])
+
+    def _refuted(self, encoding: Encoding, schedule: Mask) -> bool:
+        """Whether a candidate fails. If so, the formula no longer admits it."""
+        allowed = np.asarray(schedule[:, encoding.has].all(axis=2))
+        if not self.restricts:
+            encoding.exclude(schedule)
+            return not self._works(allowed)
+        starts = self.starts & allowed[0]
+        inside = allowed[:, self.moves.source] & allowed[:, self.moves.other]
+
+        def failures(traps: list[Trap]) -> Iterator[tuple[Trap, list[list[Mask]]]]:
+            runs = ((trap, _failure(self.moves, trap, starts, inside)) for trap in traps)
+            return ((trap, run) for trap, run in runs if run is not None)
+
+        failing = list(failures(encoding.entered))
+        if not failing and (fresh := list(islice(failures(self.traps), COMPARED))):
+            failing = [min(fresh, key=lambda failure: len(failure[1]))]
+            encoding.enter(failing[0][0])
+        for trap, run in failing:
+            for stage, ends in enumerate(run):
+                for grammars in ends:
+                    encoding.cycle(trap, stage, grammars)
+        return bool(failing)
+
+    def _works(self, allowed: Mask) -> bool:
+        space, learner = self.problem.space, self.problem.learner
+        stages = [Stage(within, learner.moves(space, within), 1, "") for within in allowed]
+        stages.append(Stage(np.ones(len(space), np.bool_), self.moves, None, ""))
+        targets: Indices = np.array([trap.target for trap in self.traps])
+        return all(
+            learned
+            for batch in reach.batches(self.moves, targets)
+            for learned, _ in judge(stages, self.starts & allowed[0], self.problem.accept_supersets, batch)
+        )
+
+
+def _failure(moves: Moves, trap: Trap, here: Mask, inside: Mask) -> list[list[Mask]] | None:
+    """None if the target is learned. Otherwise the unsafe terminal sets of each stage before it is lost."""
+    mature, run = trap.possible(moves), []
+    for allowed in inside:
+        here = reached(moves, mature & allowed, here)
+        if trap.maxima[here].any():
+            break
+        label, terminal = components(moves, mature & allowed)
+        here &= terminal & trap.unsafe
+        if not here.any():
+            return None
+        run.append([label == one for one in np.flatnonzero(np.bincount(label[here]) > 1)])
+    return run
+
+
+def _only_restricted(learner: SearchLearner, moves: Moves) -> bool:
+    """Whether a move's being possible depends on nothing but whether its end parses, whatever is barred."""
+    degree = int(moves.degree.max())
+    others = [len(values) - 1 for values in moves.space.parameters.values() if len(values) > 1]
+    if learner.propose.casefold() == "parameter":
+        cases = [(parsing, len(others) * size) for size in others for parsing in range(degree)]
+    else:
+        cases = [(parsing, choices) for choices in range(1, degree + 1) for parsing in range(choices)]
+    return all(
+        len({learner.chance(parses, parsing + parses, choices) > 0 for parsing, choices in cases}) <= 1
+        for parses in (False, True)
+    )

@@ -1,0 +1,201 @@
+"""Is there a design with at most n cues? z3 fills n slots, each with one branch or none.
+
+A slot opens a step, or joins the step of the slot before and shares its `when`, parameter and `otherwise`.
+Its cue is a row of Booleans, one for each target, which a decision diagram keeps to the rows that the family
+has. The query starts with a few targets, and gains those on which its answer fails. A design for all targets
+is one for a few, so "no" for a few is final.
+
+Two symmetries are broken: steps without `when` come first, in the order of their parameters, and the
+branches of a step come in the order of their blocks. Moving such a step forward only makes more known.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from learnability.verify.smt.terms import FALSE, TRUE, all_of, any_of, iff, implies, negated
+from learnability.verify.synthesis.cues.goal_choice import Budget, Choosing
+from learnability.verify.synthesis.cues.task import Block, Step, Task
+
+FIRST_TARGETS, MORE_TARGETS = 8, 4
+
+
+def design_within(task: Task, budget: Budget, cues: int, targets: list[int]) -> list[Step] | None:
+    """A design with at most this many cues, or None if there is none. `targets` gains those that mattered."""
+    if not targets:
+        targets += np.unique(np.linspace(0, len(task.targets) - 1, FIRST_TARGETS).astype(int)).tolist()
+    while (steps := _Slots(task, budget, cues, targets).solve()) is not None:
+        if not (failing := sorted(set(range(len(task.targets))).difference(task.chosen(steps)))):
+            return steps
+        assert not set(failing) & set(targets)
+        targets += failing[:: -(-len(failing) // MORE_TARGETS)]
+    return None
+
+
+def _at_most_one(terms: Sequence[str]) -> str:
+    return all_of(negated(all_of(pair)) for pair in combinations(terms, 2))
+
+
+def _same(one: Sequence[str], other: Sequence[str]) -> str:
+    return all_of(map(iff, one, other))
+
+
+def _overlap(one: Sequence[str], other: Sequence[str]) -> str:
+    return any_of(map(all_of, zip(one, other, strict=True)))
+
+
+class _Slots:
+    def __init__(self, task: Task, budget: Budget, slots: int, targets: list[int]):
+        self.task, self.targets, self.slots = task, list(targets), range(slots)
+        self.choosing = Choosing.start(task, budget, f"at most {slots} cues")
+        self.query, places = self.choosing.query, len(task.everything)
+        self.keeps = self._table("keeps", places)  # the branch's block
+        self.otherwise = self._table("otherwise", places, not task.positive)
+        self.bars = self._table(
+            "bars", places, not task.independent
+        )  # the values that `when` needs ruled out
+        self.about = self._table("about", len(task.spans))
+        self.holds = self._table("holds", len(targets))
+        self.opens = [row[0] if b else TRUE for b, row in enumerate(self._table("opens", 1))] + [TRUE]
+        self.rows: dict[bytes, int] = {}
+        for cue, row in enumerate(task.holds()[:, self.targets]):
+            self.rows.setdefault(row.tobytes(), cue)
+        taken = [FALSE] * places
+        for b in self.slots:
+            taken = self._shape(b, taken)
+            self._order(b)
+        self._restrict_to_family()
+        if task.one_per_value:
+            self._one_per_value()
+        self.ruled_out = [self._run(position) for position in range(len(targets))]
+
+    def _table(self, name: str, columns: int, free: bool = True) -> list[list[str]]:
+        table = [[f"{name}_{b}_{i}" if free else FALSE for i in range(columns)] for b in self.slots]
+        self.query.declare(*(symbol for row in table for symbol in row if free))
+        return table
+
+    def _shape(self, b: int, taken: list[str]) -> list[str]:
+        """A step is about one parameter, and its blocks are the same or disjoint.
+
+        `taken` says which values the blocks of the step have so far, and is returned for the next slot.
+        """
+        require, keeps, opens = self.query.require, self.keeps[b], self.opens[b]
+        require(_at_most_one(self.about[b]))
+        for about, span in zip(self.about[b], self.task.spans, strict=True):
+            require(
+                iff(about, any_of(keeps[i] for i in span)), negated(all_of(self.bars[b][i] for i in span))
+            )
+            require(implies(any_of(self.otherwise[b][i] for i in span), about))
+        require(negated(_overlap(keeps, self.otherwise[b])))
+        if b:
+            shared = all_of(
+                _same(table[b - 1], table[b]) for table in (self.about, self.bars, self.otherwise)
+            )
+            require(any_of([opens, shared]))
+            require(any_of([opens, _same(self.keeps[b - 1], keeps), negated(_overlap(keeps, taken))]))
+        terms = (any_of([now, all_of([negated(opens), was])]) for now, was in zip(keeps, taken, strict=True))
+        return [self.query.define(f"taken_{b}_{i}", term) for i, term in enumerate(terms)]
+
+    def _order(self, b: int) -> None:
+        """Empty slots come last, and the symmetries are broken."""
+        if not b:
+            return
+        used, free = any_of(self.about[b]), negated(any_of(self.bars[b]))
+        self.query.require(implies(used, any_of(self.about[b - 1])))
+        self.query.require(implies(all_of([used, free]), negated(any_of(self.bars[b - 1]))))
+        for p, about in enumerate(self.about[b]):
+            self.query.require(implies(all_of([about, free]), any_of(self.about[b - 1][: p + 1])))
+        for i, keeps in enumerate(self.keeps[b]):
+            self.query.require(implies(keeps, any_of([self.opens[b], *self.keeps[b - 1][: i + 1]])))
+
+    def _one_per_value(self) -> None:
+        self.query.require(*map(_at_most_one, self.keeps + self.otherwise))
+        for i in range(len(self.task.everything)):
+            defaults = [all_of([self.opens[b], self.otherwise[b][i]]) for b in self.slots]
+            self.query.require(_at_most_one([row[i] for row in self.keeps] + defaults))
+
+    def _restrict_to_family(self) -> None:
+        """A reduced decision diagram of the family's rows, once for each slot."""
+        nodes: list[tuple[int, int, int]] = []  # (target, if false, if true); -1 rejects and -2 accepts
+
+        @cache
+        def node(position: int, rests: frozenset[bytes]) -> int:
+            if not rests or position == len(self.targets):
+                return -2 if rests else -1
+            low, high = (node(position + 1, frozenset(r[1:] for r in rests if r[0] == x)) for x in (0, 1))
+            if low == high:
+                return low
+            nodes.append((position, low, high))
+            return len(nodes) - 1
+
+        root = node(0, frozenset(self.rows))
+        for b, holds in enumerate(self.holds):
+            names = [*(f"node_{b}_{n}" for n in range(len(nodes))), TRUE, FALSE]
+            self.query.declare(*names[:-2])
+            for name, (position, low, high) in zip(names, nodes, strict=False):
+                self.query.require(any_of([negated(name), holds[position], names[low]]))
+                self.query.require(any_of([negated(name), negated(holds[position]), names[high]]))
+            self.query.require(names[root])
+
+    def _run(self, position: int) -> list[str]:
+        """Every step is right for this target. Returns the terms that say which values end up ruled out."""
+        query, target = self.query, self.targets[position]
+        has = self.choosing.has(target)
+        out, fired = [FALSE] * len(has), FALSE
+        for b in self.slots:
+            at, holds = f"{b}_{target}", self.holds[b][position]
+            meets = query.define(
+                f"meets_{at}", all_of([any_of(self.about[b]), negated(_overlap(self.bars[b], has))])
+            )
+            fired = query.define(f"fired_{at}", any_of([holds, all_of([negated(self.opens[b]), fired])]))
+            falls = query.define(f"falls_{at}", all_of([self.opens[b + 1], negated(fired)]))
+            reached = query.define(f"reached_{at}", all_of([meets, *map(implies, self.bars[b], out)]))
+            branches = [(holds, self.keeps[b]), (falls, self.otherwise[b])]
+            query.require(
+                *(implies(all_of([meets, fires]), _overlap(block, has)) for fires, block in branches)
+            )
+            for about, span in zip(self.about[b], self.task.spans, strict=True):
+                for i in span:
+                    dropped = any_of(all_of([fires, negated(block[i])]) for fires, block in branches)
+                    out[i] = query.define(
+                        f"out_{at}_{i}", any_of([out[i], all_of([reached, about, dropped])])
+                    )
+                    query.require(negated(all_of([out[i], has[i]])))  # this follows, but it prunes the search
+        return out
+
+    def solve(self) -> list[Step] | None:
+        """Steps that work for the query's targets. Obstacles are added as the answers run into them."""
+        regions = np.tile(self.task.everything, (len(self.targets), 1))
+        steps: list[Step] | None = None
+        while True:
+            clauses = [
+                any_of(out[place] for place in obstacle)
+                for target, out, region in zip(self.targets, self.ruled_out, regions, strict=True)
+                for obstacle in self.task.obstacles(target, region)
+            ]
+            if steps is not None and not clauses:
+                return steps
+            self.query.require(*clauses)
+            if not self.choosing.possible():
+                return None
+            steps = self._steps()
+            chosen = self.choosing.settings(self.task.space.settings[self.task.targets])
+            regions = self.task.outcome(steps, chosen[self.targets])
+
+    def _steps(self) -> list[Step]:
+        true, steps = self.choosing.true, list[Step]()
+
+        def block(terms: Sequence[str], parameter: int) -> Block:
+            return tuple(np.flatnonzero(true([terms[i] for i in self.task.spans[parameter]])).tolist())
+
+        for b, opens in zip(self.slots, true(self.opens), strict=False):
+            for p in np.flatnonzero(true(self.about[b])).tolist():
+                if opens:
+                    steps.append(
+                        Step(self.task.when(~true(self.bars[b])), p, (), block(self.otherwise[b], p))
+                    )
+                branch = (self.rows[true(self.holds[b]).tobytes()], block(self.keeps[b], p))
+                steps[-1] = steps[-1]._replace(branches=(*steps[-1].branches, branch))
+        return steps

@@ -1,0 +1,250 @@
+"""Models whose grammars and forms can be listed, so that a quantifier is a disjunction.
+
+A fixed point is unrolled for as many rounds as it can need. That defines it exactly, so a statement
+may assert it or deny it.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import combinations, pairwise, product
+from math import prod
+
+from learnability.spaces.errors import LimitError
+from learnability.verify.theorems.logic.model import Grammars, Link, Model, Test, remembered
+from learnability.verify.theorems.logic.truth import (
+    FALSE,
+    TRUE,
+    Form,
+    Grammar,
+    NotApplicable,
+    Parameter,
+    Subspace,
+    Truth,
+    Truthy,
+    all_of,
+    any_of,
+    truth,
+)
+
+MOST_VALUES_FOR_BARRIERS = 6
+
+Setting = tuple[int, ...]
+Namer = Callable[[Truth], Truth]  # gives a long term a short name
+
+
+class Finite(Model):
+    """Grammar `g` has the values `settings[g]`, and is legal if `legal[g]`. Every value is in use.
+
+    `side` is 0 before an edit and 1 after it. An illegal grammar generates nothing. The lists of
+    combinations and forms hold what the space may have, so a statement must use the quantifiers instead.
+    """
+
+    known = False  # whether there is just one space that this can be
+
+    def __init__(
+        self,
+        settings: Sequence[Setting],
+        legal: Sequence[Truth],
+        forms: Sequence[Form],
+        side: int,
+        named: Namer,
+    ) -> None:
+        super().__init__()
+        self.settings, self.legal, self.side, self.named = settings, legal, side, named
+        self.sizes = [max(column) + 1 for column in zip(*settings, strict=True)]
+        self.combinations = [Grammar(f"g{g}", g, known=self.known) for g in range(len(settings))]
+        self.parameters = [Parameter(f"p{p}", p, known=self.known) for p in range(len(self.sizes))]
+        self._forms = [f for f in forms if any(member is not FALSE for member in f.generators[side] or ())]
+
+    def _any(self, parts: Iterable[Truthy]) -> Truth:
+        return self.named(any_of(parts))
+
+    def _generators(self, f: Form) -> Sequence[Truth]:
+        if (generators := f.generators[self.side]) is None:
+            raise NotApplicable("follows a form from one space to an unrelated one")
+        return generators
+
+    def _occurs(self, f: Form) -> Truth:
+        return f.present & self._any(self._generators(f))
+
+    def some(self, test: Test) -> Truth:
+        return self._any(legal & test(g) for g, legal in zip(self.combinations, self.legal, strict=True))
+
+    def some_parameter(self, test: Callable[[Parameter], Truthy]) -> Truth:
+        return self._any(map(test, self.parameters))
+
+    def some_form(self, test: Callable[[Form], Truthy]) -> Truth:
+        return self._any(self._occurs(f) & test(f) for f in self._forms)
+
+    def some_link(self, test: Link) -> Truth:
+        return self._any(self.legal[g.number] & self.legal[h.number] & test(g, h) for g, h in self._links)
+
+    def some_barrier(self, test: Callable[[Subspace], Truthy]) -> Truth:
+        if max(self.sizes) > MOST_VALUES_FOR_BARRIERS:
+            raise LimitError(
+                f"a parameter has {max(self.sizes)} values, and the limit for trying every barrier is "
+                f"{MOST_VALUES_FOR_BARRIERS}. Use fewer values."
+            )
+        return self._any(
+            test(_subspace(kept if q == p else range(n) for q, n in enumerate(self.sizes)))
+            for p, size in enumerate(self.sizes)
+            for k in range(1, max(size, 2))
+            for kept in combinations(range(size), k)
+        )
+
+    def some_subspace(self, test: Callable[[Subspace], Truthy]) -> Truth:
+        return self._any(map(test, self._subspaces))
+
+    def at_least(self, number: int, test: Callable[[Form], Truthy]) -> Truth:
+        if any(f.many for f in self._forms):
+            raise NotApplicable("counts forms")
+        counts = [TRUE] + [FALSE] * min(number, len(self._forms) + 1)
+        for f in self._forms:
+            passes = self.named(self._occurs(f) & test(f))
+            counts = [TRUE] + [self.named(more | (fewer & passes)) for fewer, more in pairwise(counts)]
+        return counts[-1]
+
+    @cached_property
+    def _links(self) -> list[tuple[Grammar, Grammar]]:
+        return [(g, h) for g, h in product(self.combinations, repeat=2) if self.neighbours(g, h)]
+
+    @cached_property
+    def _subspaces(self) -> list[Subspace]:
+        choices = [[c for k in range(n) for c in combinations(range(n), k + 1)] for n in self.sizes]
+        return [_subspace(values) for values in product(*choices)]
+
+    def generates(self, g: Grammar, f: Form) -> Truth:
+        return self._generators(f)[g.number]
+
+    def agree(self, g: Grammar, h: Grammar, p: Parameter) -> Truth:
+        return TRUE if self.settings[g.number][p.number] == self.settings[h.number][p.number] else FALSE
+
+    def earlier(self, g: Grammar, h: Grammar) -> Truth:
+        return truth(g.number < h.number)
+
+    def within(self, c: Subspace, g: Grammar) -> Truth:
+        return truth(all(map(frozenset.__contains__, c.values, self.settings[g.number])))
+
+    def without(self, c: Subspace, g: Grammar, p: Parameter) -> Subspace:
+        return _subspace(
+            vs - {self.settings[g.number][q]} if q == p.number else vs for q, vs in enumerate(c.values)
+        )
+
+    def whole(self) -> Subspace:
+        return _subspace(map(range, self.sizes))
+
+    def neighbours(self, g: Grammar, h: Grammar) -> Truth:
+        return TRUE if sum(map(int.__ne__, self.settings[g.number], self.settings[h.number])) == 1 else FALSE
+
+    def complete(self) -> Truth:
+        return all_of(self.legal) & (len(self.settings) == prod(self.sizes))
+
+    def binary(self) -> Truth:
+        return truth(max(self.sizes) <= 2)
+
+    @cached_property
+    def _masks(self) -> list[tuple[int, int]]:
+        """For each form, as bits: the grammars that may generate it, and those that certainly do."""
+        return [
+            (
+                _bits(member is not FALSE for member in self._generators(f)),
+                _bits(member is TRUE for member in self._generators(f)),
+            )
+            for f in self._forms
+        ]
+
+    def has_form(self, by: Grammars, but_not: Grammars = ()) -> Truth:
+        inside, outside = self._picked(by, guarded=True), self._picked(but_not, guarded=False)
+        key = tuple(tuple((g, picked.term) for g, picked in side.items()) for side in (inside, outside))
+        if key not in self.memory:
+            needs, bars = (sum(1 << g for g in side if side[g] is TRUE) for side in (inside, outside))
+            self.memory[key] = self._any(
+                self._fits(f, inside, outside, bool(needs))
+                for f, (may, must) in zip(self._forms, self._masks, strict=True)
+                if may & needs == needs and not must & bars
+            )
+        found: Truth = self.memory[key]
+        return found
+
+    def _picked(self, grammars: Grammars, guarded: bool) -> dict[int, Truth]:
+        if not callable(grammars):
+            return {g.number: TRUE for g in grammars}
+        picks = [(self.legal[g.number] if guarded else TRUE) & grammars(g) for g in self.combinations]
+        return {g: self.named(picked) for g, picked in enumerate(picks) if picked is not FALSE}
+
+    def _fits(self, f: Form, inside: dict[int, Truth], outside: dict[int, Truth], occurs: bool) -> Truth:
+        members = self._generators(f)
+        parts = [picked.implies(members[g]) for g, picked in inside.items() if members[g] is not TRUE]
+        parts += [~(picked & members[g]) for g, picked in outside.items() if members[g] is not FALSE]
+        return all_of([f.present if occurs else self._occurs(f), *parts])
+
+    def _settled(
+        self, state: list[Truth], step: Callable[[list[Truth]], list[Truth]], rounds: int
+    ) -> list[Truth]:
+        for _ in range(rounds):
+            state, before = [self.named(value) for value in step(state)], state
+            if [value.term for value in state] == [value.term for value in before]:
+                break
+        return state
+
+    def _successors(self, link: Link) -> list[list[tuple[int, Truth]]]:
+        successors: list[list[tuple[int, Truth]]] = [[] for _ in self.combinations]
+        for g, h in self._links:
+            if (linked := self.legal[g.number] & self.legal[h.number] & link(g, h)) is not FALSE:
+                successors[g.number].append((h.number, self.named(linked)))
+        return successors
+
+    def reach(self, ends: Test, link: Link) -> Callable[[Grammar], Truth]:
+        start, successors = [self.named(truth(ends(g))) for g in self.combinations], self._successors(link)
+
+        def step(state: list[Truth]) -> list[Truth]:
+            onward = (any_of(linked & state[h] for h, linked in links) for links in successors)
+            return [here | there for here, there in zip(start, onward, strict=True)]
+
+        rounds = sum(bool(links) and end is not TRUE for links, end in zip(successors, start, strict=True))
+        reaches = self._settled(start, step, min(rounds, len(start) - 1))
+        self._note_closed(reaches, successors)
+        return _lookup(reaches)
+
+    def _note_closed(self, reaches: list[Truth], successors: list[list[tuple[int, Truth]]]) -> None:
+        """A hook: one more round would change nothing."""
+
+    def maxima_cycle(self, t: Grammar) -> Truth:
+        successors = self._successors(lambda g, h: self.moves(t, g, h))
+        endless = self._settled(
+            [self.maximum(t, g) for g in self.combinations],
+            lambda state: [
+                state[g] & any_of(linked & state[h] for h, linked in links)
+                for g, links in enumerate(successors)
+            ],
+            len(successors) - 1,
+        )
+        return self.some(_lookup(endless))
+
+    @remembered
+    def _remaining(self, t: Grammar) -> list[Truth]:
+        """Each round drops every value that some form rules out, and only the target's values are safe."""
+
+        def step(state: list[Truth]) -> list[Truth]:
+            def dropped(g: Grammar, p: Parameter) -> Truth:
+                return FALSE if self.agree(g, t, p) else self.cue(t, _lookup(state), g, p)
+
+            return [~any_of(dropped(g, p) for p in self.parameters) for g in self.combinations]
+
+        return self._settled([TRUE] * len(self.combinations), step, sum(self.sizes) - len(self.sizes))
+
+    def remains(self, t: Grammar, g: Grammar) -> Truth:
+        return self._remaining(t)[g.number]
+
+
+def _lookup(values: Sequence[Truth]) -> Callable[[Grammar], Truth]:
+    return lambda g: values[g.number]
+
+
+def _subspace(values: Iterable[Iterable[int]]) -> Subspace:
+    sets = tuple(map(frozenset, values))
+    return Subspace(str([sorted(open_values) for open_values in sets]), 0, sets)
+
+
+def _bits(flags: Iterable[bool]) -> int:
+    return sum(flag << position for position, flag in enumerate(flags))

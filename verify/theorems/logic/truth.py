@@ -1,0 +1,167 @@
+"""Truth values that may depend on an unknown space, and the things that statements speak of."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from learnability.spaces.errors import InputError, LearnabilityError
+from learnability.verify.smt import terms
+
+
+class NotApplicable(LearnabilityError):
+    """This way of reading a statement cannot express it. The message completes "the statement …"."""
+
+
+class NeedsSpace(NotApplicable):
+    """The statement is plain Python, which only runs on a known space."""
+
+
+class Undetermined(InputError):
+    """Python was asked to branch on a truth value that depends on an unknown space."""
+
+
+class Truth:
+    """True, false, or an SMT-LIB term. Combine them with `&`, `|`, `~`, `implies` and `iff`.
+
+    >>> (Truth("a") & ~Truth("b")).implies(False)
+    Truth('(not (and a (not b)))')
+    """
+
+    __slots__ = ("term",)
+
+    def __init__(self, term: str) -> None:
+        self.term = term
+
+    def __repr__(self) -> str:
+        return f"Truth({self.term!r})"
+
+    def __bool__(self) -> bool:
+        if self is not TRUE and self is not FALSE:
+            raise Undetermined("this depends on an unknown space. Use &, | and ~, not and, or, not and if.")
+        return self is TRUE
+
+    def __and__(self, other: Truthy) -> Truth:
+        return truth(other) if self is TRUE else self if self is FALSE else all_of((self, other))
+
+    def __or__(self, other: Truthy) -> Truth:
+        return truth(other) if self is FALSE else self if self is TRUE else any_of((self, other))
+
+    __rand__, __ror__ = __and__, __or__
+
+    def __invert__(self) -> Truth:
+        if self is TRUE or self is FALSE:
+            return FALSE if self is TRUE else TRUE
+        return Truth(self.term[5:-1] if self.term.startswith("(not ") else terms.negated(self.term))
+
+    def implies(self, other: Truthy) -> Truth:
+        """False only if this is true and the other is not."""
+        return ~self | other
+
+    def iff(self, other: Truthy) -> Truth:
+        """Both are true, or neither is."""
+        other = truth(other)
+        for known, rest in ((self, other), (other, self)):
+            if known is TRUE or known is FALSE:
+                return rest if known is TRUE else ~rest
+        return Truth(terms.iff(self.term, other.term))
+
+    def __eq__(self, other: Truthy) -> Truth:  # type: ignore[override]
+        return self.iff(other)
+
+    def __ne__(self, other: Truthy) -> Truth:  # type: ignore[override]
+        return ~self.iff(other)
+
+
+Truthy: TypeAlias = Truth | bool | np.bool_
+TRUE, FALSE = Truth(terms.TRUE), Truth(terms.FALSE)
+
+
+def truth(value: Truthy) -> Truth:
+    """A Boolean as a `Truth`."""
+    if isinstance(value, Truth):
+        return value
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"a statement gave {value!r}. It must give a truth value.")
+    return TRUE if value else FALSE
+
+
+def _joined(operator: str, parts: Iterable[Truthy], neutral: Truth, absorbing: Truth) -> Truth:
+    kept = []
+    for part in map(truth, parts):
+        if part is absorbing:
+            return absorbing
+        if part is not neutral:
+            kept.append(part.term)
+    return Truth(f"({operator} {' '.join(kept)})" if len(kept) > 1 else kept[0]) if kept else neutral
+
+
+def all_of(parts: Iterable[Truthy]) -> Truth:
+    """Their conjunction. It stops at the first that is false."""
+    return _joined("and", parts, TRUE, FALSE)
+
+
+def any_of(parts: Iterable[Truthy]) -> Truth:
+    """Their disjunction. It stops at the first that is true."""
+    return _joined("or", parts, FALSE, TRUE)
+
+
+@dataclass(frozen=True, eq=False)
+class Element:
+    """Something that a statement speaks of. `==` and `!=` give a `Truth`."""
+
+    name: str
+    number: int = -1  # negative for a first-order variable
+    known: bool = field(default=False, kw_only=True)  # whether it belongs to a known space
+
+    def __eq__(self, other: Self) -> Truth:  # type: ignore[override]
+        if type(other) is not type(self):
+            raise InputError(f"a {type(self).__name__.lower()} can only be compared with another.")
+        if self.number < 0 and self.name != other.name:
+            return Truth(f"(= {self.name} {other.name})")
+        return TRUE if self.name == other.name else FALSE
+
+    def __ne__(self, other: Self) -> Truth:  # type: ignore[override]
+        return ~(self == other)
+
+    def __bool__(self) -> bool:
+        raise InputError(f"a {type(self).__name__.lower()} stands for true or false. Check the arguments.")
+
+    def __index__(self) -> int:
+        if not self.known:  # z3 takes the values of a parameter to be alike
+            raise NeedsSpace("uses the numbers of grammars or parameters")
+        return self.number
+
+
+class Grammar(Element):
+    """A legal grammar. Where `Model.space` exists, `int(g)` is its number there."""
+
+
+class Parameter(Element):
+    """A parameter. A value is named by a parameter and a grammar that has it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Subspace(Element):
+    """A natural class: some values of each parameter, and the grammars that have only those."""
+
+    values: tuple[frozenset[int], ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Form(Element):
+    """A form or, if `many`, all the forms that the same grammars generate."""
+
+    # Before and after an edit, whether each grammar generates it; None where that is left open.
+    generators: Sequence[Sequence[Truth] | None] = ()
+    present: Truth = field(default_factory=lambda: TRUE)
+    many: bool = False
+
+    def __eq__(self, other: Self) -> Truth:  # type: ignore[override]
+        same = super().__eq__(other)
+        if self.many and (same is TRUE or any(side is None for side in self.generators)):
+            raise NotApplicable("counts forms")
+        return same
