@@ -4,32 +4,18 @@ A run's random numbers are SplitMix64 hashes of its key and a counter. They do n
 loop was paused, or on which other runs it served.
 """
 
-from collections.abc import Callable
-from typing import TypeVar, cast
-
-import numba
 import numpy as np
 
 from learnability.learners import variational
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
+from learnability.verify.engines.jit import compiled, inlined
 from learnability.verify.engines.simulation.inputs import Inputs
 
-F = TypeVar("F", bound=Callable[..., object])
 U = np.uint64
 REDRAWS = 50  # of an illegal grammar, before one is drawn from the list
 PROPOSING = 0  # propose one neighbour uniformly, and perhaps keep it
 SORTING = 1  # choose between the neighbours that parse and the others, and then uniformly
 SUMMING = 2  # add up the neighbours' chances one by one
-
-
-def compiled(function: F) -> F:
-    """The function as cached machine code that releases the GIL."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-
-
-def inlined(function: F) -> F:
-    """The function as part of its callers, which saves counting references to its arrays."""
-    return cast(F, numba.njit(inline="always", error_model="numpy")(function))
 
 
 _reinforce = inlined(variational.reinforce)

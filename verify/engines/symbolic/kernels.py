@@ -12,7 +12,7 @@ from learnability.learners.variational import reinforce
 from learnability.spaces.bits import Bits, Floats, Indices
 from learnability.spaces.symbolic.space import SymbolicSpace
 from learnability.spaces.symbolic.terms import Term
-from learnability.verify.engines.simulation.kernels import compiled, inlined
+from learnability.verify.engines.jit import compiled, inlined
 
 U = np.uint64
 MOST_REDRAWS = 10**6

@@ -6,11 +6,11 @@ import numpy as np
 
 from learnability.learners.moves import Moves
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
+from learnability.verify.engines.jit import compiled
 from learnability.verify.engines.markov.batched.kernels import Numbers
 from learnability.verify.engines.markov.batched.simd import (
     LANES,
     beyond,
-    compiled,
     load,
     popcount,
     positive,

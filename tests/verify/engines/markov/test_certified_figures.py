@@ -1,7 +1,5 @@
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
-from zlib import crc32
 
 import numpy as np
 import pytest
@@ -17,7 +15,6 @@ from learnability.verify.engines.markov import approximate
 from learnability.verify.engines.markov import linear_system as systems
 from learnability.verify.engines.markov.absorption import solve
 from learnability.verify.engines.markov.batched import kernels
-from learnability.verify.engines.markov.batched import simd as lanes
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.families.search import chain as timing
 from learnability.verify.families.search import overlaps
@@ -111,14 +108,6 @@ def test_a_fallback_to_fractions_still_gives_floats():
     )
     assert type(near.inputs_if_success) is float
     assert holds(near.inputs_if_success, true.inputs_if_success, near.bounds["inputs_if_success"])
-
-
-def test_a_kernel_is_cached_under_a_digest_of_the_lanes():
-    assert kernels.survey.__qualname__ == f"survey_{crc32(Path(lanes.__file__).read_bytes()):08x}"
-
-
-def test_a_kernel_runs_where_it_cannot_be_cached():
-    assert lanes.compiled(eval("lambda: 7"))() == 7  # it has no file, so Numba finds no folder
 
 
 def test_the_smallest_weights_are_split_into_limbs():

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learnability.spaces.bits import Floats, Mask
-from learnability.verify.engines.markov.batched.simd import LANES, compiled, load, positive, store, zero
+from learnability.verify.engines.jit import compiled
+from learnability.verify.engines.markov.batched.simd import LANES, load, positive, store, zero
 
 Numbers = NDArray[np.uint32]
 ROUNDS, STEPS = 3, 120

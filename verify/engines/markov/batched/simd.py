@@ -5,22 +5,17 @@ lane by lane: nothing is fused or reordered. An array holds one vector in each r
 """
 
 import operator
-from collections.abc import Callable
-from contextlib import suppress
 from math import prod
-from pathlib import Path
-from typing import Any, TypeVar, cast
-from zlib import crc32
+from typing import Any
 
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba import njit, types
+from numba import types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import NDArray
 
 LANES = 8
-Function = TypeVar("Function", bound=Callable[..., Any])
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
 
@@ -30,18 +25,6 @@ class _Lanes(types.Type):  # type: ignore[misc]
 
 _LANES = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
-
-
-def compiled(function: Function) -> Function:
-    """A Numba kernel that is cached on disk and releases the GIL.
-
-    Numba watches only a kernel's own file, so the name under which it is cached has a digest of this one.
-    """
-    function.__qualname__ += f"_{crc32(Path(__file__).read_bytes()):08x}"
-    kernel = njit(nogil=True, error_model="numpy")(function)
-    with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
-        kernel.enable_caching()
-    return cast(Function, kernel)
 
 
 def rows(*shape: int) -> NDArray[np.float64]:
