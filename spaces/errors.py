@@ -1,6 +1,7 @@
 """The exceptions that the product raises on purpose."""
 
 from collections.abc import Iterable
+from contextvars import ContextVar
 from difflib import get_close_matches
 from os import PathLike
 
@@ -12,24 +13,60 @@ class LearnabilityError(Exception):
 class InputError(LearnabilityError):
     """The user's input is at fault. The message says where, and what to do about it."""
 
-    def __init__(self, message: str, file: str | PathLike[str] | None = None, line: int | None = None):
-        super().__init__(message, file, line)
-        self.message, self.file, self.line = message, file, line
+    def __init__(
+        self,
+        message: str,
+        file: str | PathLike[str] | None = None,
+        line: int | None = None,
+        function: str | None = None,
+    ):
+        super().__init__(message, file, line, function)
+        self.message, self.file, self.line, self.function = message, file, line, function
 
     def __str__(self) -> str:
-        place = f"{self.file}, line {self.line}" if self.line else self.file
-        return f"{place}: {self.message}" if self.file else self.message
+        place = []
+        if self.file:
+            place.append(f"{self.file}, line {self.line}" if self.line else str(self.file))
+        if self.function:
+            place.append(f"in {self.function}")
+        return f"{', '.join(place)}: {self.message}" if place else self.message
 
-    def at(self, file: str | PathLike[str] | None, line: int | None = None) -> "InputError":
+    def at(
+        self, file: str | PathLike[str] | None, line: int | None = None, function: str | None = None
+    ) -> "InputError":
         """This error with a place, unless it has one already."""
-        return self if self.file else type(self)(self.message, file, line)
+        return self if self.file else type(self)(self.message, file, line, function or self.function)
 
 
 class LimitError(InputError):
     """The input is larger than a stated limit."""
 
 
-class Disagreement(LearnabilityError):
+class Signal(LearnabilityError):
+    """An exception that must reach the product's own code, though it may pass through a user's.
+
+    No exception is safe from a bare `except`, so each signal is recorded when it is made, and
+    `user_code.running` raises it again if the user's code caught it.
+    """
+
+    def __init__(self, *arguments: object):
+        super().__init__(*arguments)
+        self.record()
+
+    def record(self) -> None:
+        """Make this signal known to the call of a user's code that is in progress, if there is one."""
+        if (signals := raised_signals.get()) is not None:
+            signals.append(self)
+
+
+raised_signals: ContextVar[list[Signal] | None] = ContextVar("raised_signals", default=None)
+
+
+class Undetermined(InputError, Signal):
+    """Python was asked to branch on a symbolic truth value, which is neither true nor false yet."""
+
+
+class Disagreement(Signal):
     """Two methods that must agree did not. This is a fault in the product, so no verdict is given."""
 
 
