@@ -3,7 +3,7 @@
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.python import blaming, load_object, needs_arguments
+from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.space import Space, Unlisted
 
 SpaceLike: TypeAlias = Space | Unlisted | str | os.PathLike[str]
@@ -40,28 +41,72 @@ def built_in(name: str) -> Callable[..., Space | Unlisted]:
 
 
 def load_space(
-    space: SpaceLike, *, base: Path = Path(), encoding: str | None = None, format: str | None = None
+    space: SpaceLike,
+    *,
+    base: Path = Path(),
+    encoding: str | None = None,
+    format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
 ) -> Space:
     """The listed space that `space` names. Paths are relative to `base`.
+
+    `parameters` names the columns of a table that are parameters, as a list or as `"a,b,c"`.
 
     >>> load_space("gibson-wexler")
     <Space gibson-wexler: 8 grammars, 72 forms>
     """
-    found = open_space(space, base=base, encoding=encoding, format=format)
+    found = open_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     return found if isinstance(found, Space) else found.tabulate()
 
 
 def open_space(
-    space: SpaceLike, *, base: Path = Path(), encoding: str | None = None, format: str | None = None
+    space: SpaceLike,
+    *,
+    base: Path = Path(),
+    encoding: str | None = None,
+    format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
 ) -> Space | Unlisted:
     """Like `load_space`, but a space that is given by a symbolic rule stays unlisted."""
+    names = _column_names(parameters)
+    opened = _open(space, base, encoding, format, names)
+    if names:
+        _check_parameters(opened, names)
+    return opened
+
+
+def _column_names(parameters: str | Sequence[str] | None) -> list[str]:
+    """The names that `--parameters` gives, or none if it was left out."""
+    if parameters is None:
+        return []
+    names = parameters.split(",") if isinstance(parameters, str) else parameters
+    if not (isinstance(names, Sequence) and names and all(isinstance(n, str) and n.strip() for n in names)):
+        raise InputError(f"{parameters!r} does not name columns. Write it like --parameters v2,drop.")
+    return [tidy(name) for name in names]
+
+
+def _check_parameters(space: Space | Unlisted, names: Sequence[str]) -> None:
+    """Refuse a `--parameters` that the space did not follow, as one that is not a table cannot."""
+    known = list(getattr(space, "parameters", ()))
+    is_product = hasattr(space, "modules")
+    if is_product:  # its parameters are called `module.column`
+        known = [name.partition(".")[2] for name in known]
+    chosen = {spelled("parameter", name, dict.fromkeys(known)) for name in names}
+    if not is_product and len(chosen) < len(known):
+        raise InputError("--parameters chooses among the columns of a table with a header. Leave it out.")
+
+
+def _open(
+    space: SpaceLike, base: Path, encoding: str | None, format: str | None, parameters: Sequence[str]
+) -> Space | Unlisted:
+    """Open a space with the reader that its name calls for."""
     if isinstance(space, Space | Unlisted):
         return space
     if not isinstance(space, str | os.PathLike):
         raise InputError(f"{space!r} is not a space. Give a Space, a built-in name or a path.")
     text = os.fspath(space)
     if isinstance(space, str) and len(parts := modules(text, base)) > 1:
-        opened = [open_space(part, base=base, encoding=encoding, format=format) for part in parts]
+        opened = [_open(part, base, encoding, format, parameters) for part in parts]
         combined: Unlisted = resolve_name("learnability.spaces.symbolic.products:product")(*opened)
         return combined
     if isinstance(space, str) and text.partition(":")[0] in BUILT_IN:
@@ -76,7 +121,7 @@ def open_space(
         raise unknown_name("space", text.partition(":")[0], BUILT_IN)
     from learnability.spaces.files.table import read_table
 
-    return read_table(base / text, encoding=encoding, format=format)
+    return read_table(base / text, encoding=encoding, format=format, parameters=parameters)
 
 
 def modules(text: str, base: Path) -> list[str]:

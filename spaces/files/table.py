@@ -28,7 +28,9 @@ FORMATS = ("table", "colag")
 _LIST = re.compile("[,;\n]")
 
 
-def read_table(path: Path, *, encoding: str | None = None, format: str | None = None) -> Space:
+def read_table(
+    path: Path, *, encoding: str | None = None, format: str | None = None, parameters: Sequence[str] = ()
+) -> Space:
     """The space that a table lists. With `format="colag"`, the table is one of the CoLAG lab's."""
     if format not in (None, *FORMATS):
         raise unknown_name("format", str(format), FORMATS)
@@ -37,7 +39,7 @@ def read_table(path: Path, *, encoding: str | None = None, format: str | None = 
             from learnability.spaces.files.colag import read_colag
 
             return read_colag(path, encoding)
-        return _space(*_below_header(views(path, encoding)))
+        return _space(*_below_header(views(path, encoding)), parameters)
     except InputError as error:
         raise error.at(path) from None
 
@@ -64,7 +66,7 @@ def _below_header(grids: Sequence[Grid]) -> tuple[Sheet, Row]:
     return read_sheet(grid, position + 1, width, range(width), header.cells), header
 
 
-def _space(sheet: Sheet, header: Row) -> Space:
+def _space(sheet: Sheet, header: Row, chosen: Sequence[str]) -> Space:
     path, keys = sheet.grid.path, [name.casefold() for name in header.cells]
     for k, key in enumerate(keys):
         if not key and sheet.columns[k].values != [""]:
@@ -72,7 +74,7 @@ def _space(sheet: Sheet, header: Row) -> Space:
     parameters = {
         name: sheet.named(k, name, parameter=True)
         for k, name in enumerate(header.cells)
-        if keys[k] not in ("", FORM, WEIGHT, *NOTES)
+        if keys[k] not in ("", FORM, WEIGHT, *NOTES) and (not chosen or keys[k] in map(str.casefold, chosen))
     }
     for name in header.cells:
         if name.casefold() in NOTES:
@@ -90,7 +92,7 @@ def _space(sheet: Sheet, header: Row) -> Space:
         _refuse_lists(sheet, keys.index(FORM))
     settings = np.stack([column.codes[examples] for column in parameters.values()], axis=1).astype(np.intp)
     values = {name: column.values for name, column in parameters.items()}
-    if doubt := _doubt(values, len(examples)):
+    if not chosen and (doubt := _doubt(values, len(examples))):
         raise InputError(doubt, path, header.line)
     if len(examples) == len(form) > 4 and len(parameters) > 1:
         notice("every row is a grammar of its own. If a column is not a parameter, delete it.", path)

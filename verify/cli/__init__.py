@@ -58,3 +58,4 @@ def main() -> None:
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
     logging.basicConfig(format="note: %(message)s")
+    logging.getLogger("learnability").setLevel(logging.INFO)  # which says how each file was read

@@ -31,7 +31,12 @@ encoding_option = click.option(
     "--encoding", metavar="NAME", help="The code page of files that are not Unicode, such as cp1250."
 )
 format_option = click.option("--format", type=click.Choice(["colag"]), help="Read the CoLAG lab's files.")
-space_options = together(click.argument("space"), encoding_option, format_option)
+parameters_option = once(
+    "--parameters",
+    metavar="A,B,C",
+    help="The columns of a table that are its parameters.",
+)
+space_options = together(click.argument("space"), encoding_option, format_option, parameters_option)
 learner_options = together(
     once(
         "--learner",

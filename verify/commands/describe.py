@@ -136,6 +136,7 @@ def describe(
     everything: bool = False,
     encoding: str | None = None,
     format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
 ) -> Description: ...
 def describe(
     space: SpaceLike | None = None,
@@ -144,6 +145,7 @@ def describe(
     everything: bool = False,
     encoding: str | None = None,
     format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
 ) -> Description | Catalog:
     """A space's sizes, equivalents, subsets, unique forms and triggers; with no space, the built-in ones.
 
@@ -155,7 +157,7 @@ def describe(
         if pattern is not None:
             raise InputError("a pattern is matched against a space. Name one.")
         return Catalog([_entry(name) for name in BUILT_IN])
-    opened: Any = open_space(space, encoding=encoding, format=format)
+    opened: Any = open_space(space, encoding=encoding, format=format, parameters=parameters)
     shown = None if everything else FEW
     try:
         listed = load_space(opened)

@@ -1,5 +1,6 @@
 """A space as a table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -24,9 +25,14 @@ class Exported(Result):
 
 @guarding()
 def export(
-    space: SpaceLike, output: str | PathLike[str], *, encoding: str | None = None, format: str | None = None
+    space: SpaceLike,
+    output: str | PathLike[str],
+    *,
+    encoding: str | None = None,
+    format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
 ) -> Exported:
     """Write a CSV, TSV or xlsx table that reads back as the same space."""
-    listed = listed_for_table(open_space(space, encoding=encoding, format=format))
+    listed = listed_for_table(open_space(space, encoding=encoding, format=format, parameters=parameters))
     write_table(listed, Path(output))
     return Exported(Path(output), len(listed), int(listed.language_size[listed.language_of].sum()))

@@ -28,6 +28,7 @@ def fit(
     scheduler: str | None = None,
     encoding: str | None = None,
     format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
 ) -> Fit:
     """Find the grammars that generate all the observed forms, or else the best ones and a conflict.
 
@@ -41,7 +42,10 @@ def fit(
     """
     if not budget > 0:
         raise InputError(f"the budget must be a positive number of seconds, not {budget!r}.")
-    executor, listed = Executor(jobs, scheduler), load_space(space, encoding=encoding, format=format)
+    executor, listed = (
+        Executor(jobs, scheduler),
+        load_space(space, encoding=encoding, format=format, parameters=parameters),
+    )
     corpus = load_corpus(observed, listed, encoding=encoding, any_stress=any_stress)
     if language:
         wanted = [language] if isinstance(language, str) else language

@@ -64,6 +64,7 @@ def markov(
     scheduler: str | None = None,
     encoding: str | None = None,
     format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
     base: Path = Path(),
     **options: Any,
 ) -> Markov:
@@ -89,7 +90,7 @@ def markov(
         raise InputError(
             "--confidence is the success between 0 and 1 that a design's or barrier's waits must give."
         )
-    listed = load_space(space, base=base, encoding=encoding, format=format)
+    listed = load_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     targets = np.flatnonzero(listed.select(target))
     if export is not None and len(runners) * len(targets) > 1:
         raise InputError("a chain belongs to one learner and one target. Name one grammar with --target.")

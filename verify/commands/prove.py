@@ -1,5 +1,6 @@
 """Does this learner learn every target?"""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -34,6 +35,7 @@ def prove(
     scheduler: str | None = None,
     encoding: str | None = None,
     format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
     base: Path = Path(),
     **options: Unpack[LearnerOptions],
 ) -> Proof:
@@ -48,7 +50,7 @@ def prove(
     'proved'
     """
     runner = load_learner(learner, design, base=base, encoding=encoding, **options)
-    opened = open_space(space, base=base, encoding=encoding, format=format)
+    opened = open_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     solver = Solver(budget, saved=None if evidence is None else [])
     if as_design is not None and (runner.family != "deductive" or symbolic):
         raise InputError(
@@ -77,7 +79,8 @@ def prove(
             "accept_supersets": accept_supersets,
             "symbolic": proof.problem is None,
         }
-        question |= {"encoding": encoding, "format": format, "budget": budget, **options}
+        question |= {"encoding": encoding, "format": format, "parameters": parameters}
+        question |= {"budget": budget, **options}
         named = {"space": space, "learner": learner, "design": design}
         save_evidence(Path(evidence), proof, solver.saved or [], named, question, base)
     return proof

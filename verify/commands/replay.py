@@ -165,7 +165,9 @@ def _subjects(folder: Path, question: Question, given: _Given) -> tuple[Space | 
         raise InputError("this evidence is about a Python object. Pass that to replay().", folder)
     with refusing_code(given.space is None and not given.run_code):
         base = folder if given.space is None else Path()
-        opened = open_space(space, base=base, encoding=options.encoding, format=options.format)
+        opened = open_space(
+            space, base=base, encoding=options.encoding, format=options.format, parameters=options.parameters
+        )
     with refusing_code(stored and not given.run_code):
         base, settings = folder if stored else Path(), options.model_extra or {}
         try:

@@ -1,6 +1,6 @@
 """How do many seeded learners do?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -37,6 +37,7 @@ def simulate(
     scheduler: str | None = None,
     encoding: str | None = None,
     format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
     base: Path = Path(),
     **options: Unpack[LearnerOptions],
 ) -> Simulation:
@@ -50,7 +51,7 @@ def simulate(
     """
     plan, executor = Plan(runs, inputs, seed, confidence), Executor(jobs, scheduler)
     runner = load_learner(learner, design, base=base, encoding=encoding, **options)
-    opened = open_space(space, base=base, encoding=encoding, format=format)
+    opened = open_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     if not (isinstance(opened, Space) or opened.listable) and weights is None and missing_weight is None:
         unlisted = resolve_name("learnability.verify.engines.symbolic.simulation:simulate")
         found: Simulation = unlisted(

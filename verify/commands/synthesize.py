@@ -27,6 +27,7 @@ class _Shared(TypedDict, total=False):
     budget: float
     encoding: str | None
     format: str | None
+    parameters: str | Sequence[str] | None
     base: Path
 
 
@@ -69,6 +70,7 @@ def synthesize(
     budget: float = DEFAULT_BUDGET,
     encoding: str | None = None,
     format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
     base: Path = Path(),
     **options: Any,
 ) -> "Synthesis | Schedule":
@@ -89,7 +91,7 @@ def synthesize(
         choices = ", ".join(kinds[what].__annotations__)
         raise InputError(f"synthesize {what} does not take the option {option}. It takes: {choices}.")
     solver = Solver(budget, saved=None if evidence is None else [])
-    listed = load_space(space, base=base, encoding=encoding, format=format)
+    listed = load_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     result = (
         _cues(listed, solver, **options) if what == "cues" else _barriers(listed, solver, base, **options)
     )

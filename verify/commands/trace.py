@@ -65,6 +65,7 @@ def trace(
     accept_supersets: bool = False,
     encoding: str | None = None,
     format: str | None = None,
+    parameters: str | Sequence[str] | None = None,
     **options: Unpack[LearnerOptions],
 ) -> Trace:
     """Run a learner on the given forms, or on random forms of the target until it holds only goals.
@@ -74,7 +75,7 @@ def trace(
     'sets spec=first, sets comp=final, sets v2=no'
     """
     runner = load_learner(learner, design, encoding=encoding, **options)
-    listed = load_space(space, encoding=encoding, format=format)
+    listed = load_space(space, encoding=encoding, format=format, parameters=parameters)
     if not alternatives(target):
         example = shlex.quote(show(listed.grammar(0)))
         raise InputError(f"a run needs a target. Add, for example, --target {example}.")

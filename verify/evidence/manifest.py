@@ -31,6 +31,7 @@ class Options(BaseModel):
     symbolic: bool = False
     encoding: str | None = None
     format: str | None = None
+    parameters: str | list[str] | None = None
     budget: float = Field(gt=0, allow_inf_nan=False)
 
 

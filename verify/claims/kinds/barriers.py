@@ -23,6 +23,7 @@ class Kind(Simplest):
 
     expect: Literal["proved", "refuted"]
     space: str
+    parameters: str | list[str] | None = None
     stages: int
     learner: str = "tla"
     target: Named | None = None

@@ -49,6 +49,7 @@ class Kind(Claim, Failure):
     accept_supersets: bool = False
     symbolic: bool = False
     format: Literal["colag"] | None = None
+    parameters: str | list[str] | None = None
     epsilon: float | str | None = None
     propose: str | None = None
     start: Named | None = None

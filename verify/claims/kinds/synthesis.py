@@ -26,6 +26,7 @@ class Kind(Claim):
     target: Named | None = None
     accept_supersets: bool = False
     format: Literal["colag"] | None = None
+    parameters: str | list[str] | None = None
     cues: int | None = None  # for a design: exactly the fewest cues that one can have
     fails_for: Named | None = None  # for a refutation: no design learns even these targets
 
