@@ -14,6 +14,7 @@ import numpy as np
 
 from learnability.spaces.bits import Indices
 from learnability.spaces.grammars import Grammar, show
+from learnability.verify.core.truncation import and_more
 
 if TYPE_CHECKING:
     from learnability.verify.core.problem import Problem
@@ -161,7 +162,7 @@ class Proof(Result):
                 maxima = target.local_maxima and count(target.local_maxima, "local maximum", "local maxima")
                 detail = maxima or (target.step and f"at “{target.step}”")
                 lines.append(f"  {show(target.target)}" + (f"  ({detail})" if detail else ""))
-            lines += [f"  … and {len(failing) - 12:,} more; --json lists them"] * (len(failing) > 12)
+            lines += [f"  {line}" for line in and_more(len(failing), 12)]
         return "\n\n".join(
             ["\n".join(lines), *(str(part) for part in (self.counterexample, self.report) if part)]
         )

@@ -1,11 +1,11 @@
 """What `fit` returns."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.results import Result, count, table
+from learnability.verify.core.truncation import and_more, listing
 
 SHOWN = 10
 
@@ -38,20 +38,20 @@ class LanguageFit:
             exact = set(map(show, self.exact))
             lines = [text + "  (and no other form)" * (text in exact) for text in map(show, self.grammars)]
             verb = "generates" if len(lines) == 1 else "generate"
-            return _listing(
+            return listing(
                 f"{count(len(lines), 'grammar')} {verb} the {count(self.forms, 'form')}:", lines, 50
             )
         best = self.best[0]
         parts = [f"No grammar generates the {count(self.forms, 'form')}. The best cover {_share(best)}."]
         for near in self.best[:3]:
             parts.append(
-                _listing(f"{count(len(near.grammars), 'grammar')}:", list(map(show, near.grammars)), 5)
+                listing(f"{count(len(near.grammars), 'grammar')}:", list(map(show, near.grammars)), 5)
             )
-            parts.append(_listing(f"with {count(len(near.missed), 'form')} missed:", near.missed))
-        parts += [f"… and {len(self.best) - 3:,} more ways to cover as much."] * (len(self.best) > 3)
+            parts.append(listing(f"with {count(len(near.missed), 'form')} missed:", near.missed, SHOWN))
+        parts += and_more(len(self.best), 3, " ways to cover as much.")
         if self.foreign:
             return "\n".join(
-                [*parts, _listing("Each of these is a form of no grammar at all:", self.foreign)]
+                [*parts, listing("Each of these is a form of no grammar at all:", self.foreign, SHOWN)]
             )
         if len(self.conflict) == self.conflict_at_least:
             title = "A smallest set of forms that no grammar generates together:"
@@ -59,7 +59,7 @@ class LanguageFit:
             title = (
                 f"No grammar generates these together, though as few as {self.conflict_at_least} might do:"
             )
-        return "\n".join([*parts, _listing(title, self.conflict, 50)])
+        return "\n".join([*parts, listing(title, self.conflict, 50)])
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,3 @@ def _row(fit: LanguageFit) -> list[str]:
 
 def _share(near: NearMiss) -> str:
     return f"{min(near.coverage, 0.999):.1%}"  # never rounded up to all of it
-
-
-def _listing(title: str, items: Sequence[str], most: int = SHOWN) -> str:
-    more = [f"… and {len(items) - most:,} more; --json lists them"] * (len(items) > most)
-    return "\n  ".join([title, *items[:most], *more])

@@ -20,6 +20,7 @@ from learnability.spaces.files.python import blaming, load_object
 from learnability.spaces.files.text import read_text
 from learnability.verify.claims.claim import Claim, Context, Filled, Outcome
 from learnability.verify.core.results import Verdict, plain
+from learnability.verify.core.truncation import and_more
 
 
 class Kind(Claim):
@@ -68,7 +69,7 @@ class Kind(Claim):
         agreement: Verdict = "tested" if self.sampled else "proved"
         verdict: Verdict = "unknown" if not settled else "refuted" if wrong else agreement
         faults = wrong + missing
-        faults[20:] = [f"… and {len(faults) - 20:,} more"] * (len(faults) > 20)
+        faults[20:] = and_more(len(faults), 20, ending="")
         shown = [f"{name} = {_shown(value)}" for name, _, value in pairs]
         agreed = "; ".join(shown) if len(shown) <= 12 else f"All {len(shown):,} figures match."
         tolerance = [f"within {self.within:g}"] * bool(self.within) + [

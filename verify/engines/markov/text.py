@@ -8,6 +8,7 @@ from statistics import fmean
 
 from learnability.spaces.grammars import show
 from learnability.verify.core.results import count, table
+from learnability.verify.core.truncation import and_more
 from learnability.verify.engines.markov.results import Markov, cell
 from learnability.verify.engines.markov.statistics import TargetFigures
 
@@ -118,9 +119,7 @@ def _table(
     headers: list[str], rows: Iterable[Sequence[object]], total: int = 0, most: int | None = None
 ) -> str:
     shown = [[cell(value) for value in row] for row in islice(rows, most)]
-    return table(shown, headers) + f"\n… and {total - len(shown):,} more; --json lists them" * (
-        total > len(shown)
-    )
+    return "\n".join([table(shown, headers), *and_more(total, len(shown))])
 
 
 def _rank(target: TargetFigures) -> tuple[float, float]:

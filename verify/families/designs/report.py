@@ -8,6 +8,7 @@ from learnability.learners.designs import Design
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import count, table
+from learnability.verify.core.truncation import and_more, listing
 from learnability.verify.families.designs.costs import Costs, Property, costs, properties
 from learnability.verify.families.designs.cue_properties import CueFacts, Dead, Facts, Race
 from learnability.verify.families.designs.paths import Failure, Paths
@@ -129,8 +130,7 @@ def _shows(cue: CueFacts, lacks: str) -> bool:
 
 
 def _listing(title: str, items: Sequence[str], most: int = 8) -> str:
-    more = [f"… and {len(items) - most:,} more; --json lists them"] * (len(items) > most)
-    return "\n  ".join([title, *items[:most], *more]) if items else ""
+    return listing(title, items, most) if items else ""
 
 
 def _cue_table(cues: Sequence[CueFacts], most: int = 30) -> str:
@@ -149,8 +149,7 @@ def _cue_table(cues: Sequence[CueFacts], most: int = 30) -> str:
         for cue in cues[:most]
     ]
     headers = ["step", "branch", "effect", "sufficient", "available", "independent", "interactivity"]
-    more = f"\n… and {len(cues) - most:,} more; --json lists them" * (len(cues) > most)
-    return table(rows, headers) + more if rows else ""
+    return "\n".join([table(rows, headers), *and_more(len(cues), most)]) if rows else ""
 
 
 def _cut(text: str, width: int) -> str:
