@@ -11,7 +11,7 @@ from learnability.spaces.cubes import GrammarSet, ValueSet
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
 from learnability.spaces.supergrammars import Superparser, superparser_of
-from learnability.spaces.supergrammars.parse_counts import Tally
+from learnability.spaces.supergrammars.parse_counts import ParseCounts
 
 
 def upfs(
@@ -35,13 +35,13 @@ class ParseObserver(Observer):
         super().__init__(space)
         self.rule = rule
         parser = superparser_of(space, inconsistent=inconsistent)
-        self.tallies = parser.tallies
-        self.parses: list[Tally] = []  # of each kind
+        self.diagram = parser.diagram
+        self.parses: list[ParseCounts] = []  # of each kind
         self.kinds = self._parsed(parser)
 
     def supported(self, values: ValueSet, kind: int) -> ValueSet:
         """Drop a value if every parse uses a rival of it and, for all but the OLFO, there is just one."""
-        parses, kept = self.tallies.summary(self.parses[kind], values)
+        parses, kept = self.diagram.summary(self.parses[kind], values)
         rivals = {"olfo": 0, "unique-parse": parses - 1, "upfs": self.counts[kind] - 1}[self.rule]
         if rivals or kept == values:
             return values
@@ -50,18 +50,18 @@ class ParseObserver(Observer):
     @cached_property
     def counts(self) -> list[int]:
         """The number of parses of each kind with the full supergrammar."""
-        return [self.tallies.summary(tally, self.cubes.everything)[0] for tally in self.parses]
+        return [self.diagram.summary(counts, self.cubes.everything)[0] for counts in self.parses]
 
     def _parsed(self, parser: Superparser) -> Indices:
         """Parse every form, and check that its parses belong to just the grammars that generate it."""
-        numbers: dict[tuple[Tally, int], int] = {}
-        kinds, licensed = [], dict[Tally, GrammarSet]()
+        numbers: dict[tuple[ParseCounts, int], int] = {}
+        kinds, licensed = [], dict[ParseCounts, GrammarSet]()
         for form, number in zip(self.space.forms, self.space.form_class.tolist(), strict=True):
-            tally = parser.tally(form)
-            kinds.append(numbers.setdefault((tally, number), len(numbers)))
+            counts = parser.parse_counts(form)
+            kinds.append(numbers.setdefault((counts, number), len(numbers)))
             if len(numbers) > len(self.parses):
-                self.parses.append(tally)
-                if self._licensed(tally, licensed) != int.from_bytes(
+                self.parses.append(counts)
+                if self._licensed(counts, licensed) != int.from_bytes(
                     self.space.classes[number].tobytes(), "little"
                 ):
                     raise InputError(
@@ -71,11 +71,11 @@ class ParseObserver(Observer):
                     )
         return np.array(kinds, np.intp)
 
-    def _licensed(self, tally: Tally, known: dict[Tally, GrammarSet]) -> GrammarSet:
+    def _licensed(self, counts: ParseCounts, known: dict[ParseCounts, GrammarSet]) -> GrammarSet:
         """The grammars that have every value of some parse."""
-        if tally not in known:
-            known[tally] = self.cubes.legal if tally < 0 else 0
-            for used, rest in self.tallies.nodes[max(tally, 0)][1]:
+        if counts not in known:
+            known[counts] = self.cubes.legal if counts < 0 else 0
+            for used, rest in self.diagram.nodes[max(counts, 0)][1]:
                 having = self.cubes.having.get(used, 0) if used else self.cubes.legal
-                known[tally] |= having & self._licensed(rest, known)
-        return known[tally]
+                known[counts] |= having & self._licensed(rest, known)
+        return known[counts]

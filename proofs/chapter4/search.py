@@ -26,8 +26,11 @@ def ungreedy(parameters: int) -> dict[str, Any]:
     """The share of an ungreedy learner's moves that go toward the target, with 1, 2, ... values wrong."""
     space = disjoint(parameters)
     chain, wrong = chain_for(random_walk().moves(space), 0, space.select(None)), space.settings.sum(axis=1)
-    before, after = wrong[chain.source], wrong[chain.other]
-    toward, moving = np.bincount(before, chain.rate * (after < before)), np.bincount(before, chain.rate)
+    before, after = wrong[chain.source], wrong[chain.destination]
+    toward, moving = (
+        np.bincount(before, chain.probability * (after < before)),
+        np.bincount(before, chain.probability),
+    )
     return {"toward": toward[1:] / moving[1:]}
 
 

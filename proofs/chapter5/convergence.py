@@ -17,7 +17,7 @@ from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Floats, Mask
 from learnability.spaces.catalog import load_space
 from learnability.verify import markov
-from learnability.verify.engines.markov.absorption import Analysis
+from learnability.verify.engines.markov.absorption import AbsorptionSolver
 from learnability.verify.families.search.transitions import chain_for
 
 SPACE = load_space("stress-one-level")
@@ -47,12 +47,14 @@ def runs(name: str, epsilon: str | None = None) -> list[Run]:
     assert isinstance(learner, SearchLearner)
     moves = learner.moves(SPACE)
     for group in SPACE.by_language(range(len(SPACE))):
-        analysis = Analysis(chain := chain_for(moves, group[0], learner.starts(SPACE)))
+        analysis = AbsorptionSolver(chain := chain_for(moves, group[0], learner.starts(SPACE)))
         success, inputs = analysis.success.values, analysis.inputs.values
         for target in group:
             others = chain.goal & (np.arange(len(SPACE)) != target)
             link = (
-                Analysis(replace(chain, goal=others, end=chain.stopped)).success.values if others.any() else 0
+                AbsorptionSolver(replace(chain, goal=others, end=chain.stopped)).success.values
+                if others.any()
+                else 0
             )
             found[target] = Run(success, inputs, inputs + link, chain.goal, chain.stopped & ~chain.goal)
     return [found[target] for target in range(len(SPACE))]

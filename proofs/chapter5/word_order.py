@@ -34,9 +34,11 @@ def attraction() -> Iterator[dict[str, Any]]:
     space, learner = load_space("gibson-wexler"), tla()
     for target in range(len(space)):
         chain = chain_for(learner.moves(space), target, learner.starts(space), exact=True)
-        for m in np.flatnonzero((chain.stopped & ~chain.goal)[chain.other]):
-            names = (named(space.grammar(g)) for g in (chain.other[m], target, chain.source[m]))
-            yield dict(zip(("maximum", "target", "neighbour"), names, strict=True), chance=chain.rate[m])
+        for m in np.flatnonzero((chain.stopped & ~chain.goal)[chain.destination]):
+            names = (named(space.grammar(g)) for g in (chain.destination[m], target, chain.source[m]))
+            yield dict(
+                zip(("maximum", "target", "neighbour"), names, strict=True), chance=chain.probability[m]
+            )
 
 
 def escape() -> dict[str, Any]:

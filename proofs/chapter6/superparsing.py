@@ -49,7 +49,7 @@ def parses() -> dict[str, object]:
     without_v2 = space.having("v2=no")
     unused = 0
     for form in space.forms:
-        used = [values for values, _ in parser.tallies.combinations(parser.tally(form))]
+        used = [values for values, _ in parser.diagram.combinations(parser.parse_counts(form))]
         unused += any(not any(rivals & values for values in used) for rivals in parser.coding.rivals)
     sizes = [
         sum(not rule.label or rule.label in space.grammar(g).items() for rule in parser.grammar.rules)

@@ -40,7 +40,7 @@ def _chances(space: Space, learner: SearchLearner, t: int) -> Chances:
     """The exact chance, for one input, of each move that can happen."""
     chain = chain_for(learner.moves(space), t, learner.starts(space), exact=True)
     chances: Chances = defaultdict(dict)
-    for g, h, rate in zip(chain.source.tolist(), chain.other.tolist(), chain.rate, strict=True):
+    for g, h, rate in zip(chain.source.tolist(), chain.destination.tolist(), chain.probability, strict=True):
         if rate:
             chances[g][h] = rate
     return chances

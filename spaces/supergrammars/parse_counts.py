@@ -16,15 +16,15 @@ from typing import TypeAlias
 from learnability.spaces.cubes import Coding, ValueSet
 from learnability.spaces.limits import within
 
-Tally: TypeAlias = int
-Edges: TypeAlias = tuple[tuple[ValueSet, Tally], ...]
+ParseCounts: TypeAlias = int
+Edges: TypeAlias = tuple[tuple[ValueSet, ParseCounts], ...]
 NONE, ONE = 0, -1
 
 
-class Tallies:
+class ParseCountDiagram:
     """Tallies over one set of parameters. Unless `inconsistent`, no parse uses two rival values.
 
-    >>> tallies = Tallies(Coding({"v2": ["no", "yes"]}))
+    >>> tallies = ParseCountDiagram(Coding({"v2": ["no", "yes"]}))
     >>> either = tallies.plus(tallies.using(0b01), tallies.using(0b10))
     >>> list(tallies.combinations(tallies.times(either, either)))
     [(1, 1), (2, 1)]
@@ -34,11 +34,11 @@ class Tallies:
         within("parameters in a deduction", len(coding.rivals))
         self.coding, self.inconsistent = coding, inconsistent
         self.nodes: list[tuple[int, Edges]] = [(len(coding.rivals), ())]
-        self._numbers: dict[tuple[int, Edges], Tally] = {}
-        self._sums: dict[tuple[Tally, Tally], Tally] = {}
-        self._products: dict[tuple[Tally, Tally], Tally] = {}
+        self._numbers: dict[tuple[int, Edges], ParseCounts] = {}
+        self._sums: dict[tuple[ParseCounts, ParseCounts], ParseCounts] = {}
+        self._products: dict[tuple[ParseCounts, ParseCounts], ParseCounts] = {}
 
-    def node(self, parameter: int, edges: dict[ValueSet, Tally]) -> Tally:
+    def node(self, parameter: int, edges: dict[ValueSet, ParseCounts]) -> ParseCounts:
         """The tally with these edges."""
         kept = tuple(sorted([edge for edge in edges.items() if edge[1]]))
         if not kept or not kept[-1][0]:
@@ -48,21 +48,21 @@ class Tallies:
             self.nodes.append((parameter, kept))
         return self._numbers[parameter, kept]
 
-    def level(self, tally: Tally) -> int:
+    def level(self, tally: ParseCounts) -> int:
         """The first parameter that any of its parses uses, or one past the last."""
         return self.nodes[max(tally, 0)][0]
 
-    def edges(self, tally: Tally, parameter: int) -> Edges:
+    def edges(self, tally: ParseCounts, parameter: int) -> Edges:
         """Its parses, by what they use of a parameter that is no later than its first."""
         level, edges = self.nodes[max(tally, 0)]
         return edges if level == parameter else ((0, tally),)
 
-    def using(self, value: ValueSet) -> Tally:
+    def using(self, value: ValueSet) -> ParseCounts:
         """One parse that uses one value, or none."""
         parameters = [p for p, rivals in enumerate(self.coding.rivals) if rivals & value]
         return self.node(parameters[0], {value: ONE}) if parameters else ONE
 
-    def plus(self, left: Tally, right: Tally) -> Tally:
+    def plus(self, left: ParseCounts, right: ParseCounts) -> ParseCounts:
         """The parses of either."""
         if not left or not right or (left < 0 and right < 0):
             return left + right
@@ -74,13 +74,13 @@ class Tallies:
             self._sums[left, right] = self.node(parameter, edges)
         return self._sums[left, right]
 
-    def times(self, left: Tally, right: Tally) -> Tally:
+    def times(self, left: ParseCounts, right: ParseCounts) -> ParseCounts:
         """Each parse of one with each parse of the other."""
         if left == ONE or right == ONE or not left or not right or (left < 0 and right < 0):
             return -left * right
         if (left, right) not in self._products:
             parameter = self._split(left, right)
-            edges: dict[ValueSet, Tally] = {}
+            edges: dict[ValueSet, ParseCounts] = {}
             for first, after_first in self.edges(left, parameter):
                 for second, after_second in self.edges(right, parameter):
                     if (used := first | second).bit_count() < 2 or self.inconsistent:
@@ -88,7 +88,7 @@ class Tallies:
             self._products[left, right] = self.node(parameter, edges)
         return self._products[left, right]
 
-    def _split(self, left: Tally, right: Tally) -> int:
+    def _split(self, left: ParseCounts, right: ParseCounts) -> int:
         remedy = "Declare parameters that depend on each other next to each other."
         within("steps to pack parses", len(self._sums) + len(self._products), remedy)
         return min(self.level(left), self.level(right))
@@ -98,14 +98,14 @@ class Tallies:
         if len(self._sums) + len(self._products) > 200_000:
             self._sums, self._products = {}, {}
 
-    def summary(self, tally: Tally, values: ValueSet) -> tuple[int, ValueSet]:
+    def summary(self, tally: ParseCounts, values: ValueSet) -> tuple[int, ValueSet]:
         """Of the parses that use only these values: their number, and the values that they leave open.
 
         A parse leaves a value open unless it uses a rival of it.
         """
-        known: dict[Tally, tuple[int, ValueSet]] = {NONE: (0, 0)}
+        known: dict[ParseCounts, tuple[int, ValueSet]] = {NONE: (0, 0)}
 
-        def visit(tally: Tally) -> tuple[int, ValueSet]:
+        def visit(tally: ParseCounts) -> tuple[int, ValueSet]:
             if tally < 0:
                 return -tally, values
             if tally not in known:
@@ -121,18 +121,18 @@ class Tallies:
 
         return visit(tally)
 
-    def only(self, tally: Tally, values: ValueSet) -> Tally:
+    def only(self, tally: ParseCounts, values: ValueSet) -> ParseCounts:
         """The parses that use only these values."""
 
         @cache
-        def visit(tally: Tally) -> Tally:
+        def visit(tally: ParseCounts) -> ParseCounts:
             parameter, edges = self.nodes[max(tally, 0)]
             kept = {used: visit(rest) for used, rest in edges if not used & ~values}
             return self.node(parameter, kept) if tally > 0 else tally
 
         return visit(tally)
 
-    def combinations(self, tally: Tally) -> Iterator[tuple[ValueSet, int]]:
+    def combinations(self, tally: ParseCounts) -> Iterator[tuple[ValueSet, int]]:
         """Each set of values that some parses use, subsets first, with the number of those parses."""
         if tally < 0:
             yield 0, -tally

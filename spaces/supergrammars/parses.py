@@ -11,7 +11,7 @@ from learnability.spaces.grammars import Parameters
 from learnability.spaces.space import Space
 from learnability.spaces.supergrammars.chart import Chart, Forest
 from learnability.spaces.supergrammars.notation import read_supergrammar
-from learnability.spaces.supergrammars.parse_counts import NONE, Tallies, Tally
+from learnability.spaces.supergrammars.parse_counts import NONE, ParseCountDiagram, ParseCounts
 from learnability.spaces.supergrammars.rules import Rule, Supergrammar
 from learnability.spaces.supergrammars.toolkit import toolkit
 
@@ -69,26 +69,26 @@ class Superparser:
     ) -> None:
         self.grammar, self.chart = grammar, Chart(grammar)
         self.coding = Coding(parameters or grammar.parameters)
-        self.tallies = Tallies(self.coding, inconsistent)
-        self._known: dict[Forest, Tally] = {}
+        self.diagram = ParseCountDiagram(self.coding, inconsistent)
+        self._known: dict[Forest, ParseCounts] = {}
 
-    def tally(self, form: str) -> Tally:
+    def parse_counts(self, form: str) -> ParseCounts:
         """All parses of a form, packed."""
         if len(self.chart.cells) > 20_000:
             self.chart.cells, self._known = {}, {}
-        self.tallies.forget_steps()
+        self.diagram.forget_steps()
         total = NONE
         for root in self.chart.forests(tuple(form.split())):
-            total = self.tallies.plus(total, self.chart.fold(root, self._known, self._leaf, self._join))
+            total = self.diagram.plus(total, self.chart.fold(root, self._known, self._leaf, self._join))
         return total
 
     def count(self, form: str) -> int:
         """The number of parses of a form."""
-        return self.tallies.summary(self.tally(form), self.coding.everything)[0]
+        return self.diagram.summary(self.parse_counts(form), self.coding.everything)[0]
 
     def parses(self, form: str, values: ValueSet = -1) -> Iterator[Parse]:
         """The parses that use only these values. The first few come fast, however many follow."""
-        for used, _ in self.tallies.combinations(self.tallies.only(self.tally(form), values)):
+        for used, _ in self.diagram.combinations(self.diagram.only(self.parse_counts(form), values)):
             for root in self.chart.forests(tuple(form.split())):
                 for steps in self._derivations(root, used):
                     parse = Parse(steps[1:])
@@ -98,13 +98,13 @@ class Superparser:
     def _value(self, leaf: Rule | str) -> ValueSet:
         return self.coding.bit[leaf.label] if isinstance(leaf, Rule) and leaf.label else 0
 
-    def _leaf(self, leaf: Rule | str) -> Tally:
-        return self.tallies.using(self._value(leaf))
+    def _leaf(self, leaf: Rule | str) -> ParseCounts:
+        return self.diagram.using(self._value(leaf))
 
-    def _join(self, ways: list[tuple[Tally, Tally]]) -> Tally:
+    def _join(self, ways: list[tuple[ParseCounts, ParseCounts]]) -> ParseCounts:
         total = NONE
         for before, after in ways:
-            total = self.tallies.plus(total, self.tallies.times(before, after))
+            total = self.diagram.plus(total, self.diagram.times(before, after))
         return total
 
     def _derivations(self, root: Forest, values: ValueSet) -> Iterator[tuple[Rule | str, ...]]:

@@ -87,9 +87,9 @@ def parse(
         values &= ~sum(
             coding.bit[parameter, rival] for rival in coding.parameters[parameter] if rival != value
         )
-    tally = parser.tally(form)
-    total, kept = parser.tallies.summary(tally, values)
-    needed = sum(v for v in singles(values) if total and not parser.tallies.summary(tally, values & ~v)[0])
+    counts = parser.parse_counts(form)
+    total, kept = parser.diagram.summary(counts, values)
+    needed = sum(v for v in singles(values) if total and not parser.diagram.summary(counts, values & ~v)[0])
     forced = {parameter: "/".join(used) for parameter, used in coding.named(needed).items() if used}
     ruled_out = {p: lost for p, lost in coding.named(values & ~kept).items() if lost and total}
     built = [_tree(parser, found) for found in islice(parser.parses(form, values), min(trees, total, 2**62))]

@@ -108,7 +108,7 @@ def test_ambiguity_in_sixty_parameters_stays_packed(tmp_path):
     start = "S -> " + " ".join(f"X{i}" for i in range(60))
     path = written(tmp_path, "\n".join([start, *rules, "X0[SETS=[p0=yes]] -> 'first'"]))
     parser = Superparser(read_supergrammar(path))
-    assert parser.count("w " * 60) == 2**60 and len(parser.tallies.nodes) < 60**3
+    assert parser.count("w " * 60) == 2**60 and len(parser.diagram.nodes) < 60**3
     assert len({parse.brackets for parse in islice(parser.parses("w " * 60), 5)}) == 5
     found = verify.parse(path, "first" + " w" * 59, trees=1)
     assert (found.parses, found.forced) == (2**59, {"p0": "yes"})
@@ -138,6 +138,6 @@ def test_the_three_six_parameter_files_differ_only_as_they_say(tmp_path):
     mended = Superparser(read_supergrammar(written(tmp_path, text)), inconsistent=True)
     shipped = superparser_of(repaired)
     for form in repaired.forms:
-        assert list(mended.tallies.combinations(mended.tally(form))) == list(
-            shipped.tallies.combinations(shipped.tally(form))
+        assert list(mended.diagram.combinations(mended.parse_counts(form))) == list(
+            shipped.diagram.combinations(shipped.parse_counts(form))
         )

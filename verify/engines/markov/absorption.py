@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from learnability.spaces.bits import Mask
 from learnability.spaces.limits import LIMITS, within
-from learnability.verify.engines.markov.chain import BOUND, UNIT, Chain
+from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.linear_system import Exact, Refining, Solved, Uncertified
 
 Number: TypeAlias = float | Fraction
@@ -37,10 +37,10 @@ def solve(chain: Chain, exact: bool = False) -> Solution:
     >>> solve(step, exact=True).success, round(solve(step).inputs, 9)
     (Fraction(1, 3), 2.0)
     """
-    return Analysis(chain, exact).solution
+    return AbsorptionSolver(chain, exact).solution
 
 
-class Analysis:
+class AbsorptionSolver:
     """The figures of one chain, which share one set of factors. A figure may raise `Uncertified`."""
 
     def __init__(self, chain: Chain, exact: bool = False):
@@ -54,17 +54,17 @@ class Analysis:
         """By floating point if it can be certified, and failing that by fractions if the chain has them."""
         try:
             success, inputs = self.mean(self.success), self.mean(self.inputs)
-            if (bound := max(success[1], inputs[1])) <= BOUND:
+            if (bound := max(success[1], inputs[1])) <= MAX_RELATIVE_ERROR:
                 return Solution(success[0], inputs[0], bound, self.success.values, self.inputs.values)
         except (Uncertified, OverflowError):
             pass
         return self.exactly._rounded() if self.exactly else Solution()
 
     @cached_property
-    def exactly(self) -> "Analysis | None":
+    def exactly(self) -> "AbsorptionSolver | None":
         """The same in fractions, if this is not and the chain allows it."""
-        fits = self.chain.rate.dtype == object and self.live.sum() <= LIMITS[FRACTIONS]
-        return Analysis(self.chain, exact=True) if fits and not self.exact else None
+        fits = self.chain.probability.dtype == object and self.live.sum() <= LIMITS[FRACTIONS]
+        return AbsorptionSolver(self.chain, exact=True) if fits and not self.exact else None
 
     def _rounded(self) -> Solution:
         found = self.solution
@@ -74,7 +74,7 @@ class Analysis:
         if not all(value == 0 or 1e-300 < value < 1e300 for value in figures):
             return Solution()
         floats = figures.astype(np.float64)
-        return Solution(float(floats[0]), float(floats[1]), UNIT, *np.split(floats[2:], 2))
+        return Solution(float(floats[0]), float(floats[1]), UNIT_ROUNDOFF, *np.split(floats[2:], 2))
 
     @cached_property
     def inputs(self) -> Solved:
@@ -97,7 +97,7 @@ class Analysis:
             weights = np.array([Fraction(weight) for weight in self.chain.start.tolist()])
             return Fraction(weights @ solved.values) / weights.sum(), 0.0
         weights = self.chain.start.astype(np.float64)
-        return fsum(weights * solved.values) / fsum(weights), float(solved.bound) + 8 * UNIT
+        return fsum(weights * solved.values) / fsum(weights), float(solved.bound) + 8 * UNIT_ROUNDOFF
 
     def deviation(self) -> tuple[float, float]:
         """The standard deviation of the number of inputs, over starts and runs, and its bound."""
@@ -106,7 +106,7 @@ class Analysis:
         variance, error = second - first**2, second * (bound + 5 * inherited)
         if error and not error < variance * 1e-3:
             raise Uncertified
-        return float(variance) ** 0.5, float(error and error / variance) + 4 * UNIT
+        return float(variance) ** 0.5, float(error and error / variance) + 4 * UNIT_ROUNDOFF
 
     def inputs_if_success(self) -> tuple[Number, float]:
         """The expected number of inputs of the runs that succeed, and its bound. Some must."""

@@ -32,7 +32,7 @@ def approximations(rates: csr_array[np.float64], exits: Floats) -> Iterator[Appr
         yield _direct(rates, leave) if len(leave) <= SMALL_COMPONENT else _sparse(rates, leave)
     if len(leave) <= DENSE_STATES:
         yield partial(
-            lu_solve, (eliminate(rates.toarray(), exits), np.arange(len(leave))), check_finite=False
+            lu_solve, (gth_factor(rates.toarray(), exits), np.arange(len(leave))), check_finite=False
         )
     else:
         yield partial(_krylov, partial(gcrotmk, maxiter=100), _jumps(rates, leave), leave)
@@ -63,7 +63,7 @@ def _krylov(
     return np.asarray(method(jumps, b / leave / scale, rtol=1e-9)[0] * scale)
 
 
-def eliminate(rates: Floats, exits: Floats, block: int = 96) -> Floats:
+def gth_factor(rates: Floats, exits: Floats, block: int = 96) -> Floats:
     """The LU factors of D − Q by the method of Grassmann, Taksar and Heyman, in blocks.
 
     Each pivot is the sum of what leaves its row, so nothing cancels and every entry is accurate.

@@ -13,8 +13,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from learnability.spaces.bits import Floats, Indices, Mask
 
-UNIT = 2.0**-53  # the relative error of one rounding
-BOUND = 1e-9  # the relative error that a certified figure may have
+UNIT_ROUNDOFF = 2.0**-53  # the relative error of one rounding
+MAX_RELATIVE_ERROR = 1e-9  # the relative error that a certified figure may have
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +26,8 @@ class Chain:
     """
 
     source: Indices
-    other: Indices
-    rate: NDArray[Any]
+    destination: Indices
+    probability: NDArray[Any]
     start: NDArray[Any]  # a weight for each state
     goal: Mask
     end: Mask | None = None
@@ -39,7 +39,7 @@ class Chain:
     @cached_property
     def moving(self) -> Mask:
         """The entries that can change the state."""
-        return np.asarray((self.rate > 0) & (self.source != self.other))
+        return np.asarray((self.probability > 0) & (self.source != self.destination))
 
     @cached_property
     def stopped(self) -> Mask:
@@ -58,14 +58,16 @@ class Chain:
 
     def matrix(self, entries: Mask) -> csr_array[np.float64]:
         """The rates of some entries, in floating point."""
-        rates = self.rate[entries].astype(np.float64)
-        return csr_array((rates, (self.source[entries], self.other[entries])), shape=(len(self), len(self)))
+        rates = self.probability[entries].astype(np.float64)
+        return csr_array(
+            (rates, (self.source[entries], self.destination[entries])), shape=(len(self), len(self))
+        )
 
     def reaching(self, states: Mask, entries: Mask) -> Mask:
         """The states from which these entries lead to one of `states`."""
         if not states.any():
             return states
-        ends = (self.other[entries].astype(np.int32), self.source[entries].astype(np.int32))
+        ends = (self.destination[entries].astype(np.int32), self.source[entries].astype(np.int32))
         back = csr_array((np.ones(len(ends[0])), ends), shape=(len(self), len(self)))
         return np.isfinite(dijkstra(back, indices=np.flatnonzero(states), min_only=True))
 
@@ -76,4 +78,4 @@ def drift(states: int, roundings: int) -> float:
     By the Markov chain tree theorem, each is a ratio of two sums of products of at most `states` rates.
     No product is subtracted, so the bound holds however slowly the chain is absorbed.
     """
-    return float(np.expm1(2 * (states + 1) * roundings * UNIT * 1.001))
+    return float(np.expm1(2 * (states + 1) * roundings * UNIT_ROUNDOFF * 1.001))

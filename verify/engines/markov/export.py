@@ -35,7 +35,7 @@ def _rows(chain: Chain) -> Rows:
     """Each state's successors with their chances, which add up to exactly 1."""
     rows: Rows = [defaultdict(Fraction) for _ in range(len(chain) + 1)]
     for m in np.flatnonzero(chain.running).tolist():
-        rows[chain.source[m]][int(chain.other[m])] += Fraction(chain.rate[m])
+        rows[chain.source[m]][int(chain.destination[m])] += Fraction(chain.probability[m])
     rows[-1].update(enumerate(map(Fraction, chain.start.tolist())))
     for state, row in enumerate(rows):
         total = sum(row.values(), Fraction(0))

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from learnability.spaces.bits import Floats, Mask
 from learnability.verify.engines.markov.approximate import Approximation, approximations
-from learnability.verify.engines.markov.chain import UNIT, Chain, drift
+from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain, drift
 
 TOLERANCE = 1e-11
 
@@ -37,13 +37,13 @@ class Refining:
     def __init__(self, chain: Chain, live: Mask):
         entries = chain.moving & live[chain.source]
         order = np.flatnonzero(entries)[np.argsort(chain.source[entries], kind="stable")]
-        self.live, self.source, self.other = live, chain.source[order], chain.other[order]
+        self.live, self.source, self.other = live, chain.source[order], chain.destination[order]
         self.heads = np.flatnonzero(np.diff(self.source, prepend=-1))
-        rates = chain.rate[order].astype(np.float64)
+        rates = chain.probability[order].astype(np.float64)
         if rates.min() < 1e-290:
             raise Uncertified
         self.rates, self.scale = _integers(rates)
-        self.drift = drift(int(live.sum()), 1 if chain.rate.dtype == object else chain.roundings)
+        self.drift = drift(int(live.sum()), 1 if chain.probability.dtype == object else chain.roundings)
         matrix = chain.matrix(entries)[live]
         self.methods = approximations(matrix[:, live], matrix @ ~live)
         self.method: Approximation | None = None
@@ -72,7 +72,7 @@ class Refining:
             worst, inside = max(np.abs(residual).max(), 1e-305), values[self.live]
             bound = worst * (1 if self.ceiling is None else (self.ceiling / inside).max()) * 1.001
             if inside.min() > 0 and bound <= TOLERANCE:
-                return Solved(values, (bound + self.drift + 8 * UNIT) * 1.001)
+                return Solved(values, (bound + self.drift + 8 * UNIT_ROUNDOFF) * 1.001)
             best, stalls = (worst, 0) if worst < best / 4 else (best, stalls + 1)
             step = method(residual)
             if not 1e-305 < (largest := np.abs(step).max()) < 1e300:
@@ -94,10 +94,10 @@ class Exact:
         self.entries, number = chain.moving & live[chain.source], (np.cumsum(live) - 1).tolist()
         self.matrix = fmpq_mat(size, size)
         for m in np.flatnonzero(self.entries).tolist():
-            row, rate = number[chain.source[m]], fmpq(*chain.rate[m].as_integer_ratio())
+            row, rate = number[chain.source[m]], fmpq(*chain.probability[m].as_integer_ratio())
             self.matrix[row, row] += rate
-            if live[chain.other[m]]:
-                self.matrix[row, number[chain.other[m]]] -= rate
+            if live[chain.destination[m]]:
+                self.matrix[row, number[chain.destination[m]]] -= rate
         self.inputs = self.solve(np.ones(len(live), object), np.zeros(len(live), np.bool_))
 
     def solve(self, reward: NDArray[Any], bonus: Mask) -> Solved:
@@ -105,8 +105,8 @@ class Exact:
         from flint import fmpq, fmpq_mat
 
         chain, b = self.chain, np.array([Fraction(value) for value in reward.tolist()])
-        paid = self.entries & bonus[chain.other]
-        np.add.at(b, chain.source[paid], chain.rate[paid])
+        paid = self.entries & bonus[chain.destination]
+        np.add.at(b, chain.source[paid], chain.probability[paid])
         column = fmpq_mat([[fmpq(*value.as_integer_ratio())] for value in b[self.live]])
         values = np.array([Fraction(flag) for flag in bonus.tolist()])
         values[self.live] = [Fraction(int(v.p), int(v.q)) for v in self.matrix.solve(column).entries()]

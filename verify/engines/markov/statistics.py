@@ -11,11 +11,11 @@ import numpy as np
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar
-from learnability.verify.engines.markov.absorption import Analysis, Number
-from learnability.verify.engines.markov.chain import UNIT, Chain
+from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
+from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.export import write_chain
 from learnability.verify.engines.markov.linear_system import Uncertified
-from learnability.verify.engines.markov.transient import Evolution
+from learnability.verify.engines.markov.transient import TransientSolver
 
 CURVE_POINTS = 50
 
@@ -106,10 +106,10 @@ class TargetFigures:
 
 
 def figures_of(
-    chain: Chain | Analysis, target: Grammar, wanted: Wanted, noisy: Chain | None = None
+    chain: Chain | AbsorptionSolver, target: Grammar, wanted: Wanted, noisy: Chain | None = None
 ) -> TargetFigures:
     """Everything that follows from a chain alone. If given, `noisy` is the chain for `on_goal`."""
-    analysis = chain if isinstance(chain, Analysis) else Analysis(chain, wanted.exact)
+    analysis = chain if isinstance(chain, AbsorptionSolver) else AbsorptionSolver(chain, wanted.exact)
     if wanted.export is not None:
         write_chain(analysis.chain, wanted.export)
     solution = analysis.solution
@@ -127,10 +127,14 @@ def figures_of(
     )
 
 
-def _add(extras: dict[str, Any], name: str, analysis: Analysis, wanted: Wanted, noisy: Chain | None) -> None:
+def _add(
+    extras: dict[str, Any], name: str, analysis: AbsorptionSolver, wanted: Wanted, noisy: Chain | None
+) -> None:
     chain = analysis.chain
     if name == "on_goal":
-        evolution = Evolution(chain, chain.running) if noisy is None else Evolution(noisy, noisy.moving)
+        evolution = (
+            TransientSolver(chain, chain.running) if noisy is None else TransientSolver(noisy, noisy.moving)
+        )
         chances = evolution.on_goal(wanted.times)
         extras.update(
             on_goal=chances[-1], curve=list(zip(wanted.times, chances, strict=True)) if wanted.curve else None
@@ -142,11 +146,11 @@ def _add(extras: dict[str, Any], name: str, analysis: Analysis, wanted: Wanted, 
         if isinstance(value, Fraction) and not wanted.exact:  # fractions were only the fallback
             if 0 < value < 1e-300:
                 raise Uncertified
-            value, bound = float(value), UNIT
+            value, bound = float(value), UNIT_ROUNDOFF
         extras[name], extras["bounds"][name] = value, bound
 
 
-def _quantile(analysis: Analysis, share: Fraction) -> int | str:
+def _quantile(analysis: AbsorptionSolver, share: Fraction) -> int | str:
     """The fewest inputs after which `share` of the learners are on a goal."""
     chain, success, bound = analysis.chain, analysis.solution.success, analysis.solution.error_bound
     if success is None or bound is None:
@@ -155,7 +159,7 @@ def _quantile(analysis: Analysis, share: Fraction) -> int | str:
     if success * (1 + margin) < share:
         return "never"
     if success * (1 - margin) > share or (analysis.exact and not _lingers(chain)):
-        return Evolution(chain, chain.running).first(float(share))
+        return TransientSolver(chain, chain.running).quantile(float(share))
     if analysis.exact:
         return "never"  # the share is the limit, and is only approached
     raise Uncertified
@@ -165,10 +169,10 @@ def _lingers(chain: Chain) -> bool:
     """Whether runs that succeed can be of any length."""
     source, other, leave = (
         chain.source[chain.running],
-        chain.other[chain.running],
+        chain.destination[chain.running],
         np.zeros(len(chain), object),
     )
-    np.add.at(leave, source, chain.rate[chain.running])
+    np.add.at(leave, source, chain.probability[chain.running])
     hopeful = chain.reaching(chain.goal, chain.running) & ~chain.stopped
     held = hopeful & (chain.start > 0)
     for _ in range(len(chain)):

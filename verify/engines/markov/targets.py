@@ -8,7 +8,7 @@ import numpy as np
 
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import Problem
-from learnability.verify.engines.markov.absorption import Analysis
+from learnability.verify.engines.markov.absorption import AbsorptionSolver
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.statistics import StartFigures, TargetFigures, Wanted, figures_of
 
@@ -38,10 +38,10 @@ def analysed(
 ) -> TargetFigures:
     """One target's figures. If floats leave something unknown, it tries again with Fractions."""
     chain = build(target, wanted.exact)
-    analysis, noise = Analysis(chain, wanted.exact), noisy(target) if wanted.noise else None
+    analysis, noise = AbsorptionSolver(chain, wanted.exact), noisy(target) if wanted.noise else None
     figures = figures_of(analysis, space.grammar(target), wanted, noise)
     if not wanted.exact and (figures.error_bound is None or figures.unknown):
-        analysis = Analysis(build(target, True))
+        analysis = AbsorptionSolver(build(target, True))
         figures = figures_of(analysis, space.grammar(target), wanted, noise)
     success, inputs = analysis.solution.success_from, analysis.solution.inputs_from
     if wanted.per_start and success is not None and inputs is not None:

@@ -19,7 +19,7 @@ DENSE_BYTES = 2**29  # for all the levels together
 SPARSE_WORK = 2e10  # multiplications, for a chain that is too large to square
 
 
-class Evolution:
+class TransientSolver:
     """A chain that moves by the given entries."""
 
     def __init__(self, chain: Chain, entries: Mask):
@@ -43,7 +43,7 @@ class Evolution:
             chances.append(self._share(state))
         return chances
 
-    def first(self, share: float) -> int:
+    def quantile(self, share: float) -> int:
         """The fewest inputs after which `share` of the runs are on a goal, where goals are never left."""
         state, time, level, rising = self.initial, 0, 0, True
         if self._share(state) >= (share := share * (1 - 1e-13)):

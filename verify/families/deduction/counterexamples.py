@@ -130,7 +130,7 @@ def _ambiguity(observer: Observer, values: ValueSet, form: str) -> str:
     if not isinstance(observer, ParseObserver):
         return "for each open value, some remaining grammar with that value generates the form"
     allowed = observer.cubes.everything if observer.rule == "upfs" else values
-    parses, kept = observer.tallies.summary(observer.parses[observer.kind(form) or 0], allowed)
+    parses, kept = observer.diagram.summary(observer.parses[observer.kind(form) or 0], allowed)
     agreed = kept & values == values
     return f"that form has {count(parses, 'parse')}, and " + (
         "no open value is contradicted by all of them" if agreed else "the learner needs there to be just one"

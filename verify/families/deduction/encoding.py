@@ -16,7 +16,7 @@ from itertools import pairwise
 from learnability.learners.observers import Observer
 from learnability.learners.parsing import ParseObserver
 from learnability.spaces.cubes import GrammarSet, ValueSet, singles
-from learnability.spaces.supergrammars.parse_counts import NONE, ONE, Tallies, Tally
+from learnability.spaces.supergrammars.parse_counts import NONE, ONE, ParseCountDiagram, ParseCounts
 from learnability.verify.smt.queries import Query
 from learnability.verify.smt.terms import FALSE, TRUE, all_of, any_of, exactly_one, implies
 
@@ -26,7 +26,9 @@ class Encoding:
 
     def __init__(self, query: Query, observer: Observer) -> None:
         self.query, self.observer, self.cubes = query, observer, observer.cubes
-        self.tallies = observer.tallies if isinstance(observer, ParseObserver) else Tallies(self.cubes)
+        self.diagram = (
+            observer.diagram if isinstance(observer, ParseObserver) else ParseCountDiagram(self.cubes)
+        )
         self._required: dict[int, ValueSet] = {}
         self._names: dict[str, str] = {}
         self._part, self._some = cache(self._build_part), cache(self._path)
@@ -64,7 +66,7 @@ class Encoding:
         """The grammar `who` is one of these."""
         return self._some(self._diagram(grammars), who)
 
-    def _keeps(self, tally: Tally, values: ValueSet) -> str:
+    def _keeps(self, tally: ParseCounts, values: ValueSet) -> str:
         """These parses leave each of these values open, if it is open."""
         return all_of(
             implies(self.symbol("open", value), self._keeping(tally, parameter, value))
@@ -75,16 +77,16 @@ class Encoding:
     def _has(self, who: str, used: ValueSet) -> str:
         return all_of(self.symbol(who, value) for value in singles(used))
 
-    def _path(self, tally: Tally, who: str) -> str:
+    def _path(self, tally: ParseCounts, who: str) -> str:
         """Some parse uses only values of `who`."""
         if tally <= 0:
             return TRUE if tally else FALSE
-        edges = self.tallies.nodes[tally][1]
+        edges = self.diagram.nodes[tally][1]
         return self._named(any_of([all_of([self._has(who, u), self._some(rest, who)]) for u, rest in edges]))
 
-    def _path_keeping(self, tally: Tally, parameter: int, value: ValueSet) -> str:
+    def _path_keeping(self, tally: ParseCounts, parameter: int, value: ValueSet) -> str:
         """Given that `value` is open, some parse uses only open values, and no rival of it."""
-        level, edges = self.tallies.nodes[max(tally, 0)]
+        level, edges = self.diagram.nodes[max(tally, 0)]
         if level > parameter:
             return self._some(tally, "open")
         if level == parameter:
@@ -92,12 +94,12 @@ class Encoding:
         ways = [all_of([self._has("open", u), self._keeping(rest, parameter, value)]) for u, rest in edges]
         return self._named(any_of(ways))
 
-    def _two_paths(self, tally: Tally, full: bool) -> str:
+    def _two_paths(self, tally: ParseCounts, full: bool) -> str:
         """At least two parses use only open values or, with the `full` supergrammar, any values."""
         if tally <= 0:
             return TRUE if tally < ONE else FALSE
         earlier, ways = FALSE, []
-        for used, rest in self.tallies.nodes[tally][1]:
+        for used, rest in self.diagram.nodes[tally][1]:
             available = TRUE if full else self._has("open", used)
             one = TRUE if full else all_of([available, self._some(rest, "open")])
             ways += [all_of([available, self._several(rest, full)]), all_of([earlier, one])]
@@ -109,11 +111,11 @@ class Encoding:
             self._names[term] = self.query.define(f"n{len(self._names)}", term)
         return self._names.get(term, term)
 
-    def _diagram(self, grammars: GrammarSet) -> Tally:
+    def _diagram(self, grammars: GrammarSet) -> ParseCounts:
         """A set of grammars as a tally, in which a parameter that makes no difference is not used."""
         return self._part(0, 0, len(self.cubes.settings), grammars)
 
-    def _build_part(self, parameter: int, start: int, stop: int, grammars: GrammarSet) -> Tally:
+    def _build_part(self, parameter: int, start: int, stop: int, grammars: GrammarSet) -> ParseCounts:
         """The grammars from `start` to `stop` are those that agree on the parameters before this one."""
         if not grammars or parameter == len(self.cubes.rivals):
             return ONE if grammars else NONE
@@ -123,7 +125,7 @@ class Encoding:
         }
         if len(rests := set(edges.values())) == 1:
             return rests.pop()
-        return self.tallies.node(parameter, edges)
+        return self.diagram.node(parameter, edges)
 
     def _find_ranges(self, parameter: int, start: int, stop: int) -> list[tuple[ValueSet, tuple[int, int]]]:
         """Grammars are in order of their values, so those with one value of the parameter are adjacent."""

@@ -24,11 +24,11 @@ from learnability.learners.maturation import Maturational, Stage
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import LimitError
 from learnability.verify.core.problem import Problem
-from learnability.verify.engines.markov.absorption import Analysis, Number
-from learnability.verify.engines.markov.chain import BOUND, UNIT, Chain
+from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
+from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.linear_system import Uncertified
 from learnability.verify.engines.markov.statistics import TargetFigures, Wanted, figures_of
-from learnability.verify.engines.markov.transient import Evolution
+from learnability.verify.engines.markov.transient import TransientSolver
 from learnability.verify.engines.simulation.inputs import first_alike
 from learnability.verify.families.maturation.waits import one_input, waiting
 from learnability.verify.families.search.transitions import chain_for
@@ -99,7 +99,7 @@ def _timed(chains: list[Chain], waits: list[int], wanted: Wanted, fractions: boo
     for chain, wait in zip(chains, waits, strict=False):
         stages.append(carry(chain, wait, stages[-1].chances))
     begun = [replace(chain, start=stage.chances) for chain, stage in zip(chains, stages, strict=True)]
-    mature = Analysis(begun[-1], wanted.exact).solution
+    mature = AbsorptionSolver(begun[-1], wanted.exact).solution
     if mature.success is None or mature.inputs is None or mature.inputs_from is None:
         raise Uncertified
     inputs, bound = sum(stage.inputs for stage in stages) + mature.inputs, mature.error_bound or 0.0
@@ -111,8 +111,10 @@ def _timed(chains: list[Chain], waits: list[int], wanted: Wanted, fractions: boo
         later = sum(waits) + mature.inputs_from.max()
         bound += absolute * max(0 if hopeless else 2 / mature.success, 2 * later / inputs if inputs else 0)
     if not wanted.exact:
-        bound = 1.01 * (bound + 2 * sum(stage.relative for stage in stages) + (len(stages) + 4) * UNIT)
-    if not bound <= BOUND:
+        bound = 1.01 * (
+            bound + 2 * sum(stage.relative for stage in stages) + (len(stages) + 4) * UNIT_ROUNDOFF
+        )
+    if not bound <= MAX_RELATIVE_ERROR:
         raise Uncertified
     found = TargetFigures({}, mature.success, inputs if wanted.exact else float(inputs), float(bound))
     return _with_course(found, begun, waits, wanted)
@@ -127,8 +129,8 @@ def _stepped(chain: Chain, wait: int, chances: NDArray[Any]) -> Carried:
         visits += chances
         chances = step @ chances
     inputs = float(visits[~chain.stopped].sum())
-    delta = 2 * (chain.roundings + int(np.bincount(chain.source).max(initial=0)) + 3) * UNIT
-    relative, stay = delta * wait / 2 + len(chain) * UNIT, float(step.diagonal().min())
+    delta = 2 * (chain.roundings + int(np.bincount(chain.source).max(initial=0)) + 3) * UNIT_ROUNDOFF
+    relative, stay = delta * wait / 2 + len(chain) * UNIT_ROUNDOFF, float(step.diagonal().min())
     if stay >= 0.25:
         return Carried(chances, inputs, UNDERFLOW, relative * (1 + 1 / stay))
     return Carried(chances, inputs, delta * inputs + UNDERFLOW, relative)
@@ -139,8 +141,10 @@ def _squared(chain: Chain, wait: int, chances: NDArray[Any], exact: bool) -> Car
     from flint import arb_mat, ctx, fmpq, fmpq_mat
 
     entries = np.flatnonzero(chain.running).tolist()
-    states = np.union1d(np.flatnonzero(chances), np.r_[chain.source[entries], chain.other[entries]]).tolist()
-    digits = wait * log10(lcm(*(rate.denominator for rate in chain.rate[entries])))
+    states = np.union1d(
+        np.flatnonzero(chances), np.r_[chain.source[entries], chain.destination[entries]]
+    ).tolist()
+    digits = wait * log10(lcm(*(rate.denominator for rate in chain.probability[entries])))
     if exact and (len(states) > SQUARED or digits > DIGITS):
         raise LimitError(
             f"exact fractions are limited to {SQUARED} grammars and {DIGITS:,} digits in a stage, and this "
@@ -154,9 +158,9 @@ def _squared(chain: Chain, wait: int, chances: NDArray[Any], exact: bool) -> Car
         step[i, i], step[i, clock] = 1, int(not chain.stopped[state])
     step[clock, clock] = 1
     for m in entries:
-        row, rate = number[chain.source[m]], fmpq(*chain.rate[m].as_integer_ratio())
+        row, rate = number[chain.source[m]], fmpq(*chain.probability[m].as_integer_ratio())
         step[row, row] -= rate
-        step[row, number[chain.other[m]]] += rate
+        step[row, number[chain.destination[m]]] += rate
     before = fmpq_mat([[*(fmpq(*chance.as_integer_ratio()) for chance in chances[states].tolist()), 0]])
     after = np.zeros_like(chances)
     if exact:
@@ -168,7 +172,7 @@ def _squared(chain: Chain, wait: int, chances: NDArray[Any], exact: bool) -> Car
     *values, used = [0.0 if ball.is_zero() else max(float(ball.mid()), TINY) for ball in balls]
     after[states] = values
     loose = sum(float(ball.rad()) for ball in balls if ball.rel_accuracy_bits() < 60)
-    return Carried(after, used, loose + UNDERFLOW, 4 * UNIT)
+    return Carried(after, used, loose + UNDERFLOW, 4 * UNIT_ROUNDOFF)
 
 
 def _with_course(found: TargetFigures, begun: list[Chain], waits: list[int], wanted: Wanted) -> TargetFigures:
@@ -181,7 +185,7 @@ def _with_course(found: TargetFigures, begun: list[Chain], waits: list[int], wan
         )
         try:
             if stage < len(waits):
-                quantile = Evolution(begun[stage], begun[stage].running).first(wanted.quantile)
+                quantile = TransientSolver(begun[stage], begun[stage].running).quantile(wanted.quantile)
             else:
                 quantile = figures_of(begun[-1], {}, Wanted(quantile=wanted.quantile)).quantile
         except Uncertified:
@@ -197,7 +201,7 @@ def _with_course(found: TargetFigures, begun: list[Chain], waits: list[int], wan
     try:
         for chain, begin, end in zip(begun, begins, [*begins[1:], inf], strict=True):
             if times := [time for time in wanted.times if begin <= time < end]:
-                chances = Evolution(chain, chain.running).on_goal([time - begin for time in times])
+                chances = TransientSolver(chain, chain.running).on_goal([time - begin for time in times])
                 curve += zip(times, chances, strict=True)
     except Uncertified:
         return replace(found, unknown=[*found.unknown, "on_goal"])

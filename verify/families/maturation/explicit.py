@@ -13,7 +13,7 @@ from learnability.spaces.errors import Disagreement
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Event, Proof, TargetVerdict
 from learnability.verify.families.maturation.certificates import certify, recheck
-from learnability.verify.families.maturation.terminals import components, graphs, only
+from learnability.verify.families.maturation.terminals import graphs, only, recurrent_classes
 from learnability.verify.families.search import counterexamples
 from learnability.verify.families.search import reachability as reach
 
@@ -53,7 +53,7 @@ def judge(
         possible, doomed = reach.possible(stage.moves, targets), unsafe & stage.allowed
         for row, mine in zip(doomed, bits.transpose(possible, len(targets)), strict=True):
             if row.any():
-                row &= components(stage.moves, bits.unpack(mine, len(possible)))[1]
+                row &= recurrent_classes(stage.moves, bits.unpack(mine, len(possible)))[1]
         unsafe = bits.unpack(reach.reaching(stage.moves, possible, bits.pack(doomed.T)), len(targets)).T
     return [(not row[starts].any(), np.flatnonzero(found)) for row, found in zip(unsafe, maxima, strict=True)]
 

@@ -28,7 +28,7 @@ class Graph(NamedTuple):
     unsafe: Mask
 
 
-def components(moves: Moves, possible: Mask) -> tuple[Indices, Mask]:
+def recurrent_classes(moves: Moves, possible: Mask) -> tuple[Indices, Mask]:
     """For each grammar: its strongly connected component, and whether no possible move leaves that."""
     size, source, other = len(moves.space), moves.source[possible], moves.other[possible]
     first = np.r_[0, np.cumsum(np.bincount(source, minlength=size))]
@@ -44,7 +44,7 @@ def graphs(stages: Sequence[Stage], target: int, goals: Mask) -> list[Graph]:
     found, unsafe = [], ~goals
     for stage in reversed(stages):
         possible = stage.moves.possible(target)
-        terminal = components(stage.moves, possible)[1]
+        terminal = recurrent_classes(stage.moves, possible)[1]
         doomed = terminal & unsafe
         unsafe = stage.moves.ranks(possible, doomed) >= 0
         found.append(Graph(stage.moves, possible, terminal, doomed, unsafe))

@@ -7,18 +7,24 @@ import numpy as np
 from learnability.learners.moves import Moves
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.verify.engines.jit import compiled
-from learnability.verify.engines.markov.batched.kernels import Numbers
+from learnability.verify.engines.markov.batched.kernels import Indices32
 from learnability.verify.engines.markov.batched.simd import (
     LANES,
-    beyond,
+    difference_size,
+    empty_vectors,
     load,
     popcount,
     positive,
-    rows,
     store,
     zero,
 )
-from learnability.verify.engines.markov.batched.solve import Layout, Means, members, solve_together, survey
+from learnability.verify.engines.markov.batched.solve import (
+    Layout,
+    Means,
+    goal_reachability,
+    solve_batch,
+    unpack_lanes,
+)
 from learnability.verify.families.search.overlaps import Overlaps, overlaps
 from learnability.verify.families.search.transitions import Inputs, inputs_of
 
@@ -47,7 +53,7 @@ def means(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: Ind
     goals = np.zeros(len(space), np.uint8)
     for k, target in enumerate(lanes.tolist()):
         goals[space.goals(target, accept_supersets)] |= 1 << k
-    inputs, rates = [inputs_of(space, target) for target in lanes], rows(len(moves.source))
+    inputs, rates = [inputs_of(space, target) for target in lanes], empty_vectors(len(moves.source))
     if prepared.shared:
         _fill_listed(moves, prepared.shared, inputs, rates)
     else:
@@ -56,16 +62,16 @@ def means(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: Ind
         max(each.roundings for each in inputs) + 1 + (2 if moves.linear else 2 + moves.chances.shape[2])
     )
     if moves.yoked:
-        hopeful, leave = survey(layout, rates, goals)
-        (leave * members(hopeful) / np.maximum(moves.degree, 1)[:, None]).take(
-            layout.origin, 0, rates, "clip"
+        hopeful, leave = goal_reachability(layout, rates, goals)
+        (leave * unpack_lanes(hopeful) / np.maximum(moves.degree, 1)[:, None]).take(
+            layout.source, 0, rates, "clip"
         )
         roundings += int(moves.degree.max())
-    return solve_together(layout, rates, goals, starts, roundings)[: len(targets)]
+    return solve_batch(layout, rates, goals, starts, roundings)[: len(targets)]
 
 
 def _fill_listed(moves: Moves, shared: Overlaps, inputs: list[Inputs], rates: Floats) -> None:
-    sums = rows(shared.sets)
+    sums = empty_vectors(shared.sets)
     for limb in range(max(len(each.scales) for each in inputs)):
         weights, scales = np.zeros((len(moves.space.classes), LANES)), np.zeros(LANES)
         for k, each in enumerate(inputs):
@@ -87,7 +93,15 @@ def _fill_linear(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floa
             _mark(moves.space.classes, each.classes[which], position, generated, k)
             weights[: len(weight), k], chances[:, :, k] = weight, moves.chances[:, :, 0] * each.scales[limb]
         _linear(
-            generated, weights, layout.origin, layout.cuts, layout.entry, moves.kind, chances, rates, limb > 0
+            generated,
+            weights,
+            layout.source,
+            layout.indptr,
+            layout.entry,
+            moves.kind,
+            chances,
+            rates,
+            limb > 0,
         )
 
 
@@ -106,9 +120,9 @@ def _fill_general(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Flo
 @compiled
 def _listed(
     weights: Floats,
-    cuts: Numbers,
-    holders: Numbers,
-    moves: Numbers,
+    cuts: Indices32,
+    holders: Indices32,
+    moves: Indices32,
     chances: Floats,
     sums: Floats,
     rates: Floats,
@@ -162,9 +176,9 @@ def _mark(generators: Bits, classes: Indices, position: Indices, generated: Bits
 def _linear(
     generated: Bits,
     weights: Floats,
-    origin: Numbers,
-    cuts: Numbers,
-    entry: Numbers,
+    origin: Indices32,
+    cuts: Indices32,
+    entry: Indices32,
     kind: Indices,
     chances: Floats,
     rates: Floats,
@@ -176,12 +190,14 @@ def _linear(
     for g in range(size):
         total = zero()
         for w in range(words):
-            total = total + beyond(generated, size * words + w, g * words + w) * load(weights, w)
+            total = total + difference_size(generated, size * words + w, g * words + w) * load(weights, w)
         store(errors, g, total)
         for e in range(cuts[g], cuts[g + 1]):
             lower, parsed = origin[e], zero()
             for w in range(words):
-                parsed = parsed + beyond(generated, g * words + w, lower * words + w) * load(weights, w)
+                parsed = parsed + difference_size(generated, g * words + w, lower * words + w) * load(
+                    weights, w
+                )
             neither = load(errors, lower) - parsed
             for move, mass in ((np.intp(e), parsed), (np.intp(reverse[lower]), total - neither)):
                 k = 2 * kind[entry[move]]

@@ -18,7 +18,7 @@ def maxima(moves: Moves, chain: Chain, target: int) -> list[Maximum]:
     space, trapped = moves.space, chain.stopped & ~chain.goal
     attracting = reached(moves, chain.moving, ~trapped)
     absorbing = np.bincount(chain.source[chain.moving], minlength=len(chain)) == 0
-    inputs = inputs_of(space, target, exact=chain.rate.dtype == object)
+    inputs = inputs_of(space, target, exact=chain.probability.dtype == object)
     errors = inputs.mass(~inputs.generates(space)[trapped]).tolist()
     return [
         Maximum(space.grammar(g), bool(attracting[g]), bool(absorbing[g]), min(error, type(error)(1)))
@@ -30,8 +30,8 @@ def bias(moves: Moves, chain: Chain, target: int) -> list[Bias]:
     """By distance from the named target, the mean chance of each direction of move (Table 5.4.2)."""
     distance = (moves.space.settings != moves.space.settings[target]).sum(axis=1)
     sizes, before = np.bincount(distance), distance[chain.source]
-    totals: NDArray[Any] = np.full((len(sizes), 3), Fraction(0) if chain.rate.dtype == object else 0.0)
-    np.add.at(totals, (before, distance[chain.other] - before + 1), chain.rate)
+    totals: NDArray[Any] = np.full((len(sizes), 3), Fraction(0) if chain.probability.dtype == object else 0.0)
+    np.add.at(totals, (before, distance[chain.destination] - before + 1), chain.probability)
     return [
         Bias(
             d,

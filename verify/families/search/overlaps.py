@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from learnability.learners.moves import Moves
-from learnability.verify.engines.markov.batched.kernels import Numbers
+from learnability.verify.engines.markov.batched.kernels import Indices32
 
 MOST_LISTED = 2**24  # languages' classes, over all pairs
 MOST_SHARED = 64  # classes in the mean set, beyond which counting packed bits is faster
@@ -22,12 +22,12 @@ class Overlaps:
     """Class c is in the sets `holders[cuts[c]:cuts[c + 1]]`."""
 
     sets: int
-    cuts: Numbers
-    holders: Numbers
-    moves: Numbers  # a row for each: the source's set, the other's, their intersection, and the move's kind
+    cuts: Indices32
+    holders: Indices32
+    moves: Indices32  # a row for each: the source's set, the other's, their intersection, and the move's kind
 
 
-def overlaps(moves: Moves, order: Numbers) -> Overlaps | None:
+def overlaps(moves: Moves, order: Indices32) -> Overlaps | None:
     """For the moves in this order, or None if the sets are too large or the rule needs more."""
     space, first = moves.space, moves.space.language_grammar
     if not moves.linear or len(first) * len(space.classes) > 4 * MOST_LISTED:

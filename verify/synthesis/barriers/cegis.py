@@ -12,7 +12,7 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Indices, Mask
 from learnability.verify.core.problem import Problem
 from learnability.verify.families.maturation.explicit import judge
-from learnability.verify.families.maturation.terminals import components
+from learnability.verify.families.maturation.terminals import recurrent_classes
 from learnability.verify.families.search import reachability as reach
 from learnability.verify.families.search.counterexamples import reached
 from learnability.verify.smt.queries import Status
@@ -105,7 +105,7 @@ def _failure(moves: Moves, trap: Trap, here: Mask, inside: Mask) -> list[list[Ma
         here = reached(moves, mature & allowed, here)
         if trap.maxima[here].any():
             break
-        label, terminal = components(moves, mature & allowed)
+        label, terminal = recurrent_classes(moves, mature & allowed)
         here &= terminal & trap.unsafe
         if not here.any():
             return None

@@ -151,7 +151,7 @@ def test_a_tiny_epsilon_is_still_certified(epsilon):
 @pytest.mark.parametrize("bound", [1e-9, 0])
 def test_what_the_fast_path_leaves_is_solved_alone(monkeypatch, bound):
     monkeypatch.setattr(timing, "COMPILED_WORK", 0)
-    monkeypatch.setattr("learnability.verify.engines.markov.batched.solve.BOUND", bound)
+    monkeypatch.setattr("learnability.verify.engines.markov.batched.solve.MAX_RELATIVE_ERROR", bound)
     assert (None in together(GW, tla(epsilon=1e-30), range(8))) == (bound == 0)
     near, true = (markov(GW, "tla", epsilon=1e-30, exact=exact).targets for exact in (False, True))
     assert all(holds(a.inputs, b.inputs, a.error_bound) for a, b in zip(near, true, strict=True))
@@ -180,7 +180,7 @@ def test_wrong_visits_leave_a_residual():
 def test_blocked_elimination_factors_the_matrix():
     rng = np.random.default_rng(0)
     rates, exits = rng.random((23, 23)) * (1 - np.eye(23)), rng.random(23)
-    lu = approximate.eliminate(rates, exits, block=5)
+    lu = approximate.gth_factor(rates, exits, block=5)
     product = (np.tril(lu, -1) + np.eye(23)) @ np.triu(lu)
     assert product == pytest.approx(np.diag(rates.sum(axis=1) + exits) - rates)
 

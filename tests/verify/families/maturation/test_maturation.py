@@ -128,8 +128,8 @@ def test_a_counterexample_that_the_learner_does_not_follow_is_not_shown(monkeypa
     def all_terminal(moves, possible):
         return np.arange(len(moves.space)), np.ones(len(moves.space), bool)
 
-    monkeypatch.setattr(terminals, "components", all_terminal)
-    monkeypatch.setattr(verdicts, "components", all_terminal)
+    monkeypatch.setattr(terminals, "recurrent_classes", all_terminal)
+    monkeypatch.setattr(verdicts, "recurrent_classes", all_terminal)
     with pytest.raises(Disagreement):
         verify.prove(GW, "tla", barrier="v2=no", jobs=1)
 

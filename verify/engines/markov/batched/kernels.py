@@ -13,13 +13,15 @@ from learnability.spaces.bits import Floats, Mask
 from learnability.verify.engines.jit import compiled
 from learnability.verify.engines.markov.batched.simd import LANES, load, positive, store, zero
 
-Numbers = NDArray[np.uint32]
+Indices32 = NDArray[np.uint32]
 ROUNDS, STEPS = 3, 120
-Octets = NDArray[np.uint8]  # a set of chains for each state
+LaneMasks = NDArray[np.uint8]  # a set of chains for each state
 
 
 @compiled
-def survey(rates: Floats, origin: Numbers, cuts: Numbers, goals: Octets, leave: Floats) -> Octets:
+def goal_reachability(
+    rates: Floats, origin: Indices32, cuts: Indices32, goals: LaneMasks, leave: Floats
+) -> LaneMasks:
     """For each state, the chains in which it can reach a goal. Adds each state's rates to `leave`."""
     size, possible = len(goals), np.empty(len(origin), np.uint8)
     for e in range(len(origin)):
@@ -38,7 +40,7 @@ def survey(rates: Floats, origin: Numbers, cuts: Numbers, goals: Octets, leave: 
 
 
 @compiled
-def lengths(leave: Floats, live: Octets) -> None:
+def lengths(leave: Floats, live: LaneMasks) -> None:
     """Turn each total rate into the mean length of a visit, which is 0 where time has stopped."""
     for j in range(len(live)):
         for k in range(LANES):
@@ -48,8 +50,8 @@ def lengths(leave: Floats, live: Octets) -> None:
 
 @compiled
 def to_jumps(
-    rates: Floats, origin: Numbers, cuts: Numbers, stay: Floats
-) -> tuple[Floats, Numbers, Numbers, Mask]:
+    rates: Floats, origin: Indices32, cuts: Indices32, stay: Floats
+) -> tuple[Floats, Indices32, Indices32, Mask]:
     """Scale each rate by the `stay` of its origin, in place, and drop what no chain uses.
 
     Returns the jumps, origin and cuts that remain, and which states do.
@@ -87,7 +89,7 @@ def _two_sum(a: Any, b: Any) -> Any:
 
 @compiled
 def _residual(
-    jumps: Floats, origin: Numbers, cuts: Numbers, visits: Floats, stopped: Floats, high: Floats
+    jumps: Floats, origin: Indices32, cuts: Indices32, visits: Floats, stopped: Floats, high: Floats
 ) -> Floats:
     """Add to `high` what flows into each state, less what flows out or stops there, by compensated sums.
 
@@ -120,7 +122,7 @@ def _residual(
 
 
 @compiled
-def _sweep(jumps: Floats, origin: Numbers, cuts: Numbers, x: Floats, upper: bool) -> None:
+def _sweep(jumps: Floats, origin: Indices32, cuts: Indices32, x: Floats, upper: bool) -> None:
     """Gauss–Seidel in place: solve with the lower or the upper triangle of I − Jᵀ."""
     size = len(x)
     for step in range(size):
@@ -133,7 +135,7 @@ def _sweep(jumps: Floats, origin: Numbers, cuts: Numbers, x: Floats, upper: bool
 
 
 @compiled
-def _apply(jumps: Floats, origin: Numbers, cuts: Numbers, v: Floats, out: Floats, t: Floats) -> None:
+def _apply(jumps: Floats, origin: Indices32, cuts: Indices32, v: Floats, out: Floats, t: Floats) -> None:
     """The matrix, preconditioned by both triangles, times `v`, in one pass over it (Eisenstat's trick)."""
     for j in range(len(v)):
         store(t, j, load(v, j))
@@ -164,7 +166,7 @@ def _ratio(top: Floats, bottom: Floats, active: Floats) -> Floats:
 
 
 @compiled
-def _bicgstab(jumps: Floats, origin: Numbers, cuts: Numbers, work: Floats, tolerance: Floats) -> None:
+def _bicgstab(jumps: Floats, origin: Indices32, cuts: Indices32, work: Floats, tolerance: Floats) -> None:
     """Approximately solve (I − Jᵀ) x = `work[0]` into `work[1]`. The other rows are scratch."""
     r, x, shadow, p, v, t, scratch = work[0], work[1], work[2], work[3], work[4], work[5], work[6]
     _sweep(jumps, origin, cuts, r, False)
@@ -202,10 +204,10 @@ def _bicgstab(jumps: Floats, origin: Numbers, cuts: Numbers, work: Floats, toler
 @compiled
 def visit(
     jumps: Floats,
-    origin: Numbers,
-    cuts: Numbers,
+    origin: Indices32,
+    cuts: Indices32,
     used: Mask,
-    goals: Octets,
+    goals: LaneMasks,
     stay: Floats,
     starts: Mask,
     rounding: float,

@@ -27,7 +27,7 @@ _LANES = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def rows(*shape: int) -> NDArray[np.float64]:
+def empty_vectors(*shape: int) -> NDArray[np.float64]:
     """An unfilled array of vectors, none of which straddles two cache lines."""
     spare = np.empty((prod(shape) + 1) * LANES)
     return spare[-spare.ctypes.data % 64 // 8 :][: prod(shape) * LANES].reshape(*shape, LANES)
@@ -96,6 +96,6 @@ def _define(symbol: Any, instruction: str) -> None:
 
 
 load, store, zero, positive = map(intrinsic, (_load, _store, _zero, _positive))
-popcount, beyond = map(intrinsic, (_popcount, _beyond))
+popcount, difference_size = map(intrinsic, (_popcount, _beyond))
 for _symbol, _instruction in [(operator.add, "fadd"), (operator.sub, "fsub"), (operator.mul, "fmul")]:
     _define(_symbol, _instruction)

@@ -17,9 +17,9 @@ import numpy as np
 
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.verify.engines.markov.batched import kernels
-from learnability.verify.engines.markov.batched.kernels import Numbers, Octets
-from learnability.verify.engines.markov.batched.simd import LANES, rows
-from learnability.verify.engines.markov.chain import BOUND, UNIT, drift
+from learnability.verify.engines.markov.batched.kernels import Indices32, LaneMasks
+from learnability.verify.engines.markov.batched.simd import LANES, empty_vectors
+from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, drift
 
 Means = tuple[float, float, float]  # success, inputs, and a bound on their relative error
 
@@ -28,9 +28,9 @@ Means = tuple[float, float, float]  # success, inputs, and a bound on their rela
 class Layout:
     """The entries that the chains share, in the order that `kernels` describes."""
 
-    origin: Numbers
-    cuts: Numbers
-    entry: Numbers
+    source: Indices32
+    indptr: Indices32
+    entry: Indices32
     terms: int  # the most that any state's residual has
 
     @staticmethod
@@ -43,32 +43,35 @@ class Layout:
         return Layout(source[entry].astype(np.uint32), cuts.astype(np.uint32), entry.astype(np.uint32), terms)
 
 
-def survey(layout: Layout, rates: Floats, goals: Octets) -> tuple[Octets, Floats]:
+def goal_reachability(layout: Layout, rates: Floats, goals: LaneMasks) -> tuple[LaneMasks, Floats]:
     """For each state, the chains in which it can reach a goal, and its total rate in each."""
     leave = np.zeros((len(goals), LANES))
-    return kernels.survey(rates, layout.origin, layout.cuts, goals, leave), leave
+    return kernels.goal_reachability(rates, layout.source, layout.indptr, goals, leave), leave
 
 
-def members(chains: Octets) -> Mask:
+def unpack_lanes(chains: LaneMasks) -> Mask:
     """Sets of chains as rows of Booleans."""
     return np.unpackbits(chains, bitorder="little").view(np.bool_).reshape(-1, LANES)
 
 
-def solve_together(
-    layout: Layout, rates: Floats, goals: Octets, starts: Mask, roundings: int
+def solve_batch(
+    layout: Layout, rates: Floats, goals: LaneMasks, starts: Mask, roundings: int
 ) -> list[Means | None]:
     """The figures for each column of `rates`, which it overwrites, or None for those left uncertified."""
-    hopeful, stay = survey(layout, rates, goals)
+    hopeful, stay = goal_reachability(layout, rates, goals)
     kernels.lengths(stay, live := hopeful & ~goals)
-    jumps = kernels.to_jumps(rates, layout.origin, layout.cuts, stay)
-    work, rounding = rows(11, len(jumps[2]) // 2), (2 * layout.terms * UNIT) ** 2 * layout.terms
+    jumps = kernels.to_jumps(rates, layout.source, layout.indptr, stay)
+    work, rounding = (
+        empty_vectors(11, len(jumps[2]) // 2),
+        (2 * layout.terms * UNIT_ROUNDOFF) ** 2 * layout.terms,
+    )
 
     def summed(starts: Mask, tolerance: Floats | float) -> tuple[Floats, Floats]:
         found = kernels.visit(*jumps, goals, stay, starts, rounding, np.full(LANES, tolerance), work)
         return found[:2], found[2]
 
-    floor = drift(len(starts), roundings + 2) + 2 * (len(starts) + 4) * UNIT
-    room, learners = (BOUND - floor) / 1.01, np.count_nonzero(starts)
+    floor = drift(len(starts), roundings + 2) + 2 * (len(starts) + 4) * UNIT_ROUNDOFF
+    room, learners = (MAX_RELATIVE_ERROR - floor) / 1.01, np.count_nonzero(starts)
     totals, bound = summed(np.ones_like(starts), room if learners == len(starts) else 1e-3)
     if learners < len(starts):
         with np.errstate(all="ignore"):
@@ -76,9 +79,11 @@ def solve_together(
             rough = summed(starts, 1e-6)[0]
             totals, worst = summed(starts, room * np.fmax((rough / ceiling).min(axis=0), 1e-9))
             bound = worst * (ceiling / np.abs(totals)).max(axis=0)
-        idle = ~members(live[starts]).any(axis=0)
-        totals[0, idle], totals[1, idle], bound[idle] = members(goals[starts]).sum(axis=0)[idle], 0, 0
+        idle = ~unpack_lanes(live[starts]).any(axis=0)
+        totals[0, idle], totals[1, idle], bound[idle] = unpack_lanes(goals[starts]).sum(axis=0)[idle], 0, 0
     success, inputs = totals / learners
-    success = np.where(members(np.bitwise_and.reduce(hopeful, keepdims=True))[0], 1, np.minimum(success, 1))
+    success = np.where(
+        unpack_lanes(np.bitwise_and.reduce(hopeful, keepdims=True))[0], 1, np.minimum(success, 1)
+    )
     found = zip(success.tolist(), inputs.tolist(), (bound * 1.001 + floor).tolist(), strict=True)
-    return [means if means[2] <= BOUND and isfinite(sum(means)) else None for means in found]
+    return [means if means[2] <= MAX_RELATIVE_ERROR and isfinite(sum(means)) else None for means in found]
