@@ -9,6 +9,7 @@ from learnability.learners.runs import Family, Step
 from learnability.spaces.bits import Indices
 from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
+from learnability.spaces.user_code import running, wrong_value
 
 
 def subsets_first(space: Space) -> Indices:
@@ -20,9 +21,19 @@ def subsets_first(space: Space) -> Indices:
 class Enumeration:
     """Start at the head of a list of all the grammars, and step down it on each error."""
 
-    order: Callable[[Space], Indices] = subsets_first
+    ordering: Callable[[Space], Indices] = subsets_first
     name: str = "enumerate"
     family: Family = "enumeration"
+
+    def order(self, space: Space) -> Indices:
+        """The list: the number of each grammar of the space, once."""
+        with running(self.ordering):
+            given = self.ordering(space)
+            order = np.asarray(given)
+            numbers = order.ndim == 1 and order.dtype.kind in "iu"
+            if not (numbers and np.array_equal(np.sort(order), np.arange(len(space)))):
+                raise wrong_value(given, f"Return a list of each number from 0 to {len(space) - 1}, once")
+        return order.astype(np.intp)
 
     def run(
         self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None

@@ -11,7 +11,6 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from numbers import Real
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,8 +19,8 @@ from numpy.typing import NDArray
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.python import blaming
 from learnability.spaces.space import Space
+from learnability.spaces.user_code import running
 
 Rule: TypeAlias = Callable[[bool, int, int], Fraction | float]
 
@@ -151,27 +150,33 @@ def tabulate(space: Space, rule: Rule, within: Mask | None, by_parameter: bool, 
     choices = (np.count_nonzero(others) * others)[parameter] if by_parameter else degree[source]
     kinds = np.flatnonzero(np.bincount(choices))
     table = np.empty((len(kinds), 2, degree.max() + 1), object)
-    with blaming(Path(getattr(getattr(rule, "__code__", None), "co_filename", "the learner's rule"))):
-        for row, number in zip(table, kinds.tolist(), strict=True):
-            row[:] = chance_row(rule, number, int(degree.max()), by_parameter)
+    for row, number in zip(table, kinds.tolist(), strict=True):
+        row[:] = chance_row(rule, number, int(degree.max()), by_parameter)
     return Moves(space, source, other, first, np.searchsorted(kinds, choices), table, yoked)
 
 
 def chance_row(rule: Rule, choices: int, degree: int, by_parameter: bool) -> list[list[Fraction]]:
     """The rule for one number of choices. A case that cannot arise repeats the nearest one that can."""
     most = degree if by_parameter else choices
-    unparsed = [_chance(rule, False, parsing, choices) for parsing in range(most)]
-    parsed = [_chance(rule, True, parsing + 1, choices) for parsing in range(most)]
-    totals = [k * parsed[k - 1] + (most - k) * unparsed[k % most] for k in range(most + 1)]
-    if (max(unparsed + parsed) * choices if by_parameter else max(totals)) > 1:
-        raise InputError(
-            f"with {choices} choices, the rule's chances add up to more than 1. "
-            "Return the chance of moving to one neighbour, such as Fraction(1, choices)."
-        )
+    with running(rule):
+        unparsed = [_chance(rule, False, parsing, choices) for parsing in range(most)]
+        parsed = [_chance(rule, True, parsing + 1, choices) for parsing in range(most)]
+        totals = [k * parsed[k - 1] + (most - k) * unparsed[k % most] for k in range(most + 1)]
+        if (max(unparsed + parsed) * choices if by_parameter else max(totals)) > 1:
+            raise InputError(
+                f"with {choices} choices, the rule's chances add up to more than 1. "
+                "Return the chance of moving to one neighbour, such as Fraction(1, choices)."
+            )
     return [
         [unparsed[min(k, most - 1)] for k in range(degree + 1)],
         [parsed[min(max(k, 1), most) - 1] for k in range(degree + 1)],
     ]
+
+
+def is_possible(rule: Rule, parses: bool, parsing: int, choices: int) -> bool:
+    """Whether the rule gives a move a positive chance."""
+    with running(rule):
+        return _chance(rule, parses, parsing, choices) > 0
 
 
 def _chance(rule: Rule, parses: bool, parsing: int, choices: int) -> Fraction:

@@ -19,6 +19,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Parameters, show, tidy
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space
+from learnability.spaces.user_code import running, truth_value
 
 Language: TypeAlias = Iterable[str] | Iterable[tuple[str, float]] | Mapping[str, float]
 
@@ -62,8 +63,9 @@ def from_rule(
     form, weight = array("q"), array("d")
     for row, values in enumerate(product(*parameters.values())):
         grammar = dict(zip(parameters, values, strict=True))
-        if legal is None or legal(dict(grammar)):
-            forms, weights = _listed(rule(dict(grammar)), grammar)
+        if legal is None or _is_legal(legal, grammar):
+            with running(rule):
+                forms, weights = _listed(rule(dict(grammar)), grammar)
             form.extend([numbers.setdefault(text, len(numbers)) for text in forms])
             weight.extend(weights)
             kept.append(row)
@@ -75,6 +77,11 @@ def from_rule(
     grammars = np.repeat(np.arange(len(kept)), sizes)
     given = np.asarray(weight) if weight else None
     return from_pairs(parameters, settings[kept], list(numbers), grammars, np.asarray(form), given, **details)
+
+
+def _is_legal(legal: Callable[[Grammar], bool], grammar: Grammar) -> bool:
+    with running(legal):
+        return truth_value(legal(dict(grammar)))
 
 
 def _listed(language: Language, grammar: Grammar) -> tuple[list[str], list[float]]:

@@ -10,9 +10,10 @@ from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
 from learnability.spaces.errors import InputError, unknown_name
-from learnability.spaces.files.python import blaming, load_object, needs_arguments
+from learnability.spaces.files.python import load_object, needs_arguments
 from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.space import Space, Unlisted
+from learnability.spaces.user_code import running
 
 SpaceLike: TypeAlias = Space | Unlisted | str | os.PathLike[str]
 
@@ -139,7 +140,7 @@ def _from_python(text: str, base: Path) -> Space | Unlisted:
     file, separator, rest = text.rpartition(".py:")
     name, _, options = rest.partition(":")
     found = load_object(f"{file}{separator}{name}", base)
-    with blaming(base / f"{file}.py"):
+    with running(found if callable(found) else base / f"{file}.py"):
         if callable(found) and not needs_arguments(found):
             found = found(**_options(found, options))
         if not isinstance(found, Space | Unlisted):

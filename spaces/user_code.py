@@ -12,9 +12,10 @@ import reprlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from numbers import Integral
+from pathlib import Path
 from re import Match
 from traceback import walk_tb
-from types import CodeType, FrameType, TracebackType
+from types import CodeType, FrameType, FunctionType
 from typing import ParamSpec, TypeVar
 
 import numpy as np
@@ -31,7 +32,7 @@ class running:
     """A block that calls `function` and checks what it returns.
 
     An `InputError` that is raised in the block, as by such a check, is given the function's place.
-    The block must not span a `yield`. For a whole file, `function` is its compiled code.
+    The block must not span a `yield`. To run a whole file, give its `Path` as the function.
     """
 
     __slots__ = ("_function", "_signals", "_token")
@@ -81,8 +82,8 @@ def iterate(function: object, items: object, check: Callable[[object], T]) -> It
 
 def wrong_value(value: object, advice: str) -> InputError:
     """The error for a value of the wrong type. Raise it within `running`, which names the function."""
-    if inspect.isgenerator(value):
-        shown = "a generator"
+    if isinstance(value, Iterator):
+        shown = "a generator" if inspect.isgenerator(value) else "an iterator"
     elif inspect.iscoroutine(value):
         value.close()  # or Python warns that it was never awaited
         shown = "a coroutine"
@@ -128,7 +129,7 @@ def _attributed(error: BaseException, function: object) -> BaseException:
     """The error to report for a fault in `function`."""
     if not is_users(function) or (isinstance(error, Signal) and not isinstance(error, InputError)):
         return error
-    place = _place(_unwrapped(function), error.__traceback__)
+    place = _place(_unwrapped(function), error)
     if isinstance(error, InputError):
         return error if error.function else error.at(*place)
     if isinstance(error, SystemExit):
@@ -136,18 +137,35 @@ def _attributed(error: BaseException, function: object) -> BaseException:
     return InputError(f"{type(error).__name__}: {error}. Correct the code there.", *place)
 
 
-def _place(function: object, traceback: TracebackType | None) -> tuple[str | None, int | None, str | None]:
-    """The file, line and name of a function. The line is the last that the traceback has in that file."""
+def _place(function: object, error: BaseException) -> tuple[str | None, int | None, str | None]:
+    """The file, line and name of a function: the line that failed, or else the one that defines it."""
+    if isinstance(function, Path):
+        line = error.lineno if isinstance(error, SyntaxError) else None
+        return str(function), _last_line(error, str(function)) or line, None
     name = getattr(function, "__qualname__", type(function).__name__).rpartition("<locals>.")[2]
-    code = _code(function)
-    if code is None:
+    body = _body(function)
+    if body is None:
         return None, None, name
-    lines = [line for frame, line in walk_tb(traceback) if frame.f_code.co_filename == code.co_filename]
-    return code.co_filename, lines[-1] if lines else code.co_firstlineno, None if function is code else name
+    file = _file(body.__code__, body.__globals__)
+    return file, _last_line(error, file) or body.__code__.co_firstlineno, name
 
 
-def _code(function: object) -> CodeType | None:
-    """The code that runs when a function, a class or a callable object is called."""
-    method = getattr(function, "__init__" if isinstance(function, type) else "__call__", None)
-    candidates = (function, getattr(function, "__code__", None), getattr(method, "__code__", None))
-    return next((code for code in candidates if isinstance(code, CodeType)), None)
+def _last_line(error: BaseException, file: str) -> int | None:
+    frames = walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if _file(frame.f_code, frame.f_globals) == file]
+    return lines[-1] if lines else None
+
+
+def _file(code: CodeType, namespace: dict[str, object]) -> str:
+    """The file that some code is from. cloudpickle hides that in the code that it sends to a worker."""
+    return str(namespace.get("__file__") or code.co_filename)
+
+
+def _body(function: object) -> FunctionType | None:
+    """The Python function that runs when a function, a method, a class or a callable object is called."""
+    special = getattr(function, "__init__" if isinstance(function, type) else "__call__", None)
+    for candidate in (function, special):
+        body = getattr(candidate, "__func__", candidate)
+        if isinstance(body, FunctionType):
+            return body
+    return None

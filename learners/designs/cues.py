@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from enum import Enum
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
 from learnability.spaces.bits import Indices, Mask
-from learnability.spaces.files.python import blaming
 from learnability.spaces.pattern_syntax import Tokens
 from learnability.spaces.patterns import Pattern, readings
 from learnability.spaces.space import Space
+from learnability.spaces.user_code import running, truth_value, wrong_value
 
 if TYPE_CHECKING:
     from learnability.spaces.symbolic.features import Features
 
-T = TypeVar("T")
 Listener: TypeAlias = Callable[[str], bool]  # hears forms in turn, and says whether this one shows the cue
 
 
@@ -29,26 +28,20 @@ class Function:
     function: Callable[..., Any]
     text: str
 
-    def _value(self, convert: Callable[[Any], T], *forms: str) -> T:
-        """An exception in the function is reported with its line."""
-        try:
-            return convert(self.function(*forms))
-        except Exception:
-            code = getattr(self.function, "__code__", None)
-            with blaming(Path(code.co_filename if code else self.text)):
-                raise
-
     def read(self, form: str) -> Hashable:
         """The function's value, with a list as a tuple."""
-        return self._value(_hashable, form)
+        with running(self.function):
+            return _reading(self.function(form))
 
     def matches(self, *forms: str) -> bool:
         """Whether the function is true of the form, or of the two."""
-        return self._value(bool, *forms)
+        with running(self.function):
+            return truth_value(self.function(*forms))
 
     def mask(self, space: Space) -> Mask:
         """The forms of which it is true."""
-        return np.fromiter(map(self.matches, space.forms), np.bool_, len(space.forms))
+        with running(self.function):
+            return np.array([truth_value(self.function(form)) for form in space.forms], np.bool_)
 
     def readings(self, space: Space) -> Indices:
         """A number for each form, shared by those with the same value."""
@@ -56,9 +49,21 @@ class Function:
         return np.array([numbers.setdefault(self.read(form), len(numbers)) for form in space.forms])
 
 
-def _hashable(value: Hashable) -> Hashable:
-    hash(value := tuple(value) if isinstance(value, list) else value)
-    return value
+def _reading(value: object) -> Hashable:
+    """How a user's function read a form, if two such readings can be compared."""
+    reading = tuple(value) if isinstance(value, list) else value
+    if reading is None or not _compares_by_value(reading):
+        raise wrong_value(value, "Return a string, a number or a tuple of them, on every path")
+    return reading
+
+
+def _compares_by_value(value: object) -> bool:
+    """Whether it can be a key, and equals one that is computed alike. A generator or NaN never does."""
+    if isinstance(value, str | int | Enum | None):
+        return True
+    if isinstance(value, tuple | frozenset):
+        return all(map(_compares_by_value, value))
+    return isinstance(value, Hashable) and type(value).__eq__ is not object.__eq__ and value == value
 
 
 @dataclass(frozen=True)

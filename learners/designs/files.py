@@ -10,7 +10,7 @@ from learnability.learners.designs.checking import checked_wait, listed
 from learnability.learners.designs.design import DEFAULT_WAIT, Branch, Design, Step
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import write_text
-from learnability.spaces.files.python import load_object
+from learnability.spaces.files.python import load_object, require_permission
 from learnability.spaces.files.toml import Document, Place, read_toml
 
 DESIGN_KEYS = ["name", "wait", "classes", "meta", "step"]
@@ -33,6 +33,8 @@ def load_design(
 
 def _read(document: Document) -> Design:
     data = _table(document, document.data, DESIGN_KEYS, ())
+    if _names_python(data.get("step")):  # the cues are loaded only when the design meets a space
+        require_permission(document.path)
     steps = []
     for s, step in enumerate(_tables(document, data, STEP_KEYS, ("step",))):
         branches = [Branch(**table) for table in _tables(document, step, BRANCH_KEYS, ("step", s, "branch"))]
@@ -40,6 +42,20 @@ def _read(document: Document) -> Design:
     classes, meta = (_table(document, data.get(key, {}), None, (key,)) for key in ("classes", "meta"))
     name = str(data.get("name", document.path.name))
     return Design(steps, classes, meta, data.get("wait", DEFAULT_WAIT), name, document)
+
+
+def _names_python(data: object) -> bool:
+    """Whether some table within the data has the key `python`."""
+    pending = [data]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, dict):
+            if "python" in value:
+                return True
+            pending += value.values()
+        elif isinstance(value, list):
+            pending += value
+    return False
 
 
 def _tables(

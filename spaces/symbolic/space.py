@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
 from functools import cached_property, partial
 from math import prod
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -15,11 +13,11 @@ from numpy.typing import ArrayLike
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.building import checked
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.python import blaming
 from learnability.spaces.grammars import Grammar, Parameters, Values, read_values, show
 from learnability.spaces.space import Space, phrases
 from learnability.spaces.symbolic.listing import tabulate
-from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Condition, Term, condition, tracing
+from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Condition, Term, condition
+from learnability.spaces.user_code import running
 
 Sampler: TypeAlias = Callable[[Grammar, int, np.random.Generator], ArrayLike]
 Hints: TypeAlias = Callable[[Choices, Choices, str], Iterable[Mapping[str, str | Choice]]]
@@ -71,9 +69,12 @@ class SymbolicSpace:
         self.name, self.scope, self._functions = name, phrases(scope), (rule, legal)
         self.any_grammar = Choices.unknown("parameter", "grammar", self.parameters)
         self.any_form = Choices.unknown("feature", "form", self.features)
-        with tracing():
+        with running(rule):
             self.rule = condition(rule(self.any_grammar, self.any_form))
-            self.legal = TRUE if legal is None else condition(legal(self.any_grammar))
+        self.legal = TRUE
+        if legal is not None:
+            with running(legal):
+                self.legal = condition(legal(self.any_grammar))
 
     def __reduce__(self) -> tuple[Callable[[], SymbolicSpace], tuple[()]]:
         """A worker process traces the rule again, since a circuit can be too deep to pickle."""
@@ -128,8 +129,12 @@ class SymbolicSpace:
         """Forms from the sampler, each checked against the rule."""
         if self.sampler is None:
             raise InputError(f"{self.name} is too large to list, and has no sampler. Give it sampler=….")
-        with authored(self.sampler):
+        with running(self.sampler):
             forms = np.asarray(self.sampler(dict(grammar), size, rng))
+            self._check_sample(forms, grammar, size)
+        return forms
+
+    def _check_sample(self, forms: Indices, grammar: Grammar, size: int) -> None:
         sizes = [len(values) for values in self.features.values()]
         if (
             forms.shape != (size, len(sizes))
@@ -145,12 +150,6 @@ class SymbolicSpace:
                 f"the sampler drew “{spell(named(self.features, forms[fits.argmin()]))}”, which "
                 f"{show(grammar)} does not generate. Make the sampler follow the rule."
             )
-        return forms
-
-
-def authored(function: object) -> AbstractContextManager[None]:
-    """Report an exception from one of a space's own functions as bad input, with its line."""
-    return blaming(Path(getattr(getattr(function, "__code__", None), "co_filename", "the space")))
 
 
 def _features(features: Parameters) -> dict[str, tuple[str, ...]]:

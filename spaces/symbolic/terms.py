@@ -9,12 +9,10 @@ an unknown (`if`, `and`, `in`, a dictionary look-up, `str`) raises an error.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
-from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.errors import InputError, Undetermined, unknown_name
 from learnability.spaces.grammars import tidy
 
 T = TypeVar("T")
@@ -30,21 +28,6 @@ class Variable(NamedTuple):
 
 Atom: TypeAlias = tuple[Variable, int]
 
-_refusals: ContextVar[list[InputError]] = ContextVar("refusals")
-
-
-@contextmanager
-def tracing() -> Iterator[None]:
-    """Run a rule. If it tries to decide an unknown, that is an error even if the rule catches it."""
-    refusals: list[InputError] = []
-    token = _refusals.set(refusals)
-    try:
-        yield
-    finally:
-        _refusals.reset(token)
-    if refusals:
-        raise refusals[0]
-
 
 class _Unknown:
     """Something that has no value while the rule runs."""
@@ -52,13 +35,11 @@ class _Unknown:
     __array_ufunc__ = None  # NumPy must not broadcast over it
 
     def _undecided(self, *_: object) -> NoReturn:
-        refusal = InputError(
+        raise Undetermined(
             "a rule runs once for all grammars and forms, so Python cannot decide its conditions: if, and, "
             "or, not, in, any, all, str and look-ups would pick one branch for them all. Write (a == 'x') & "
             "(b == 'y'), with & | ~, or use all_of, any_of, implies, when and .among."
         )
-        _refusals.get([]).append(refusal)
-        raise refusal
 
     __bool__ = __hash__ = __str__ = __format__ = __int__ = __index__ = __iter__ = _undecided
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from os import PathLike
 from pathlib import Path
 
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.python import load_object
+from learnability.spaces.user_code import running
 from learnability.verify.core.results import count
 from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 from learnability.verify.strategies.cases import edit_named
@@ -16,7 +16,6 @@ from learnability.verify.theorems.finding.formulas import KEYWORDS, NAME, parse
 from learnability.verify.theorems.finding.properties import PROPERTIES, Property
 from learnability.verify.theorems.finding.result import Finding
 from learnability.verify.theorems.finding.search import Search
-from learnability.verify.theorems.logic.blame import blaming_author
 from learnability.verify.theorems.logic.bounded import Shape, Unknown
 from learnability.verify.theorems.logic.model import Model, remembered
 from learnability.verify.theorems.logic.truth import NeedsSpace, Truth, truth
@@ -61,10 +60,13 @@ def find(
     @remembered
     def meaning(model: Model, name: str) -> Truth:
         try:
-            with nullcontext() if name in PROPERTIES else blaming_author(known[name]):
+            with running(known[name]):
                 holds = truth(known[name](model))
-        except NeedsSpace:
-            assert isinstance(model, Unknown)
+        except NeedsSpace as error:
+            if not isinstance(model, Unknown):
+                raise InputError(
+                    f"the property {name} cannot be checked, as it {error}. Restate it."
+                ) from None
             return model.sketch.guess()
         return model.named(holds) if isinstance(model, Unknown) else holds
 

@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from threading import get_ident
 from typing import Any, TypeAlias
 
-from learnability.spaces.errors import InputError, LearnabilityError
+from learnability.spaces.errors import InputError, LearnabilityError, Signal
 from learnability.spaces.files.guard import guarding
 
 Job: TypeAlias = tuple[Callable[[Any], Any], Sequence[Any]]  # a task and its items
@@ -36,6 +36,8 @@ class Outcome:
             logger.handle(record)
         with guarding() as inputs:
             inputs |= self.inputs
+        if isinstance(self.error, Signal):
+            self.error.record()  # it may have been made in another process
         if self.error is not None:
             raise self.error
         return self.answers

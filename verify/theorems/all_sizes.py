@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from learnability.spaces.user_code import running
 from learnability.verify.smt.queries import Solver
 from learnability.verify.theorems.logic.first_order import every_space
-from learnability.verify.theorems.logic.truth import TRUE
+from learnability.verify.theorems.logic.truth import TRUE, truth
 from learnability.verify.theorems.statement import Step, Theorem
 
 # For each query of an attempt. A first-order proof that z3 can find, it nearly always finds at once.
@@ -26,4 +27,6 @@ def attempt(theorem: Theorem, solver: Solver, without: str | None = None) -> boo
 def prove_step(theorem: Theorem, step: Step, solver: Solver) -> bool:
     """Whether z3 proves one step of an induction."""
     s = every_space(solver.query(f"{theorem.name} {getattr(step, '__name__', 'step')}", "ALL"), theorem.edit)
-    return s.proves(TRUE, step(s))
+    with running(step):
+        claim = truth(step(s))
+    return s.proves(TRUE, claim)

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, Undetermined
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import show
 from learnability.verify.core.results import Verdict, count
@@ -13,9 +13,8 @@ from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 from learnability.verify.strategies.cases import Case
 from learnability.verify.theorems.all_sizes import prove_statement, prove_step
 from learnability.verify.theorems.bounded import Bounded
-from learnability.verify.theorems.logic.blame import blaming_author
 from learnability.verify.theorems.logic.concrete import observe
-from learnability.verify.theorems.logic.truth import Grammar, NotApplicable, Undetermined
+from learnability.verify.theorems.logic.truth import Grammar, NotApplicable
 from learnability.verify.theorems.random_tests import Trial, try_on_random_cases
 from learnability.verify.theorems.report import Earned, Report
 from learnability.verify.theorems.statement import Theorem
@@ -45,8 +44,10 @@ def check_theorem(
     if examples < 1:
         raise InputError(f"a test needs at least one example, not {examples}.")
     solver = Solver(budget, saved=None if evidence is None else [])
-    with blaming_author(theorem.function):
+    try:
         report = _check(theorem, solver, thorough, examples, seed)
+    except NotApplicable as error:  # from the random tests or a step, which have nothing to fall back on
+        raise InputError(f"{theorem.name} cannot be checked, as it or a step {error}. Restate it.") from None
     if evidence is not None:
         from learnability.verify.evidence.writing import save_queries
 

@@ -1,6 +1,6 @@
 """Trying a theorem on random spaces, with the real learners."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from random import Random
@@ -12,6 +12,8 @@ from hypothesis import configuration
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
+from learnability.spaces.space import Space
+from learnability.spaces.user_code import running, wrong_value
 from learnability.verify.strategies import edits, spaces
 from learnability.verify.strategies.cases import Case
 from learnability.verify.theorems.logic.concrete import observe
@@ -50,7 +52,8 @@ def try_on_random_cases(theorem: Theorem, examples: int, seed: int, thorough: bo
         phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
         verbosity=hypothesis.Verbosity.quiet,
     )
-    with _leaving_no_files(), suppress(NoSuchExample):
+    # Hypothesis calls the user's strategies.
+    with running(theorem.function), _leaving_no_files(), suppress(NoSuchExample):
         cases = _examples(theorem, thorough)
         trial.failure = hypothesis.find(cases, fails, settings=settings, random=Random(seed))
     return trial
@@ -64,9 +67,17 @@ def _examples(theorem: Theorem, thorough: bool) -> st.SearchStrategy[Example]:
     @st.composite
     def example(draw: st.DrawFn) -> Example:
         case = draw(cases)
-        return case, {name: draw(strategy(case.space)) for name, strategy in theorem.draws.items()}
+        return case, {name: draw(_strategy(given, case.space)) for name, given in theorem.draws.items()}
 
     return example()
+
+
+def _strategy(given: Callable[[Space], object], space: Space) -> st.SearchStrategy[Any]:
+    with running(given):
+        strategy = given(space)
+        if not isinstance(strategy, st.SearchStrategy):
+            raise wrong_value(strategy, "Return a Hypothesis strategy")
+    return strategy
 
 
 @contextmanager

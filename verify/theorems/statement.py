@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
+from learnability.spaces.user_code import running
 from learnability.verify.strategies.cases import Edit, edit_named
 from learnability.verify.theorems.logic.finite import Finite
 from learnability.verify.theorems.logic.first_order import FirstOrder
@@ -111,25 +112,22 @@ class Theorem:
     @cached_property
     def variables(self) -> dict[str, type[Grammar] | type[Parameter]]:
         """The arguments after the model that range over the space. One with a default keeps it."""
-        arguments = list(inspect.signature(self.function).parameters.values())[1:]
-        sorts: dict[str, type[Grammar] | type[Parameter]] = {}
-        for argument in (a for a in arguments if a.name not in self.draws and a.default is a.empty):
-            sort = str(getattr(argument.annotation, "__name__", argument.annotation)).rpartition(".")[2]
-            if sort not in ("_empty", "Grammar", "Parameter"):
-                raise InputError(
-                    f"{argument.name} must be a Grammar or a Parameter, or be listed in `draws`."
-                )
-            sorts[argument.name] = Parameter if sort == "Parameter" else Grammar
-        return sorts
+        with running(self.function):
+            arguments = list(inspect.signature(self.function).parameters.values())[1:]
+            return {a.name: _sort(a) for a in arguments if a.name not in self.draws and a.default is a.empty}
 
     def stated(self, model: Model, choice: Sequence[Element], drawn: Mapping[str, Any] = {}) -> Statement:
         """The statement for one choice of the variables."""
-        if self.draws.keys() - drawn.keys():
-            raise NeedsSpace("draws more than a space")
-        result = self.function(model, **dict(zip(self.variables, choice, strict=True)), **drawn)
-        if isinstance(result, Premises):
-            raise InputError("these premises have no conclusion. Add .then(conclusion).")
-        return result if isinstance(result, Statement) else Statement({}, truth(result))
+        variables = dict(zip(self.variables, choice, strict=True))
+        with running(self.function):
+            if self.draws.keys() - drawn.keys():
+                raise NeedsSpace("draws more than a space")
+            result = self.function(model, **variables, **drawn)
+            if isinstance(result, Premises):
+                raise InputError("these premises have no conclusion. Add .then(conclusion).")
+            if isinstance(result, Statement):
+                return Statement({n: truth(p) for n, p in result.premises.items()}, truth(result.conclusion))
+            return Statement({}, truth(result))
 
     def read(self, model: Finite, drawn: Mapping[str, Any] = {}, *, symmetric: bool = False) -> Reading:
         """The statement for every choice. If `symmetric`, the first grammar chosen is always number 0."""
@@ -148,6 +146,16 @@ class Theorem:
             ranges[sorts.index(Grammar)] = model.combinations[:1]
         for choice in product(*ranges):
             yield all_of(model.legal[e.number] if isinstance(e, Grammar) else TRUE for e in choice), choice
+
+
+def _sort(argument: inspect.Parameter) -> type[Grammar] | type[Parameter]:
+    """What an argument of a theorem ranges over, by its annotation, which may be a string."""
+    name = str(getattr(argument.annotation, "__name__", argument.annotation)).rpartition(".")[2]
+    if argument.annotation is argument.empty or name == "Grammar":
+        return Grammar
+    if name == "Parameter":
+        return Parameter
+    raise InputError(f"{argument.name} must be a Grammar or a Parameter, or be listed in `draws`.")
 
 
 Function: TypeAlias = Callable[..., Statement | Truthy]

@@ -85,14 +85,19 @@ def test_python_cues_from_a_file(tmp_path):
     assert learned == ["no"] * 4
     path.write_text(text % "broken")
     result = run("prove", "gibson-wexler", "--design", path)
-    assert result.exit_code == 2 and "cues.py, line 5: IndexError" in result.stderr
+    assert result.exit_code == 2 and "cues.py, line 5, in broken: IndexError" in result.stderr
 
 
-def test_a_predicate_may_return_anything_with_a_truth_value():
-    branches = [
-        Branch(seen=lambda form: [t for t in form.split()[1:2] if t not in ("V", "Aux")], set={"v2": "no"})
-    ]
-    assert prove("gibson-wexler", design=Design([Step("x", branches)])).report.cues[0].available
+def test_a_predicate_must_return_a_truth_value():
+    def second(form):
+        return [t for t in form.split()[1:2] if t not in ("V", "Aux")]
+
+    def proof(cue):
+        return prove("gibson-wexler", design=Design([Step("x", [Branch(seen=cue, set={"v2": "no"})])]))
+
+    assert proof(lambda form: bool(second(form))).report.cues[0].available
+    with pytest.raises(InputError, match="Return True or False"):
+        proof(second)
 
 
 def test_numbers_and_truth_values_name_the_values_that_they_spell(tmp_path):

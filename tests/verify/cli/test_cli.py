@@ -126,7 +126,7 @@ def test_a_fault_in_a_users_rule_names_its_line():
     Path("mine.py").write_text(
         "from learnability.spaces import Space\n\ns = Space.from_rule({'p': ['a']}, lambda g: g['q'])"
     )
-    assert "mine.py, line 3: KeyError" in run("describe", "mine.py:s").stderr
+    assert "mine.py, line 3, in <lambda>: KeyError" in run("describe", "mine.py:s").stderr
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_fault_in_a_users_rule_names_its_line():
     [
         ("describe mine.py:rule", "def rule(grammar): ...", "rule is not a space"),
         ("prove gibson-wexler --learner mine.py:rule", "def rule(grammar): ...", "rule is not a learner"),
-        ("prove mine.py:space --learner tla", "import sys\nsys.exit(0)", "line 2: SystemExit"),
+        ("prove mine.py:space --learner tla", "import sys\nsys.exit(0)", "line 2: it called sys.exit"),
     ],
 )
 def test_a_python_file_that_holds_something_else(arguments, code, message):

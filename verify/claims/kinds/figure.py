@@ -16,8 +16,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.python import blaming, load_object
+from learnability.spaces.files.python import load_object
 from learnability.spaces.files.text import read_text
+from learnability.spaces.user_code import running
 from learnability.verify.claims.claim import Claim, Context, Filled, Outcome
 from learnability.verify.core.results import Verdict, plain
 from learnability.verify.core.truncation import and_more
@@ -53,7 +54,7 @@ class Kind(Claim):
     def evaluate(self, context: Context) -> Outcome:
         """See `Claim.evaluate`."""
         function = load_object(self.compute, context.folder)
-        with blaming(context.folder / self.compute.rpartition(":")[0]):
+        with running(function):
             computed = plain(function(**self.arguments), keep=(float, Fraction))
             if self.by:
                 computed = self._keyed(computed)

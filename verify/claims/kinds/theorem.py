@@ -13,7 +13,6 @@ from learnability.spaces.files.python import load_object
 from learnability.verify.claims.claim import Claim, Context, Outcome
 from learnability.verify.strategies.cases import read_case
 from learnability.verify.theorems import Report, Theorem, check_theorem
-from learnability.verify.theorems.logic.blame import blaming_author
 from learnability.verify.theorems.logic.concrete import observe
 from learnability.verify.theorems.report import Earned
 
@@ -68,8 +67,7 @@ class Kind(Claim):
         if theorem.draws:
             raise InputError("a table cannot hold what this theorem draws. Remove the key counterexample.")
         stated = read_case(context.folder / self.counterexample, theorem.edit, context.encoding)
-        with blaming_author(theorem.function):
-            refutes = bool(theorem.read(observe(stated)).fails())
+        refutes = bool(theorem.read(observe(stated)).fails())
         sizes = [(len(case.space.parameters), len(case.forms)) for case in (stated, report.counterexample)]
         if not refutes:
             yield f"{self.counterexample} does not refute it"

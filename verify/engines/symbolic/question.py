@@ -6,8 +6,9 @@ from functools import cached_property
 
 from learnability.spaces.errors import Disagreement, InputError
 from learnability.spaces.grammars import Grammar, Selection, alternatives, read_values, show
-from learnability.spaces.symbolic.space import SymbolicSpace, authored, spell
+from learnability.spaces.symbolic.space import SymbolicSpace, spell
 from learnability.spaces.symbolic.terms import TRUE, Choices, Term, all_of, any_of
+from learnability.spaces.user_code import running, wrong_value
 from learnability.verify.core.results import Counterexample
 from learnability.verify.engines.symbolic.exists_forall import always_some
 from learnability.verify.engines.symbolic.solving import Constraints, Effort, Point, holds
@@ -113,7 +114,7 @@ class Question:
         """The forms that the author suggests. A feature that a hint leaves out may have any value."""
         if self.space.hints is None:
             return []
-        with authored(self.space.hints):
+        with running(self.space.hints):
             forms = [self.form("free").changed(hint) for hint in self.space.hints(target, other, parameter)]
             return [form.changed({feature: form[feature].single() for feature in form}) for form in forms]
 
@@ -121,8 +122,11 @@ class Question:
         """A form's words in brackets, if the space has words for it."""
         if self.space.gloss is None:
             return ""
-        with authored(self.space.gloss):
-            return f"({self.space.gloss(dict(form))}) "
+        with running(self.space.gloss):
+            words = self.space.gloss(dict(form))
+            if not isinstance(words, str):
+                raise wrong_value(words, "Return the form's words as a string")
+        return f"({words}) "
 
     def shown_wrong(self, target: Grammar, grammar: Grammar) -> tuple[str, str]:
         """A form that shows a grammar to be no goal, and how. A form of the target is preferred."""

@@ -18,7 +18,7 @@ from learnability.learners.variational import Variational
 from learnability.spaces.bits import Floats, Indices
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import alternatives, read_values
-from learnability.spaces.symbolic.space import authored, named, spell
+from learnability.spaces.symbolic.space import named, spell
 from learnability.verify.engines.simulation.results import FAILED
 from learnability.verify.engines.symbolic.question import placed
 from learnability.verify.engines.symbolic.sampling import Teacher, random_grammars
@@ -63,8 +63,7 @@ def _chances(teacher: Teacher, learner: SearchLearner, sizes: Indices) -> tuple[
     numbers, kinds = np.unique(
         np.broadcast_to(np.maximum(choices, 1), (len(sizes), most + 1)), return_inverse=True
     )
-    with authored(learner.chance):
-        rows = [chance_row(learner.chance, k, max(most, 1), by_parameter(learner)) for k in numbers.tolist()]
+    rows = [chance_row(learner.chance, k, max(most, 1), by_parameter(learner)) for k in numbers.tolist()]
     return np.array(rows, np.float64), kinds.reshape(len(sizes), -1)
 
 

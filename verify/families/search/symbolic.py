@@ -12,8 +12,9 @@ from collections.abc import Mapping, Sequence
 
 from learnability.learners.search import SearchLearner
 from learnability.spaces.grammars import Grammar, alternatives, read_values
-from learnability.spaces.symbolic.space import authored, spell
+from learnability.spaces.symbolic.space import spell
 from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Term, all_of, any_of, condition, tally
+from learnability.spaces.user_code import running
 from learnability.verify.core.results import Counterexample, Event, count
 from learnability.verify.engines.symbolic.exists_forall import always_some, witness
 from learnability.verify.engines.symbolic.question import Finding, Question, having, placed, read
@@ -32,11 +33,11 @@ class Measure:
     def __init__(self, question: Question, grammar: Choices):
         self.target, self.grammar, given = question.target, grammar, question.space.measure
         self.name = "the distance to the target" if given is None else "the space's measure"
-        with authored(given):
-            counted = (
-                given(self.target, grammar) if given else (self.target[p] != grammar[p] for p in grammar)
-            )
-            self.terms = [condition(term) for term in counted]
+        if given is None:
+            self.terms = [self.target[p] != grammar[p] for p in grammar]
+        else:
+            with running(given):
+                self.terms = [condition(term) for term in given(self.target, grammar)]
         self.touching: dict[str, list[int]] = {
             p: [] for p in grammar
         }  # the terms that mention each parameter

@@ -9,7 +9,6 @@ from learnability.learners.moves import chance_row
 from learnability.learners.search import SearchLearner
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import Grammar, show, spelled
-from learnability.spaces.symbolic.space import authored
 from learnability.spaces.symbolic.terms import Choices, Term, all_of, any_of, tally
 from learnability.verify.engines.symbolic.question import Question, having, placed, read
 from learnability.verify.engines.symbolic.solving import Constraints, Undecided
@@ -42,8 +41,7 @@ def is_greedy(learner: SearchLearner, sizes: Sequence[int]) -> bool:
     """
     others = [size - 1 for size in sizes if size > 1]
     choices = {len(others) * k for k in others} if by_parameter(learner) else range(1, sum(others) + 1)
-    with authored(learner.chance):
-        rows = [chance_row(learner.chance, k, sum(others), by_parameter(learner)) for k in choices]
+    rows = [chance_row(learner.chance, k, sum(others), by_parameter(learner)) for k in choices]
     unparsed, parsed = ({chance > 0 for row in rows for chance in row[parses]} for parses in (0, 1))
     if learner.yoked or False in parsed or len(unparsed) > 1:
         raise Undecided(

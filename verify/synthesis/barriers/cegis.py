@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from learnability.learners.maturation import Stage
-from learnability.learners.moves import Moves
+from learnability.learners.moves import Moves, is_possible
 from learnability.learners.search import SearchLearner
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices, Mask
@@ -122,6 +122,7 @@ def _only_restricted(learner: SearchLearner, moves: Moves) -> bool:
     else:
         cases = [(parsing, choices) for choices in range(1, degree + 1) for parsing in range(choices)]
     return all(
-        len({learner.chance(parses, parsing + parses, choices) > 0 for parsing, choices in cases}) <= 1
+        len({is_possible(learner.chance, parses, parsing + parses, choices) for parsing, choices in cases})
+        <= 1
         for parses in (False, True)
     )

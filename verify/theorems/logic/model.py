@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeAlias, TypeVar
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
+from learnability.spaces.user_code import is_users, running
 from learnability.verify.theorems.logic.truth import (
     Form,
     Grammar,
@@ -36,12 +38,16 @@ R = TypeVar("R")
 
 def remembered(definition: Callable[Concatenate[M, P], R]) -> Callable[Concatenate[M, P], R]:
     """Work out a function of a model and some of its elements only once."""
+    users = is_users(definition)
 
     @wraps(definition)
     def recall(model: M, /, *arguments: P.args, **options: P.kwargs) -> R:
         key = (definition, *[getattr(a, "name", a) for a in arguments], *options.items())
         if (known := model.memory.get(key)) is None:
-            known = model.memory[key] = definition(model, *arguments, **options)
+            # A value that rests on a swallowed signal must not be kept for other statements.
+            with running(definition) if users else nullcontext():
+                known = definition(model, *arguments, **options)
+            model.memory[key] = known
         return known
 
     return recall

@@ -8,20 +8,17 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from learnability.spaces.errors import InputError, LearnabilityError
+from learnability.spaces.errors import InputError, Signal, Undetermined
+from learnability.spaces.user_code import wrong_value
 from learnability.verify.smt import terms
 
 
-class NotApplicable(LearnabilityError):
+class NotApplicable(Signal):
     """This way of reading a statement cannot express it. The message completes "the statement …"."""
 
 
 class NeedsSpace(NotApplicable):
     """The statement is plain Python, which only runs on a known space."""
-
-
-class Undetermined(InputError):
-    """Python was asked to branch on a truth value that depends on an unknown space."""
 
 
 class Truth:
@@ -85,7 +82,7 @@ def truth(value: Truthy) -> Truth:
     if isinstance(value, Truth):
         return value
     if not isinstance(value, bool | np.bool_):
-        raise InputError(f"a statement gave {value!r}. It must give a truth value.")
+        raise wrong_value(value, "A statement must give a truth value")
     return TRUE if value else FALSE
 
 

@@ -7,6 +7,13 @@ from learnability.verify import prove
 from learnability.verify.strategies import spaces
 
 
+class Tail(Enumeration):
+    """A learner that starts part of the way down a list."""
+
+    def order(self, space):
+        return self.ordering(space)
+
+
 @given(spaces(), st.booleans(), st.data())
 def test_the_verdict_on_any_list_is_that_of_the_running_learner(space, supersets, data):
     order = np.array(data.draw(st.permutations(range(len(space)))))
@@ -14,7 +21,7 @@ def test_the_verdict_on_any_list_is_that_of_the_running_learner(space, supersets
     for t, verdict in enumerate(proof.targets):
         target, failing = set(space.language(t)), []
         for place in range(len(space)):
-            learner = Enumeration(lambda _, place=place: order[place:])
+            learner = Tail(lambda _, place=place: order[place:])
             *_, last = learner.run(space, space.language(t) * len(space), rng=None)
             ends = set(space.language(last.holds[0]))
             failing.append(not (target <= ends if supersets else target == ends))

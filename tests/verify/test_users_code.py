@@ -1,0 +1,301 @@
+"""Faults in users' code, wherever it is called, give an error that names their place and never a verdict."""
+
+import pickle
+import re
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from runpy import run_path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+from support import run
+
+from learnability.learners.checked import checked_run
+from learnability.learners.designs import Branch, Design, Step
+from learnability.learners.designs.cues import Function
+from learnability.learners.enumeration import Enumeration
+from learnability.learners.runs import Step as RunStep
+from learnability.learners.search import SearchLearner
+from learnability.spaces import Space, load_space
+from learnability.spaces.errors import Disagreement, InputError
+from learnability.spaces.symbolic import SymbolicSpace
+from learnability.spaces.user_code import call
+from learnability.verify import find, prove
+from learnability.verify.parallel import batches
+from learnability.verify.theorems import check_theorem, remembered, theorem
+
+SPACE = load_space("gibson-wexler")
+BIT = {"a": ["0", "1"]}
+BITS = {f"p{k}": ["0", "1"] for k in range(12)}  # too many to list
+
+CUES = """\
+import sys
+from pathlib import Path
+
+Path("ran").touch()
+
+
+def exits(form):
+    sys.exit()
+
+
+def forgets_to_return(form):
+    form.split()[1] not in ("V", "Aux")
+
+
+def verb_not_second(form):
+    return form.split()[1] not in ("V", "Aux")
+"""
+DESIGN = """\
+[[step]]
+[[step.branch]]
+seen = %s
+set = { v2 = "no" }
+[[step.branch]]
+otherwise = true
+set = { v2 = "yes" }
+[[step]]
+compete = true
+"""
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def design(cue):
+    branches = [Branch(seen=cue, set={"v2": "no"}), Branch(otherwise=True, set={"v2": "yes"})]
+    return Design([Step("v2", branches), Step(compete=True)])
+
+
+def copying(**functions):
+    """A symbolic space in which each grammar has one form."""
+    return SymbolicSpace(BITS, BITS, lambda g, f: g["p0"] == f["p0"], **functions)
+
+
+def run_learner(function):
+    return list(checked_run(SimpleNamespace(run=function), SPACE, ["Subj V"], rng=None))
+
+
+PLACES = {
+    "cue": lambda f: prove(SPACE, design=design(f)),
+    "cue in a run": lambda f: list(design(f).run(SPACE, SPACE.language(0), rng=np.random.default_rng(0))),
+    "reading": lambda f: prove(SPACE, design=design({"same": f})),
+    "relation": lambda f: prove(SPACE, design=design({"pair": f})),
+    "learner": run_learner,
+    "search rule": lambda f: prove(SPACE, SearchLearner("mine", f)),
+    "symbolic search rule": lambda f: prove(copying(), SearchLearner("mine", f)),
+    "order": lambda f: prove(SPACE, Enumeration(f)),
+    "rule": lambda f: Space.from_rule(BIT, f),
+    "legal": lambda f: Space.from_rule(BIT, lambda g: ["x"], legal=f),
+    "symbolic rule": lambda f: SymbolicSpace(BIT, BIT, f),
+    "symbolic legal": lambda f: copying(legal=f),
+    "sampler": lambda f: copying(sampler=f).sample(dict.fromkeys(BITS, "0"), 3, None),
+    "hints": lambda f: prove(copying(hints=f), "olfo"),
+    "measure": lambda f: prove(copying(measure=f), "tla"),
+    "property": lambda f: find("mine", properties={"mine": f}),
+    "theorem": lambda f: check_theorem(theorem(f)),
+    "induction step": lambda f: check_theorem(theorem(steps=[f])(lambda s: True), examples=1),
+    "draw": lambda f: check_theorem(theorem(draws={"n": f})(lambda s, n: True), examples=1),
+}
+FAULTS = ["1 / 0", "sys.exit(0)", "raise BaseException", "pass", "return 'no'", "yield object()"]
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("place", PLACES)
+def test_a_fault_names_its_function_and_line(place, fault):
+    if (place, fault) == ("reading", "return 'no'"):
+        fault = "return (float('nan'),)"  # text is a good reading
+    Path("mine.py").write_text(f"import sys\ndef faulty(*arguments, **options):\n    {fault}\n")
+    with pytest.raises(InputError) as caught:
+        PLACES[place](run_path("mine.py")["faulty"])
+    lines = [3] if fault in FAULTS[:3] else [2]
+    assert (caught.value.file, caught.value.function, [caught.value.line]) == ("mine.py", "faulty", lines)
+
+
+@pytest.mark.parametrize("command", ["prove", "markov", "simulate", "trace"])
+@pytest.mark.parametrize(
+    ("cue", "message"),
+    [("exits", "line 8, in exits: it called sys.exit"), ("forgets_to_return", "line 11, .*: it gave None")],
+)
+def test_a_faulty_cue_in_a_file_gives_exit_code_2(command, cue, message):
+    Path("cues.py").write_text(CUES)
+    Path("design.toml").write_text(DESIGN % f'{{ python = "cues.py:{cue}" }}')
+    result = run(
+        command, "gibson-wexler", "--design", "design.toml", "--target", "spec=first,comp=final,v2=no"
+    )
+    assert (result.exit_code, result.stdout) == (2, "") and re.search(f"cues.py, {message}", result.stderr)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("import sys\nsys.exit(0)", "line 2: it called sys.exit"),
+        ("\n\ndef space(:", "line 3: SyntaxError"),
+        ("def space():\n    raise SystemExit(1)", "line 2, in space: it called sys.exit"),
+        ("def space():\n    pass", "line 1, in space: space is not a space"),
+    ],
+)
+def test_a_faulty_file_or_factory_gives_exit_code_2(text, message):
+    Path("mine.py").write_text(text)
+    result = run("prove", "mine.py:space", "--learner", "tla")
+    assert result.exit_code == 2 and f"mine.py, {message}" in result.stderr
+
+
+@pytest.mark.parametrize("holds", [0, [8], [-1], [0.0], [True], [[0]], "0", None])
+def test_a_step_must_hold_numbers_of_grammars(holds):
+    with pytest.raises(InputError, match="from 0 to 7"):
+        run_learner(lambda space, forms, rng: [RunStep(None, holds)])
+
+
+def test_a_learner_must_start_and_its_steps_are_copied():
+    def reusing(space, forms, rng):
+        holds = np.array([0])
+        yield RunStep(None, holds)
+        holds[0] = 1
+        yield RunStep("Subj V", holds)
+
+    assert [step.holds.tolist() for step in run_learner(reusing)] == [[0], [1]]
+    with pytest.raises(InputError, match="it gave no step"):
+        run_learner(lambda space, forms, rng: [])
+
+
+def test_partials_and_callable_objects_are_named():
+    class Cue:
+        def __call__(self, form, more=0):
+            return 1 / more
+
+    for cue in (Cue(), partial(Cue(), more=0)):
+        with pytest.raises(InputError, match=r"test_users_code.py, line \d+, in Cue: ZeroDivisionError"):
+            prove(SPACE, design=design(cue))
+    with pytest.raises(InputError, match=r"^in exit: it called sys\.exit"):
+        prove(SPACE, design=design(sys.exit))
+
+
+def test_a_fault_in_a_worker_keeps_its_place():
+    job = pickle.loads(batches.packed((Function(lambda form: sys.exit(), "cue").matches, ["V"])))
+    outcome = pickle.loads(pickle.dumps(batches.run_for_another_process(job, range(1))))
+    with pytest.raises(InputError, match=r"test_users_code.py, line \d+, in <lambda>: it called sys.exit"):
+        outcome.deliver()
+
+
+def test_interrupts_and_the_products_own_faults_are_not_blamed_on_the_user():
+    def interrupted():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        call(interrupted)
+    with pytest.raises(AttributeError):
+        call(Enumeration().order, None)
+
+
+# Signals
+
+
+def swallowing(compute, fallback=True):
+    try:
+        return compute()
+    except:  # noqa: E722
+        return fallback
+
+
+def test_a_swallowed_signal_proves_no_theorem():
+    @theorem
+    def under_forty_forms(s, t):
+        return swallowing(lambda: ~s.at_least(40, lambda f: s.generates(t, f)))
+
+    @theorem
+    def inside_a_quantifier(s):
+        return s.every(lambda g: swallowing(lambda: len(s.space.forms) < 40))
+
+    @theorem
+    def branches(s, t):
+        with suppress(BaseException):
+            return bool(s.learns(t))
+        return True
+
+    for false in (under_forty_forms, inside_a_quantifier):
+        assert check_theorem(false, examples=3).earned == ["tested"]
+    with pytest.raises(InputError, match="in branches: this depends on an unknown space"):
+        check_theorem(branches)
+
+
+def test_a_swallowed_signal_is_not_remembered():
+    @remembered
+    def two_forms(s):
+        return swallowing(lambda: len(s.space.forms) == 2, fallback=False)
+
+    properties = {"one": lambda s: two_forms(s), "other": lambda s: two_forms(s)}
+    assert find("one and other", properties=properties, max_parameters=1).forms == 2
+
+
+@pytest.mark.parametrize("place", ["symbolic rule", "symbolic legal", "hints", "measure"])
+def test_a_swallowed_branch_on_an_unknown_is_an_error(place):
+    def branches(grammar, *_):
+        return swallowing(lambda: bool(next(iter(grammar.values())) == "0"), [] if " " not in place else True)
+
+    with pytest.raises(InputError, match="in branches: a rule runs once"):
+        PLACES[place](branches)
+
+
+def test_a_swallowed_disagreement_is_raised_again():
+    def disagree(_=None):
+        raise Disagreement("two methods")
+
+    from_worker = batches.Outcome(error=Disagreement("two methods"))
+    for inner in (disagree, partial(call, disagree), from_worker.deliver):
+        with pytest.raises(Disagreement):
+            call(swallowing, inner)
+
+
+def test_users_code_may_call_what_handles_signals_itself():
+    counting = theorem(draws={"n": lambda space: st.just(0)})(lambda s, n: s.at_least(n, lambda f: True))
+    assert call(lambda: check_theorem(counting, examples=1)).verdict == "tested"
+
+
+# Replay
+
+
+CUE = '{ python = "cues.py:verb_not_second" }'
+SAVED = """\
+from pathlib import Path
+from learnability.learners.search import tla
+from learnability.learners.designs import load_design
+from learnability.spaces import load_space
+
+Path("ran").touch()
+space, learner = load_space("gibson-wexler"), tla()
+design = load_design("plain.toml")
+"""
+
+
+@pytest.mark.parametrize(
+    ("cue", "arguments"),
+    [
+        (CUE, ["gibson-wexler", "--design", "design.toml"]),
+        (f'[".*", {{ not = {CUE} }}]', ["gibson-wexler", "--design", "design.toml"]),
+        (f"{{ same = {CUE} }}", ["gibson-wexler", "--design", "design.toml"]),
+        (CUE, ["gibson-wexler", "--design", "saved.py:design"]),
+        (CUE, ["gibson-wexler", "--learner", "saved.py:learner"]),
+        (CUE, ["saved.py:space", "--learner", "tla"]),
+        (CUE, ["clark:n=1 x saved.py:space", "--learner", "tla"]),
+    ],
+)
+def test_replay_runs_no_code_unasked(cue, arguments):
+    files = {"cues.py": CUES, "saved.py": SAVED}
+    for name, text in (files | {"design.toml": DESIGN % cue, "plain.toml": DESIGN % '". V .*"'}).items():
+        Path(name).write_text(text)
+    assert run("prove", *arguments, "--evidence", "saved").exit_code in (0, 1)
+    Path("ran").unlink()
+    for name, text in files.items():  # an unchanged file would not be run again in this process
+        Path(name).write_text(text + "\n")
+    other = ["--learner", "tla"] if ".py" in arguments[0] else ["--space", "gibson-wexler"]
+    for options in ([], other):
+        refused = run("replay", "saved", *options)
+        assert refused.exit_code == 2 and "--run-code" in refused.stderr and not Path("ran").exists()
+    assert run("replay", "saved", "--run-code").exit_code == 0 and Path("ran").exists()
