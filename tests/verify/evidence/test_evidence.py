@@ -1,6 +1,10 @@
+import errno
 import json
+import ntpath
+import os
 import shutil
 from contextlib import suppress
+from itertools import count, product
 from pathlib import Path
 
 import pytest
@@ -139,14 +143,14 @@ def test_only_earlier_evidence_is_replaced():
     assert Path("other/certificate.json").read_text() == "mine"
 
 
-def forge(change, folder=Path("out")):
+def forge(change, folder=Path("out"), *options):
     """Change the manifest, seal it again, and replay."""
     manifest = json.loads((folder / "evidence.json").read_text(encoding="utf-8"))
     change(manifest)
     (folder / "evidence.json").write_text(json.dumps(manifest))
     with suppress(InputError):
         reseal(folder)
-    return run("replay", folder)
+    return run("replay", folder, *options)
 
 
 def stating(**parts):
@@ -162,11 +166,27 @@ def extra_query(manifest):
     manifest["files"]["0009-more.smt2"] = ""
 
 
+INVENTED = {
+    "target": {"comp": "first", "drop": "yes"},
+    "run": [],
+    "ends": [{"comp": "final", "drop": "yes"}],
+    "reason": "It cannot parse “O V”.",
+    "form": "O V",
+    "start": {"comp": "final", "drop": "yes"},
+    "step": None,
+}
 FORGERIES = {
     "space": stating(space="colag"),
     "learner": stating(learner="yoked"),
     "scope": stating(scope="all 400 targets"),
-    "counterexample": stating(counterexample={"reason": "made up"}),
+    "a limit added": stating(scope="all 4 targets; every start; 3 of 4 starts"),
+    "counterexample": stating(counterexample=INVENTED),
+    "malformed counterexample": stating(counterexample={"reason": "made up"}),
+    "unknown verdict": stating(verdict="unknown", counterexample=None),
+    "unknown key": stating(method="by hand"),
+    "unknown option": asking(colour="red"),
+    "empty option": asking(colour=None),
+    "unknown target": asking(target="colour=red"),
     "no targets": stating(targets=[]),
     "malformed targets": stating(targets=[1]),
     "fewer targets": asking(target="drop=yes"),
@@ -174,22 +194,55 @@ FORGERIES = {
     "malformed option": asking(barrier=7),
     "malformed budget": asking(budget="x"),
     "another query": extra_query,
-    "a file dropped": lambda manifest: manifest["files"].popitem(),
+    "a file dropped": lambda manifest: manifest["files"].pop(min(manifest["files"])),
     "all dropped": lambda manifest: manifest.update(question=None, files={}),
 }
 
 
+def as_another_version(manifest):
+    manifest["made_with"].update(learnability="0.1.0", source="earlier")
+
+
+def assert_every_forgery_is_rejected(names):
+    shutil.copytree("out", "real")
+    for name, disguise in product(names, [lambda manifest: None, as_another_version]):
+        shutil.copytree("real", "out", dirs_exist_ok=True)
+        assert (
+            forge(lambda m, name=name, disguise=disguise: (disguise(m), FORGERIES[name](m))).exit_code == 1
+        ), name
+
+
 @each_learner
-@pytest.mark.parametrize("name", FORGERIES)
-def test_every_part_of_the_evidence_is_checked(learner, name):
+def test_every_part_of_the_evidence_is_checked_whatever_version_it_claims(learner):
     saved(*learner)
-    assert forge(FORGERIES[name]).exit_code in ((1, 2) if name == "malformed option" else (1,))
+    assert_every_forgery_is_rejected(FORGERIES)
 
 
-@pytest.mark.parametrize("name", ["space", "scope", "counterexample", "supersets", "another query"])
-def test_every_part_of_symbolic_evidence_is_checked(name):
-    prove("clauses:n=3", "olfo", symbolic=True, evidence="out")
-    assert replay("out").exit_code == 0 and forge(FORGERIES[name]).exit_code == 1
+def test_every_part_of_symbolic_evidence_is_checked():
+    prove("clauses:n=2", "olfo", symbolic=True, evidence="out")
+    assert replay("out").exit_code == 0
+    assert_every_forgery_is_rejected(["space", "scope", "counterexample", "supersets", "another query"])
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("evidence.json", '"verdict": ', '"verdict": "proved", "verdict": '),
+        ("evidence.json", '"learnable": false', '"learnable": false, "note": 1'),
+        ("evidence.json", '"learnable": false', '"learnable": "no"'),
+        ("evidence.json", '"reason": ', '"note": 1, "reason": '),
+        ("evidence.json", '"source": ', '"note": "1", "source": '),
+        ("certificate.json", '"rank":', '"rank":[],"rank":'),
+        ("certificate.json", '"rank":', '"note":[],"rank":'),
+        ("certificate.json", '{"targets":', '{"note":[],"targets":'),
+    ],
+)
+def test_unknown_and_repeated_keys_are_rejected(file, old, new):
+    edit(saved("--learner", "tla") / file, old, new)
+    if file == "certificate.json":
+        reseal(Path("out"))
+    result = run("replay", "out")
+    assert result.exit_code == 1 and "altered" not in result.stdout
 
 
 def test_swapped_queries_are_rejected():
@@ -199,12 +252,66 @@ def test_swapped_queries_are_rejected():
     assert forge(lambda manifest: None).exit_code == 1
 
 
-def test_another_version_is_held_to_the_verdict_and_not_the_wording():
-    saved("--learner", "olfo")
-    forge(lambda manifest: manifest["made_with"].update(source="earlier"))
-    result = forge(extra_query)
-    assert result.exit_code == 0 and "its queries could not be confirmed" in result.stdout
+def test_another_version_may_word_choose_and_ask_differently():
+    other = prove("space.csv", "olfo", target="comp=final,drop=no").to_json()["counterexample"]
+    other["reason"] = f"Nothing rules out “{other['form']}”."
+    edit(next(saved("--learner", "olfo").glob("*.smt2")), "(check-sat)", "(assert true)\n(check-sat)")
+    reworded = stating(scope="each of 4 targets", counterexample=other)
+    assert forge(reworded).exit_code == 1
+    result = forge(as_another_version)
+    assert result.exit_code == 0 and "word for word: scope, counterexample, queries" in result.stdout
     assert forge(stating(verdict="proved")).exit_code == 1
+
+
+def test_another_version_may_have_run_out_of_budget():
+    prove("gibson-wexler", "olfo", budget=1e-9, evidence="out")
+    assert forge(asking(budget=60)).exit_code == 1
+    result = forge(as_another_version)
+    assert result.exit_code == 3 and "settles it as proved" in result.stdout
+
+
+def test_what_the_first_release_saved_is_accepted():
+    """The samples stand for users' files, so they are never made again."""
+    shutil.copytree(Path(__file__).with_name("stored_families"), "old")
+    result = replay("old", run_code=True)
+    assert result.exit_code == 0 and len(result.evidence) == 10, str(result)
+    for folder in (one.folder for one in result.evidence if one.verdict == "refuted"):
+        assert forge(reworded_reason, folder, "--run-code").exit_code == 0, folder
+        assert forge(ending_on_the_target, folder, "--run-code").exit_code == 1, folder
+
+
+def reworded_reason(manifest):
+    manifest["question"]["proof"]["counterexample"]["reason"] += " So it fails."
+
+
+def ending_on_the_target(manifest):
+    counterexample = manifest["question"]["proof"]["counterexample"]
+    counterexample["ends"] = [counterexample["target"]]
+
+
+@pytest.mark.parametrize("method", ["write_text", "replace"])
+def test_a_failed_write_leaves_earlier_evidence_whole(method, monkeypatch):
+    before = {path.name: path.read_bytes() for path in saved("--learner", "olfo").iterdir()}
+    real = getattr(Path, method)
+    for failing_call in range(2 if method == "write_text" else 5):
+        calls = count()
+
+        def fail_once(*arguments, calls=calls, failing_call=failing_call, **options):
+            if next(calls) == failing_call:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return real(*arguments, **options)
+
+        with monkeypatch.context() as patch, pytest.raises(InputError, match="No space left"):
+            patch.setattr(Path, method, fail_once)
+            prove("space.csv", "tla", evidence="out")
+        assert {path.name: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+def test_evidence_can_be_saved_on_another_drive(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "relpath", lambda path, start: ntpath.relpath("C:/space", "D:/out"))
+        prove("space.csv", "tla", evidence="out")
+    assert Path(read_manifest(Path("out")).question.space).is_absolute() and replay("out").exit_code == 0
 
 
 def test_a_later_format_is_named_as_such():

@@ -64,7 +64,8 @@ def survivor(
     return _unless(question, "design-nothing-remains", premise, loses)
 
 
-def _keeps_a_goal(question: Question, target: Grammar, rules: Sequence[Rule]) -> bool:
+def keeps_a_goal(question: Question, target: Grammar, rules: Sequence[Rule]) -> bool:
+    """Whether some goal is left once these branches have fired."""
     grammar = question.space.any_grammar
     if holds(spares(grammar, rules), placed(grammar, target)):
         return True
@@ -79,7 +80,7 @@ def replayed(question: Question, sightings: Sightings, target: Grammar, steps: R
     step, lost, competed, ending = END, None, False, "The steps run out"
     for stage, case, rule in steps:
         if case is None or rule is None:
-            _check(case is None or not _may_fire(sightings, case, target, case.rules), target, stage)
+            _check(case is None or not may_fire(sightings, case, target, case.rules), target, stage)
             step, competed = stage.name, stage.compete
             ending = (
                 f"The competition at “{step}” ends" if competed else f"“{step}” finds no cue, so the run ends"
@@ -87,7 +88,7 @@ def replayed(question: Question, sightings: Sightings, target: Grammar, steps: R
             break
         events += _fired(question, sightings, stage, case, rule, target)
         rules.append(rule)
-        if lost is None and not _keeps_a_goal(question, target, rules):
+        if lost is None and not keeps_a_goal(question, target, rules):
             lost = stage.name
     if lost is not None:
         step, ending = lost, f"“{lost}” rules out the last goal, and the run ends"
@@ -99,7 +100,7 @@ def replayed(question: Question, sightings: Sightings, target: Grammar, steps: R
     return Counterexample(target, events, [left], reason, form, step=step)
 
 
-def _may_fire(sightings: Sightings, case: Case, target: Grammar, rules: Iterable[Rule]) -> bool:
+def may_fire(sightings: Sightings, case: Case, target: Grammar, rules: Iterable[Rule]) -> bool:
     """Whether any of these branches is enabled."""
 
     def enabled(rule: Rule) -> bool:
@@ -115,7 +116,7 @@ def _fired(
 ) -> list[Event]:
     """The events of one step."""
     if rule.cue is None or rule.kind == "unseen":
-        _check(_may_fire(sightings, case, target, [rule]), target, stage)
+        _check(may_fire(sightings, case, target, [rule]), target, stage)
         grounds = f"waits in vain for {rule.cue.text}" if rule.cue else "no other branch fires"
         return [Event(None, f"at “{stage.name}”, {grounds}, so {rule.effect}")]
     forms, hears = sightings.example(rule.cue, target) or [], rule.cue.listener()

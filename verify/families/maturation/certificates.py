@@ -19,7 +19,7 @@ from learnability.learners.maturation import Maturational, Stage
 from learnability.spaces.bits import Mask
 from learnability.verify.core.problem import Problem
 from learnability.verify.families.maturation.terminals import graphs, only
-from learnability.verify.families.search.certificates import each_language, integers, require
+from learnability.verify.families.search.certificates import each_language, integers, require, require_keys
 from learnability.verify.families.search.counterexamples import descent, reached
 
 
@@ -56,6 +56,7 @@ def recheck(problem: Problem[Maturational], certificate: dict[str, Any]) -> list
 def _holds(stages: list[Stage], here: Mask, target: int, goals: Mask, entry: list[dict[str, Any]]) -> bool:
     learned = "path" not in entry[0]
     for stage, part in zip(stages, entry, strict=True):
+        require_keys(part, *(["rank"] if learned else ["rank", "path"]))
         rank, possible = integers(part["rank"], -1).reshape(len(goals)), stage.moves.possible(target)
         source, other = stage.moves.source[possible], stage.moves.other[possible]
         before, after = rank[source], rank[other]

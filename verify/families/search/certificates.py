@@ -55,7 +55,10 @@ def each_language(
 ) -> list[bool]:
     """`holds(target, goals, entry)` for each target. It raises ValueError for an entry that does not hold."""
     space, learned = problem.space, dict[int, bool]()
-    for group in space.by_language(problem.targets):
+    groups = space.by_language(problem.targets)
+    require_keys(certificate, "targets")
+    require_keys(certificate["targets"], *(str(group[0]) for group in groups))
+    for group in groups:
         try:
             entry = certificate["targets"][str(group[0])]
             learned |= dict.fromkeys(group, holds(group[0], problem.goals(group[0]), entry))
@@ -68,6 +71,7 @@ def each_language(
 
 
 def _holds(moves: Moves, starts: Mask, target: int, goals: Mask, entry: dict[str, Any]) -> bool:
+    require_keys(entry, "rank", "path" if "path" in entry else "unreached")
     rank, licensed = integers(entry["rank"], -1).reshape(len(goals)), moves.licensed(target)
     before, after = rank[moves.source], rank[moves.other]
     descends = np.bincount(moves.source[licensed & (after >= 0) & (after < before)], minlength=len(goals)) > 0
@@ -92,6 +96,11 @@ def integers(values: Any, least: int) -> NDArray[np.int64]:
     """A list from a certificate, if it holds only whole numbers from `least` up."""
     require(all(type(v) is int and least <= v < 2**62 for v in values), "a number is out of range")
     return np.array(values, np.int64)
+
+
+def require_keys(part: dict[str, Any], *keys: str) -> None:
+    """Reject a part of a certificate unless it has exactly these keys."""
+    require(part.keys() == set(keys), "a key is missing or unknown")
 
 
 def require(condition: object, problem: str) -> None:

@@ -1,0 +1,6 @@
+(set-logic QF_UF)
+(set-info :status unsat)
+(declare-const v0_1 Bool)
+(declare-const g0 Bool) (assert (= g0 (and (not v0_1) v0_1)))
+(assert g0)
+(check-sat)

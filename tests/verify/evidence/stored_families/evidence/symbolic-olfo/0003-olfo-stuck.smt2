@@ -1,0 +1,8 @@
+(set-logic QF_UF)
+(set-info :status unsat)
+(declare-const v0_1 Bool)
+(declare-const v1_1 Bool)
+(declare-const g0 Bool) (assert (= g0 (and (not v0_1) v1_1)))
+(declare-const g1 Bool) (assert (= g1 (and g0 (not (not v0_1)))))
+(assert g1)
+(check-sat)
