@@ -35,6 +35,12 @@ def as_set(grammars: Mask) -> GrammarSet:
     return int.from_bytes(np.packbits(grammars, bitorder="little").tobytes(), "little")
 
 
+def as_mask(grammars: GrammarSet, size: int) -> Mask:
+    """An integer as a mask over `size` grammars."""
+    octets = np.frombuffer(grammars.to_bytes(-(-size // 8), "little"), np.uint8)
+    return np.unpackbits(octets, count=size, bitorder="little").view(np.bool_)
+
+
 class Coding:
     """Which bit stands for which value."""
 
@@ -112,6 +118,4 @@ class Cubes(Coding):
 
     def mask(self, values: ValueSet) -> Mask:
         """`grammars(values)` as a mask."""
-        size = len(self.settings)
-        octets = np.frombuffer(self.grammars(values).to_bytes(-(-size // 8), "little"), np.uint8)
-        return np.unpackbits(octets, count=size, bitorder="little").view(np.bool_)
+        return as_mask(self.grammars(values), len(self.settings))

@@ -12,6 +12,7 @@ from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Grammar, Values, read_values, show, tidy
 from learnability.spaces.supergrammars import Parse, Superparser, read_supergrammar, superparser_of
 from learnability.verify.core.results import HIDDEN, Result, count
+from learnability.verify.core.truncation import and_more
 
 DRAWN = 120  # the most rules and words in a tree that is drawn; a larger one is shown in brackets
 
@@ -53,7 +54,7 @@ class Parsing(Result):
             uses = show({parameter: "/".join(values) for parameter, values in tree.values.items()})
             lines += ["", f"Parse {number} uses {uses or 'universal rules only'}", str(tree)]
         if self.trees and self.parses > len(self.trees):
-            lines += ["", f"… and {self.parses - len(self.trees):,} more; raise --trees to see them."]
+            lines += ["", *and_more(self.parses, len(self.trees), "; raise --trees to see them.")]
         return "\n".join(lines)
 
 

@@ -1,1 +1,1 @@
-"""Talking to z3, in standard SMT-LIB text."""
+"""Queries to z3 in standard SMT-LIB text, and the encodings that they share."""

@@ -3,12 +3,15 @@
 import re
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
 from learnability.spaces.errors import InputError
 from learnability.verify.smt.terms import all_of
+
+if TYPE_CHECKING:
+    import z3
 
 Status: TypeAlias = Literal["sat", "unsat", "unknown"]
 BOOLEAN = "propositional"  # not an SMT-LIB logic: it selects z3's SAT engine
@@ -31,6 +34,11 @@ class Solver:
         if not 0 < self.budget < float("inf"):
             raise InputError(f"the budget must be a positive number, not {self.budget}.")
 
+    def keep(self, query: "Query", status: Status, *assumptions: str) -> None:
+        """Save a check as evidence, if evidence is wanted."""
+        if self.saved is not None:
+            self.saved.append((query.name, query.script(*assumptions, status=status)))
+
     def query(self, name: str, logic: str = BOOLEAN) -> "Query":
         """An empty query with a context of its own. `name` becomes part of a file name."""
         return Query(self, name, logic)
@@ -52,10 +60,10 @@ class Query:
     logic: str
     lines: list[str] = field(default_factory=list)
     _sent: int = 0
-    _z3: Any = None
+    _z3: "z3.Solver | None" = None
     _checks: int = 0
-    _model: Any = None
-    _constants: dict[str, Any] = field(default_factory=dict)
+    _model: "z3.ModelRef | None" = None
+    _constants: dict[str, "z3.FuncDeclRef"] = field(default_factory=dict)
 
     def declare(self, *symbols: str, sort: str = "Bool") -> None:
         """Declare constants."""
@@ -80,15 +88,16 @@ class Query:
         if self._z3 is None:
             self._z3 = _engine(self.logic == BOOLEAN)
         self._checks += 1
-        guard = f"assumed!{self._checks}"
-        guarded = [f"(declare-const {guard} Bool) (assert (=> {guard} {all_of(assumptions)}))"]
-        self._z3.from_string("\n".join(self.lines[self._sent :] + guarded * bool(assumptions)))
+        unsent, guard = self.lines[self._sent :], f"assumed!{self._checks}"
+        if assumptions:  # z3 assumes only literals, so a fresh one implies the terms
+            unsent.append(f"(declare-const {guard} Bool) (assert (=> {guard} {all_of(assumptions)}))")
+        self._z3.from_string("\n".join(unsent))
         self._sent = len(self.lines)
-        literals = [z3.Bool(guard, self._z3.ctx)] * bool(assumptions)
+        literals = [z3.Bool(guard, self._z3.ctx)] if assumptions else []
         status = _decide(self._z3, self.logic == BOOLEAN, self.solver.budget, *literals)
         self._model = self._z3.model() if status == "sat" else None
-        if keep and self.solver.saved is not None:
-            self.solver.saved.append((self.name, self.script(*assumptions, status=status)))
+        if keep:
+            self.solver.keep(self, status, *assumptions)
         return status
 
     @property
@@ -97,21 +106,23 @@ class Query:
         return 0.0 if self._z3 is None else _steps(self._z3) / STEPS_PER_UNIT
 
     def value(self, symbol: str) -> bool:
-        """A Boolean constant in the last model. One that the solver did not need is false."""
+        """The value of a Boolean constant in the last model. One that the solver did not need is false."""
         import z3
 
+        assert self._model is not None, "the last check found no model"
         # z3's C functions, because its Python wrappers take ten times as long.
         if symbol not in self._constants:
-            self._constants[symbol] = z3.Bool(symbol, self._z3.ctx).decl()
-        context = self._z3.ctx.ref()
+            self._constants[symbol] = z3.Bool(symbol, self._model.ctx).decl()
+        context = self._model.ctx.ref()
         found = z3.Z3_model_get_const_interp(context, self._model.model, self._constants[symbol].ast)
         return bool(found and z3.Z3_get_bool_value(context, found) == z3.Z3_L_TRUE)
 
     def number(self, symbol: str) -> int:
-        """An integer constant in the last model."""
+        """The value of an integer constant in the last model."""
         import z3
 
-        return int(self._model.eval(z3.Int(symbol, self._z3.ctx), model_completion=True).as_long())
+        assert self._model is not None, "the last check found no model"
+        return int(self._model.eval(z3.Int(symbol, self._model.ctx), model_completion=True).as_long())
 
     def script(self, *assumptions: str, status: Status = "unknown") -> str:
         """One check as a file that any SMT-LIB solver reads."""
@@ -127,14 +138,15 @@ class Query:
 def solve_again(script: str, budget: float) -> bool | None:
     """Whether a saved script has the answer that it states, or None if either answer is `unknown`.
 
-    One with other commands than ours does not: z3 would obey a command that writes or reads a file.
+    A script with any command that we do not write is rejected unsolved, since z3 would obey a command that
+    writes or reads a file.
     """
     import z3
 
     parts = re.fullmatch(
         r"(?s)\(set-logic (\w+)\)\n\(set-info :status (sat|unsat|unknown)\)\n(.*)\(check-sat\)\n", script
     )
-    if not parts or not _only_states(body := re.sub(";.*", "", parts[3])):
+    if not parts or not _only_declares_and_asserts(body := re.sub(";.*", "", parts[3])):
         return False
     boolean = parts[1] == "QF_UF" and not re.search(r"\((declare-(?!const \S+ Bool\))|define-)", body)
     solver = _engine(boolean)
@@ -146,7 +158,7 @@ def solve_again(script: str, budget: float) -> bool | None:
     return None if found == "unknown" else found == parts[2]
 
 
-def _only_states(body: str) -> bool:
+def _only_declares_and_asserts(body: str) -> bool:
     """Whether every command declares, defines or asserts."""
     text = np.frombuffer(body.encode(), np.uint8)
     brackets = np.flatnonzero((text == ord("(")) | (text == ord(")")))
@@ -157,18 +169,24 @@ def _only_states(body: str) -> bool:
     return allowed and not re.search(r'["|#]', body) and not (depth < 0).any()
 
 
-def _engine(boolean: bool) -> Any:
+def _engine(boolean: bool) -> "z3.Solver":
+    """A z3 solver in a fresh context: the SAT engine for a Boolean query, or else the general one."""
     import z3
 
     return z3.SolverFor("QF_FD", ctx=z3.Context()) if boolean else z3.Solver(ctx=z3.Context())
 
 
-def _steps(solver: Any) -> int:
+def _steps(solver: "z3.Solver") -> int:
+    """How far z3's resource counter has run."""
     return int(dict(list(solver.statistics())).get("rlimit count", 0))
 
 
-def _decide(solver: Any, boolean: bool, budget: float, *assumptions: Any) -> Status:
-    """z3 takes Ctrl-C for itself. Its SAT engine says so; the others may only stop short of both limits."""
+def _decide(solver: "z3.Solver", boolean: bool, budget: float, *assumptions: "z3.BoolRef") -> Status:
+    """Run one check within a budget, and raise `KeyboardInterrupt` if the user interrupted it.
+
+    z3 catches Ctrl-C itself. Its SAT engine reports that. The other engines may report only a cancellation,
+    which we take for Ctrl-C if it came before both the step limit and the time limit.
+    """
     import z3
 
     steps = min(max(1, int(budget * STEPS_PER_UNIT)), 2**32 - 1)

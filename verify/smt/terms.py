@@ -4,8 +4,7 @@ Constants are folded away, so no term holds an empty `and` or `or`, which other 
 Symbols are ours, never users' text.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import combinations
+from collections.abc import Iterable
 
 TRUE, FALSE = "true", "false"
 
@@ -14,11 +13,13 @@ def _joined(operator: str, terms: Iterable[str], neutral: str, absorbing: str) -
     kept = [term for term in terms if term != neutral]
     if absorbing in kept:
         return absorbing
-    return f"({operator} {' '.join(kept)})" if len(kept) > 1 else kept[0] if kept else neutral
+    if len(kept) > 1:
+        return f"({operator} {' '.join(kept)})"
+    return kept[0] if kept else neutral
 
 
 def all_of(terms: Iterable[str]) -> str:
-    """Their conjunction.
+    """The conjunction of some terms.
 
     >>> all_of(["a", TRUE, negated("b")]), all_of([])
     ('(and a (not b))', 'true')
@@ -27,13 +28,17 @@ def all_of(terms: Iterable[str]) -> str:
 
 
 def any_of(terms: Iterable[str]) -> str:
-    """Their disjunction."""
+    """The disjunction of some terms."""
     return _joined("or", terms, FALSE, TRUE)
 
 
 def negated(term: str) -> str:
-    """Its negation."""
-    return FALSE if term == TRUE else TRUE if term == FALSE else f"(not {term})"
+    """The negation of a term."""
+    if term == TRUE:
+        return FALSE
+    if term == FALSE:
+        return TRUE
+    return f"(not {term})"
 
 
 def implies(premise: str, conclusion: str) -> str:
@@ -44,8 +49,3 @@ def implies(premise: str, conclusion: str) -> str:
 def iff(left: str, right: str) -> str:
     """The biconditional."""
     return f"(= {left} {right})"
-
-
-def exactly_one(terms: Sequence[str]) -> str:
-    """One is true and the others are not. The text is quadratic, so keep them few."""
-    return all_of([any_of(terms), *(negated(all_of(pair)) for pair in combinations(terms, 2))])

@@ -192,7 +192,7 @@ def test_an_interrupted_write_keeps_the_old_file():
 def test_ctrl_c_stops_the_solver():
     Path("hard.py").write_text(
         "from learnability.verify.smt.queries import Solver\n"
-        "from learnability.verify.smt.terms import exactly_one\n"
+        "from learnability.verify.smt.cardinality import exactly_one\n"
         "import z3\n"
         "query = Solver(600).query('pigeons')\n"
         "holes = [[f'p{p}h{h}' for p in range(30)] for h in range(29)]\n"

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from support import cvc5_status
 
 from learnability.verify.smt import terms
+from learnability.verify.smt.cardinality import exactly_one
 from learnability.verify.smt.queries import BOOLEAN, Solver, solve_again
 
 NAMES = ["a", "b", "c"]
@@ -19,7 +20,7 @@ WORLDS = list(product([False, True], repeat=3))
 # A formula is its text, and its truth in each world.
 ATOMS = [(name, [world[n] for world in WORLDS]) for n, name in enumerate(NAMES)]
 ATOMS += [(terms.TRUE, [True] * 8), (terms.FALSE, [False] * 8)]
-JOINS = [(terms.all_of, all), (terms.any_of, any), (terms.exactly_one, lambda values: sum(values) == 1)]
+JOINS = [(terms.all_of, all), (terms.any_of, any), (exactly_one, lambda values: sum(values) == 1)]
 JOINS += [(lambda texts: terms.implies(terms.all_of(texts), terms.FALSE), lambda values: not all(values))]
 
 
@@ -50,7 +51,7 @@ def pigeons(budget, logic=BOOLEAN, size=7):
     query = Solver(budget).query("pigeons", logic)
     holes = [[f"p{p}h{h}" for p in range(size + 1)] for h in range(size)]
     query.declare(*(name for hole in holes for name in hole))
-    query.require(*map(terms.exactly_one, [*holes, *zip(*holes, strict=True)]))
+    query.require(*map(exactly_one, [*holes, *zip(*holes, strict=True)]))
     return query
 
 

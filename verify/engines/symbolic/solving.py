@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 from learnability.spaces.symbolic.terms import FALSE, TRUE, Atom, Term, Variable
 from learnability.verify.smt import terms as smt
+from learnability.verify.smt.abbreviations import Abbreviations
 from learnability.verify.smt.queries import Solver
 
 Point: TypeAlias = dict[Variable, int]
@@ -62,7 +63,7 @@ class Constraints:
     def __init__(self, effort: Effort, name: str, *terms: Term):
         self.effort, self.query = effort, effort.solver.query(name)
         self._ladders: dict[Variable, list[str]] = {}
-        self._gates: dict[str, str] = {}
+        self._abbreviate = Abbreviations(self.query, "g")
         self._texts: dict[int, str] = {}
         self._alive: list[Term] = []
         self._charged = 0
@@ -114,11 +115,7 @@ class Constraints:
         return term.fold(self._atom, lambda parts: self._gate(smt.all_of(parts)), smt.negated, self._texts)
 
     def _gate(self, text: str) -> str:
-        if not text.startswith("(and"):
-            return text
-        if text not in self._gates:
-            self._gates[text] = self.query.define(f"g{len(self._gates)}", text)
-        return self._gates[text]
+        return self._abbreviate(text) if text.startswith("(and") else text
 
     def _atom(self, atom: Atom) -> str:
         variable, k = atom

@@ -13,6 +13,7 @@ from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Event, count, table
+from learnability.verify.core.truncation import and_more
 from learnability.verify.families.deduction.fixed_point import Limit, traps
 
 SUBSET, UNNATURAL, AMBIGUITY = "a subset", "equivalents that are no natural class", "plain ambiguity"
@@ -39,8 +40,8 @@ class Stalls:
             (show(s.subspace) or "nothing", f"{s.grammars:,}", f"{len(s.targets):,}", "; ".join(s.causes))
             for s in self.stalls[:12]
         ]
-        more = f"\n… and {len(self.stalls) - 12:,} more; --json lists them" * (len(self.stalls) > 12)
-        return table(rows, ["Stalls having set", "Grammars left", "Targets", "Why"]) + more
+        headers = ["Stalls having set", "Grammars left", "Targets", "Why"]
+        return "\n".join([table(rows, headers), *and_more(len(self.stalls), 12)])
 
 
 def _closure(observer: Observer, grammars: Mask) -> Mask:

@@ -11,22 +11,30 @@ from functools import cache
 import numpy as np
 
 from learnability.learners.designs.stages import Rule, inside
-from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.bits import Mask
 from learnability.verify.families.designs.paths import Paths
-from learnability.verify.families.designs.steps import Names, Steps, Values
+from learnability.verify.families.designs.steps import RunEncoding, Values
+from learnability.verify.smt.abbreviations import Abbreviations
+from learnability.verify.smt.cardinality import declare_exclusive
+from learnability.verify.smt.diagrams import decision_diagram
 from learnability.verify.smt.queries import Query
 from learnability.verify.smt.terms import FALSE, TRUE, all_of, any_of, iff, implies, negated
 
 
 class Encoding:
-    """Asserts that the run ends wrongly. Say which targets are in question with `among`."""
+    """A query whose models are the runs of a design that end wrongly.
+
+    Check it under `among` or `is_target` to say which targets are in question. Each method that returns a
+    string returns the term that says what its docstring states.
+    """
 
     def __init__(self, query: Query, paths: Paths):
-        self.query, self.name, self.space, self.goals = query, Names(query), paths.goals.space, paths.goals
+        self.query, self.abbreviate = query, Abbreviations(query)
+        self.space, self.goals = paths.goals.space, paths.goals
         self.target, self.survivor = self._grammar("target"), self._grammar("survivor")
         occurs = cache(lambda cue: self.among(paths.occurrence.present(cue)))
-        self.steps = Steps(self.name, self.space.parameters, paths.stages, occurs)
-        goal = self._speaking(self.goals.accept_supersets)
+        self.steps = RunEncoding(self.abbreviate, self.space.parameters, paths.stages, occurs)
+        goal = self._goal_terms(self.goals.accept_supersets)
         query.require(any_of([negated(self._goal_remains(goal)), self._wrong_survivor(goal)]))
 
     def among(self, grammars: Mask) -> str:
@@ -46,22 +54,26 @@ class Encoding:
         return self.space.index(grammar), [rule for rule, fired in self.steps.fired.items() if value(fired)]
 
     def _grammar(self, role: str) -> Values:
+        """Declare an unknown grammar, with exactly one value of each parameter."""
         grammar = {
             parameter: {value: f"{role}{p}_{v}" for v, value in enumerate(values)}
             for p, (parameter, values) in enumerate(self.space.parameters.items())
         }
-        self.query.require(*[self.name.at_most_one(list(symbols.values())) for symbols in grammar.values()])
+        self.query.require(
+            *[declare_exclusive(self.abbreviate, list(symbols.values())) for symbols in grammar.values()]
+        )
         return grammar
 
     def _goal_remains(self, goal: Sequence[str]) -> str:
         """The target remains, or another goal does. A competition never removes a goal."""
-        leaves, candidates = [[term] for term in goal], np.flatnonzero([term != FALSE for term in goal])
+        leaves = [[term] for term in goal]
+        candidates = np.flatnonzero([term != FALSE for term in goal])
         for rule, fired in self.steps.fired.items():
             for region in rule.removes:
                 for g in candidates[inside(self.space, region, candidates)].tolist():
                     leaves[g].append(negated(fired))
         consistent = [any_of(values.values()) for values in self.steps.open.values()]
-        other = self._some([self.name(all_of(leaf)) for leaf in leaves], self.steps.open)
+        other = self._some([self.abbreviate(all_of(leaf)) for leaf in leaves], self.steps.open)
         return any_of([self.steps.remains(self.target), all_of([*consistent, other])])
 
     def _wrong_survivor(self, goal: Sequence[str]) -> str:
@@ -70,41 +82,32 @@ class Encoding:
         same = all_of(
             iff(symbol, survivor[p][v]) for p in self.target for v, symbol in self.target[p].items()
         )
-        covers = TRUE if competed == FALSE else self._some(self._speaking(supersets=True), survivor)
-        legal, right = (
-            self._some([TRUE] * len(self.space), survivor),
-            any_of([same, self._some(goal, survivor)]),
-        )
+        covers = TRUE if competed == FALSE else self._some(self._goal_terms(supersets=True), survivor)
+        legal = self._some([TRUE] * len(self.space), survivor)
+        right = any_of([same, self._some(goal, survivor)])
         return all_of([legal, self.steps.remains(survivor), implies(competed, covers), negated(right)])
 
-    def _speaking(self, supersets: bool) -> list[str]:
-        """For each grammar: the target has its language, or part of it. False where only itself could."""
+    def _goal_terms(self, supersets: bool) -> list[str]:
+        """For each grammar, that the target has its language or, with `supersets`, part of its language.
+
+        Where only the grammar itself could be such a target, the term is false: callers cover that case.
+        """
         space = self.space
         members = space.by_language(range(len(space)))
-        below = [[language] * (len(grammars) > 1) for language, grammars in enumerate(members)]
-        for language, above in enumerate(self.goals.above if supersets else []):
-            for larger in above[above != language].tolist():
-                below[larger].append(language)
-        speaks = cache(lambda language: self.name(any_of(map(self.is_target, members[language]))))
-        terms = [self.name(any_of(map(speaks, languages))) for languages in below]
+        below = [[language] if len(grammars) > 1 else [] for language, grammars in enumerate(members)]
+        if supersets:
+            for language, above in enumerate(self.goals.above):
+                for larger in above[above != language].tolist():
+                    below[larger].append(language)
+        speaks = cache(lambda language: self.abbreviate(any_of(map(self.is_target, members[language]))))
+        terms = [self.abbreviate(any_of(map(speaks, languages))) for languages in below]
         return [terms[language] for language in space.language_of.tolist()]
 
     def _some(self, leaves: Sequence[str], allowed: Values) -> str:
         """Some legal grammar has a true leaf and only allowed values. Each parameter must allow a value."""
-        terms = {FALSE: 0}
-        nodes: Indices = np.array([terms.setdefault(leaf, len(terms)) for leaf in leaves])
-        rows = self.space.settings
-        for p, values in reversed(list(enumerate(allowed.values()))):
-            new = np.r_[True, (rows[1:, :p] != rows[:-1, :p]).any(axis=1)]
-            children = np.zeros((new.sum(), len(values)), np.intp)
-            children[np.cumsum(new) - 1, rows[:, p]] = nodes
-            distinct, kind = np.unique(children, axis=0, return_inverse=True)
-            named, tests = list(terms), list(values.values())
-            made = [self._decision(tests, [named[child] for child in row]) for row in distinct.tolist()]
-            nodes, rows = np.array([terms.setdefault(t, len(terms)) for t in made])[kind.ravel()], rows[new]
-        return list(terms)[int(nodes[0])]
+        tests = [list(values.values()) for values in allowed.values()]
 
-    def _decision(self, tests: Sequence[str], children: Sequence[str]) -> str:
-        if len(set(children)) == 1:
-            return children[0]
-        return self.name(any_of(map(all_of, zip(tests, children, strict=True))))
+        def branch(parameter: int, children: list[str]) -> str:
+            return self.abbreviate(any_of(map(all_of, zip(tests[parameter], children, strict=True))))
+
+        return decision_diagram(self.space.settings, list(map(len, tests)), leaves, FALSE, branch)

@@ -17,9 +17,10 @@ from learnability.verify.core.results import count
 from learnability.verify.engines.symbolic.exists_forall import witness
 from learnability.verify.engines.symbolic.question import Finding, Question, read
 from learnability.verify.engines.symbolic.solving import Constraints, Point, holds
-from learnability.verify.families.designs.steps import Names, Steps
+from learnability.verify.families.designs.steps import RunEncoding
 from learnability.verify.families.designs.symbolic_cues import Sightings, tokens
 from learnability.verify.families.designs.symbolic_runs import replayed, route, spares, survivor, within
+from learnability.verify.smt.abbreviations import Abbreviations
 
 EMPTY = Term((Variable("failure", "no grammar remains", 2), 1))
 
@@ -91,7 +92,9 @@ class Runs:
     def __init__(self, question: Question, sightings: Sightings, stages: Sequence[Stage], lemmas: list[Term]):
         self.question, self.sightings, self.stages, self.guesses = question, sightings, stages, counter()
         self.wrong = wrong = Constraints(question.effort, "design-run", question.asked, *lemmas)
-        steps = Steps(Names(wrong.query), question.values, stages, lambda c: wrong.written(sightings.flag(c)))
+        steps = RunEncoding(
+            Abbreviations(wrong.query), question.values, stages, lambda c: wrong.written(sightings.flag(c))
+        )
         self.fired = {rule: wrong.adopted(symbol) for rule, symbol in steps.fired.items()}
         self.open = {p: {v: wrong.adopted(symbol) for v, symbol in steps.open[p].items()} for p in steps.open}
         self.competed, self.other = wrong.adopted(steps.competed), question.grammar("other")

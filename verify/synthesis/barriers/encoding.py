@@ -21,6 +21,7 @@ import numpy as np
 from learnability.learners.moves import Moves
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices, Mask
+from learnability.verify.smt.cardinality import sequential_counter
 from learnability.verify.smt.queries import Query
 from learnability.verify.smt.terms import FALSE, TRUE, all_of, any_of, implies, negated
 
@@ -103,14 +104,8 @@ class Encoding:
 
     def barring_at_least(self, most: int) -> list[str]:
         """For each n up to `most`, a term that is true if the first stage bars n values or more."""
-        counts = [TRUE] + [FALSE] * most
-        for v in self.values:
-            one_more = [all_of([count, negated(self.open(0, v))]) for count in counts]
-            counts[1:] = [
-                self.query.define(f"barred_{v}_{n}", any_of([counts[n], one_more[n - 1]]))
-                for n in range(1, most + 1)
-            ]
-        return counts
+        barred = (negated(self.open(0, v)) for v in self.values)
+        return sequential_counter(self.query, "barred", barred, most)
 
     def _at(self, trap: Trap, stage: int, grammar: int) -> str:
         return (

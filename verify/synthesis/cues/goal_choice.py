@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from learnability.spaces.bits import Indices, Mask
+from learnability.verify.smt.cardinality import exactly_one
 from learnability.verify.smt.queries import Query, Solver
-from learnability.verify.smt.terms import FALSE, TRUE, all_of, any_of, exactly_one
+from learnability.verify.smt.terms import FALSE, TRUE, all_of, any_of
 from learnability.verify.synthesis.cues.task import Task
 
 CHECK_COST = 0.02  # the budget that a check takes even if the solver has nothing to do

@@ -10,16 +10,17 @@ branches of a step come in the order of their blocks. Moving such a step forward
 """
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import combinations
 
 import numpy as np
 
+from learnability.verify.smt.cardinality import at_most_one
+from learnability.verify.smt.diagrams import decision_diagram
 from learnability.verify.smt.terms import FALSE, TRUE, all_of, any_of, iff, implies, negated
 from learnability.verify.synthesis.cues.goal_choice import Budget, Choosing
 from learnability.verify.synthesis.cues.task import Block, Step, Task
 
 FIRST_TARGETS, MORE_TARGETS = 8, 4
+ACCEPT, REJECT = -2, -1  # the leaves of a decision diagram
 
 
 def design_within(task: Task, budget: Budget, cues: int, targets: list[int]) -> list[Step] | None:
@@ -32,10 +33,6 @@ def design_within(task: Task, budget: Budget, cues: int, targets: list[int]) -> 
         assert not set(failing) & set(targets)
         targets += failing[:: -(-len(failing) // MORE_TARGETS)]
     return None
-
-
-def _at_most_one(terms: Sequence[str]) -> str:
-    return all_of(negated(all_of(pair)) for pair in combinations(terms, 2))
 
 
 def _same(one: Sequence[str], other: Sequence[str]) -> str:
@@ -82,7 +79,7 @@ class _Slots:
         `taken` says which values the blocks of the step have so far, and is returned for the next slot.
         """
         require, keeps, opens = self.query.require, self.keeps[b], self.opens[b]
-        require(_at_most_one(self.about[b]))
+        require(at_most_one(self.about[b]))
         for about, span in zip(self.about[b], self.task.spans, strict=True):
             require(
                 iff(about, any_of(keeps[i] for i in span)), negated(all_of(self.bars[b][i] for i in span))
@@ -111,32 +108,38 @@ class _Slots:
             self.query.require(implies(keeps, any_of([self.opens[b], *self.keeps[b - 1][: i + 1]])))
 
     def _one_per_value(self) -> None:
-        self.query.require(*map(_at_most_one, self.keeps + self.otherwise))
+        self.query.require(*map(at_most_one, self.keeps + self.otherwise))
         for i in range(len(self.task.everything)):
             defaults = [all_of([self.opens[b], self.otherwise[b][i]]) for b in self.slots]
-            self.query.require(_at_most_one([row[i] for row in self.keeps] + defaults))
+            self.query.require(at_most_one([row[i] for row in self.keeps] + defaults))
 
     def _restrict_to_family(self) -> None:
-        """A reduced decision diagram of the family's rows, once for each slot."""
-        nodes: list[tuple[int, int, int]] = []  # (target, if false, if true); -1 rejects and -2 accepts
+        """Require each slot's row of `holds` to be that of some cue, by a copy of one decision diagram."""
+        nodes: list[tuple[int, int, int]] = []  # (position of a target, node if false, node if true)
 
-        @cache
-        def node(position: int, rests: frozenset[bytes]) -> int:
-            if not rests or position == len(self.targets):
-                return -2 if rests else -1
-            low, high = (node(position + 1, frozenset(r[1:] for r in rests if r[0] == x)) for x in (0, 1))
-            if low == high:
-                return low
-            nodes.append((position, low, high))
+        def branch(position: int, children: list[int]) -> int:
+            nodes.append((position, children[0], children[1]))
             return len(nodes) - 1
 
-        root = node(0, frozenset(self.rows))
+        rows = np.frombuffer(b"".join(sorted(self.rows)), np.uint8).reshape(len(self.rows), -1)
+        root = decision_diagram(rows, [2] * len(self.targets), [ACCEPT] * len(rows), REJECT, branch)
+        numbers: dict[int, int] = {}
+
+        def number_in_postorder(node: int) -> None:
+            if node not in (ACCEPT, REJECT) and node not in numbers:
+                for child in nodes[node][1:]:
+                    number_in_postorder(child)
+                numbers[node] = len(numbers)
+
+        number_in_postorder(root)
         for b, holds in enumerate(self.holds):
-            names = [*(f"node_{b}_{n}" for n in range(len(nodes))), TRUE, FALSE]
-            self.query.declare(*names[:-2])
-            for name, (position, low, high) in zip(names, nodes, strict=False):
-                self.query.require(any_of([negated(name), holds[position], names[low]]))
-                self.query.require(any_of([negated(name), negated(holds[position]), names[high]]))
+            names = {node: f"node_{b}_{number}" for node, number in numbers.items()}
+            self.query.declare(*names.values())
+            names |= {ACCEPT: TRUE, REJECT: FALSE}
+            for node in numbers:
+                position, low, high = nodes[node]
+                self.query.require(any_of([negated(names[node]), holds[position], names[low]]))
+                self.query.require(any_of([negated(names[node]), negated(holds[position]), names[high]]))
             self.query.require(names[root])
 
     def _run(self, position: int) -> list[str]:

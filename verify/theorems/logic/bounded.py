@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from itertools import count, pairwise, product
 from math import prod
 
+from learnability.verify.smt.abbreviations import Abbreviations
 from learnability.verify.smt.queries import Query, Status
 from learnability.verify.strategies.cases import Case, Edit, numbered
 from learnability.verify.theorems.logic.finite import Finite
@@ -77,7 +78,8 @@ class Sketch:
         if forms is None and shape.grammars > MOST_GRAMMARS_FOR_SETS:
             raise NotApplicable(f"is about more than {MOST_GRAMMARS_FOR_SETS} grammars")
         self.query, self.shape, self.guessing = query, shape, False
-        self._numbers, self._names, self._unknowns = count(), dict[str, Truth](), list[Truth]()
+        self._numbers, self._unknowns = count(), list[Truth]()
+        self._abbreviate = Abbreviations(query, "d", self._numbers)
         self.settings = list(product(*map(range, shape.values)))
         self.legal = self._variables(shape.grammars) if shape.illegal else [TRUE] * shape.grammars
         single = [self._edited_form()] if shape.edit in ("add-form", "remove-form") else []
@@ -98,9 +100,7 @@ class Sketch:
         """A symbol for a term, or the term if it is a literal. Equal terms share one."""
         if value.term.count(" ") < 2:
             return value
-        if value.term not in self._names:
-            self._names[value.term] = Truth(self.query.define(f"d{next(self._numbers)}", value.term))
-        return self._names[value.term]
+        return Truth(self._abbreviate(value.term))
 
     def require(self, condition: Truth) -> None:
         """Keep only the spaces that meet a condition."""
