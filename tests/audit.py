@@ -14,7 +14,7 @@ PARTS = {
     "proviso": (
         "What needs a proviso",
         "These general statements fail in small spaces, mostly because of equivalent grammars. "
-        "Each has a corrected form that is proved.",
+        "Each has a corrected form that is proved, for all sizes or for small spaces.",
     ),
     "slip": ("Slips", "A word or figure is wrong, and no argument depends on it."),
     "settled": ("Open questions", "The thesis asks, guesses, or leaves the search or calculation undone."),
@@ -41,9 +41,9 @@ def address(file):
 
 
 def bound(claim):
-    if (claim.kind, claim.expect) != ("theorem", "proved"):
+    if claim.kind != "theorem":
         return ""
-    return " for all sizes" if "all-sizes" in claim.earns else " for small spaces"
+    return {"proved": " for all sizes", "bounded": ": proved for small spaces only"}.get(claim.expect, "")
 
 
 def row(filed):

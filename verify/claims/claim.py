@@ -52,7 +52,7 @@ class Claim(BaseModel):
 
     name: Annotated[str, Filled]
     kind: str = "learnability"
-    expect: Literal["proved", "refuted", "tested"]
+    expect: Literal["proved", "bounded", "tested", "refuted"]
     statement: str = ""  # the claim in one sentence
     source: str = ""  # where it comes from, such as "4.3, Table 4.3.5"
     finding: Literal["holds", "mistake", "settled", "beyond"] | None = None  # what it shows about its source

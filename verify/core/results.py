@@ -19,8 +19,8 @@ from learnability.verify.core.truncation import and_more
 if TYPE_CHECKING:
     from learnability.verify.core.problem import Problem
 
-Verdict: TypeAlias = Literal["proved", "refuted", "unknown", "tested"]
-EXIT_CODES = {"proved": 0, "tested": 0, "found": 0, "refuted": 1, "none": 1, "unknown": 3}
+Verdict: TypeAlias = Literal["proved", "refuted", "unknown", "bounded", "tested"]
+EXIT_CODES = {"proved": 0, "bounded": 0, "tested": 0, "found": 0, "refuted": 1, "none": 1, "unknown": 3}
 HIDDEN = {"json": False}  # the metadata of a field that `--json` leaves out
 
 

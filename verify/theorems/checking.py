@@ -114,8 +114,13 @@ def _passed(theorem: Theorem, solver: Solver, trial: Trial, bounded: Bounded, ob
         *[f"z3 for all sizes: proved {sum(steps)} of {count(len(steps), 'induction step')}."] * bool(steps),
         *[f"z3 for all sizes: {outcome}."] * (everywhere or not steps),
     ]
-    verdict: Verdict = "proved" if everywhere or ways["bounded"] else "unknown" if undecided else "tested"
-    scope = "every finite space" if everywhere else up_to if ways["bounded"] else cases
+    verdict: Verdict
+    if everywhere:
+        verdict, scope = "proved", "every finite space"
+    elif ways["bounded"]:
+        verdict, scope = "bounded", up_to
+    else:
+        verdict, scope = "unknown" if undecided else "tested", cases
     needed = {name: shown or bounded.shows(name) for name, shown in trial.premises.items()}
     earned = [way for way in ways if ways[way]]
     return Report(theorem.name, verdict, scope, earned, methods, trial.tried, trial.met, needed)

@@ -111,7 +111,8 @@ def test_a_bounded_proof_states_its_bound():
         return ~parameters_at_least(s, 4)
 
     report = check_theorem(theorem(at_most_three_parameters))
-    assert (report.verdict, report.earned) == ("proved", ["tested", "bounded"]) and "2×2×2" in report.scope
+    assert (report.verdict, report.earned) == ("bounded", ["tested", "bounded"]) and "2×2×2" in report.scope
+    assert report.exit_code == 0 and str(report).startswith("bounded: ")
     larger = theorem(spaces=spaces(min_parameters=4, max_parameters=4))(at_most_three_parameters)
     assert check_theorem(larger).verdict == "refuted"
 
@@ -217,6 +218,41 @@ def test_a_claim_holds_a_theorem_to_its_particulars(keys, mismatch, tmp_path):
     (tmp_path / "c.toml").write_text(f'[[claim]]\nname = "x"\nkind = "theorem"\nexamples = 10\n{keys}\n')
     (claim,) = check([tmp_path / "c.toml"], jobs=1).claims
     assert claim.as_expected == (not mismatch) and mismatch in claim.mismatch
+
+
+SMALL = """
+from learnability.verify.theorems import theorem
+
+@theorem
+def under_four_parameters(s):
+    some = s.some_parameter
+    return ~some(lambda a: some(lambda b: some(lambda c: some(
+        lambda d: (a != b) & (a != c) & (a != d) & (b != c) & (b != d) & (c != d)))))
+
+@theorem
+def under_forty_forms(s, t):
+    try:
+        return ~s.at_least(40, lambda f: s.generates(t, f))
+    except Exception:
+        return True
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "expect", "code", "shown"),
+    [
+        ("under_four_parameters", "proved", 1, 'write expect = "bounded"'),
+        ("under_four_parameters", "bounded", 0, "ok   bounded"),
+        ("under_forty_forms", "proved", 1, "expected proved, but it is tested"),
+        ("under_forty_forms", "bounded", 1, "expected bounded, but it is tested"),
+    ],
+)
+def test_a_claim_expects_its_verdict_by_name(name, expect, code, shown, tmp_path):
+    (tmp_path / "mine.py").write_text(SMALL)
+    keys = f'theorem = "mine.py:{name}"\nexpect = "{expect}"\nexamples = 3'
+    (tmp_path / "c.toml").write_text(f'[[claim]]\nname = "x"\nkind = "theorem"\n{keys}\n')
+    result = run("check", tmp_path / "c.toml", "--jobs", 1)
+    assert result.exit_code == code and shown in result.stdout
 
 
 def test_an_unexpected_failure_is_saved_as_a_table(tmp_path, monkeypatch):

@@ -53,7 +53,12 @@ class Kind(Claim):
                 report, files=report.counterexample.write((context.evidence or FAILURES) / f"{name}.csv")
             )
         wrong = self._table(theorem, report, context) if report.counterexample else self._shortfalls(report)
-        return Outcome(report.verdict, report.scope, str(report), "; ".join(wrong), report)
+        detail = str(report)
+        if (self.expect, report.verdict) == ("proved", "bounded"):
+            detail += (
+                '\nIt is proved only up to a size. If that is all that you claim, write expect = "bounded".'
+            )
+        return Outcome(report.verdict, report.scope, detail, "; ".join(wrong), report)
 
     def _shortfalls(self, report: Report) -> Iterator[str]:
         yield from (f"it has not earned {way}" for way in self.earns if way not in report.earned)
