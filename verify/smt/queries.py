@@ -93,7 +93,10 @@ class Query:
             unsent.append(f"(declare-const {guard} Bool) (assert (=> {guard} {all_of(assumptions)}))")
         self._z3.from_string("\n".join(unsent))
         self._sent = len(self.lines)
-        literals = [z3.Bool(guard, self._z3.ctx)] if assumptions else []
+        # Made even if it is not used: z3 numbers its terms, and which model it finds depends on the numbers.
+        literals = [z3.Bool(guard, self._z3.ctx)]
+        if not assumptions:
+            literals.clear()
         status = _decide(self._z3, self.logic == BOOLEAN, self.solver.budget, *literals)
         self._model = self._z3.model() if status == "sat" else None
         if keep:

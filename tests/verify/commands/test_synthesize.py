@@ -28,7 +28,7 @@ def test_the_written_design_is_proved_and_reliable(tmp_path):
 
 @pytest.mark.parametrize("options", [{}, {"competition": 4}])
 def test_a_long_design_gets_reliable_waits_from_a_bound(monkeypatch, options):
-    monkeypatch.setattr(writing, "MOST_TIMED", 0)
+    monkeypatch.setattr(writing, "MAX_TIMED", 0)
     design = synthesize("cues", "gibson-wexler", **options).design
     assert all(step.wait is None for step in design.steps)
     assert min(target.success for target in markov("gibson-wexler", design=design).targets) >= 0.999
@@ -103,7 +103,7 @@ def test_a_stress_space_gets_a_design_with_classes_of_syllables():
 
 
 def test_a_family_that_is_too_large_is_refused_if_named_and_else_left_out(monkeypatch):
-    monkeypatch.setattr(families, "MOST_CUES", 200)
+    monkeypatch.setattr(families, "MAX_CUES", 200)
     with pytest.raises(LimitError, match="conjunctions"):
         synthesize("cues", "gibson-wexler", family="conjunctions")
     assert (

@@ -1,4 +1,9 @@
-"""z3 proposes a schedule, the learner's moves refute it, and the formula learns why."""
+"""Counterexample-guided inductive synthesis (CEGIS) of a schedule of barriers.
+
+z3 proposes a candidate, and the learner's moves are followed under it. If some target is lost, the formula
+gains clauses that say why. If none is, it must next bar fewer values. The search ends when no candidate is
+left. A schedule is a mask of stages × values, true where the value is allowed.
+"""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -15,23 +20,22 @@ from learnability.verify.families.maturation.explicit import judge
 from learnability.verify.families.maturation.terminals import recurrent_classes
 from learnability.verify.families.search import reachability as reach
 from learnability.verify.families.search.counterexamples import reached
-from learnability.verify.smt.queries import Status
 from learnability.verify.smt.terms import negated
-from learnability.verify.synthesis.barriers.encoding import Encoding, Trap
+from learnability.verify.synthesis.barriers.encoding import ScheduleEncoding, Trap
 
 CANDIDATES = 50  # for each unit of the budget and each number of stages
-COMPARED = 16  # failing targets, of which the one that fails soonest enters
+COMPARED = 16  # failing targets are compared, and the one that fails soonest is added to the formula
 
 
-class Search:
-    """The search for one problem."""
+class ScheduleSearch:
+    """The search for a schedule under which one search learner learns the targets of one problem."""
 
     def __init__(self, problem: Problem[SearchLearner]):
         space, self.problem = problem.space, problem
         self.moves, self.starts = problem.learner.moves(space), problem.learner.starts(space)
         self.targets = np.array([group[0] for group in space.by_language(problem.targets)])
         self.traps = sorted(self._traps(), key=lambda trap: -int(trap.maxima.sum()))
-        self.restricts = _only_restricted(problem.learner, self.moves)
+        self.only_removes_moves = _barriers_only_remove_moves(problem.learner, self.moves)
 
     def needed(self) -> bool:
         """Whether the learner fails without barriers."""
@@ -39,34 +43,41 @@ class Search:
 
     def simplest(self, stages: int) -> tuple[Mask | None, bool]:
         """Of the schedules with this many stages, one that bars fewest values; and whether that is proved."""
-        encoding = Encoding(self.problem.solver.query(f"barriers-{stages}"), self.moves, self.starts, stages)
-        if self.restricts:
-            encoding.avoid(np.logical_or.reduce([trap.maxima for trap in self.traps]))
+        encoding = ScheduleEncoding(
+            self.problem.solver.query(f"barriers-{stages}"), self.moves, self.starts, stages
+        )
+        if self.only_removes_moves:
+            encoding.forbid_starts(np.logical_or.reduce([trap.maxima for trap in self.traps]))
         best: Mask | None = None
         at_least: list[str] = []
         bound: list[str] = []
         for _ in range(max(1, int(CANDIDATES * self.problem.solver.budget))):
-            status: Status = encoding.query.check(*bound, keep=False)
-            if status != "sat":
-                return best, status == "unsat" and encoding.query.check(*bound) == "unsat"
+            status = encoding.query.check(*bound, keep=False)
+            if status == "unknown":
+                return best, False
+            if status == "unsat":  # the verdict rests on this check, so it is made again and kept
+                return best, encoding.query.check(*bound) == "unsat"
             schedule = encoding.schedule()
             if not self._refuted(encoding, schedule):
                 best, barred = schedule, int((~schedule[0]).sum())
-                at_least = at_least or encoding.barring_at_least(barred)
+                if not at_least:
+                    at_least = encoding.barring_at_least(barred)
                 bound = [negated(at_least[barred])]
         return best, False
 
     def _traps(self) -> Iterator[Trap]:
+        """The targets that have a local maximum for the mature learner."""
         for batch in reach.batches(self.moves, self.targets):
             maxima, unsafe = reach.traps(self.moves, batch, self.problem.accept_supersets)
-            if len(some := np.flatnonzero(maxima.any(axis=1))):
+            some = np.flatnonzero(maxima.any(axis=1))
+            if len(some):
                 possible = bits.transpose(reach.possible(self.moves, batch[some]), len(some))
                 yield from map(Trap, batch[some].tolist(), possible, maxima[some], unsafe[some])
 
-    def _refuted(self, encoding: Encoding, schedule: Mask) -> bool:
+    def _refuted(self, encoding: ScheduleEncoding, schedule: Mask) -> bool:
         """Whether a candidate fails. If so, the formula no longer admits it."""
         allowed = np.asarray(schedule[:, encoding.has].all(axis=2))
-        if not self.restricts:
+        if not self.only_removes_moves:
             encoding.exclude(schedule)
             return not self._works(allowed)
         starts = self.starts & allowed[0]
@@ -76,17 +87,18 @@ class Search:
             runs = ((trap, _failure(self.moves, trap, starts, inside)) for trap in traps)
             return ((trap, run) for trap, run in runs if run is not None)
 
-        failing = list(failures(encoding.entered))
+        failing = list(failures(encoding.targets))
         if not failing and (fresh := list(islice(failures(self.traps), COMPARED))):
             failing = [min(fresh, key=lambda failure: len(failure[1]))]
-            encoding.enter(failing[0][0])
+            encoding.add_target(failing[0][0])
         for trap, run in failing:
             for stage, ends in enumerate(run):
                 for grammars in ends:
-                    encoding.cycle(trap, stage, grammars)
+                    encoding.add_recurrent_class(trap, stage, grammars)
         return bool(failing)
 
     def _works(self, allowed: Mask) -> bool:
+        """Whether every target is learned if each stage allows these grammars, by the learner's verdict."""
         space, learner = self.problem.space, self.problem.learner
         stages = [Stage(within, learner.moves(space, within), 1, "") for within in allowed]
         stages.append(Stage(np.ones(len(space), np.bool_), self.moves, None, ""))
@@ -99,22 +111,30 @@ class Search:
 
 
 def _failure(moves: Moves, trap: Trap, here: Mask, inside: Mask) -> list[list[Mask]] | None:
-    """None if the target is learned. Otherwise the unsafe terminal sets of each stage before it is lost."""
+    """How a schedule loses a target, or None if the target is learned.
+
+    The learner starts on the grammars in `here`, and `inside` has the moves that each stage allows. For each
+    stage before the target is lost, the result lists the unsafe recurrent classes of several grammars that
+    the learner can end the stage in.
+    """
     mature, run = trap.possible(moves), []
     for allowed in inside:
         here = reached(moves, mature & allowed, here)
         if trap.maxima[here].any():
             break
-        label, terminal = recurrent_classes(moves, mature & allowed)
-        here &= terminal & trap.unsafe
+        label, recurrent = recurrent_classes(moves, mature & allowed)
+        here &= recurrent & trap.unsafe
         if not here.any():
             return None
         run.append([label == one for one in np.flatnonzero(np.bincount(label[here]) > 1)])
     return run
 
 
-def _only_restricted(learner: SearchLearner, moves: Moves) -> bool:
-    """Whether a move's being possible depends on nothing but whether its end parses, whatever is barred."""
+def _barriers_only_remove_moves(learner: SearchLearner, moves: Moves) -> bool:
+    """Whether a barrier leaves the learner's moves among the allowed grammars as they are.
+
+    It does if a move's being possible depends on nothing but whether the new grammar parses the input.
+    """
     degree = int(moves.degree.max())
     others = [len(values) - 1 for values in moves.space.parameters.values() if len(values) > 1]
     if learner.propose.casefold() == "parameter":

@@ -3,12 +3,12 @@
 `open_k_v` says that value v is allowed in stage k. Every clause is true of every schedule that works, so
 if the clauses have no model, no schedule works.
 
-A target that has refuted a candidate *enters*. It gets a symbol `at_t_k_g` for each grammar g that is
+A target that has refuted a candidate is added. It gets a symbol `at_t_k_g` for each grammar g that is
 unsafe at maturity, which a working schedule makes true if g can be reached in stage k. The starts are
 reached, and so is whatever an open move leads to. A local maximum is not, and nothing unsafe is once the
 learner is mature. Lastly, a learner that reaches a set of grammars with no open way out is still in that set
 when the next stage begins. There are too many sets to say this of all, so it is said of single grammars,
-and of each terminal cycle that a candidate brings to light.
+and of each recurrent class that a candidate brings to light.
 
 This needs a barrier to remove moves and never to add one. For other rules, `exclude` is all there is.
 """
@@ -39,8 +39,8 @@ class Trap(NamedTuple):
         return bits.unpack(self.packed, len(moves.source))
 
 
-class Encoding:
-    """The schedules of a given number of stages. Values are numbered across all the parameters."""
+class ScheduleEncoding:
+    """A query for a schedule with a given number of stages. Values are numbered across all parameters."""
 
     def __init__(self, query: Query, moves: Moves, starts: Mask, stages: int):
         space, self.query, self.moves, self.starts, self.stages = moves.space, query, moves, starts, stages
@@ -48,11 +48,12 @@ class Encoding:
         self.values = range(sum(sizes))
         self.has: Indices = space.settings + np.cumsum([0, *sizes[:-1]])  # grammars × parameters
         self.gains: Indices = self.has[moves.other, space.neighbours.parameter]  # the value that a move sets
-        self.entered: list[Trap] = []
+        self.targets: list[Trap] = []
         self._cycles: set[tuple[int, int, bytes]] = set()
         for k in range(stages):
             query.declare(*(self.open(k, v) for v in self.values))
-            query.require(*(implies(self.open(k - 1, v), self.open(k, v)) for v in self.values if k))
+            if k > 0:
+                query.require(*(implies(self.open(k - 1, v), self.open(k, v)) for v in self.values))
         self.start = {
             g: query.define(f"start_{g}", all_of(self.open(0, v) for v in self.has[g].tolist()))
             for g in np.flatnonzero(starts).tolist()
@@ -60,11 +61,11 @@ class Encoding:
         query.require(any_of(self.start.values()))
 
     def open(self, stage: int, value: int) -> str:
-        """The value is allowed in the stage."""
+        """The term that says that the value is allowed in the stage. At maturity all are."""
         return f"open_{stage}_{value}" if stage < self.stages else TRUE
 
     def schedule(self) -> Mask:
-        """The last model, stages × values."""
+        """The schedule in the last model, as stages × values."""
         return np.array(
             [[self.query.value(self.open(k, v)) for v in self.values] for k in range(self.stages)]
         )
@@ -74,13 +75,13 @@ class Encoding:
         terms = [(self.open(k, v), allowed) for (k, v), allowed in np.ndenumerate(schedule)]
         self.query.require(any_of(negated(term) if allowed else term for term, allowed in terms))
 
-    def avoid(self, maxima: Mask) -> None:
-        """No start is one of these."""
+    def forbid_starts(self, maxima: Mask) -> None:
+        """Require that the first stage allows no start among these grammars."""
         self.query.require(*(negated(start) for g, start in self.start.items() if maxima[g]))
 
-    def enter(self, trap: Trap) -> None:
-        """Add a target."""
-        self.entered.append(trap)
+    def add_target(self, trap: Trap) -> None:
+        """Add the clauses that say that the schedule does not lose this target."""
+        self.targets.append(trap)
         moves, possible = self.moves, trap.possible(self.moves)
         risky = np.flatnonzero(trap.unsafe & ~trap.maxima).tolist()
         at = [[self._at(trap, k, g) for g in range(len(self.starts))] for k in range(self.stages + 1)]
@@ -92,15 +93,15 @@ class Encoding:
             for k in range(self.stages):
                 onward = all_of(implies(self.open(k, v), at[k][h]) for v, h in exits if trap.unsafe[h])
                 self.query.require(implies(at[k][g], onward))
-                self._held(trap, k, [g], (v for v, _ in exits))
+                self._require_stays(trap, k, [g], (v for v, _ in exits))
 
-    def cycle(self, trap: Trap, stage: int, grammars: Mask) -> None:
-        """Add a set of unsafe grammars that was terminal in a candidate."""
+    def add_recurrent_class(self, trap: Trap, stage: int, grammars: Mask) -> None:
+        """Add the clause for a set of unsafe grammars that the learner could not leave under a candidate."""
         members = np.flatnonzero(grammars)
         if len(members) > 1 and (key := (trap.target, stage, members.tobytes())) not in self._cycles:
             self._cycles.add(key)
             exits = trap.possible(self.moves) & grammars[self.moves.source] & ~grammars[self.moves.other]
-            self._held(trap, stage, members.tolist(), np.unique(self.gains[exits]).tolist())
+            self._require_stays(trap, stage, members.tolist(), np.unique(self.gains[exits]).tolist())
 
     def barring_at_least(self, most: int) -> list[str]:
         """For each n up to `most`, a term that is true if the first stage bars n values or more."""
@@ -108,10 +109,12 @@ class Encoding:
         return sequential_counter(self.query, "barred", barred, most)
 
     def _at(self, trap: Trap, stage: int, grammar: int) -> str:
-        return (
-            FALSE if stage == self.stages or trap.maxima[grammar] else f"at_{trap.target}_{stage}_{grammar}"
-        )
+        """The term that says that the learner can reach this unsafe grammar in this stage."""
+        if stage == self.stages or trap.maxima[grammar]:
+            return FALSE
+        return f"at_{trap.target}_{stage}_{grammar}"
 
-    def _held(self, trap: Trap, stage: int, grammars: list[int], exits: Iterable[int]) -> None:
+    def _require_stays(self, trap: Trap, stage: int, grammars: list[int], exits: Iterable[int]) -> None:
+        """Require that a learner on these grammars stays for the next stage, unless an exit is open."""
         inside, still = (any_of(self._at(trap, k, g) for g in grammars) for k in (stage, stage + 1))
         self.query.require(implies(inside, any_of([*(self.open(stage, v) for v in exits), still])))

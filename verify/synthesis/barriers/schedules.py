@@ -20,12 +20,12 @@ from learnability.verify.core.problem import Problem, analysis
 from learnability.verify.core.results import HIDDEN, Proof, Result, count
 from learnability.verify.families.maturation import explicit as verdicts
 from learnability.verify.families.maturation.waits import SUCCESS, waiting
-from learnability.verify.synthesis.barriers.cegis import Search
+from learnability.verify.synthesis.barriers.cegis import ScheduleSearch
 
 
 @dataclass(frozen=True)
 class Schedule(Result):
-    """What the search found."""
+    """The result of `synthesize barriers`: the simplest schedule that was found, or that there is none."""
 
     verdict: Literal["found", "none", "unknown"]
     space: str
@@ -44,18 +44,21 @@ class Schedule(Result):
             lines = [f"none: there is no schedule of up to {stages} under which {learns}."]
         elif self.verdict == "unknown":
             lines = [f"unknown: the budget ran out in the search for a schedule under which {learns}."]
-            lines += [f"There is none of up to {stages}."] * bool(self.stages) + ["Try a larger --budget."]
+            if self.stages:
+                lines.append(f"There is none of up to {stages}.")
+            lines.append("Try a larger --budget.")
         elif not self.barriers:
             lines = [f"found: no barrier is needed, since {learns}."]
         else:
             lines = [f"found: {learns} behind {stages} of barriers:"]
             lines += [f"  --barrier {quote(barrier)}" for barrier in self.barriers]
-            lines += [f"With these times, every target has at least {SUCCESS:.1%} success."] * self.timed
-            lines.append(
-                f"It bars {count(self.barred, 'value')}. None has fewer stages, or as many and bars fewer."
-                if self.simplest
-                else "The budget ran out before a simpler one was found or ruled out."
-            )
+            if self.timed:
+                lines.append(f"With these times, every target has at least {SUCCESS:.1%} success.")
+            if self.simplest:
+                barred = count(self.barred, "value")
+                lines.append(f"It bars {barred}. None has fewer stages, or as many and bars fewer.")
+            else:
+                lines.append("The budget ran out before a simpler one was found or ruled out.")
         return "\n".join([*lines, f"Scope: {self.scope}."])
 
 
@@ -63,7 +66,7 @@ def synthesize_barriers(problem: Problem[Any], *, stages: int = 2) -> Schedule:
     """Search the schedules of up to `stages` stages before maturity. One that is found has been proved."""
     if type(stages) is not int or stages < 1:
         raise InputError(f"stages must be a whole number of at least 1, not {stages!r}.")
-    space, search = problem.space, Search(replace(problem, learner=searching(problem.learner)))
+    space, search = problem.space, ScheduleSearch(replace(problem, learner=searching(problem.learner)))
     scope = problem.scope("each stage allows some values of each parameter", verdicts.IN_THE_LIMIT)
     answer = Schedule("none", space.name, problem.learner.name, scope, stages)
     if not search.needed():

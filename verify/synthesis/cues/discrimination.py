@@ -13,16 +13,20 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices
-from learnability.verify.synthesis.cues.goal_choice import Budget
-from learnability.verify.synthesis.cues.task import Block, Step, Task, When
+from learnability.verify.synthesis.cues.budget import SearchBudget
+from learnability.verify.synthesis.cues.task import Block, NumberedStep, Task, When
 
-MOST_BLOCKS = 64  # that are tried for the sake of a smaller design
+MAX_BLOCKS = 64  # further blocks that are tried, for the sake of a smaller design
 WORDS_PER_UNIT = 100_000_000  # of the budget: words read from the table of cues
-QUESTION_COST = 0.000_25  # the budget that a question takes however small it is
+DISCRIMINATOR_COST = 0.000_25  # the budget that a `Discriminator` takes however small it is
 
 
-class Question:
-    """Which value of a parameter does the target have, if it is one of `members`?"""
+class Discriminator:
+    """Finds the steps that tell the values of one parameter apart, among the targets in `members`.
+
+    `settings` has the chosen grammar of every target. Sets of targets are packed bits, cut down to the words
+    that hold a member.
+    """
 
     def __init__(self, task: Task, settings: Indices, members: Indices, parameter: int):
         self.task, self.parameter = task, parameter
@@ -38,6 +42,7 @@ class Question:
         self._touches = np.stack([(self._holds & row[:, None]).any(axis=0) for row in self._having.values()])
 
     def _sufficient(self, block: Set[int] | Block) -> Indices:
+        """The cues of `sufficient`, as positions in `_cues`."""
         return np.flatnonzero(~self._touches[[v not in block for v in self.values]].any(axis=0))
 
     def sufficient(self, block: Block) -> Indices:
@@ -69,8 +74,10 @@ class Question:
         values = set(self.values)
         if self.task.positive:
             return self._both_cued(values - {other}, values - {one})
-        blocks = ((self.cued(values - {without}), within) for within, without in ((one, other), (other, one)))
-        return next((block for block, within in blocks if within in block), None)
+        for within, without in ((one, other), (other, one)):
+            if within in (block := self.cued(values - {without})):
+                return block
+        return None
 
     def _both_cued(self, first: set[int], second: set[int]) -> set[int] | None:
         """Share the values out between a cued part of `first` and one of `second`, and give the former."""
@@ -83,31 +90,42 @@ class Question:
         return self._both_cued(first, second - {value}) or self._both_cued(first - {value}, second)
 
     def any_split(self) -> set[int] | None:
-        """A block by which a step can divide the members."""
-        return next(filter(None, (self.split(self.values[0], other) for other in self.values[1:])), None)
+        """A block by which a step can divide the members, or None if no step divides them."""
+        for other in self.values[1:]:
+            if block := self.split(self.values[0], other):
+                return block
+        return None
 
-    def steps(self, when: When) -> Iterator[Step]:
+    def steps(self, when: When) -> Iterator[NumberedStep]:
         """Right steps with few cues. Among them is one for each two values that a step can tell apart."""
-        values, found = set(self.values), list[set[int]]()
+        values = set(self.values)
         yield self._step(when, [values])
         if len(values) == 1:
             return
+        blocks: list[set[int]] = []
         alone = [{v} for v in self.values if self.cued({v})]
         rest = values.difference(*alone)
-        if alone and (not self.task.positive or self.cued(rest) == rest):
-            found = alone
-            yield self._step(when, [*alone, *[rest] * bool(rest)])
-        for one, other in combinations(sorted(rest if found else values), 2):
-            if not any((one in block) != (other in block) for block in found) and (
-                b := self.split(one, other)
-            ):
-                found.append(b)
-        found += islice(filter(None, (self.cued(touched) for touched, _ in self._reaches)), MOST_BLOCKS)
-        for block in dict.fromkeys(map(frozenset, found if len(values) > 2 else [])):
-            if block != values and (not self.task.positive or self.cued(values - block) == values - block):
+        if alone and self._can_be_last(rest):
+            blocks += alone
+            yield self._step(when, [*alone, rest] if rest else alone)
+        if len(values) == 2:  # there is no other way to divide them
+            return
+        for one, other in combinations(sorted(rest if blocks else values), 2):
+            told_apart = any((one in block) != (other in block) for block in blocks)
+            if not told_apart and (split := self.split(one, other)):
+                blocks.append(split)
+        cued_parts = (self.cued(touched) for touched, _ in self._reaches)
+        blocks += islice(filter(None, cued_parts), MAX_BLOCKS)
+        for block in dict.fromkeys(map(frozenset, blocks)):
+            if block != values and self._can_be_last(values - block):
                 yield self._step(when, [block, values - block])
 
-    def _step(self, when: When, blocks: Sequence[Set[int]]) -> Step:
+    def _can_be_last(self, block: Set[int]) -> bool:
+        """Whether a step can serve this block when its others are cued: by `otherwise`, or by more cues."""
+        return not self.task.positive or self.cued(block) == block
+
+    def _step(self, when: When, blocks: Sequence[Set[int]]) -> NumberedStep:
+        """The step with these blocks. `otherwise` serves the one that is not cued, or else the costliest."""
         covers = {tuple(sorted(block)): self._cover(block) for block in blocks}
         otherwise: Block = ()
         if not self.task.positive and len(covers) > 1:
@@ -115,12 +133,12 @@ class Question:
         branches = tuple(
             (cue, block) for block in sorted(covers) if block != otherwise for cue in covers[block]
         )
-        return Step(when, self.parameter, branches, otherwise)
+        return NumberedStep(when, self.parameter, branches, otherwise)
 
     def _cover(self, block: Set[int]) -> list[int]:
-        """Few cues that together serve the whole block, the most useful first; none if it is not cued."""
+        """A greedy set cover of the block's members by sufficient cues, or none if it is not cued."""
         if len(block) == len(self.values):
-            return [0]
+            return [0]  # `ANY_FORM`
         if self.cued(block) != block:
             return []
         cues, wanted = self._sufficient(block), np.bitwise_or.reduce([self._having[v] for v in block])
@@ -128,15 +146,17 @@ class Question:
         while wanted.any():
             picked.append(int(np.bitwise_count(holds & wanted[:, None]).sum(axis=0).argmax()))
             wanted = wanted & ~holds[:, picked[-1]]
-        for one in picked[:]:
+        for one in picked[:]:  # later picks may have made it needless
             rest = [other for other in picked if other != one]
             if not (holds[:, one] & ~np.bitwise_or.reduce(holds[:, rest], axis=1)).any():
                 picked = rest
         return [int(self._cues[cues[one]]) for one in picked]
 
 
-def ask(task: Task, budget: Budget, settings: Indices, members: Indices, parameter: int) -> Question:
-    """A question that is paid for."""
+def paid_discriminator(
+    task: Task, budget: SearchBudget, settings: Indices, members: Indices, parameter: int
+) -> Discriminator:
+    """A `Discriminator` whose work is charged to the budget."""
     cues, words = task.cues.holds.shape
-    budget.spend(QUESTION_COST + min(len(members), words) * cues / WORDS_PER_UNIT)
-    return Question(task, settings, members, parameter)
+    budget.spend(DISCRIMINATOR_COST + min(len(members), words) * cues / WORDS_PER_UNIT)
+    return Discriminator(task, settings, members, parameter)

@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from math import ceil
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -28,13 +29,13 @@ from learnability.spaces.patterns import columns_of, literal, quote
 from learnability.spaces.space import Space
 
 FAMILIES = ("properties", "windows", "forms", "conjunctions")  # the simplest cues come first
-MOST_WORK = 2**30  # cues in a family × words in a set of forms
-MOST_CUES = 2**20
+MAX_WORK = 2**30  # cues in a family × words in a set of forms
+MAX_CUES = 2**20
 Classes: TypeAlias = Mapping[str, Sequence[str]]
 
 
 class Cue(NamedTuple):
-    """Some form matches all of `patterns`, or, if not `seen`, none does."""
+    """A claim about a language: some form matches all of `patterns` or, if not `seen`, none does."""
 
     patterns: tuple[str, ...]
     seen: bool = True
@@ -45,7 +46,7 @@ Batch: TypeAlias = tuple[Sequence[tuple[str, ...]], Bits]  # cues' patterns, and
 
 
 @dataclass(frozen=True)
-class Cues:
+class CueTable:
     """The simplest cue for each set of targets that a cue picks out. The first is `ANY_FORM`."""
 
     cues: list[Cue]
@@ -58,12 +59,14 @@ class Cues:
         """`holds` with a row for each word, along which reductions are fast."""
         return np.ascontiguousarray(self.holds.T)
 
-    def among(self, targets: Indices) -> "Cues":
-        """The same for only these targets, which are numbered afresh."""
-        holds = bits.pack(self.holds[:, targets >> 6] >> (targets & 63).astype(np.uint64) & np.uint64(1) > 0)
+    def among(self, targets: Indices) -> "CueTable":
+        """The table for only these targets, which are numbered afresh."""
+        word, bit = np.divmod(targets, 64)
+        shifted = self.holds[:, word] >> bit.astype(np.uint64)
+        holds = bits.pack((shifted & np.uint64(1)) > 0)
         kept = bits.distinct(holds)[0]
         kept = kept[holds[kept].any(axis=1)]
-        return Cues([self.cues[cue] for cue in kept], holds[kept], self.families, self.classes)
+        return CueTable([self.cues[cue] for cue in kept], holds[kept], self.families, self.classes)
 
 
 def stress_classes(tokens: Sequence[str]) -> dict[str, list[str]]:
@@ -78,18 +81,19 @@ def stress_classes(tokens: Sequence[str]) -> dict[str, list[str]]:
     if not all(re.fullmatch("[A-Z][12]?", token) and f"{token[0]}1" in tokens for token in tokens):
         return {}
     marks = {"unstressed": [""], "stressed": ["1", "2"]}
-    marks |= {"main": ["1"], "secondary": ["2"]} if any(token[1:] == "2" for token in tokens) else {}
+    if any(token[1:] == "2" for token in tokens):
+        marks |= {"main": ["1"], "secondary": ["2"]}
     classes = {name: [token for token in tokens if token[1:] in ends] for name, ends in marks.items()}
     classes |= {f"any_{kind}": [token for token in tokens if token[0] == kind] for kind in kinds}
     return {name: members for name, members in classes.items() if members}
 
 
 class _Forms:
-    """Which forms have each symbol at each place."""
+    """Matches whole families of cues against a space's forms, from which forms have each symbol where."""
 
     def __init__(self, space: Space, classes: Classes):
         self.space = space
-        words = -(-space.class_size // 64)
+        words = (space.class_size + 63) // 64
         self.first_word, self.words = np.cumsum(words) - words, int(words.sum())
         self.word_class = np.repeat(np.arange(len(words)), words)
         tokens, self.order, self.columns = columns_of(space)
@@ -105,11 +109,12 @@ class _Forms:
         return [spelled("token", token, self.tokens) for token in members]
 
     def symbols(self, classes: Classes) -> dict[str, Sequence[str]]:
+        """Each token and each of these classes as a pattern writes it, with the tokens that it matches."""
         return {**{quote(token): [token] for token in self.tokens}, **classes}
 
     @cached_property
     def _slot(self) -> Indices:
-        """Each form's bit."""
+        """The position of each form's bit in a set of forms."""
         order, size = np.argsort(self.space.form_class, kind="stable"), self.space.class_size
         slot = np.empty_like(order)
         slot[order] = np.arange(len(order)) + np.repeat(64 * self.first_word - np.cumsum(size) + size, size)
@@ -130,15 +135,16 @@ class _Forms:
             row[[self.numbers[t] for t in tokens]] = True
         return np.stack([bits.pack(row[token]) for row in member])
 
-    def afford(self, family: str, cues: int, places: int = 1) -> None:
+    def check_size(self, family: str, cues: int, places: int = 1) -> None:
         """Refuse a family that is too large to match."""
-        if cues > MOST_CUES or cues * self.words * places > MOST_WORK:
+        if cues > MAX_CUES or cues * self.words * places > MAX_WORK:
             raise LimitError(f"the family {family} has {cues:,} cues here, which is too many. Name another.")
 
     @cached_property
     def properties(self) -> Batch:
+        """The distinct cues of the family `properties` that some form matches."""
         symbols, longest = self.symbols(self.own), len(self.columns)
-        self.afford("properties", 2 * len(symbols) ** 2, longest)
+        self.check_size("properties", 2 * len(symbols) ** 2, longest)
         precedes = np.zeros((len(symbols), len(symbols), self.words), np.uint64)
         touches = precedes.copy()
         earlier = before = self.at(symbols, 0)
@@ -156,9 +162,10 @@ class _Forms:
         return [(patterns[i],) for i in kept], matched[kept]
 
     def windows(self) -> Iterator[Batch]:
+        """The cues of the family `windows`, a batch for each choice of all their symbols but the last."""
         symbols = {".": self.tokens, **self.symbols(self.classes)}
         longest = len(self.columns)
-        self.afford("windows", 3 * len(symbols) ** 3, -(-longest // 3))
+        self.check_size("windows", 3 * len(symbols) ** 3, ceil(longest / 3))
         at = np.stack([self.at(symbols, place) for place in range(longest)])
         ending = [self.at(symbols, place) for place in (-3, -2, -1)]
         names = list(symbols)
@@ -176,8 +183,9 @@ class _Forms:
                 yield patterns, np.concatenate([found[0], ended, np.bitwise_or.reduce(found)])
 
     def conjunctions(self) -> Iterator[Batch]:
+        """The cues of the family `conjunctions`: the properties, and then each with every earlier one."""
         patterns, matched = self.properties
-        self.afford("conjunctions", len(patterns) ** 2 // 2)
+        self.check_size("conjunctions", len(patterns) ** 2 // 2)
         yield patterns, matched
         for i, one in enumerate(patterns[1:], 1):
             yield [other + one for other in patterns[:i]], matched[:i] & matched[i]
@@ -205,13 +213,15 @@ def _found(forms: _Forms, family: str, generates: Mask) -> Iterator[Batch]:
 
 def list_cues(
     space: Space, targets: Indices, families: Sequence[str], classes: Classes, absence: bool
-) -> Cues:
+) -> CueTable:
     """The cues of these families or, if none is named, of each family that is not too large."""
     named = {spelled("family of cues", family, FAMILIES) for family in families}
     forms, generates = _Forms(space, classes), np.ascontiguousarray(space.generates(targets).T)
     everyone = bits.pack(np.ones(len(targets), np.bool_))
     simplest, searched = {everyone.tobytes(): ANY_FORM}, []
-    for family in (family for family in FAMILIES if family in named or not named):
+    for family in FAMILIES:
+        if named and family not in named:
+            continue
         try:
             for patterns, holds in _found(forms, family, generates):
                 for cue, row in zip(patterns, holds, strict=True):
@@ -221,10 +231,10 @@ def list_cues(
                 raise
         else:
             searched.append(family)
-    for key, present in list(simplest.items()) if absence else []:
-        simplest.setdefault(
-            (np.frombuffer(key, np.uint64) ^ everyone).tobytes(), Cue(present.patterns, False)
-        )
-    simplest.pop(bytes(everyone.nbytes), None)
+    if absence:
+        for key, present in list(simplest.items()):
+            complement = np.frombuffer(key, np.uint64) ^ everyone
+            simplest.setdefault(complement.tobytes(), Cue(present.patterns, seen=False))
+    simplest.pop(bytes(everyone.nbytes), None)  # a cue that is true of no target
     holds = np.frombuffer(b"".join(simplest), np.uint64).reshape(len(simplest), -1)
-    return Cues(list(simplest.values()), holds, searched, forms.classes)
+    return CueTable(list(simplest.values()), holds, searched, forms.classes)

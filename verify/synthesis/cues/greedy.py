@@ -1,4 +1,4 @@
-"""A small design, built a step at a time, and tidied.
+"""Building a small design greedily, a step at a time, and then simplifying it.
 
 Each step serves the largest group of targets that has not reached its end. Its `when` is cut down as far as
 pays, so that other groups can share it. The step that rules out most for each cue is taken.
@@ -6,21 +6,33 @@ pays, so that other groups can share it. The step that rules out most for each c
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices
 from learnability.verify.parallel.progress import counting
-from learnability.verify.synthesis.cues.discrimination import QUESTION_COST, WORDS_PER_UNIT, Question, ask
-from learnability.verify.synthesis.cues.goal_choice import Budget
-from learnability.verify.synthesis.cues.task import Step, Task, When
+from learnability.verify.synthesis.cues.budget import SearchBudget
+from learnability.verify.synthesis.cues.discrimination import (
+    DISCRIMINATOR_COST,
+    WORDS_PER_UNIT,
+    Discriminator,
+    paid_discriminator,
+)
+from learnability.verify.synthesis.cues.task import NumberedStep, Task, When
 
 
 class _Builder:
-    def __init__(self, task: Task, budget: Budget, settings: Indices):
+    """The state of the greedy construction.
+
+    For each target, `known` is the region that the steps so far leave it, `left` the grammars in that region,
+    and `burden` how far it still is from its end.
+    """
+
+    def __init__(self, task: Task, budget: SearchBudget, settings: Indices):
         self.task, self.budget, self.settings = task, budget, settings
-        self.known = task.outcome([], settings)
+        self.known = task.regions_after([], settings)
         self.wrong = bits.pack(task.wrong)
         self.left = bits.pack(np.ones_like(task.wrong))
         self.burden = self._burden(np.arange(len(settings)), self.left)
@@ -34,13 +46,13 @@ class _Builder:
             count += np.maximum(np.bitwise_count(left).sum(axis=1), room) - room
         return np.asarray(np.log2(1 + count))
 
-    def _right_steps(self, when: When, parameter: int) -> list[Step]:
+    def _right_steps(self, when: When, parameter: int) -> list[NumberedStep]:
         members = np.flatnonzero(self.task.meets(self.settings, when))
-        return list(ask(self.task, self.budget, self.settings, members, parameter).steps(when))
+        return list(paid_discriminator(self.task, self.budget, self.settings, members, parameter).steps(when))
 
-    def _worth(self, step: Step) -> float:
-        """What a step does for each of its cues. It is 0 only if it tells no unfinished target anything."""
-        self.budget.spend(QUESTION_COST + self.left.size / WORDS_PER_UNIT)
+    def _worth(self, step: NumberedStep) -> float:
+        """The burden that a step removes for each cue: 0 only if no unfinished target learns anything."""
+        self.budget.spend(DISCRIMINATOR_COST + self.left.size / WORDS_PER_UNIT)
         gain = 0.0
         for targets, region in self.task.narrowing(step, self.settings, self.known):
             targets = targets[(self.burden[targets] > 0) & self.known[targets][:, ~region].any(axis=1)]
@@ -49,28 +61,30 @@ class _Builder:
                 gain += float((self.burden[targets] - after).sum()) + 1e-6
         return gain / len(step.branches)
 
-    def _best(self, when: When, parameter: int) -> tuple[float, Step]:
-        return max(((self._worth(step), step) for step in self._steps(when, parameter)), key=_first)
+    def _best(self, when: When, parameter: int) -> tuple[float, NumberedStep]:
+        """The best step about this parameter under this `when`, with its worth."""
+        return max(((self._worth(step), step) for step in self._steps(when, parameter)), key=itemgetter(0))
 
-    def _candidates(self, context: When) -> Iterator[tuple[float, Step]]:
+    def _candidates(self, context: When) -> Iterator[tuple[float, NumberedStep]]:
+        """The best step about each open parameter in the context, and then under ever shorter `when`s."""
         settled = [parameter for parameter, block in context if len(block) == 1]
-        for parameter in (p for p in range(len(self.task.spans)) if p not in settled):
-            yield (best := self._best(context, parameter))
-            while best[0] and (when := best[1].when):
-                yield (
-                    best := max(
-                        (self._best(_without(when, i), parameter) for i in range(len(when))), key=_first
-                    )
-                )
+        for parameter in range(len(self.task.spans)):
+            if parameter in settled:
+                continue
+            worth, step = self._best(context, parameter)
+            yield worth, step
+            while worth and step.when:
+                wider = [_without(step.when, i) for i in range(len(step.when))]
+                worth, step = max((self._best(when, parameter) for when in wider), key=itemgetter(0))
+                yield worth, step
 
-    def advance(self) -> Step:
+    def advance(self) -> NumberedStep:
         """Find the next step, and take it."""
         regions = self.known[self.burden > 0]
         first, kinds = bits.distinct(regions)
         largest = regions[first[np.bincount(kinds).argmax()]]
-        worth, step = max(
-            self._candidates(() if self.task.independent else self.task.when(largest)), key=_first
-        )
+        context = () if self.task.independent else self.task.when(largest)
+        worth, step = max(self._candidates(context), key=itemgetter(0))
         assert worth > 0, "the chosen grammars have an impasse"
         for targets, region in self.task.narrowing(step, self.settings, self.known):
             self.known[targets] &= region
@@ -79,15 +93,11 @@ class _Builder:
         return step
 
 
-def _first(pair: tuple[float, Step]) -> float:
-    return pair[0]
-
-
 def _without(when: When, position: int) -> When:
     return when[:position] + when[position + 1 :]
 
 
-def build(task: Task, budget: Budget, settings: Indices) -> list[Step]:
+def build(task: Task, budget: SearchBudget, settings: Indices) -> list[NumberedStep]:
     """A design for chosen grammars that have no impasse. It may have several cues for a value."""
     builder, steps = _Builder(task, budget, settings), []
     with counting(len(settings), "target languages") as advance:
@@ -97,34 +107,37 @@ def build(task: Task, budget: Budget, settings: Indices) -> list[Step]:
     return _tidied(task, settings, steps)
 
 
-def simplified(task: Task, steps: Sequence[Step]) -> list[Step]:
+def simplified(task: Task, steps: Sequence[NumberedStep]) -> list[NumberedStep]:
     """A design that works, with no idle step or condition, and each cue the simplest that can replace it."""
     return _tidied(task, task.space.settings[list(task.chosen(steps).values())], list(steps))
 
 
-def _tidied(task: Task, settings: Indices, steps: list[Step]) -> list[Step]:
+def _tidied(task: Task, settings: Indices, steps: list[NumberedStep]) -> list[NumberedStep]:
+    """The design without the steps that it can do without, and with each of the rest simplified."""
     for position in reversed(range(len(steps))):
         touched = np.flatnonzero(task.meets(settings, steps[position].when))
         fewer = steps[:position] + steps[position + 1 :]
         inside = task.hull(settings[touched])
         relevant = [step for step in fewer if all(inside[task.spans[p]][list(b)].any() for p, b in step.when)]
-        if all(map(task.ends_well, touched.tolist(), task.outcome(relevant, settings[touched]))):
+        if all(map(task.ends_well, touched.tolist(), task.regions_after(relevant, settings[touched]))):
             steps = fewer
     return [_simplest(task, settings, step) for step in steps]
 
 
-def _simplest(task: Task, settings: Indices, step: Step) -> Step:
+def _simplest(task: Task, settings: Indices, step: NumberedStep) -> NumberedStep:
+    """The step without needless conditions, and with the simplest cue that will do for each branch."""
     for position in reversed(range(len(step.when))):
         wider = step._replace(when=_without(step.when, position))
-        step = wider if task.right(wider, np.arange(len(settings)), settings).all() else step
+        if task.right(wider, np.arange(len(settings)), settings).all():
+            step = wider
     members = np.flatnonzero(task.meets(settings, step.when))
-    question, branches = Question(task, settings, members, step.parameter), list(step.branches)
+    discriminator = Discriminator(task, settings, members, step.parameter)
+    branches = list(step.branches)
     for position, (cue, block) in enumerate(branches):
         others = step._replace(branches=(*branches[:position], *branches[position + 1 :]))
-        served = bits.pack(
-            np.isin(np.arange(len(settings)), members[~task.right(others, members, settings[members])])
-        )
-        cues = question.sufficient(block)
+        dependent = members[~task.right(others, members, settings[members])]  # only this branch serves them
+        served = bits.pack(np.isin(np.arange(len(settings)), dependent))
+        cues = discriminator.sufficient(block)
         able = cues[~(served & ~task.cues.holds[cues]).any(axis=1)]
         branches[position] = (int(min([cue, *able[:1]])), block)
     return step._replace(branches=tuple(branches))

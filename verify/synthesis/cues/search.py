@@ -1,8 +1,9 @@
-"""The search for a smallest cue design, from the first question to the proof of its answer."""
+"""The search for a smallest cue design: find one, make it smaller, give it waits, and prove it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from math import ceil
 from typing import Literal
 
 import numpy as np
@@ -14,22 +15,26 @@ from learnability.spaces.grammars import Grammar, Selection, show
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import analysis, pose
 from learnability.verify.core.results import HIDDEN, Proof, Result, count
+from learnability.verify.core.truncation import listing
 from learnability.verify.smt.queries import Solver
 from learnability.verify.synthesis.cues import greedy
-from learnability.verify.synthesis.cues.existence import shrunk, workable
+from learnability.verify.synthesis.cues.budget import OutOfBudget, SearchBudget
+from learnability.verify.synthesis.cues.existence import workable
 from learnability.verify.synthesis.cues.families import FAMILIES, Classes, list_cues
-from learnability.verify.synthesis.cues.goal_choice import Budget, Choosing, OutOfBudget
+from learnability.verify.synthesis.cues.goal_choice import GoalQuery
+from learnability.verify.synthesis.cues.shrinking import shrunk
 from learnability.verify.synthesis.cues.slots import design_within
-from learnability.verify.synthesis.cues.task import Step, Task, size
+from learnability.verify.synthesis.cues.task import NumberedStep, Task, size
 from learnability.verify.synthesis.cues.writing import as_design, with_waits
 
-SHRINKING_BUDGET = 3.0
-MOST_SLOTS = 16  # z3 is not asked to beat a design with more cues than this: it would not finish
+SHRINKING_BUDGET = 3.0  # for finding few targets that show there is no design
+SHOWN = 12  # of those targets
+MAX_SLOTS = 16  # z3 is not asked to beat a design with more cues than this: it would not finish
 
 
 @dataclass(frozen=True)
 class Synthesis(Result):
-    """The answer to: which is the smallest design that these cues allow?"""
+    """The result of `synthesize cues`: the smallest design that was found, or that there is none."""
 
     verdict: Literal["found", "none", "unknown"]
     space: str
@@ -50,11 +55,10 @@ class Synthesis(Result):
                 f"Raise --budget.\nScope: {self.scope}."
             )
         if self.verdict == "none":
+            title = f"None learns even these {len(self.witnesses):,}:"
             lines = [f"none: no design in this scope learns every target of {self.space}."]
-            lines += [f"Scope: {self.scope}.", f"None learns even these {len(self.witnesses):,}:"]
-            more = [f"  … and {len(self.witnesses) - 12:,} more; --json lists them"]
-            lines += [f"  {show(target)}" for target in self.witnesses[:12]]
-            return "\n".join(lines + more * (len(self.witnesses) > 12))
+            lines += [f"Scope: {self.scope}.", listing(title, list(map(show, self.witnesses)), SHOWN)]
+            return "\n".join(lines)
         assert self.toml and self.cues is not None and self.steps is not None
         claim = "No design in this scope has fewer cues."
         if not self.smallest:
@@ -78,19 +82,18 @@ def synthesize_cues(
     target: Selection | None = None,
     accept_supersets: bool = False,
 ) -> Synthesis:
-    """See `learnability.verify.synthesize`. The solver's budget is for the whole search."""
+    """Search for a smallest design, with the options of `synthesize`, in the solver's budget in all."""
     if competition is not None and (not isinstance(competition, int) or competition < 2):
         raise InputError(f"a competition is among 2 or more grammars, not {competition!r}. Give its size.")
     if competition is not None and positive:
         raise InputError("a competition ends by concluding absence, so it cannot be --positive. Keep one.")
     problem = pose(space, Design([]), target, accept_supersets=accept_supersets, solver=solver)
     targets = np.array([equivalents[0] for equivalents in space.by_language(problem.targets)])
-    cues = list_cues(
-        space, targets, [family] if isinstance(family, str) else family, classes or {}, not positive
-    )
+    families = [family] if isinstance(family, str) else family
+    cues = list_cues(space, targets, families, classes or {}, absence=not positive)
     task = Task(space, targets, cues, positive, one_per_value, independent, competition, accept_supersets)
     scope = problem.scope(*_restrictions(task, bool(family), classes or {}))
-    budget = Budget(solver, solver.budget)
+    budget = SearchBudget(solver, solver.budget)
     try:
         steps, mattered = _any_design(task, budget)
     except OutOfBudget:
@@ -105,70 +108,99 @@ def synthesize_cues(
         raise Disagreement(f"a synthesized design was refuted.\n{to_toml(design)}\n{proof}")
     if proof.verdict != "proved":
         return Synthesis("unknown", space.name, scope)
-    found = sum(not branch.otherwise for step in design.steps for branch in step.branches) * bool(steps)
-    figures = (found, len(design.steps), found == at_least, at_least)
-    return Synthesis("found", space.name, scope, *figures, to_toml(design), design=design, proof=proof)
+    cued = [branch for step in design.steps for branch in step.branches if not branch.otherwise]
+    found = len(cued) if steps else 0  # with nothing to decide, the design's one step is only for form's sake
+    return Synthesis(
+        "found",
+        space.name,
+        scope,
+        cues=found,
+        steps=len(design.steps),
+        smallest=found == at_least,
+        at_least=at_least,
+        toml=to_toml(design),
+        design=design,
+        proof=proof,
+    )
 
 
 def _restrictions(task: Task, named: bool, classes: Classes) -> list[str]:
+    """The phrases of the scope that say which designs were searched. `named` is whether families were."""
     skipped = [family for family in FAMILIES if family not in task.cues.families and not named]
     cues = f"cues: {', '.join(task.cues.families)}"
-    cues += f", with the classes {', '.join(classes)}" * bool(classes)
-    cues += f" (too many to search: {', '.join(skipped)})" * bool(skipped)
-    return [
+    if classes:
+        cues += f", with the classes {', '.join(classes)}"
+    if skipped:
+        cues += f" (too many to search: {', '.join(skipped)})"
+    phrases = [
         cues,
         "one goal for each target language",
         "any number of steps, each with a cue, that sort every target they apply to by one parameter",
-        *["positive evidence only"] * task.positive,
-        *["one cue per value"] * task.one_per_value,
-        *["independent cues"] * task.independent,
-        f"a closing competition among at most {task.competition}" if task.competition else "no competition",
     ]
+    if task.positive:
+        phrases.append("positive evidence only")
+    if task.one_per_value:
+        phrases.append("one cue per value")
+    if task.independent:
+        phrases.append("independent cues")
+    if task.competition:
+        phrases.append(f"a closing competition among at most {task.competition}")
+    else:
+        phrases.append("no competition")
+    return phrases
 
 
-def _any_design(task: Task, budget: Budget) -> tuple[list[Step] | None, list[int]]:
+def _any_design(task: Task, budget: SearchBudget) -> tuple[list[NumberedStep] | None, list[int]]:
     """Some design, or None with the targets that show there is none."""
-    choosing = Choosing.start(task, budget, "a design of any size")
-    if (settings := workable(choosing)) is None:
-        return None, sorted(choosing.entered)
+    goals = GoalQuery.start(task, budget, "a design of any size")
+    if (settings := workable(goals)) is None:
+        return None, sorted(goals.entered)
     steps, mattered = greedy.build(task, budget, settings), list[int]()
     if task.one_per_value and not _one_per_value(steps):
         found = design_within(task, budget, len(task.everything), mattered)
-        return found and greedy.simplified(task, found), mattered
+        if not found:
+            return found, mattered
+        return greedy.simplified(task, found), mattered
     return steps, mattered
 
 
-def _hopeless(task: Task, budget: Budget, mattered: list[int]) -> Indices:
+def _hopeless(task: Task, budget: SearchBudget, mattered: list[int]) -> Indices:
     """Few targets that no design learns, found among some that none does. This is only for the reader."""
-    fewest, spare = np.sort(mattered), Budget(Solver(), min(budget.left, SHRINKING_BUDGET))
+    fewest, spare = np.sort(mattered), SearchBudget(Solver(), min(budget.left, SHRINKING_BUDGET))
 
     def still(targets: Indices) -> bool:
         nonlocal fewest
         if not len(targets):
             return False
         fewer = replace(task, targets=task.targets[targets], cues=task.cues.among(targets))
-        fewest = targets if _any_design(fewer, spare)[0] is None else fewest
-        return fewest is targets
+        if _any_design(fewer, spare)[0] is not None:
+            return False
+        fewest = targets  # kept here, since the budget may run out before `shrunk` returns
+        return True
 
     with suppress(OutOfBudget):
         shrunk(fewest, still)
     return fewest
 
 
-def _one_per_value(steps: Sequence[Step]) -> bool:
+def _one_per_value(steps: Sequence[NumberedStep]) -> bool:
+    """Whether each branch sets one value, and no two set the same."""
     given = [(step.parameter, block) for step in steps for _, block in step.branches]
     given += [(step.parameter, step.otherwise) for step in steps if step.otherwise]
     return len(set(given)) == len(given) and all(len(block) == 1 for _, block in given)
 
 
-def _smallest(task: Task, budget: Budget, steps: list[Step], mattered: list[int]) -> tuple[list[Step], int]:
+def _smallest(
+    task: Task, budget: SearchBudget, steps: list[NumberedStep], mattered: list[int]
+) -> tuple[list[NumberedStep], int]:
     """The smallest design that the budget finds, and the fewest cues that one could have."""
     # Targets that must end apart differ in some cue, and n cues are true or false in 2^n ways.
     together = len(task.targets) if task.accept_supersets else task.competition or 1
-    at_least = max(bool(steps), (-(-len(task.targets) // together) - 1).bit_length())
+    groups = ceil(len(task.targets) / together)
+    at_least = max(1 if steps else 0, (groups - 1).bit_length())
     with suppress(OutOfBudget):
-        while at_least < size(steps) <= MOST_SLOTS + 1:
+        while at_least < size(steps) <= MAX_SLOTS + 1:
             if (smaller := design_within(task, budget, size(steps) - 1, mattered)) is None:
                 return steps, size(steps)
             steps = greedy.simplified(task, smaller)
-    return steps, int(at_least)
+    return steps, at_least

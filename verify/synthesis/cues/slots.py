@@ -1,37 +1,43 @@
-"""Is there a design with at most n cues? z3 fills n slots, each with one branch or none.
+"""Deciding whether there is a design with at most n cues, by counterexample-guided inductive synthesis.
 
-A slot opens a step, or joins the step of the slot before and shares its `when`, parameter and `otherwise`.
-Its cue is a row of Booleans, one for each target, which a decision diagram keeps to the rows that the family
-has. The query starts with a few targets, and gains those on which its answer fails. A design for all targets
-is one for a few, so "no" for a few is final.
+z3 fills n slots, each with one branch or none. A slot opens a step, or joins the step of the slot before and
+shares its `when`, parameter and `otherwise`. Its cue is a row of Booleans, one for each target, which a
+decision diagram keeps to the rows that the family has. The query starts with a few targets, and gains those
+on which its answer fails. A design for all targets is one for a few, so "no" for a few is final.
 
 Two symmetries are broken: steps without `when` come first, in the order of their parameters, and the
 branches of a step come in the order of their blocks. Moving such a step forward only makes more known.
 """
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
 from learnability.verify.smt.cardinality import at_most_one
 from learnability.verify.smt.diagrams import decision_diagram
 from learnability.verify.smt.terms import FALSE, TRUE, all_of, any_of, iff, implies, negated
-from learnability.verify.synthesis.cues.goal_choice import Budget, Choosing
-from learnability.verify.synthesis.cues.task import Block, Step, Task
+from learnability.verify.synthesis.cues.budget import SearchBudget
+from learnability.verify.synthesis.cues.goal_choice import GoalQuery
+from learnability.verify.synthesis.cues.task import Block, NumberedStep, Task
 
-FIRST_TARGETS, MORE_TARGETS = 8, 4
+FIRST_TARGETS = 8  # that the query starts with
+MORE_TARGETS = 4  # the most that it gains from one failed candidate
 ACCEPT, REJECT = -2, -1  # the leaves of a decision diagram
 
 
-def design_within(task: Task, budget: Budget, cues: int, targets: list[int]) -> list[Step] | None:
+def design_within(
+    task: Task, budget: SearchBudget, cues: int, targets: list[int]
+) -> list[NumberedStep] | None:
     """A design with at most this many cues, or None if there is none. `targets` gains those that mattered."""
     if not targets:
         targets += np.unique(np.linspace(0, len(task.targets) - 1, FIRST_TARGETS).astype(int)).tolist()
     while (steps := _Slots(task, budget, cues, targets).solve()) is not None:
-        if not (failing := sorted(set(range(len(task.targets))).difference(task.chosen(steps)))):
+        failing = sorted(set(range(len(task.targets))).difference(task.chosen(steps)))
+        if not failing:
             return steps
         assert not set(failing) & set(targets)
-        targets += failing[:: -(-len(failing) // MORE_TARGETS)]
+        targets += failing[:: ceil(len(failing) / MORE_TARGETS)]  # evenly spread
     return None
 
 
@@ -44,19 +50,23 @@ def _overlap(one: Sequence[str], other: Sequence[str]) -> str:
 
 
 class _Slots:
-    def __init__(self, task: Task, budget: Budget, slots: int, targets: list[int]):
+    """The query for a design with a number of slots, which must work for some of the targets.
+
+    Each table of symbols has a row for each slot. A slot is called `b`, for its branch.
+    """
+
+    def __init__(self, task: Task, budget: SearchBudget, slots: int, targets: list[int]):
         self.task, self.targets, self.slots = task, list(targets), range(slots)
-        self.choosing = Choosing.start(task, budget, f"at most {slots} cues")
-        self.query, places = self.choosing.query, len(task.everything)
+        self.goals = GoalQuery.start(task, budget, f"at most {slots} cues")
+        self.query, places = self.goals.query, len(task.everything)
         self.keeps = self._table("keeps", places)  # the branch's block
-        self.otherwise = self._table("otherwise", places, not task.positive)
-        self.bars = self._table(
-            "bars", places, not task.independent
-        )  # the values that `when` needs ruled out
-        self.about = self._table("about", len(task.spans))
-        self.holds = self._table("holds", len(targets))
-        self.opens = [row[0] if b else TRUE for b, row in enumerate(self._table("opens", 1))] + [TRUE]
-        self.rows: dict[bytes, int] = {}
+        self.otherwise = self._table("otherwise", places, not task.positive)  # the block of `otherwise`
+        self.bars = self._table("bars", places, not task.independent)  # the values that `when` excludes
+        self.about = self._table("about", len(task.spans))  # the parameter; none if the slot is empty
+        self.holds = self._table("holds", len(targets))  # the targets of which the cue is true
+        # Whether a slot opens a step. The first does, and so does the end, which closes the last step.
+        self.opens = [TRUE, *(row[0] for row in self._table("opens", 1)[1:]), TRUE]
+        self.rows: dict[bytes, int] = {}  # the simplest cue for each row of `holds`
         for cue, row in enumerate(task.holds()[:, self.targets]):
             self.rows.setdefault(row.tobytes(), cue)
         taken = [FALSE] * places
@@ -69,34 +79,35 @@ class _Slots:
         self.ruled_out = [self._run(position) for position in range(len(targets))]
 
     def _table(self, name: str, columns: int, free: bool = True) -> list[list[str]]:
-        table = [[f"{name}_{b}_{i}" if free else FALSE for i in range(columns)] for b in self.slots]
-        self.query.declare(*(symbol for row in table for symbol in row if free))
+        """Declare a row of symbols for each slot. A table that is not `free` is false throughout."""
+        if not free:
+            return [[FALSE] * columns for _ in self.slots]
+        table = [[f"{name}_{b}_{i}" for i in range(columns)] for b in self.slots]
+        self.query.declare(*(symbol for row in table for symbol in row))
         return table
 
     def _shape(self, b: int, taken: list[str]) -> list[str]:
-        """A step is about one parameter, and its blocks are the same or disjoint.
+        """Require that a step is about one parameter, and that its blocks are the same or disjoint.
 
         `taken` says which values the blocks of the step have so far, and is returned for the next slot.
         """
         require, keeps, opens = self.query.require, self.keeps[b], self.opens[b]
         require(at_most_one(self.about[b]))
         for about, span in zip(self.about[b], self.task.spans, strict=True):
-            require(
-                iff(about, any_of(keeps[i] for i in span)), negated(all_of(self.bars[b][i] for i in span))
-            )
+            require(iff(about, any_of(keeps[i] for i in span)))
+            require(negated(all_of(self.bars[b][i] for i in span)))
             require(implies(any_of(self.otherwise[b][i] for i in span), about))
         require(negated(_overlap(keeps, self.otherwise[b])))
         if b:
-            shared = all_of(
-                _same(table[b - 1], table[b]) for table in (self.about, self.bars, self.otherwise)
-            )
+            of_the_step = (self.about, self.bars, self.otherwise)
+            shared = all_of(_same(table[b - 1], table[b]) for table in of_the_step)
             require(any_of([opens, shared]))
             require(any_of([opens, _same(self.keeps[b - 1], keeps), negated(_overlap(keeps, taken))]))
         terms = (any_of([now, all_of([negated(opens), was])]) for now, was in zip(keeps, taken, strict=True))
         return [self.query.define(f"taken_{b}_{i}", term) for i, term in enumerate(terms)]
 
     def _order(self, b: int) -> None:
-        """Empty slots come last, and the symmetries are broken."""
+        """Require that empty slots come last, and break the two symmetries."""
         if not b:
             return
         used, free = any_of(self.about[b]), negated(any_of(self.bars[b]))
@@ -108,6 +119,7 @@ class _Slots:
             self.query.require(implies(keeps, any_of([self.opens[b], *self.keeps[b - 1][: i + 1]])))
 
     def _one_per_value(self) -> None:
+        """Require that each block is one value, and that no two blocks are the same."""
         self.query.require(*map(at_most_one, self.keeps + self.otherwise))
         for i in range(len(self.task.everything)):
             defaults = [all_of([self.opens[b], self.otherwise[b][i]]) for b in self.slots]
@@ -143,35 +155,35 @@ class _Slots:
             self.query.require(names[root])
 
     def _run(self, position: int) -> list[str]:
-        """Every step is right for this target. Returns the terms that say which values end up ruled out."""
+        """Require that every step is right for one target.
+
+        Returns, for each value, the term that says that it ends up ruled out.
+        """
         query, target = self.query, self.targets[position]
-        has = self.choosing.has(target)
+        has = self.goals.has(target)
         out, fired = [FALSE] * len(has), FALSE
         for b in self.slots:
             at, holds = f"{b}_{target}", self.holds[b][position]
-            meets = query.define(
-                f"meets_{at}", all_of([any_of(self.about[b]), negated(_overlap(self.bars[b], has))])
-            )
+            used, barred = any_of(self.about[b]), _overlap(self.bars[b], has)
+            meets = query.define(f"meets_{at}", all_of([used, negated(barred)]))
             fired = query.define(f"fired_{at}", any_of([holds, all_of([negated(self.opens[b]), fired])]))
             falls = query.define(f"falls_{at}", all_of([self.opens[b + 1], negated(fired)]))
             reached = query.define(f"reached_{at}", all_of([meets, *map(implies, self.bars[b], out)]))
             branches = [(holds, self.keeps[b]), (falls, self.otherwise[b])]
-            query.require(
-                *(implies(all_of([meets, fires]), _overlap(block, has)) for fires, block in branches)
-            )
+            for fires, block in branches:
+                query.require(implies(all_of([meets, fires]), _overlap(block, has)))
             for about, span in zip(self.about[b], self.task.spans, strict=True):
                 for i in span:
                     dropped = any_of(all_of([fires, negated(block[i])]) for fires, block in branches)
-                    out[i] = query.define(
-                        f"out_{at}_{i}", any_of([out[i], all_of([reached, about, dropped])])
-                    )
+                    newly = all_of([reached, about, dropped])
+                    out[i] = query.define(f"out_{at}_{i}", any_of([out[i], newly]))
                     query.require(negated(all_of([out[i], has[i]])))  # this follows, but it prunes the search
         return out
 
-    def solve(self) -> list[Step] | None:
+    def solve(self) -> list[NumberedStep] | None:
         """Steps that work for the query's targets. Obstacles are added as the answers run into them."""
         regions = np.tile(self.task.everything, (len(self.targets), 1))
-        steps: list[Step] | None = None
+        steps: list[NumberedStep] | None = None
         while True:
             clauses = [
                 any_of(out[place] for place in obstacle)
@@ -181,14 +193,16 @@ class _Slots:
             if steps is not None and not clauses:
                 return steps
             self.query.require(*clauses)
-            if not self.choosing.possible():
+            if not self.goals.satisfiable():
                 return None
             steps = self._steps()
-            chosen = self.choosing.settings(self.task.space.settings[self.task.targets])
-            regions = self.task.outcome(steps, chosen[self.targets])
+            chosen = self.goals.chosen_settings(self.task.space.settings[self.task.targets])
+            regions = self.task.regions_after(steps, chosen[self.targets])
 
-    def _steps(self) -> list[Step]:
-        true, steps = self.choosing.true, list[Step]()
+    def _steps(self) -> list[NumberedStep]:
+        """The design in the last solution."""
+        true = self.goals.model
+        steps: list[NumberedStep] = []
 
         def block(terms: Sequence[str], parameter: int) -> Block:
             return tuple(np.flatnonzero(true([terms[i] for i in self.task.spans[parameter]])).tolist())
@@ -196,9 +210,8 @@ class _Slots:
         for b, opens in zip(self.slots, true(self.opens), strict=False):
             for p in np.flatnonzero(true(self.about[b])).tolist():
                 if opens:
-                    steps.append(
-                        Step(self.task.when(~true(self.bars[b])), p, (), block(self.otherwise[b], p))
-                    )
+                    when = self.task.when(~true(self.bars[b]))
+                    steps.append(NumberedStep(when, p, (), block(self.otherwise[b], p)))
                 branch = (self.rows[true(self.holds[b]).tobytes()], block(self.keeps[b], p))
                 steps[-1] = steps[-1]._replace(branches=(*steps[-1].branches, branch))
         return steps

@@ -1,4 +1,4 @@
-"""The designs that are searched.
+"""What counts as a design in the search for cues, when it works, and what its size is.
 
 One goal is *chosen* for each target language (footnote 17 lets a design pick among equivalents). A step is
 about one parameter. Each of its branches narrows that to a *block* of values, and two blocks are the same or
@@ -26,14 +26,14 @@ import numpy as np
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices, Mask
 from learnability.spaces.space import Space
-from learnability.verify.synthesis.cues.families import Cues
+from learnability.verify.synthesis.cues.families import CueTable
 
 Block: TypeAlias = tuple[int, ...]  # values of one parameter, in order
 When: TypeAlias = tuple[tuple[int, Block], ...]  # these parameters are narrowed to within these blocks
 
 
-class Step(NamedTuple):
-    """One step of a design."""
+class NumberedStep(NamedTuple):
+    """One step of a design, with numbers for its parameter, values and cues."""
 
     when: When
     parameter: int
@@ -42,12 +42,13 @@ class Step(NamedTuple):
 
     @property
     def blocks(self) -> list[Block]:
-        """Its distinct blocks."""
-        return list(dict.fromkeys(filter(None, [*(block for _, block in self.branches), self.otherwise])))
+        """The distinct blocks of its branches and its `otherwise`, in order."""
+        blocks = [block for _, block in self.branches] + [self.otherwise]
+        return list(dict.fromkeys(block for block in blocks if block))
 
 
-def size(steps: Sequence[Step]) -> int:
-    """The number of cues."""
+def size(steps: Sequence[NumberedStep]) -> int:
+    """The size of a design: the number of its branches that have a cue."""
     return sum(len(step.branches) for step in steps)
 
 
@@ -57,7 +58,7 @@ class Task:
 
     space: Space
     targets: Indices  # a grammar for each target language
-    cues: Cues
+    cues: CueTable
     positive: bool = False  # no `unseen` and no `otherwise`
     one_per_value: bool = False  # each branch sets one value, and no two set the same
     independent: bool = False  # no `when`
@@ -103,7 +104,8 @@ class Task:
         return np.asarray(self.region(when)[self.places(settings)].all(axis=1))
 
     @cached_property
-    def _valued(self) -> Bits:
+    def _grammars_having(self) -> Bits:
+        """For each place in a region, the grammars that have its value."""
         places = self.places(self.space.settings).T
         return np.stack(
             [bits.pack(places[p] == place) for p, span in enumerate(self.spans) for place in span]
@@ -111,13 +113,13 @@ class Task:
 
     def inside(self, region: Mask) -> Mask:
         """The legal grammars of a region."""
-        return ~bits.unpack(np.bitwise_or.reduce(self._valued[~region]), len(self.space))
+        return ~bits.unpack(np.bitwise_or.reduce(self._grammars_having[~region]), len(self.space))
 
     # Ends
 
     @cached_property
     def goals(self) -> Mask:
-        """Targets × grammars."""
+        """For each target, which grammars are its goals."""
         return np.stack([self.space.goals(target, self.accept_supersets) for target in self.targets])
 
     @cached_property
@@ -134,7 +136,11 @@ class Task:
         return not crowded and not (self.wrong[targets] & left).any()
 
     def obstacles(self, target: int, region: Mask) -> list[Indices]:
-        """Sets of places in this region. For this target, the steps must rule out one value of each."""
+        """What keeps a target from ending in this region, as sets of places.
+
+        The steps must rule out a value in each set. A set is a wrong grammar, or the hull of more grammars
+        than the competition allows.
+        """
         left, settings = self.inside(region), self.space.settings
         found = list(self.places(settings[left & self.wrong[target]]))
         if self.competition is not None and left.sum() > self.competition:
@@ -147,26 +153,25 @@ class Task:
         """The targets of which a cue is true; for several cues, a row each."""
         return bits.unpack(self.cues.holds[cues], len(self.targets))
 
-    def right(self, step: Step, targets: Indices, settings: Indices) -> Mask:
+    def right(self, step: NumberedStep, targets: Indices, settings: Indices) -> Mask:
         """For each target with its grammar, whether the step is right. It is if `when` is not met."""
-        value, safe = settings[:, step.parameter], np.ones(len(targets), np.bool_)
-        fired = ~safe
+        value = settings[:, step.parameter]
+        safe, fired = np.ones(len(targets), np.bool_), np.zeros(len(targets), np.bool_)
         for cue, block in step.branches:
             enabled = self.holds(cue)[targets]
             safe &= ~enabled | np.isin(value, block)
             fired |= enabled
-        return np.asarray(
-            ~self.meets(settings, step.when) | (safe & (fired | np.isin(value, step.otherwise)))
-        )
+        served = fired | np.isin(value, step.otherwise)
+        return np.asarray(~self.meets(settings, step.when) | (safe & served))
 
-    def narrowing(self, step: Step, settings: Indices, known: Mask) -> list[tuple[Indices, Mask]]:
+    def narrowing(self, step: NumberedStep, settings: Indices, known: Mask) -> list[tuple[Indices, Mask]]:
         """For each block of a right step: the grammars that take it, if they know `known`, and its region."""
         reached = np.flatnonzero(~known[:, ~self.region(step.when)].any(axis=1))
         places = self.spans[step.parameter].start + settings[reached, step.parameter]
         regions = (self.region(((step.parameter, block),)) for block in step.blocks)
         return [(reached[region[places]], region) for region in regions]
 
-    def outcome(self, steps: Sequence[Step], settings: Indices) -> Mask:
+    def regions_after(self, steps: Sequence[NumberedStep], settings: Indices) -> Mask:
         """The region that steps, if they are right, leave for each of these grammars."""
         known = np.tile(self.everything, (len(settings), 1))
         for step in steps:
@@ -174,14 +179,14 @@ class Task:
                 known[grammars] &= region
         return known
 
-    def chosen(self, steps: Sequence[Step]) -> dict[int, int]:
+    def chosen(self, steps: Sequence[NumberedStep]) -> dict[int, int]:
         """For each target on which the design works, in order, a goal with which it does."""
         targets, grammars = np.nonzero(self.goals)
         for step in steps:
             right = self.right(step, targets, self.space.settings[grammars])
             targets, grammars = targets[right], grammars[right]
         chosen: dict[int, int] = {}
-        regions = self.outcome(steps, self.space.settings[grammars])
+        regions = self.regions_after(steps, self.space.settings[grammars])
         for target, grammar, region in zip(targets.tolist(), grammars.tolist(), regions, strict=True):
             if target not in chosen and self.ends_well(target, region):
                 chosen[target] = grammar
