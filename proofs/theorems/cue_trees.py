@@ -14,7 +14,7 @@ from learnability.verify.strategies import designs, spaces
 from learnability.verify.theorems import FirstOrder, Grammar, Model, Statement, Truth, provided, theorem
 
 
-def _path(space: Space, t: int) -> list[int]:
+def _sizes_along_path(space: Space, t: int) -> list[int]:
     """How many grammars remain at each node on one path of the OLFO's cue tree."""
     forms = space.language(t) * len(space)
     sizes = (len(step.holds) for step in olfo().run(space, forms, rng=np.random.default_rng(0)))
@@ -32,13 +32,17 @@ def _each_cue_spends_a_value(s: FirstOrder) -> Truth:
 
 @theorem(steps=[_each_cue_spends_a_value])
 def depth_is_linear(s: Model, t: Grammar) -> bool:
-    return len(_path(s.space, int(t))) - 1 <= sum(len(values) - 1 for values in s.space.parameters.values())
+    return len(_sizes_along_path(s.space, int(t))) - 1 <= sum(
+        len(values) - 1 for values in s.space.parameters.values()
+    )
 
 
 @theorem(spaces=st.booleans().flatmap(lambda illegal: spaces(max_grammars=9, illegal=illegal, subsets=False)))
 def each_cue_removes_a_fixed_fraction(s: Model, t: Grammar) -> Statement:
     widest = max(map(len, s.space.parameters.values()))
-    removes = all((before - after) * widest >= before for before, after in pairwise(_path(s.space, int(t))))
+    removes = all(
+        (before - after) * widest >= before for before, after in pairwise(_sizes_along_path(s.space, int(t)))
+    )
     return provided(complete=s.complete()).then(removes)
 
 

@@ -68,13 +68,13 @@ def _learned_in_section(s: Model, t: Grammar, p: Parameter) -> Truth:
 
 @theorem
 def sections_as_printed(s: Model, p: Parameter) -> Statement:
-    def sets_it(t: Grammar) -> Truth:
+    def reaches_section(t: Grammar) -> Truth:
         return s.every(s.reach(lambda g: s.agree(g, t, p), lambda g, h: s.moves(t, g, h)))
 
     premises = provided(
         complete=s.complete(), sections_learned=s.every(lambda t: _learned_in_section(s, t, p))
     )
-    return premises.then(s.every(s.learns).iff(s.every(sets_it)))
+    return premises.then(s.every(s.learns).iff(s.every(reaches_section)))
 
 
 @theorem

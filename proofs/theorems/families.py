@@ -31,7 +31,7 @@ def disjoint_languages_trap(s: Model, t: Grammar) -> Statement:
     return provided(disjoint=disjoint(s)).then(s.every(as_stated))
 
 
-def _natural(s: Model, f: Form) -> Truth:
+def _picks_natural_class(s: Model, f: Form) -> Truth:
     """The form shows some values and hides the rest: its grammars make a natural class."""
 
     def fits(g: Grammar) -> Truth:
@@ -42,7 +42,9 @@ def _natural(s: Model, f: Form) -> Truth:
 
 @theorem(spaces=_with_family("clark"))
 def clark_moves_only_forward(s: Model, t: Grammar) -> Statement:
-    premises = provided(binary=s.binary(), forms_show_values=s.every_form(lambda f: _natural(s, f)))
+    premises = provided(
+        binary=s.binary(), forms_show_values=s.every_form(lambda f: _picks_natural_class(s, f))
+    )
     return premises.then(s.every(lambda g: s.every(lambda h: s.moves(t, g, h).implies(s.closer(t, h, g)))))
 
 

@@ -20,8 +20,8 @@ from learnability.verify.theorems import (
     Statement,
     Subspace,
     Truth,
+    memoized,
     provided,
-    remembered,
     theorem,
 )
 from learnability.verify.theorems.finding.properties import olfo as olfo_learns_all
@@ -41,8 +41,11 @@ def unique_forms_suffice(s: Model, t: Grammar) -> Statement:
 # The induction on the inputs that have been heard. It holds for any order.
 
 
-def _hearing(s: FirstOrder) -> tuple[Grammar, Grammars, Grammars, Truth]:
-    """A target; the grammars left before and after one of its forms; and that the form is the target's."""
+def _one_input(s: FirstOrder) -> tuple[Grammar, Grammars, Grammars, Truth]:
+    """The OLFO hears one arbitrary form, in an arbitrary state.
+
+    Returns the target, the grammars left before, those left after, and whether the target has the form.
+    """
     t, f, before = s.theory.constant(Grammar), s.theory.constant(Form), s.any_set()
 
     def after(g: Grammar) -> Truth:
@@ -54,18 +57,24 @@ def _hearing(s: FirstOrder) -> tuple[Grammar, Grammars, Grammars, Truth]:
 
 
 def _stalled(s: Model, t: Grammar, grammars: Grammars) -> Truth:
+    """No form of the target rules out a value that one of these grammars has."""
     return ~s.some(lambda g: grammars(g) & s.some_parameter(lambda p: s.cue(t, grammars, g, p)))
 
 
 def _the_target_survives(s: FirstOrder) -> Truth:
-    t, before, after, heard = _hearing(s)
+    t, before, after, heard = _one_input(s)
     return (heard & before(t)).implies(after(t))
 
 
 def _a_stalled_set_survives(s: FirstOrder) -> Truth:
-    """So every run keeps every stalled set, and one that ends stalled ends on the largest."""
-    (t, before, after, heard), kept = _hearing(s), s.any_set()
-    inside, still = (s.every(lambda g: kept(g).implies(left(g))) for left in (before, after))  # noqa: B023
+    """An input drops no grammar of a stalled set that the OLFO still holds whole.
+
+    So every run keeps every stalled set, and one that ends stalled ends on the largest.
+    """
+    t, before, after, heard = _one_input(s)
+    kept = s.any_set()
+    inside = s.every(lambda g: kept(g).implies(before(g)))
+    still = s.every(lambda g: kept(g).implies(after(g)))
     return (heard & _stalled(s, t, kept) & inside).implies(still)
 
 
@@ -87,7 +96,7 @@ def order_does_not_matter(s: Model, t: Grammar, orders: list[list[str]]) -> Trut
 # Natural classes
 
 
-def _proper_part(s: Model, d: Subspace, c: Subspace) -> bool:
+def _is_proper_subspace(d: Subspace, c: Subspace) -> bool:
     return d.name != c.name and all(map(frozenset.issubset, d.values, c.values))
 
 
@@ -100,10 +109,10 @@ def _narrows(s: Model, t: Grammar, c: Subspace, exactly: bool) -> Truth:
 
         return s.some(rest) & s.has_form((lambda g: s.within(d, g)) if exactly else [t], rest)
 
-    return s.some_subspace(lambda d: _proper_part(s, d, c) and bool(s.within(d, t)) and picks(d))
+    return s.some_subspace(lambda d: _is_proper_subspace(d, c) and bool(s.within(d, t)) and picks(d))
 
 
-def _condition(s: Model, t: Grammar, unwanted: Grammars, exactly: bool = False) -> Truth:
+def _natural_class_condition(s: Model, t: Grammar, unwanted: Grammars, exactly: bool = False) -> Truth:
     """Every subspace that holds the target and an unwanted grammar can be narrowed."""
 
     def can_go_on(c: Subspace) -> Truth:
@@ -114,29 +123,31 @@ def _condition(s: Model, t: Grammar, unwanted: Grammars, exactly: bool = False) 
 
 @theorem(steps=STEPS)
 def natural_classes(s: Model, t: Grammar) -> Truth:
-    return _only_itself_remains(s, t).iff(_condition(s, t, lambda g: g != t))
+    return _only_itself_remains(s, t).iff(_natural_class_condition(s, t, lambda g: g != t))
 
 
 @theorem(steps=STEPS)
 def natural_classes_with_equivalents(s: Model, t: Grammar) -> Truth:
-    return s.olfo_learns(t).iff(_condition(s, t, lambda g: ~s.goal(t, g)))
+    return s.olfo_learns(t).iff(_natural_class_condition(s, t, lambda g: ~s.goal(t, g)))
 
 
 @theorem
 def exact_natural_classes_suffice(s: Model, t: Grammar) -> Statement:
-    return provided(exact=_condition(s, t, lambda g: g != t, exactly=True)).then(_only_itself_remains(s, t))
+    return provided(exact=_natural_class_condition(s, t, lambda g: g != t, exactly=True)).then(
+        _only_itself_remains(s, t)
+    )
 
 
 @theorem
 def exact_natural_classes_are_necessary(s: Model) -> Statement:
     premises = provided(complete=s.complete(), identified=s.every(lambda t: _only_itself_remains(s, t)))
-    return premises.then(s.every(lambda t: _condition(s, t, lambda g: g != t, exactly=True)))
+    return premises.then(s.every(lambda t: _natural_class_condition(s, t, lambda g: g != t, exactly=True)))
 
 
 # Parametric learners with form cues
 
 
-@remembered
+@memoized
 def _cues_end_as_the_olfo(s: Model, t: Grammar, c: Subspace) -> Truth:
     """Dropping from `c` one cued value after another, in any order, leaves the OLFO's grammars."""
 
@@ -165,6 +176,9 @@ def olfo_is_a_cue_design(s: Model) -> Truth:
 
 @theorem
 def olfo_matches_form_cues_as_printed(s: Model) -> Statement:
-    """By footnote 17 a cue may choose among equivalents, so a form that only they have settles it."""
+    """The OLFO learns whatever form cues can, as the thesis states it.
+
+    By footnote 17 a cue may choose among equivalents, so a form that only they have settles it.
+    """
     cued = s.every(lambda t: s.has_form([t], lambda g: ~s.equivalent(t, g)))
     return provided(complete=s.complete(), one_cue_each=cued).then(olfo_learns_all(s))

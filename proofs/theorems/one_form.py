@@ -18,11 +18,13 @@ def no_new_maxima(s: Model, other: Model, t: Grammar) -> Truth:
     return s.every(lambda g: other.maximum(t, g).implies(s.maximum(t, g)))
 
 
-def _alone(s: Model, t: Grammar) -> Truth:
+def _has_no_equivalent(s: Model, t: Grammar) -> Truth:
     return s.every(lambda g: s.equivalent(t, g).implies(g == t))
 
 
-def _local(s: Model, t: Grammar) -> Statement:
+def _edit_is_local(s: Model, t: Grammar) -> Statement:
+    """An edit to a grammar other than the target changes only the moves into and out of it."""
+
     def same(g: Grammar, h: Grammar) -> Truth:
         return (g == s.edited) | (h == s.edited) | s.moves(t, g, h).iff(s.after.moves(t, g, h))
 
@@ -30,6 +32,7 @@ def _local(s: Model, t: Grammar) -> Statement:
 
 
 def _fewer_out_and_more_in(smaller: Model, larger: Model, t: Grammar, x: Grammar) -> Truth:
+    """Where `x` has the larger language, it has no more moves out and no fewer moves in."""
     out = smaller.every(lambda h: larger.moves(t, x, h).implies(smaller.moves(t, x, h)))
     return out & smaller.every(lambda g: smaller.moves(t, g, x).implies(larger.moves(t, g, x)))
 
@@ -62,7 +65,9 @@ def adding_to_target_creates_no_maxima_as_printed(s: Model, t: Grammar) -> State
 
 @theorem(edit="add-form")
 def adding_to_target_creates_no_maxima(s: Model, t: Grammar) -> Statement:
-    return provided(at_target=s.edited == t, no_equivalent=_alone(s, t)).then(no_new_maxima(s, s.after, t))
+    return provided(at_target=s.edited == t, no_equivalent=_has_no_equivalent(s, t)).then(
+        no_new_maxima(s, s.after, t)
+    )
 
 
 @theorem(edit="add-form")
@@ -87,7 +92,7 @@ def escape_needs_a_good_neighbour(s: Model, t: Grammar) -> Statement:
 
 @theorem(edit="add-form")
 def adding_elsewhere_is_local(s: Model, t: Grammar) -> Statement:
-    return _local(s, t)
+    return _edit_is_local(s, t)
 
 
 @theorem(edit="add-form")
@@ -120,13 +125,13 @@ def removing_from_target_frees_no_maxima_as_printed(s: Model, t: Grammar) -> Sta
 
 @theorem(edit="remove-form")
 def removing_from_target_frees_no_maxima(s: Model, t: Grammar) -> Statement:
-    premises = provided(at_target=s.edited == t, no_equivalent_after=_alone(s.after, t))
+    premises = provided(at_target=s.edited == t, no_equivalent_after=_has_no_equivalent(s.after, t))
     return premises.then(no_new_maxima(s.after, s, t))
 
 
 @theorem(edit="remove-form")
 def removing_elsewhere_is_local(s: Model, t: Grammar) -> Statement:
-    return _local(s, t)
+    return _edit_is_local(s, t)
 
 
 @theorem(edit="remove-form")

@@ -10,7 +10,7 @@ from learnability.spaces import Space
 from learnability.verify.families.search.transitions import chain_for
 from learnability.verify.theorems import FirstOrder, Grammar, Model, Statement, Truth, provided, theorem
 
-Chances = dict[int, dict[int, Fraction]]
+Chances = dict[int, dict[int, Fraction]]  # from one grammar, to another, for one input
 
 
 def _no_proper_superset(s: Model, t: Grammar) -> Truth:
@@ -40,9 +40,11 @@ def _chances(space: Space, learner: SearchLearner, t: int) -> Chances:
     """The exact chance, for one input, of each move that can happen."""
     chain = chain_for(learner.moves(space), t, learner.starts(space), exact=True)
     chances: Chances = defaultdict(dict)
-    for g, h, rate in zip(chain.source.tolist(), chain.destination.tolist(), chain.probability, strict=True):
-        if rate:
-            chances[g][h] = rate
+    for g, h, chance in zip(
+        chain.source.tolist(), chain.destination.tolist(), chain.probability, strict=True
+    ):
+        if chance:
+            chances[g][h] = chance
     return chances
 
 
@@ -84,12 +86,12 @@ def tail_is_geometric(s: Model, t: Grammar, epsilon: str) -> Statement:
     chances = _chances(s.space, tla(epsilon=epsilon), int(t))
     short = [Fraction(not goal) for goal in s.space.goals(int(t))]  # the chance of not having converged
     longest, least = _absorbing_paths(chances, [g for g, chance in enumerate(short) if not chance])
-    bounded = True
+    within_bound = True
     for blocks in (1, 2, 3):
         for _ in range(longest):
             short = [u + sum(p * (short[h] - u) for h, p in chances[g].items()) for g, u in enumerate(short)]
-        bounded &= max(short) <= (1 - least) ** blocks
-    return provided(no_maximum=s.learns(t, True)).then(bounded)
+        within_bound &= max(short) <= (1 - least) ** blocks
+    return provided(no_maximum=s.learns(t, True)).then(within_bound)
 
 
 @theorem

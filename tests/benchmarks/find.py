@@ -7,7 +7,7 @@ from timing import call, process, report
 
 from learnability.verify import find
 from learnability.verify.theorems.finding.properties import PROPERTIES
-from learnability.verify.theorems.logic.concrete import observe
+from learnability.verify.theorems.logic.concrete import concrete_model
 
 NAMES = [name for name in PROPERTIES if name != "complete"]
 TYPICAL = [
@@ -32,7 +32,7 @@ def every_profile():
     while (
         result := find(" and ".join(["complete", *(f"not ({f})" for f in found)]), max_parameters=2)
     ).space:
-        found.append(conjunction([bool(PROPERTIES[name](observe(result.case))) for name in NAMES]))
+        found.append(conjunction([bool(PROPERTIES[name](concrete_model(result.case))) for name in NAMES]))
     return found + Random(0).sample([conjunction(signs) for signs in product([0, 1], repeat=len(NAMES))], 30)
 
 

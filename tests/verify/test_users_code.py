@@ -26,7 +26,7 @@ from learnability.spaces.symbolic import SymbolicSpace
 from learnability.spaces.user_code import call
 from learnability.verify import find, prove
 from learnability.verify.parallel import batches
-from learnability.verify.theorems import check_theorem, remembered, theorem
+from learnability.verify.theorems import check_theorem, memoized, theorem
 
 SPACE = load_space("gibson-wexler")
 BIT = {"a": ["0", "1"]}
@@ -225,8 +225,8 @@ def test_a_swallowed_signal_proves_no_theorem():
         check_theorem(branches)
 
 
-def test_a_swallowed_signal_is_not_remembered():
-    @remembered
+def test_a_swallowed_signal_is_not_memoized():
+    @memoized
     def two_forms(s):
         return swallowing(lambda: len(s.space.forms) == 2, fallback=False)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.guard import guarding
@@ -15,12 +16,12 @@ from learnability.verify.strategies.cases import edit_named
 from learnability.verify.theorems.finding.formulas import KEYWORDS, NAME, parse
 from learnability.verify.theorems.finding.properties import PROPERTIES, Property
 from learnability.verify.theorems.finding.result import Finding
-from learnability.verify.theorems.finding.search import Search
-from learnability.verify.theorems.logic.bounded import Shape, Unknown
-from learnability.verify.theorems.logic.model import Model, remembered
+from learnability.verify.theorems.finding.search import SpaceSearch
+from learnability.verify.theorems.logic.bounded import BoundedModel, Shape
+from learnability.verify.theorems.logic.model import Model, memoized
 from learnability.verify.theorems.logic.truth import NeedsSpace, Truth, truth
 
-MOST_GRAMMARS, MOST_FORMS = 32, 64
+MAX_GRAMMARS, MAX_FORMS = 32, 64
 
 
 @guarding()
@@ -51,46 +52,48 @@ def find(
     >>> find("tla and not subset-free").verdict
     'none'
     """
-    known = PROPERTIES | _added(properties, base)
+    known = PROPERTIES | _user_properties(properties, base)
     parsed, kind = parse(formula, known), edit_named(edit)
     shapes = [Shape(sizes, illegal, kind) for sizes in _sizes(values, min_parameters, max_parameters)]
-    if max_forms is not None and not 1 <= max_forms <= MOST_FORMS:
-        raise InputError(f"the most forms to search must be from 1 to {MOST_FORMS}, not {max_forms}.")
+    if max_forms is not None and not 1 <= max_forms <= MAX_FORMS:
+        raise InputError(f"the most forms to search must be from 1 to {MAX_FORMS}, not {max_forms}.")
 
-    @remembered
+    @memoized
     def meaning(model: Model, name: str) -> Truth:
+        """Whether a property holds. z3 cannot see into plain Python, so it may guess that one's value."""
         try:
             with running(known[name]):
                 holds = truth(known[name](model))
         except NeedsSpace as error:
-            if not isinstance(model, Unknown):
+            if not isinstance(model, BoundedModel):
                 raise InputError(
                     f"the property {name} cannot be checked, as it {error}. Restate it."
                 ) from None
-            return model.sketch.guess()
-        return model.named(holds) if isinstance(model, Unknown) else holds
+            return model.encoding.guess()
+        return model.abbreviated(holds) if isinstance(model, BoundedModel) else holds
 
     solver = Solver(budget, saved=None if evidence is None else [])
-    search = Search(lambda model: parsed.evaluate(model, meaning), solver, max_forms)
+    search = SpaceSearch(lambda model: parsed.evaluate(model, meaning), solver, max_forms)
     case = search.smallest(shapes)
     if evidence is not None:
         from learnability.verify.evidence.writing import save_queries
 
         save_queries(Path(evidence), solver.saved or [])
+    verdict: Literal["found", "none", "unknown"] = "unknown" if search.undecided else "none"
     return Finding(
-        verdict="found" if case else "unknown" if search.undecided else "none",
+        verdict="found" if case else verdict,
         formula=" ".join(formula.split()),
         scope=_scope(shapes, search, found=bool(case)),
         parameters=len(case.space.parameters) if case else None,
         forms=len(case.forms) if case else None,
         minimal=not (search.undecided or search.cut_short) if case else None,
-        searched=search.passed,
+        searched=search.searched,
         files=case.write(output) if case and output is not None else [],
         case=case,
     )
 
 
-def _added(properties: Mapping[str, Property] | Sequence[str], base: Path) -> dict[str, Property]:
+def _user_properties(properties: Mapping[str, Property] | Sequence[str], base: Path) -> dict[str, Property]:
     if not isinstance(properties, Mapping):
         references = [properties] if isinstance(properties, str) else properties
         properties = {r.rpartition(":")[2].replace("_", "-"): load_object(r, base) for r in references}
@@ -104,25 +107,33 @@ def _added(properties: Mapping[str, Property] | Sequence[str], base: Path) -> di
 
 def _sizes(values: int | str | Sequence[int], fewest: int, most: int | None) -> list[tuple[int, ...]]:
     """The numbers of values in each shape to search."""
-    given = values.split(",") if isinstance(values, str) else [values] if isinstance(values, int) else values
+    given: Sequence[int | str]
+    if isinstance(values, str):
+        given = values.split(",")
+    elif isinstance(values, int):
+        given = [values]
+    else:
+        given = values
     numbers = [int(text) if re.fullmatch(r"\s*[0-9]{1,9}\s*", text) else 0 for text in map(str, given)]
     if min(numbers, default=0) < 2:
         raise InputError(f"a parameter needs 2 values or more, not {values!r}. Write them like 3, or 3,2,2.")
     most = max(3, fewest, len(numbers)) if most is None else most
     if not 1 <= fewest <= most:
         raise InputError(f"there are no spaces of {fewest} to {most} parameters. Give a range from 1 up.")
-    shapes: list[tuple[int, ...]] = [()]
-    while len(shapes) <= most:
-        shapes.append((*shapes[-1], numbers[min(len(shapes), len(numbers)) - 1]))
-        if (shape := Shape(shapes[-1])).grammars > MOST_GRAMMARS:
+    shapes = []
+    for parameters in range(1, most + 1):
+        sizes = tuple(numbers[min(p, len(numbers) - 1)] for p in range(parameters))
+        shapes.append(sizes)
+        if (shape := Shape(sizes)).grammars > MAX_GRAMMARS:
             raise LimitError(
                 f"a space of {shape} values has {shape.grammars:,} grammars, and the limit is "
-                f"{MOST_GRAMMARS}. Use fewer values, or a lower --max-parameters."
+                f"{MAX_GRAMMARS}. Use fewer values, or a lower --max-parameters."
             )
-    return shapes[fewest:]
+    return shapes[fewest - 1 :]
 
 
-def _scope(shapes: list[Shape], search: Search, found: bool) -> str:
+def _scope(shapes: list[Shape], search: SpaceSearch, found: bool) -> str:
+    """The spaces that the verdict covers, in words."""
     fewest, largest = len(shapes[0].values), shapes[-1]
     noun = "binary parameter" if max(largest.values) == 2 else "parameter"
     sizes = (f"{fewest} to " if len(shapes) > 1 else "") + count(len(largest.values), noun)
@@ -131,10 +142,12 @@ def _scope(shapes: list[Shape], search: Search, found: bool) -> str:
     if search.max_forms:
         parts.append(f"up to {count(search.max_forms, 'form')}")
     elif search.cut_short:
-        parts.append(
-            f"a limited number of forms ({'; '.join(p for p in search.passed if 'any number' not in p)})"
-        )
+        limited = "; ".join(line for line in search.searched if "any number" not in line)
+        parts.append(f"a limited number of forms ({limited})")
     elif not (found or search.undecided):
         parts.append("any number of forms")
-    parts += ["forms spelled a, b, c, … in one order, without weights"] * search.guessed
-    return "; ".join(parts + [f"the edit {largest.edit}"] * bool(largest.edit))
+    if search.guessed:
+        parts.append("forms spelled a, b, c, … in one order, without weights")
+    if largest.edit:
+        parts.append(f"the edit {largest.edit}")
+    return "; ".join(parts)

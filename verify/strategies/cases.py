@@ -1,11 +1,11 @@
-"""What a statement is tried on: one space, or a space before and after an edit."""
+"""Test cases for statements: one space, or a space before and after an edit."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias, cast, get_args
 
 import numpy as np
 
@@ -17,14 +17,17 @@ from learnability.spaces.grammars import show, spelled
 from learnability.spaces.space import Space
 from learnability.verify.core.results import table
 
-# One grammar gains or loses one form; grammars gain forms that none had; the languages change in any way.
+# add-form, remove-form: one grammar gains or loses one form. add-fresh: grammars gain forms that none had.
+# any: the languages change in any way.
 Edit: TypeAlias = Literal["add-form", "remove-form", "add-fresh", "any"]
 EDITS: tuple[Edit, ...] = get_args(Edit)
 
 
 def edit_named(name: str | None) -> Edit | None:
     """The kind of edit that a user named."""
-    return None if name is None else EDITS[EDITS.index(spelled("edit", name, EDITS))]
+    if name is None:
+        return None
+    return cast(Edit, spelled("edit", name, EDITS))
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Case:
 
     @property
     def spaces(self) -> list[Space]:
-        """The one or two spaces."""
+        """The space, followed by the space after the edit if there is one."""
         return [self.space] if self.after is None else [self.space, self.after]
 
     @cached_property
@@ -46,7 +49,7 @@ class Case:
 
     @cached_property
     def changes(self) -> list[tuple[int, str]]:
-        """Each grammar and form that one of the spaces pairs and the other does not."""
+        """The pairs of a grammar and a form that the edit adds or removes."""
         first, last = self.spaces[0], self.spaces[-1]
         return [(int(g), f) for f in self.forms for g in np.flatnonzero(first.parsers(f) != last.parsers(f))]
 
@@ -70,7 +73,7 @@ class Case:
         return table(rows, ["grammar", *(["forms"] if self.after is None else ["before", "after"])])
 
     def write(self, path: str | PathLike[str]) -> list[Path]:
-        """Write it as a table. The space after an edit goes beside `x.csv` as `x-after.csv`."""
+        """Write the space as a table. The space after an edit goes beside `x.csv` as `x-after.csv`."""
         paths = _paths(Path(path))[: len(self.spaces)]
         for space, each in zip(self.spaces, paths, strict=True):
             write_table(space, each)
@@ -78,8 +81,9 @@ class Case:
 
 
 def read_case(path: Path, edit: Edit | None, encoding: str | None = None) -> Case:
-    """What `Case.write` wrote."""
-    case = Case(*(load_space(each, encoding=encoding) for each in _paths(path)[: 1 + bool(edit)]))
+    """Read the table or tables that `Case.write` wrote, and check that they differ by this edit."""
+    paths = _paths(path) if edit else [path]
+    case = Case(*(load_space(each, encoding=encoding) for each in paths))
     if not case.is_edit(edit):
         raise InputError(f"this is not {path.name} after the edit {edit}. Correct it.", _paths(path)[1])
     return case

@@ -23,38 +23,45 @@ def designs(
     python: bool = True,
 ) -> Design:
     """A design for the space. Without `python` no cue is a function, so it can be written to a file."""
-    return _Author(draw, space, python).design(max_steps, max_branches, max_wait)
+    return _DesignDrawer(draw, space, python).design(max_steps, max_branches, max_wait)
 
 
 @st.composite
 def patterns(draw: st.DrawFn, words: Sequence[str], depth: int = 3) -> str:
     """A pattern over these words, each of which stands for one token."""
     a, b = (words[draw(st.integers(0, len(words) - 1))] for _ in range(2))
-    shapes = [a, ".", f"!{a}", f"!({a}|{b})", f".* {a} .*"] + ["series", "choice", "repeat"] * 2 * (depth > 0)
-    shape = shapes[draw(st.integers(0, len(shapes) - 1))]
-    part = patterns(words, depth - 1)
-    if shape is shapes[0] or shape not in ("series", "choice", "repeat"):
-        return shape
+    leaves = [a, ".", f"!{a}", f"!({a}|{b})", f".* {a} .*"]
+    compounds = ["series", "choice", "repeat"] * 2 if depth > 0 else []
+    choice = draw(st.integers(0, len(leaves) + len(compounds) - 1))
+    if choice < len(leaves):
+        return leaves[choice]
+    shape, part = compounds[choice - len(leaves)], patterns(words, depth - 1)
     if shape == "repeat":
         return f"({draw(part)}){draw(st.sampled_from(['*', '+', '?', '{2}', '{0,2}', '{2,}']))}"
     return f"{draw(part)} {draw(part)}" if shape == "series" else f"({draw(part)} | {draw(part)})"
 
 
-class _Author:
+class _DesignDrawer:
     """Draws each part of a design. Earlier options are the simpler ones, to which Hypothesis shrinks."""
 
     def __init__(self, draw: st.DrawFn, space: Space, python: bool):
         self.draw, self.space, self.python, self.tokens = draw, space, python, tokens_of(space)
+        # The names of the class and the meta-cue are longer than any token, so as to differ from all.
         self.group, self.meta = (
             name.ljust(max(map(len, self.tokens)) + 1, "_") for name in ("group", "meta")
         )
         self.patterns = patterns([*map(quote, self.tokens), self.group], 2)
-        self.concluded: list[dict[str, Any]] = []
+        self.concluded: list[dict[str, Any]] = []  # the settings that the branches so far make
 
     def pick(self, options: Sequence[T]) -> T:
         return options[self.draw(st.integers(0, len(options) - 1))]
 
+    def one_in(self, number: int) -> bool:
+        """True about once in that many draws. It shrinks to False."""
+        return self.pick(range(number)) == number - 1
+
     def one_of(self, *parts: Callable[[], Any]) -> Any:
+        """Draw with one of these functions. Naming one twice makes it likelier."""
         return self.pick(parts)()
 
     def some(self, part: Callable[[], T], least: int, most: int) -> list[T]:
@@ -63,14 +70,13 @@ class _Author:
     def design(self, steps: int, branches: int, wait: int) -> Design:
         waits, made = range(1, wait + 1), list[Step]()
         for number in range(self.pick(range(1, steps + 1))):
-            when, compete = self.when(), self.pick(range(8)) == 7
-            made.append(
-                Step(
-                    f"s{number}", [] if compete else self.branches(branches), when, self.pick(waits), compete
-                )
-            )
+            when, compete = self.when(), self.one_in(8)
+            drawn = [] if compete else self.branches(branches)
+            made.append(Step(f"s{number}", drawn, when, self.pick(waits), compete))
         made += self.some(lambda: Step("last", wait=self.pick(waits), compete=True), 0, 1)
-        cases = self.some(lambda: {"when": self.earlier(), "pattern": self.draw(self.patterns)}, 1, 3)
+        cases = self.some(
+            lambda: {"when": self.earlier_settings(), "pattern": self.draw(self.patterns)}, 1, 3
+        )
         return Design(made, {self.group: self.some(lambda: self.pick(self.tokens), 1, 2)}, {self.meta: cases})
 
     def settings(self) -> dict[str, Any]:
@@ -80,49 +86,51 @@ class _Author:
             table[parameter] = self.pick([first, first, [first, second]])
         return table
 
-    def earlier(self) -> Any:
-        """Settings that are likely to have been made."""
+    def earlier_settings(self) -> Any:
+        """Settings that an earlier step is likely to have made."""
         return self.one_of(dict, lambda: self.pick(self.concluded or [{}]), self.settings)
 
     def when(self) -> Any:
         if not self.concluded:
             return {}
-        return self.one_of(dict, dict, self.earlier, lambda: self.some(self.earlier, 1, 2))
+        return self.one_of(dict, dict, self.earlier_settings, lambda: self.some(self.earlier_settings, 1, 2))
 
-    def single(self) -> Any:
+    def simple_cue(self) -> Any:
         options: list[Callable[[], Any]] = [
             lambda: literal(self.pick(self.space.forms)),
             lambda: self.draw(self.patterns),
             lambda: self.pick([self.meta, f".* {self.meta}"]),
-            lambda: frozenset(self.some(lambda: self.pick(self.space.forms), 0, 3)).__contains__,
         ]
-        return self.pick(options[: 3 + self.python])()
+        if self.python:
+            options.append(
+                lambda: frozenset(self.some(lambda: self.pick(self.space.forms), 0, 3)).__contains__
+            )
+        return self.one_of(*options)
 
     def form_cue(self) -> Any:
         return self.one_of(
-            self.single, self.single, lambda: self.some(self.single, 1, 2), lambda: {"not": self.single()}
+            self.simple_cue,
+            self.simple_cue,
+            lambda: self.some(self.simple_cue, 1, 2),
+            lambda: {"not": self.simple_cue()},
         )
 
     def pair_cue(self) -> dict[str, Any]:
-        groups: list[Any] = [
-            ["."],
-            [self.group],
-            [self.group, f"!{self.group}"],
-            [],
-            *[len, min] * self.python,
-        ]
+        groups: list[object] = [["."], [self.group], [self.group, f"!{self.group}"], []]
+        if self.python:
+            groups += [len, min]
         cue = {"same": self.pick(groups), "different": self.pick(groups[::-1])}
-        return cue | {"both": self.single()} if self.pick(range(3)) == 2 else cue
+        return cue | {"both": self.simple_cue()} if self.one_in(3) else cue
 
     def branch(self, **condition: Any) -> Branch:
         kept, removed = self.one_of(dict, self.settings, self.settings), self.pick([0, 0, 1, 2])
         self.concluded.append(kept)
         return Branch(**condition, set=kept, rule_out=[self.settings() for _ in range(removed)])
 
-    def watching(self, cue: Any) -> Branch:
+    def cued_branch(self, cue: Any) -> Branch:
         return self.branch(**{self.pick(["seen", "unseen"]): cue})
 
-    def warranted(self) -> Branch:
+    def sound_branch(self) -> Branch:
         """A branch that keeps the values of a form's grammars. It is never wrong, so runs go deep."""
         form = self.pick(self.space.forms)
         grammars = [self.space.grammar(g) for g in self.space.parsers(form).nonzero()[0]]
@@ -130,11 +138,11 @@ class _Author:
         return Branch(seen=literal(form), set=self.concluded[-1])
 
     def branches(self, most: int) -> list[Branch]:
-        if self.pick(range(4)) == 3:
+        if self.one_in(4):
             cue = self.pair_cue()
-            cued = self.some(lambda: self.watching(cue), 1, min(2, most))
+            cued = self.some(lambda: self.cued_branch(cue), 1, min(2, most))
         else:
             cued = self.some(
-                lambda: self.one_of(self.warranted, lambda: self.watching(self.form_cue())), 0, most
+                lambda: self.one_of(self.sound_branch, lambda: self.cued_branch(self.form_cue())), 0, most
             )
-        return cued + self.some(lambda: self.branch(otherwise=True), not cued, 1)
+        return cued + self.some(lambda: self.branch(otherwise=True), 0 if cued else 1, 1)

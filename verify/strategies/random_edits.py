@@ -9,7 +9,7 @@ from learnability.spaces.space import Space
 from learnability.verify.strategies.cases import EDITS, Case, Edit, edit_named
 from learnability.verify.strategies.random_spaces import spaces
 
-Languages = list[dict[str, float]]
+Languages = list[dict[str, float]]  # for each grammar, the weight of each of its forms
 
 
 def edits(
@@ -23,7 +23,8 @@ def edits(
     >>> find(edits(kind="add-form"), lambda _: True).changes
     [(0, 'new1')]
     """
-    kinds = st.sampled_from([named] if (named := edit_named(kind)) else EDITS)
+    named = edit_named(kind)
+    kinds = st.sampled_from([named] if named else EDITS)
 
     @st.composite
     def case(draw: st.DrawFn) -> Case:
@@ -35,14 +36,14 @@ def edits(
         fresh = (form for n in count(1) if (form := f"new{n}") not in space.forms)
         if edit == "remove-form" and max(map(len, languages)) == 1:
             _add(draw, languages, fresh)
-            space = _with(space, languages)
+            space = _with_languages(space, languages)
         if edit == "any":
             changes = draw(st.lists(st.sampled_from([_add, _remove]), min_size=1, max_size=4))
         else:
             changes = [{"add-form": _add, "remove-form": _remove, "add-fresh": _add_fresh}[edit]]
         for change in changes:
             change(draw, languages, fresh)
-        return Case(space, _with(space, languages))
+        return Case(space, _with_languages(space, languages))
 
     return case()
 
@@ -54,8 +55,9 @@ def _add(draw: st.DrawFn, languages: Languages, fresh: Iterator[str]) -> None:
 
 
 def _remove(draw: st.DrawFn, languages: Languages, fresh: Iterator[str]) -> None:
-    if spare := [(g, form) for g, language in enumerate(languages) if len(language) > 1 for form in language]:
-        g, form = draw(st.sampled_from(spare))
+    removable = [(g, form) for g, forms in enumerate(languages) if len(forms) > 1 for form in forms]
+    if removable:
+        g, form = draw(st.sampled_from(removable))
         del languages[g][form]
 
 
@@ -67,8 +69,8 @@ def _add_fresh(draw: st.DrawFn, languages: Languages, fresh: Iterator[str]) -> N
             languages[g][form] = 1
 
 
-def _with(space: Space, languages: Languages) -> Space:
-    """The same grammars with other languages."""
+def _with_languages(space: Space, languages: Languages) -> Space:
+    """The space with the same grammars and these languages."""
     table = {
         tuple(space.grammar(g).values()): list(language) if space.weights is None else language
         for g, language in enumerate(languages)

@@ -44,11 +44,12 @@ def spaces(
     """
     fewest = max(min_parameters, 2 if illegal else 1)
     widest = 2 if multivalued is False else max_values
-    needed = 3 if equivalents and subsets else 2
+    min_grammars = 3 if equivalents and subsets else 2
+    min_combinations = min_grammars + 1 if illegal else min_grammars
     shapes = [
         shape
         for shape in _shapes(max_parameters, widest, max_grammars)
-        if len(shape) >= fewest and prod(shape) - bool(illegal) >= needed
+        if len(shape) >= fewest and prod(shape) >= min_combinations
         if not multivalued or max(shape) > 2
     ]
     if not shapes or max_forms < 1 or not tokens:
@@ -59,7 +60,7 @@ def spaces(
         shape = draw(st.sampled_from(shapes))
         settings = list(product(*map(range, shape)))
         if len(shape) > 1 and _wanted(draw, illegal):
-            settings = _some_legal(draw, settings, needed)
+            settings = _some_legal(draw, settings, min_grammars)
         languages = _languages(draw, len(settings), max_forms, equivalents, subsets)
         forms = spellings(tokens, max(languages).bit_length())
         weight = st.integers(1, 9) if _wanted(draw, weights) else None
@@ -91,11 +92,12 @@ def _shapes(max_parameters: int, max_values: int, max_grammars: int) -> list[Set
 
 
 def _wanted(draw: st.DrawFn, feature: bool | None) -> bool:
+    """Whether a space is to have a feature. One that is left open is in about a third of them."""
     return draw(st.integers(0, 2)) == 2 if feature is None else feature
 
 
 def _some_legal(draw: st.DrawFn, settings: list[Setting], fewest: int) -> list[Setting]:
-    """Some of the settings but not all, with every value still in use."""
+    """Draw the legal settings: at least `fewest` but not all, with every value still in use."""
     hole = draw(st.sampled_from(settings[::-1]))
     others = [setting for setting in settings if setting != hole]
     dropped = draw(st.sets(st.sampled_from(others), max_size=len(others) - fewest))
@@ -109,13 +111,13 @@ def _some_legal(draw: st.DrawFn, settings: list[Setting], fewest: int) -> list[S
 def _languages(
     draw: st.DrawFn, grammars: int, max_forms: int, equivalents: bool | None, subsets: bool | None
 ) -> list[int]:
-    """A language for each grammar."""
+    """Draw a language for each grammar, as bits."""
     forms = draw(st.integers(1, max_forms))
     sparse = st.lists(st.integers(0, forms - 1), min_size=1, max_size=3).map(_language)
     language = draw(st.sampled_from([st.integers(1, 2**forms - 1), sparse]))
     languages = [draw(language) for _ in range(grammars)]
     if equivalents is False or (equivalents is None and _wanted(draw, None)):
-        languages = _told_apart(languages)
+        languages = _made_distinct(languages)
     if subsets is False or (subsets is None and _wanted(draw, None)):
         languages = _without_subsets(languages)
     if equivalents or subsets:
@@ -136,17 +138,21 @@ def _fresh(languages: list[int]) -> int:
     return 1 << max(languages).bit_length()
 
 
-def _told_apart(languages: list[int]) -> list[int]:
-    """No two alike: the nth copy of a language spells n in fresh forms."""
+def _made_distinct(languages: list[int]) -> list[int]:
+    """Make the languages distinct. The nth copy of one gains the fresh forms that write n in binary."""
     fresh = _fresh(languages)
-    return [language | fresh * languages[:g].count(language) for g, language in enumerate(languages)]
+    earlier_copies = [languages[:g].count(language) for g, language in enumerate(languages)]
+    return [language | (fresh * n) for language, n in zip(languages, earlier_copies, strict=True)]
 
 
 def _without_subsets(languages: list[int]) -> list[int]:
-    """No proper subsets: those of one size share a fresh form, which no larger language has."""
+    """Make no language a proper subset of another.
+
+    The subsets of one size all gain the same fresh form, which no larger language has.
+    """
     inside = {a for a in languages for b in languages if a != b and a & b == a}
     sizes, fresh = sorted({language.bit_count() for language in inside}), _fresh(languages)
-    return [a | fresh << sizes.index(a.bit_count()) if a in inside else a for a in languages]
+    return [a | (fresh << sizes.index(a.bit_count())) if a in inside else a for a in languages]
 
 
 def _listed(

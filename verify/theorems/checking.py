@@ -12,15 +12,15 @@ from learnability.verify.core.results import Verdict, count
 from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 from learnability.verify.strategies.cases import Case
 from learnability.verify.theorems.all_sizes import prove_statement, prove_step
-from learnability.verify.theorems.bounded import Bounded
-from learnability.verify.theorems.logic.concrete import observe
+from learnability.verify.theorems.bounded import BoundedCheck
+from learnability.verify.theorems.logic.concrete import concrete_model
 from learnability.verify.theorems.logic.truth import Grammar, NotApplicable
-from learnability.verify.theorems.random_tests import Trial, try_on_random_cases
-from learnability.verify.theorems.report import Earned, Report
+from learnability.verify.theorems.random_tests import RandomTests, try_on_random_cases
+from learnability.verify.theorems.report import Earned, TheoremReport
 from learnability.verify.theorems.statement import Theorem
 
 EXAMPLES, THOROUGH_EXAMPLES = 30, 500
-PERSISTENCE = 10  # times as many examples are tried if the first show too little about the premises
+RETRY_FACTOR = 10  # times as many examples are tried, if the first ones say too little about the premises
 
 
 @guarding()
@@ -33,7 +33,7 @@ def check_theorem(
     seed: int = 0,
     budget: float = DEFAULT_BUDGET,
     evidence: str | PathLike[str] | None = None,
-) -> Report:
+) -> TheoremReport:
     """Test a theorem on random spaces, and have z3 prove it up to a size and for all sizes.
 
     A counterexample is written to `output` as a table. Premises that nothing meets are an error.
@@ -57,76 +57,88 @@ def check_theorem(
     return report
 
 
-def _check(theorem: Theorem, solver: Solver, thorough: bool, examples: int, seed: int) -> Report:
-    bounded, obstacle = Bounded(theorem, solver), ""
+def _check(theorem: Theorem, solver: Solver, thorough: bool, examples: int, seed: int) -> TheoremReport:
+    """Look for a counterexample with z3 and then at random, and failing that report what is proved."""
+    bounded, obstacle = BoundedCheck(theorem, solver), ""
     try:
-        bounded.attempt(thorough)
+        bounded.run(thorough)
     except NotApplicable as error:
-        bounded, obstacle = (
-            Bounded(theorem, solver),
-            f"z3 up to a size: does not apply, as the statement {error}.",
-        )
+        bounded = BoundedCheck(theorem, solver)
+        obstacle = f"does not apply, as the statement {error}"
     if case := bounded.counterexample:
-        binary = max(map(len, case.space.parameters.values())) == 2
-        least = f"the smallest {'binary one' if binary else 'of its shape, and no binary one was found'}"
-        how = f"z3 found a counterexample: {least if bounded.minimal else 'not proved to be the smallest'}."
+        how = f"z3 found a counterexample: {_minimality(case, bounded.minimal)}."
         return replace(_refutation(theorem, case, {}, how), minimal=bounded.minimal)
-    trial = try_on_random_cases(theorem, examples, seed, thorough)
-    if not (trial.failure or (trial.met and (bounded.proved or all(trial.premises.values())))):
-        trial = try_on_random_cases(theorem, examples * PERSISTENCE, seed, thorough)
-    if trial.failure:
-        return _refutation(theorem, *trial.failure, "Hypothesis found a counterexample, and shrank it.")
-    bounded.vacuous = bool(trial.premises) and not bounded.shows(None)
-    if bounded.vacuous and not trial.met:
+    tests = try_on_random_cases(theorem, examples, seed, thorough)
+    informative = tests.met and (bounded.proved or all(tests.needed.values()))
+    if not tests.failure and not informative:
+        tests = try_on_random_cases(theorem, examples * RETRY_FACTOR, seed, thorough)
+    if tests.failure:
+        return _refutation(theorem, *tests.failure, "Hypothesis found a counterexample, and shrank it.")
+    bounded.vacuous = bool(tests.needed) and not bounded.premises_can_hold()
+    if bounded.vacuous and not tests.met:
         raise InputError(
             f"nothing that was tried meets the premises of {theorem.name}. "
             "Correct them, or give `spaces` a strategy that meets them."
         )
     if bounded.vacuous and bounded.proved:
-        obstacle = "z3 up to a size: no proof, as no space so small was shown to meet the premises."
-    return _passed(theorem, solver, trial, bounded, obstacle)
+        obstacle = "no proof, as no space so small was shown to meet the premises"
+    return _unrefuted(theorem, solver, tests, bounded, obstacle)
 
 
-def _passed(theorem: Theorem, solver: Solver, trial: Trial, bounded: Bounded, obstacle: str) -> Report:
-    cases = (
-        count(trial.tried, "random pair of spaces", "random pairs of spaces")
-        if theorem.edit
-        else count(trial.tried, "random space")
-    )
-    shapes = ", ".join(str(sketch.shape) for sketch, _ in bounded.proved if not bounded.vacuous)
-    up_to = f"every space with {shapes} values, any legal combinations and any number of forms"
-    undecided = ", ".join(map(str, bounded.undecided))
-    steps = [prove_step(theorem, step, solver) for step in theorem.steps]
-    everywhere, outcome = _all_sizes(theorem, solver)
-    ways: dict[Earned, bool] = {
-        "tested": bool(trial.met),
-        "bounded": bool(shapes) and not undecided,
-        "steps": bool(steps) and all(steps),
-        "all-sizes": everywhere,
-    }
-    methods = [
-        f"Hypothesis: no failure in {cases}"
-        + f", of which {trial.met:,} meet the premises" * bool(trial.premises)
-        + ".",
-        *[f"z3 up to a size: proved for {up_to}."] * bool(shapes),
-        *[f"z3 up to a size: out of budget for {undecided} values."] * bool(undecided),
-        *[obstacle] * bool(obstacle),
-        *[f"z3 for all sizes: proved {sum(steps)} of {count(len(steps), 'induction step')}."] * bool(steps),
-        *[f"z3 for all sizes: {outcome}."] * (everywhere or not steps),
-    ]
-    verdict: Verdict
-    if everywhere:
-        verdict, scope = "proved", "every finite space"
-    elif ways["bounded"]:
-        verdict, scope = "bounded", up_to
+def _minimality(counterexample: Case, minimal: bool) -> str:
+    if not minimal:
+        return "not proved to be the smallest"
+    if max(map(len, counterexample.space.parameters.values())) == 2:
+        return "the smallest binary one"
+    return "the smallest of its shape, and no binary one was found"
+
+
+def _unrefuted(
+    theorem: Theorem, solver: Solver, tests: RandomTests, bounded: BoundedCheck, obstacle: str
+) -> TheoremReport:
+    """Try the proofs for all sizes, and report on a theorem to which no counterexample was found.
+
+    `obstacle` says why there is no bounded proof, if the budget is not the reason.
+    """
+    earned: list[Earned] = ["tested"] if tests.met else []
+    verdict: Verdict = "unknown" if bounded.undecided else "tested"
+    if theorem.edit:
+        scope = count(tests.tried, "random pair of spaces", "random pairs of spaces")
     else:
-        verdict, scope = "unknown" if undecided else "tested", cases
-    needed = {name: shown or bounded.shows(name) for name, shown in trial.premises.items()}
-    earned = [way for way in ways if ways[way]]
-    return Report(theorem.name, verdict, scope, earned, methods, trial.tried, trial.met, needed)
+        scope = count(tests.tried, "random space")
+    meeting = f", of which {tests.met:,} meet the premises" if tests.needed else ""
+    methods = [f"Hypothesis: no failure in {scope}{meeting}."]
+
+    if bounded.proved and not bounded.vacuous:
+        shapes = ", ".join(str(encoding.shape) for encoding, _ in bounded.proved)
+        bound = f"every space with {shapes} values, any legal combinations and any number of forms"
+        methods.append(f"z3 up to a size: proved for {bound}.")
+        if not bounded.undecided:
+            earned.append("bounded")
+            verdict, scope = "bounded", bound
+    if bounded.undecided:
+        methods.append(f"z3 up to a size: out of budget for {', '.join(map(str, bounded.undecided))} values.")
+    if obstacle:
+        methods.append(f"z3 up to a size: {obstacle}.")
+
+    if theorem.steps:
+        steps = [prove_step(theorem, step, solver) for step in theorem.steps]
+        methods.append(f"z3 for all sizes: proved {sum(steps)} of {count(len(steps), 'induction step')}.")
+        if all(steps):
+            earned.append("steps")
+    proved, outcome = _all_sizes(theorem, solver)
+    if proved or not theorem.steps:
+        methods.append(f"z3 for all sizes: {outcome}.")
+    if proved:
+        earned.append("all-sizes")
+        verdict, scope = "proved", "every finite space"
+
+    needed = {name: shown or bounded.needs(name) for name, shown in tests.needed.items()}
+    return TheoremReport(theorem.name, verdict, scope, earned, methods, tests.tried, tests.met, needed)
 
 
 def _all_sizes(theorem: Theorem, solver: Solver) -> tuple[bool, str]:
+    """Whether z3 proves the statement for all sizes, and the outcome in words."""
     if not theorem.all_sizes:
         return False, "not attempted"
     try:
@@ -138,16 +150,20 @@ def _all_sizes(theorem: Theorem, solver: Solver) -> tuple[bool, str]:
     return proved, "proved" if proved else "no proof was found"
 
 
-def _refutation(theorem: Theorem, case: Case, drawn: dict[str, Any], how: str) -> Report:
-    instances = theorem.read(observe(case), drawn).instances
-    choice = next(choice for _, choice, statement in instances if statement.fails())
-    values = [
-        show(case.space.grammar(int(e))) if isinstance(e, Grammar) else list(case.space.parameters)[e]
-        for e in choice
-    ]
-    named = [
-        f"{name} is {value}" for name, value in [*zip(theorem.variables, values, strict=True), *drawn.items()]
-    ]
-    where = f"On the real learners it fails{' where ' * bool(named)}{' and '.join(named)}."
+def _refutation(theorem: Theorem, case: Case, drawn: dict[str, Any], how: str) -> TheoremReport:
+    instances = theorem.ground(concrete_model(case), drawn).instances
+    failing = next(instance for instance in instances if instance.statement.fails())
+    values: dict[str, object] = {}
+    for name, element in zip(theorem.variables, failing.assignment, strict=True):
+        if isinstance(element, Grammar):
+            values[name] = show(case.space.grammar(int(element)))
+        else:
+            values[name] = list(case.space.parameters)[element]
+    assignment = " and ".join(f"{name} is {value}" for name, value in (values | drawn).items())
+    where = (
+        f"On the real learners it fails where {assignment}."
+        if assignment
+        else "On the real learners it fails."
+    )
     size = f"{count(len(case.space.parameters), 'parameter')} and {count(len(case.forms), 'form')}"
-    return Report(theorem.name, "refuted", f"a space of {size}", [], [how, where], counterexample=case)
+    return TheoremReport(theorem.name, "refuted", f"a space of {size}", [], [how, where], counterexample=case)

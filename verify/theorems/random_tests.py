@@ -1,4 +1,4 @@
-"""Trying a theorem on random spaces, with the real learners."""
+"""Property-based testing of a theorem on random spaces, with the real learners."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,33 +16,37 @@ from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, wrong_value
 from learnability.verify.strategies import edits, spaces
 from learnability.verify.strategies.cases import Case
-from learnability.verify.theorems.logic.concrete import observe
+from learnability.verify.theorems.logic.concrete import concrete_model
 from learnability.verify.theorems.statement import Theorem
 
-Example = tuple[Case, dict[str, Any]]
+Example = tuple[Case, dict[str, Any]]  # a case, and the value of each drawn argument
 
 
 @dataclass
-class Trial:
-    """What the random tests showed."""
+class RandomTests:
+    """What the random tests of one theorem showed."""
 
     tried: int = 0
     met: int = 0  # cases in which the premises hold
-    premises: dict[str, bool] = field(default_factory=dict)  # whether it failed without each
-    failure: Example | None = None  # shrunk
+    needed: dict[str, bool] = field(
+        default_factory=dict
+    )  # for each premise, whether a case failed without it
+    failure: Example | None = None  # a shrunk counterexample
 
 
-def try_on_random_cases(theorem: Theorem, examples: int, seed: int, thorough: bool = False) -> Trial:
+def try_on_random_cases(theorem: Theorem, examples: int, seed: int, thorough: bool = False) -> RandomTests:
     """Look for a case in which the theorem fails. A thorough search goes beyond z3's sizes."""
-    trial = Trial()
+    tests = RandomTests()
 
     def fails(example: Example) -> bool:
-        reading = theorem.read(observe(example[0]), example[1])
-        trial.tried += 1
-        trial.met += bool(reading.met())
-        for name in reading.premises:
-            trial.premises[name] = trial.premises.get(name) or bool(reading.fails(name))
-        return bool(reading.fails())
+        case, drawn = example
+        grounding = theorem.ground(concrete_model(case), drawn)
+        tests.tried += 1
+        if grounding.premises_hold():
+            tests.met += 1
+        for name in grounding.premises:
+            tests.needed[name] = tests.needed.get(name) or bool(grounding.fails(name))
+        return bool(grounding.fails())
 
     settings = hypothesis.settings(
         max_examples=examples,
@@ -55,8 +59,8 @@ def try_on_random_cases(theorem: Theorem, examples: int, seed: int, thorough: bo
     # Hypothesis calls the user's strategies.
     with running(theorem.function), _leaving_no_files(), suppress(NoSuchExample):
         cases = _examples(theorem, thorough)
-        trial.failure = hypothesis.find(cases, fails, settings=settings, random=Random(seed))
-    return trial
+        tests.failure = hypothesis.find(cases, fails, settings=settings, random=Random(seed))
+    return tests
 
 
 def _examples(theorem: Theorem, thorough: bool) -> st.SearchStrategy[Example]:
@@ -82,7 +86,7 @@ def _strategy(given: Callable[[Space], object], space: Space) -> st.SearchStrate
 
 @contextmanager
 def _leaving_no_files() -> Iterator[None]:
-    """Hypothesis would keep its caches in the user's working folder."""
+    """Have Hypothesis keep its caches in a temporary folder, and not in the user's working folder."""
     with TemporaryDirectory() as scratch:
         configuration.set_hypothesis_home_dir(scratch)
         try:

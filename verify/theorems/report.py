@@ -1,4 +1,4 @@
-"""What a theorem has earned."""
+"""The result of checking a theorem."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,12 +7,13 @@ from typing import Literal, TypeAlias
 from learnability.verify.core.results import HIDDEN, Result, Verdict
 from learnability.verify.strategies.cases import Case
 
-# Random tests passed; z3 proved it up to a size; the steps of its induction; the statement for all sizes.
+# A way of checking that succeeded: random tests, a proof up to a size, proofs of the listed induction steps,
+# or a proof for all sizes.
 Earned: TypeAlias = Literal["tested", "bounded", "steps", "all-sizes"]
 
 
 @dataclass(frozen=True)
-class Report(Result):
+class TheoremReport(Result):
     """The verdict on a theorem, and the ways in which it was checked."""
 
     name: str
@@ -22,7 +23,9 @@ class Report(Result):
     methods: list[str]  # a sentence on each way of checking
     tried: int = 0  # random cases
     met: int = 0  # those of them that met the premises
-    needed: dict[str, bool] = field(default_factory=dict)  # for each premise, whether it was shown to be
+    needed: dict[str, bool] = field(
+        default_factory=dict
+    )  # for each premise, whether it was shown to be needed
     minimal: bool = False  # whether the counterexample was proved to be the smallest
     files: list[Path] = field(default_factory=list)
     counterexample: Case | None = field(default=None, metadata=HIDDEN)

@@ -18,7 +18,7 @@ from learnability.verify.strategies import spaces
 from learnability.verify.strategies.cases import Case
 from learnability.verify.theorems import all_of, check_theorem, provided, theorem
 from learnability.verify.theorems.all_sizes import BUDGETS, attempt, prove_statement
-from learnability.verify.theorems.logic import concrete as observed
+from learnability.verify.theorems.logic import concrete
 from learnability.verify.theorems.logic.truth import NotApplicable
 from learnability.verify.theorems.random_tests import try_on_random_cases
 
@@ -33,7 +33,7 @@ SHIPPED = [
 
 def drop_greed(monkeypatch):
     real = search.tla
-    monkeypatch.setattr(observed, "tla", lambda **options: real(epsilon=1))
+    monkeypatch.setattr(concrete, "tla", lambda **options: real(epsilon=1))
 
 
 def flip_two_parameters(monkeypatch):
@@ -71,7 +71,7 @@ def test_a_theorem_catches_each_planted_fault(plant, statement, monkeypatch, tmp
         report = check_theorem(statement, tmp_path / "failure.csv")
     assert report.verdict == "refuted" and not report.earned
     saved = load_space(tmp_path / "failure.csv")
-    assert len(saved) <= 4 and not statement.read(observed.observe(Case(saved))).fails()
+    assert len(saved) <= 4 and not statement.ground(concrete.concrete_model(Case(saved))).fails()
 
 
 def derivable(statement, without=None):
@@ -97,7 +97,7 @@ def test_a_proof_for_all_sizes_uses_each_premise_and_convinces_cvc5(claim):
             cvc5_status(f"(set-option :finite-model-find true)(set-option :rlimit-per 2000000){script}")
             == "unsat"
         )
-    premises = try_on_random_cases(statement, 1, 0).premises
+    premises = try_on_random_cases(statement, 1, 0).needed
     assert not any(derivable(statement, without=name) for name in premises)
 
 

@@ -12,15 +12,18 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import load_object
 from learnability.verify.claims.claim import Claim, Context, Outcome
 from learnability.verify.strategies.cases import read_case
-from learnability.verify.theorems import Report, Theorem, check_theorem
-from learnability.verify.theorems.logic.concrete import observe
+from learnability.verify.theorems import Theorem, TheoremReport, check_theorem
+from learnability.verify.theorems.logic.concrete import concrete_model
 from learnability.verify.theorems.report import Earned
 
 FAILURES = Path("counterexamples")  # in the working folder
 
 
 class Kind(Claim):
-    """The verdict is that of `check_theorem`. A counterexample that was not expected is saved."""
+    """A claim about a theorem, whose verdict is that of `check_theorem`.
+
+    A counterexample that was not expected is saved.
+    """
 
     theorem: str  # module.py:name
     earns: list[Earned] = Field(default_factory=list)  # ways of checking that must succeed
@@ -52,7 +55,10 @@ class Kind(Claim):
             report = replace(
                 report, files=report.counterexample.write((context.evidence or FAILURES) / f"{name}.csv")
             )
-        wrong = self._table(theorem, report, context) if report.counterexample else self._shortfalls(report)
+        if report.counterexample:
+            wrong = self._check_counterexample(theorem, report, context)
+        else:
+            wrong = self._shortfalls(report)
         detail = str(report)
         if (self.expect, report.verdict) == ("proved", "bounded"):
             detail += (
@@ -60,19 +66,23 @@ class Kind(Claim):
             )
         return Outcome(report.verdict, report.scope, detail, "; ".join(wrong), report)
 
-    def _shortfalls(self, report: Report) -> Iterator[str]:
+    def _shortfalls(self, report: TheoremReport) -> Iterator[str]:
+        """How a theorem that holds falls short of what the claim says of it."""
         yield from (f"it has not earned {way}" for way in self.earns if way not in report.earned)
         for name in sorted(set(report.spare) - set(self.spare)):
             yield f"the premise {name} was not shown to be needed: drop it, or list it under spare"
         yield from (f"{name} is not a spare premise" for name in self.spare if name not in report.spare)
 
-    def _table(self, theorem: Theorem, report: Report, context: Context) -> Iterator[str]:
+    def _check_counterexample(
+        self, theorem: Theorem, report: TheoremReport, context: Context
+    ) -> Iterator[str]:
+        """What is wrong with the counterexample that the claim names, if it names one."""
         if self.counterexample is None or report.counterexample is None:
             return
         if theorem.draws:
             raise InputError("a table cannot hold what this theorem draws. Remove the key counterexample.")
         stated = read_case(context.folder / self.counterexample, theorem.edit, context.encoding)
-        refutes = bool(theorem.read(observe(stated)).fails())
+        refutes = bool(theorem.ground(concrete_model(stated)).fails())
         sizes = [(len(case.space.parameters), len(case.forms)) for case in (stated, report.counterexample)]
         if not refutes:
             yield f"{self.counterexample} does not refute it"

@@ -16,7 +16,7 @@ from learnability.spaces.limits import within
 from learnability.verify.theorems.logic.model import Model
 from learnability.verify.theorems.logic.truth import Truth, all_of, any_of
 
-LONGEST = 10_000
+MAX_CHARACTERS = 10_000
 BINARY = ("iff", "implies", "or", "and")
 KEYWORDS = (*BINARY, "not", "after")
 NAME = r"\w+(?:-\w+)*"
@@ -33,12 +33,11 @@ class Formula:
     operands: tuple["Formula", ...] = ()
 
     def evaluate(self, model: Model, meaning: Callable[[Model, str], Truth]) -> Truth:
-        """Its truth, given that of each property."""
+        """Whether the formula holds of a model, where `meaning` says whether a named property does."""
         if not self.operands:
             return meaning(model, self.head)
-        parts = [
-            part.evaluate(model.after if self.head == "after" else model, meaning) for part in self.operands
-        ]
+        subject = model.after if self.head == "after" else model
+        parts = [operand.evaluate(subject, meaning) for operand in self.operands]
         match self.head:
             case "iff":
                 return reduce(Truth.iff, parts)
@@ -52,18 +51,18 @@ class Formula:
 
 
 def parse(text: str, names: Collection[str]) -> Formula:
-    """The formula that a user wrote.
+    """Parse a formula over the properties with these names.
 
     >>> parse("tla and not (olfo)", ["tla", "olfo"]).operands[1]
     Formula(head='not', operands=(Formula(head='olfo', operands=()),))
     """
-    if len(text) > LONGEST:
+    if len(text) > MAX_CHARACTERS:
         raise LimitError(
-            f"this formula has {len(text):,} characters, and the limit is {LONGEST:,}. Shorten it."
+            f"this formula has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it."
         )
-    reader = _Reader(_tokens(text), names)
-    formula = reader.joined(0, 0)
-    reader.expect("", "“and”, “or” or the end")
+    parser = _Parser(_tokens(text), names)
+    formula = parser.binary(0, 0)
+    parser.expect("", "“and”, “or” or the end")
     return formula
 
 
@@ -72,17 +71,20 @@ def _tokens(text: str) -> Iterator[str]:
         yield SYMBOLS.get(token, token.lower() if token.lower() in KEYWORDS else token)
 
 
-class _Reader:
-    def __init__(self, tokens: Iterator[str], names: Collection[str]) -> None:
-        self.tokens, self.names, self.last, self.next = tokens, names, "", next(tokens, "")
+class _Parser:
+    """A recursive-descent parser with one token of look-ahead. The end of the text is the empty token."""
 
-    def take(self, token: str) -> bool:
+    def __init__(self, tokens: Iterator[str], names: Collection[str]) -> None:
+        self.tokens, self.names = tokens, names
+        self.last, self.next = "", next(tokens, "")
+
+    def accept(self, token: str) -> bool:
         if taken := self.next == token:
             self.last, self.next = token, next(self.tokens, "")
         return taken
 
     def expect(self, token: str, described: str) -> None:
-        if not self.take(token):
+        if not self.accept(token):
             raise self.unexpected(described)
 
     def unexpected(self, described: str) -> InputError:
@@ -92,26 +94,26 @@ class _Reader:
             f"the formula needs {described} {place}, but {found}. Write it like: tla and not olfo"
         )
 
-    def joined(self, level: int, depth: int) -> Formula:
+    def binary(self, level: int, depth: int) -> Formula:
+        """A formula whose operators bind at least as tightly as `BINARY[level]`."""
         if level == len(BINARY):
             return self.operand(depth)
-        parts = [self.joined(level + 1, depth)]
-        while self.take(BINARY[level]):
-            parts.append(self.joined(level + 1, depth))
+        parts = [self.binary(level + 1, depth)]
+        while self.accept(BINARY[level]):
+            parts.append(self.binary(level + 1, depth))
         return Formula(BINARY[level], tuple(parts)) if len(parts) > 1 else parts[0]
 
     def operand(self, depth: int) -> Formula:
         within("levels of nesting", depth, "Use fewer parentheses.")
         token = self.next
-        if self.take("not") or self.take("after"):
+        if self.accept("not") or self.accept("after"):
             return Formula(token, (self.operand(depth + 1),))
-        if self.take("("):
-            inner = self.joined(0, depth + 1)
+        if self.accept("("):
+            inner = self.binary(0, depth + 1)
             self.expect(")", "“)”")
             return inner
         if token in KEYWORDS or not re.fullmatch(NAME, token):
             raise self.unexpected("a property")
-        self.take(token)
-        return Formula(
-            spelled("property", token if token in self.names else token.replace("_", "-"), self.names)
-        )
+        self.accept(token)
+        name = token if token in self.names else token.replace("_", "-")
+        return Formula(spelled("property", name, self.names))

@@ -1,4 +1,4 @@
-"""The named properties of a space."""
+"""The built-in properties of a space, which a formula for `find` may name."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -65,9 +65,15 @@ def complete(s: Model) -> Truth:
 
 
 PROPERTIES: dict[str, Property] = {
-    definition.__name__.replace("_", "-"): definition
-    for definition in [
-        *(tla, probabilistic_tla, maturational_tla, olfo, maxima_cycle),
-        *(subset_free, distinct, unique_forms, disjoint, form_cue, complete),
-    ]
+    "tla": tla,
+    "probabilistic-tla": probabilistic_tla,
+    "maturational-tla": maturational_tla,
+    "olfo": olfo,
+    "maxima-cycle": maxima_cycle,
+    "subset-free": subset_free,
+    "distinct": distinct,
+    "unique-forms": unique_forms,
+    "disjoint": disjoint,
+    "form-cue": form_cue,
+    "complete": complete,
 }

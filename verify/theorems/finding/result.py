@@ -30,24 +30,18 @@ class Finding(Result):
 
     @property
     def after(self) -> Space | None:
-        """That space after the edit, if one was asked for."""
+        """The space after the edit, if one was asked for."""
         return None if self.case is None else self.case.after
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
-        languages = {
-            key: None
-            if space is None
-            else [{"grammar": space.grammar(g), "forms": space.language(g)} for g in range(len(space))]
-            for key, space in [("space", self.space), ("after", self.after)]
-        }
-        return super().to_json() | languages
+        return super().to_json() | {"space": _languages(self.space), "after": _languages(self.after)}
 
     def __str__(self) -> str:
         searched = [f"  {line}" for line in self.searched]
         if self.case is None:
             outcome = {"none": "no space within the scope satisfies", "unknown": "no space was found for"}
-            advice = ["Raise --budget, or search fewer sizes."] * (self.verdict == "unknown")
+            advice = ["Raise --budget, or search fewer sizes."] if self.verdict == "unknown" else []
             heading = f"{self.verdict}: {outcome[self.verdict]} “{self.formula}”."
             return "\n".join([heading, f"Scope: {self.scope}.", *searched, *advice])
         size = f"{count(self.parameters or 0, 'parameter')} and {count(self.forms or 0, 'form')}"
@@ -55,10 +49,14 @@ class Finding(Result):
         lines += ["", str(self.case), "", "The real learners agree."]
         if not self.minimal:
             lines.append("Smaller sizes were not all proved impossible:")
+        elif searched:
+            lines.append("Every smaller size was proved impossible:")
         else:
-            lines.append(
-                "Every smaller size was proved impossible:"
-                if searched
-                else "No size in the scope is smaller."
-            )
+            lines.append("No size in the scope is smaller.")
         return "\n".join([*lines, *searched, *(f"Wrote {path}." for path in self.files)])
+
+
+def _languages(space: Space | None) -> list[dict[str, object]] | None:
+    if space is None:
+        return None
+    return [{"grammar": space.grammar(g), "forms": space.language(g)} for g in range(len(space))]

@@ -1,5 +1,6 @@
-"""A small logic of spaces, in which a statement is written once and read in three ways.
+"""A small logic of spaces, in which a statement is written once and interpreted in three ways.
 
-`model` has the vocabulary. `observed` reads it on one space with the real learners, `sketch` on all
-spaces of one shape, and `first_order` on all spaces.
+`model` has the vocabulary, and `truth` its values. `concrete` evaluates a statement on one space with the
+real learners. `bounded` encodes it in propositional logic for all spaces of one shape, and shares the
+expansion of quantifiers in `finite` with `concrete`. `first_order` encodes it for spaces of every size.
 """

@@ -1,11 +1,11 @@
-"""An unknown space of a known shape, as Boolean variables. There are two encodings.
+"""The propositional encoding of an unknown space of a known shape. It comes in two kinds.
 
 **Sets.** A form matters only through the set of grammars that generate it. So a variable for each
 such set covers every space of the shape, with any number of forms, for a statement that does not count
 them. One that does raises `NotApplicable`.
 
-**Matrix.** A variable for each form and grammar, with the rows in order, covers the spaces with that
-many forms.
+**Matrix.** A variable for each form and grammar, with the rows in lexicographic order to break symmetry,
+covers the spaces with that many forms.
 
 The vocabulary cannot tell one value of a parameter from another, so the grammar that an edit changes
 is taken to be the first. Plain Python can, so it is shown each renaming of the values.
@@ -15,11 +15,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise, product
 from math import prod
+from string import ascii_lowercase
 
 from learnability.verify.smt.abbreviations import Abbreviations
 from learnability.verify.smt.queries import Query, Status
 from learnability.verify.strategies.cases import Case, Edit, numbered
-from learnability.verify.theorems.logic.finite import Finite
+from learnability.verify.theorems.logic.finite import FiniteModel, Successors
 from learnability.verify.theorems.logic.truth import (
     FALSE,
     TRUE,
@@ -32,12 +33,12 @@ from learnability.verify.theorems.logic.truth import (
     truth,
 )
 
-MOST_GRAMMARS_FOR_SETS = 10
+MAX_GRAMMARS_FOR_SETS = 10
 
 
 @dataclass(frozen=True)
 class Shape:
-    """How many values each parameter has, whether combinations may be illegal, and the edit if any."""
+    """A kind of space: how many values each parameter has, whether grammars may be illegal, and any edit."""
 
     values: tuple[int, ...]
     illegal: bool = False
@@ -48,55 +49,63 @@ class Shape:
 
     @property
     def grammars(self) -> int:
-        """The number of combinations."""
+        """The number of combinations of values, legal or not."""
         return prod(self.values)
 
 
-class Unknown(Finite):
-    """The model of a sketch."""
+class BoundedModel(FiniteModel):
+    """A model whose truth values are terms over the variables of a `BoundedEncoding`."""
 
-    def __init__(self, sketch: "Sketch", side: int) -> None:
-        super().__init__(sketch.settings, sketch.legal, sketch.forms, side, sketch.named)
-        self.sketch = sketch
+    def __init__(self, encoding: "BoundedEncoding", side: int) -> None:
+        super().__init__(encoding.settings, encoding.legal, encoding.forms, side)
+        self.encoding = encoding
 
-    def _note_closed(self, reaches: list[Truth], successors: list[list[tuple[int, Truth]]]) -> None:
-        """That follows by a pigeonhole argument, which a solver is very slow to find."""
+    def abbreviated(self, value: Truth) -> Truth:
+        return self.encoding.abbreviated(value)
+
+    def _assert_closure(self, reaches: list[Truth], successors: Successors) -> None:
+        """Add the redundant constraint that whatever links to a grammar that reaches an end also reaches one.
+
+        It follows by a pigeonhole argument, which a solver is very slow to find.
+        """
         for here, links in zip(reaches, successors, strict=True):
-            self.sketch.require(all_of((linked & reaches[h]).implies(here) for h, linked in links))
+            self.encoding.require(all_of((linked & reaches[h]).implies(here) for h, linked in links))
 
     def earlier(self, g: Grammar, h: Grammar) -> Truth:
-        if self.sketch.shape.edit in ("add-form", "remove-form"):
+        if self.encoding.shape.edit in ("add-form", "remove-form"):
             raise NotApplicable("orders the grammars of an edited space")
-        self.sketch.symmetric = False
+        self.encoding.symmetric = False
         return super().earlier(g, h)
 
 
-class Sketch:
-    """Every space of a shape that has exactly `forms` forms or, if that is None, any number."""
+class BoundedEncoding:
+    """A query whose solutions are the spaces of a shape with that many forms, or with None any number."""
 
     def __init__(self, query: Query, shape: Shape, forms: int | None = None) -> None:
-        if forms is None and shape.grammars > MOST_GRAMMARS_FOR_SETS:
-            raise NotApplicable(f"is about more than {MOST_GRAMMARS_FOR_SETS} grammars")
-        self.query, self.shape, self.guessing = query, shape, False
+        if forms is None and shape.grammars > MAX_GRAMMARS_FOR_SETS:
+            raise NotApplicable(f"is about more than {MAX_GRAMMARS_FOR_SETS} grammars")
+        self.query, self.shape = query, shape
+        self.guessing = False  # whether `guess` was used, so that a solution is only a candidate
         self._numbers, self._unknowns = count(), list[Truth]()
         self._abbreviate = Abbreviations(query, "d", self._numbers)
         self.settings = list(product(*map(range, shape.values)))
         self.legal = self._variables(shape.grammars) if shape.illegal else [TRUE] * shape.grammars
-        single = [self._edited_form()] if shape.edit in ("add-form", "remove-form") else []
-        self.symmetric = not single  # nothing so far tells one grammar from another
-        self.forms = [*(self._sets() if forms is None else self._matrix(forms - len(single))), *single]
-        self.models = [Unknown(self, side) for side in range(1 + bool(shape.edit))]
-        self.model = self.models[0]
+        edited_forms = [self._edited_form()] if shape.edit in ("add-form", "remove-form") else []
+        self.symmetric = not edited_forms  # nothing so far tells one grammar from another
+        other_forms = self._sets() if forms is None else self._matrix(forms - len(edited_forms))
+        self.forms = [*other_forms, *edited_forms]
+        self.model = BoundedModel(self, side=0)
+        self.models = [self.model, BoundedModel(self, side=1)] if shape.edit else [self.model]
         for model in self.models:
             self._require_a_space(model)
-        if shape.edit:
-            self.model.edit["after"] = self.models[1]
-        if single:
-            self.model.edit |= {"edited": self.model.combinations[0], "form": single[0]}
+        if edited_forms:
+            self.model.set_edit(self.models[1], self.model.combinations[0], edited_forms[0])
+        elif shape.edit:
+            self.model.set_edit(self.models[1])
         if shape.edit == "add-fresh":
             self.require(self.models[1].some_form(lambda f: ~any_of(f.generators[0] or ())))
 
-    def named(self, value: Truth) -> Truth:
+    def abbreviated(self, value: Truth) -> Truth:
         """A symbol for a term, or the term if it is a literal. Equal terms share one."""
         if value.term.count(" ") < 2:
             return value
@@ -116,32 +125,32 @@ class Sketch:
         self.guessing = True
         return Truth(self._declared(1)[0])
 
-    def exclude(self) -> None:
-        """Rule out the space that the last check found."""
+    def block_solution(self) -> None:
+        """Add a blocking clause, which rules out the space that the last check found."""
         self.require(any_of(~v if self._value(v) else v for v in self._unknowns))
 
     def cases(self) -> Iterator[Case]:
         """The space that the last check found and, if z3 guessed, its copies with another grammar edited."""
-        moved = self.guessing and "edited" in self.model.edit
-        return map(self.case, range(len(self.settings) if moved else 1))
+        if self.guessing and self.shape.edit in ("add-form", "remove-form"):
+            return map(self.case, range(len(self.settings)))
+        return iter([self.case()])
 
     def case(self, first: int = 0) -> Case:
         """The space that the last check found, with values swapped to take grammar 0 to `first`."""
         found = [f for f in self.forms if self._value(f.present)]
         found.sort(key=lambda f: [not self._value(m) for side in f.generators[::-1] for m in side or ()])
-        spelling = {f.name: chr(ord("a") + n % 26) + str(n // 26 or "") for n, f in enumerate(found)}
+        spelling = {f.name: _spelling(n) for n, f in enumerate(found)}
 
         def language(g: int, side: int) -> list[str]:
-            return [spelling[f.name] for f in found if (by := f.generators[side]) and self._value(by[g])]
+            return [spelling[f.name] for f in found if (row := f.generators[side]) and self._value(row[g])]
 
         def setting(g: int) -> tuple[int, ...]:
             pairs = zip(self.settings[g], self.settings[first], strict=True)
             return tuple({0: other, other: 0}.get(value, value) for value, other in pairs)
 
         legal = [g for g, is_legal in enumerate(self.legal) if self._value(is_legal)]
-        return Case(
-            *(numbered({setting(g): language(g, m.side) for g in legal}, "found") for m in self.models)
-        )
+        tables = [{setting(g): language(g, model.side) for g in legal} for model in self.models]
+        return Case(*(numbered(table, "found") for table in tables))
 
     def _value(self, symbol: Truth) -> bool:
         return symbol is TRUE or (symbol is not FALSE and self.query.value(symbol.term))
@@ -156,49 +165,60 @@ class Sketch:
         self._unknowns += variables
         return variables
 
-    def _form(self, *generators: Sequence[Truth] | None, present: Truth = TRUE) -> Form:
+    def _new_form(self, *generators: Sequence[Truth] | None, present: Truth = TRUE) -> Form:
         number = next(self._numbers)
-        return Form(f"f{number}", number, generators, present, many=present is not TRUE)
+        return Form(f"f{number}", number, generators, present, is_class=present is not TRUE)
 
     def _edited_form(self) -> Form:
+        """The form that grammar 0 gains or loses. Any other grammar may generate it."""
         others = self._variables(self.shape.grammars - 1)
         adds = truth(self.shape.edit == "add-form")
-        return self._form([~adds, *others], [adds, *others])
+        return self._new_form([~adds, *others], [adds, *others])
 
     def _sets(self) -> Iterator[Form]:
+        """A class of forms for each nonempty set of grammars, with a variable for whether it is present."""
         nobody = [FALSE] * self.shape.grammars
         for members in list(product([FALSE, TRUE], repeat=self.shape.grammars))[1:]:
-            sides: dict[Edit | None, list[tuple[Sequence[Truth] | None, ...]]] = {
-                "any": [(members, None), (None, members)],
-                "add-fresh": [(members, members), (nobody, members)],
-            }
-            for generators in sides.get(self.shape.edit, [(members, members)]):
-                yield self._form(*generators, present=self._variables(1)[0])
+            classes: list[tuple[Sequence[Truth] | None, Sequence[Truth] | None]]
+            if self.shape.edit == "any":  # the two spaces have unrelated forms
+                classes = [(members, None), (None, members)]
+            elif self.shape.edit == "add-fresh":  # old forms, and fresh ones
+                classes = [(members, members), (nobody, members)]
+            else:
+                classes = [(members, members)]
+            for before, after in classes:
+                yield self._new_form(before, after, present=self._variables(1)[0])
 
     def _matrix(self, forms: int) -> Iterator[Form]:
+        """A row of variables for each form, which say which grammars generate it."""
         size, edit = self.shape.grammars, self.shape.edit
-        rows = [
-            self._variables({"any": 2 * size, "add-fresh": size + 1}.get(edit or "", size))
-            for _ in range(forms)
-        ]
+        if edit == "any":
+            width = 2 * size  # before the edit, and after it
+        elif edit == "add-fresh":
+            width = size + 1  # the last says that the form is old
+        else:
+            width = size
+        rows = [self._variables(width) for _ in range(forms)]
         for row, following in pairwise(rows):
-            self.require(self._in_order(row, following))
+            self.require(self._lexicographic(row, following))
         for row in rows:
             self.require(any_of(row if edit == "any" else row[:size]))
             if edit == "add-fresh":
-                yield self._form([self.named(member & row[size]) for member in row[:size]], row[:size])
+                yield self._new_form(
+                    [self.abbreviated(member & row[size]) for member in row[:size]], row[:size]
+                )
             else:
-                yield self._form(row[:size], row[-size:])
+                yield self._new_form(row[:size], row[-size:])
 
-    def _in_order(self, row: Sequence[Truth], following: Sequence[Truth]) -> Truth:
-        """The first is lexicographically at least the second."""
+    def _lexicographic(self, row: Sequence[Truth], following: Sequence[Truth]) -> Truth:
+        """`row` is lexicographically at least `following`."""
         ordered = TRUE
         for a, b in zip(row[::-1], following[::-1], strict=True):
-            ordered = self.named((a | ~b) & ((a & ~b) | ordered))
+            ordered = self.abbreviated((a | ~b) & ((a & ~b) | ordered))
         return ordered
 
-    def _require_a_space(self, model: Finite) -> None:
-        """Exactly the legal grammars have forms, and every value is in use."""
+    def _require_a_space(self, model: FiniteModel) -> None:
+        """Require that exactly the legal grammars have forms, and that every value is in use."""
         for g in model.combinations:
             self.require(self.legal[g.number].iff(model.has_form([g])))
         for p, size in enumerate(self.shape.values):
@@ -207,3 +227,9 @@ class Sketch:
                 for v in range(size)
             )
             self.require(all_of(having))
+
+
+def _spelling(number: int) -> str:
+    """The text of a found form: a to z, then a1 to z1, and so on."""
+    cycle, position = divmod(number, 26)
+    return ascii_lowercase[position] + (str(cycle) if cycle else "")

@@ -1,4 +1,7 @@
-"""A statement read on one known space, where the real learners answer for themselves."""
+"""Evaluating a statement on one known space, by running the real learners.
+
+This is the reference against which every model that z3 finds is confirmed.
+"""
 
 from collections.abc import Sequence
 from itertools import cycle, islice
@@ -16,36 +19,38 @@ from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import analysis, pose
 from learnability.verify.strategies.cases import Case
-from learnability.verify.theorems.logic.finite import Finite
-from learnability.verify.theorems.logic.model import remembered
+from learnability.verify.theorems.logic.finite import FiniteModel
+from learnability.verify.theorems.logic.model import memoized
 from learnability.verify.theorems.logic.truth import TRUE, Form, Grammar, Parameter, Subspace, Truth, truth
 
 EPSILON = "1/10"  # every positive epsilon allows the same moves
 
 
-def observe(case: Case) -> "Observed":
-    """The model of a case."""
+def concrete_model(case: Case) -> "ConcreteModel":
+    """The model of a known space, or of a known space before and after an edit."""
     forms = [
         Form(f"f{f}", f, [list(map(truth, space.parsers(form).tolist())) for space in case.spaces])
         for f, form in enumerate(case.forms)
     ]
-    model, *after = (Observed(space, forms, side) for side, space in enumerate(case.spaces))
-    if after:
-        model.edit["after"] = after[0]
-    if len(case.changes) == 1:
-        ((g, form),) = case.changes
-        model.edit |= {"edited": model.combinations[g], "form": forms[case.forms.index(form)]}
+    model = ConcreteModel(case.space, forms, side=0)
+    if case.after is not None:
+        after = ConcreteModel(case.after, forms, side=1)
+        if len(case.changes) == 1:
+            ((g, form),) = case.changes
+            model.set_edit(after, model.combinations[g], forms[case.forms.index(form)])
+        else:
+            model.set_edit(after)
     return model
 
 
-class Observed(Finite):
-    """See `Model`."""
+class ConcreteModel(FiniteModel):
+    """A model of one known space, in which every truth value is `TRUE` or `FALSE`."""
 
     known = True
 
     def __init__(self, space: Space, forms: Sequence[Form], side: int) -> None:
         settings = list(map(tuple, space.settings.tolist()))
-        super().__init__(settings, [TRUE] * len(space), forms, side, lambda known: known)
+        super().__init__(settings, [TRUE] * len(space), forms, side)
         self._space = space
 
     @property
@@ -55,11 +60,11 @@ class Observed(Finite):
     def goal(self, t: Grammar, g: Grammar) -> Truth:
         return truth(self.space.goals(int(t))[int(g)])
 
-    @remembered
+    @memoized
     def _tla(self, probabilistic: bool) -> Moves:
         return tla(epsilon=EPSILON if probabilistic else 0).moves(self.space)
 
-    @remembered
+    @memoized
     def _possible(self, t: Grammar, probabilistic: bool) -> set[tuple[int, int]]:
         moves = self._tla(probabilistic)
         possible = moves.possible(int(t))
@@ -68,7 +73,7 @@ class Observed(Finite):
     def moves(self, t: Grammar, g: Grammar, h: Grammar, probabilistic: bool = False) -> Truth:
         return truth((g.number, h.number) in self._possible(t, probabilistic))
 
-    @remembered
+    @memoized
     def _maxima(self, t: Grammar, probabilistic: bool) -> Mask:
         return self._tla(probabilistic).maxima(int(t))
 
@@ -78,13 +83,16 @@ class Observed(Finite):
     def _learned(self, learner: Learner) -> list[bool]:
         return [bool(v.learnable) for v in analysis(learner).prove(pose(self.space, learner)).targets]
 
-    @remembered
+    @memoized
     def _learned_behind(self, barrier: str) -> list[bool]:
         return self._learned(maturational(tla(), barrier))
 
     def barrier_works(self, t: Grammar, like: Grammar, *held: Parameter) -> Truth:
+        if not held:
+            return self.learns(t)
         values = list(self.space.grammar(int(like)).items())
-        return truth(self._learned_behind(show(dict(values[p] for p in held)))[t]) if held else self.learns(t)
+        barrier = show(dict(values[p] for p in held))
+        return truth(self._learned_behind(barrier)[t])
 
     def learns_behind(self, t: Grammar, c: Subspace) -> Truth:
         if not self.some(lambda g: self.within(c, g)):
@@ -97,7 +105,7 @@ class Observed(Finite):
         ]
         return truth(self._learned_behind(",".join(barred))[t]) if barred else self.learns(t)
 
-    def _ends(self, learner: Learner, t: Grammar, passes: int) -> list[int]:
+    def _held_after(self, learner: Learner, t: Grammar, passes: int) -> list[int]:
         """What a learner holds after that many passes through the target's language."""
         language = self.space.language(int(t))
         forms = islice(cycle(language), passes * len(language))
@@ -105,12 +113,12 @@ class Observed(Finite):
         return [int(g) for g in last.holds]
 
     def enumerates(self, t: Grammar) -> Truth:
-        (end,) = self._ends(Enumeration(lambda space: np.arange(len(space))), t, len(self.space))
+        (end,) = self._held_after(Enumeration(lambda space: np.arange(len(space))), t, len(self.space))
         return self.goal(t, self.combinations[end])
 
-    @remembered
-    def _left(self, t: Grammar) -> list[int]:
-        return self._ends(olfo(), t, sum(self.sizes) - len(self.sizes))
+    @memoized
+    def _remaining_grammars(self, t: Grammar) -> list[int]:
+        return self._held_after(olfo(), t, sum(self.sizes) - len(self.sizes))
 
     def remains(self, t: Grammar, g: Grammar) -> Truth:
-        return truth(int(g) in self._left(t))
+        return truth(int(g) in self._remaining_grammars(t))

@@ -1,16 +1,17 @@
-"""Models whose grammars and forms can be listed, so that a quantifier is a disjunction.
+"""Models whose grammars and forms can be listed, so that a quantifier expands to a disjunction.
 
 A fixed point is unrolled for as many rounds as it can need. That defines it exactly, so a statement
 may assert it or deny it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise, product
 from math import prod
+from operator import ne
 
 from learnability.spaces.errors import LimitError
-from learnability.verify.theorems.logic.model import Grammars, Link, Model, Test, remembered
+from learnability.verify.theorems.logic.model import Grammars, GrammarTest, LinkTest, Model, memoized
 from learnability.verify.theorems.logic.truth import (
     FALSE,
     TRUE,
@@ -26,15 +27,16 @@ from learnability.verify.theorems.logic.truth import (
     truth,
 )
 
-MOST_VALUES_FOR_BARRIERS = 6
+MAX_VALUES_FOR_BARRIERS = 6
 
 Setting = tuple[int, ...]
-Namer = Callable[[Truth], Truth]  # gives a long term a short name
+Successors = list[list[tuple[int, Truth]]]  # for each grammar, its neighbours and whether it links to each
 
 
-class Finite(Model):
-    """Grammar `g` has the values `settings[g]`, and is legal if `legal[g]`. Every value is in use.
+class FiniteModel(Model):
+    """A model with a finite list of the grammars and forms that its space may have.
 
+    Grammar `g` has the values `settings[g]`, and is legal if `legal[g]`. Every value is in use.
     `side` is 0 before an edit and 1 after it. An illegal grammar generates nothing. The lists of
     combinations and forms hold what the space may have, so a statement must use the quantifiers instead.
     """
@@ -47,17 +49,20 @@ class Finite(Model):
         legal: Sequence[Truth],
         forms: Sequence[Form],
         side: int,
-        named: Namer,
     ) -> None:
         super().__init__()
-        self.settings, self.legal, self.side, self.named = settings, legal, side, named
+        self.settings, self.legal, self.side = settings, legal, side
         self.sizes = [max(column) + 1 for column in zip(*settings, strict=True)]
         self.combinations = [Grammar(f"g{g}", g, known=self.known) for g in range(len(settings))]
         self.parameters = [Parameter(f"p{p}", p, known=self.known) for p in range(len(self.sizes))]
         self._forms = [f for f in forms if any(member is not FALSE for member in f.generators[side] or ())]
 
+    def abbreviated(self, value: Truth) -> Truth:
+        """A short term with the same truth value, which keeps a query from growing exponentially."""
+        return value
+
     def _any(self, parts: Iterable[Truthy]) -> Truth:
-        return self.named(any_of(parts))
+        return self.abbreviated(any_of(parts))
 
     def _generators(self, f: Form) -> Sequence[Truth]:
         if (generators := f.generators[self.side]) is None:
@@ -67,7 +72,7 @@ class Finite(Model):
     def _occurs(self, f: Form) -> Truth:
         return f.present & self._any(self._generators(f))
 
-    def some(self, test: Test) -> Truth:
+    def some(self, test: GrammarTest) -> Truth:
         return self._any(legal & test(g) for g, legal in zip(self.combinations, self.legal, strict=True))
 
     def some_parameter(self, test: Callable[[Parameter], Truthy]) -> Truth:
@@ -76,32 +81,35 @@ class Finite(Model):
     def some_form(self, test: Callable[[Form], Truthy]) -> Truth:
         return self._any(self._occurs(f) & test(f) for f in self._forms)
 
-    def some_link(self, test: Link) -> Truth:
+    def some_link(self, test: LinkTest) -> Truth:
         return self._any(self.legal[g.number] & self.legal[h.number] & test(g, h) for g, h in self._links)
 
     def some_barrier(self, test: Callable[[Subspace], Truthy]) -> Truth:
-        if max(self.sizes) > MOST_VALUES_FOR_BARRIERS:
+        if max(self.sizes) > MAX_VALUES_FOR_BARRIERS:
             raise LimitError(
                 f"a parameter has {max(self.sizes)} values, and the limit for trying every barrier is "
-                f"{MOST_VALUES_FOR_BARRIERS}. Use fewer values."
+                f"{MAX_VALUES_FOR_BARRIERS}. Use fewer values."
             )
-        return self._any(
-            test(_subspace(kept if q == p else range(n) for q, n in enumerate(self.sizes)))
-            for p, size in enumerate(self.sizes)
-            for k in range(1, max(size, 2))
-            for kept in combinations(range(size), k)
-        )
+        return self._any(map(test, self._barriers()))
+
+    def _barriers(self) -> Iterator[Subspace]:
+        """The natural classes that keep only some values of one parameter."""
+        for p, size in enumerate(self.sizes):
+            for how_many in range(1, max(size, 2)):
+                for kept in combinations(range(size), how_many):
+                    yield _subspace(kept if q == p else range(n) for q, n in enumerate(self.sizes))
 
     def some_subspace(self, test: Callable[[Subspace], Truthy]) -> Truth:
         return self._any(map(test, self._subspaces))
 
     def at_least(self, number: int, test: Callable[[Form], Truthy]) -> Truth:
-        if any(f.many for f in self._forms):
+        if any(f.is_class for f in self._forms):
             raise NotApplicable("counts forms")
+        # A sequential counter: counts[k] says that at least k of the forms so far pass.
         counts = [TRUE] + [FALSE] * min(number, len(self._forms) + 1)
         for f in self._forms:
-            passes = self.named(self._occurs(f) & test(f))
-            counts = [TRUE] + [self.named(more | (fewer & passes)) for fewer, more in pairwise(counts)]
+            passes = self.abbreviated(self._occurs(f) & test(f))
+            counts = [TRUE] + [self.abbreviated(more | (fewer & passes)) for fewer, more in pairwise(counts)]
         return counts[-1]
 
     @cached_property
@@ -123,7 +131,9 @@ class Finite(Model):
         return truth(g.number < h.number)
 
     def within(self, c: Subspace, g: Grammar) -> Truth:
-        return truth(all(map(frozenset.__contains__, c.values, self.settings[g.number])))
+        return truth(
+            all(value in kept for value, kept in zip(self.settings[g.number], c.values, strict=True))
+        )
 
     def without(self, c: Subspace, g: Grammar, p: Parameter) -> Subspace:
         return _subspace(
@@ -134,7 +144,8 @@ class Finite(Model):
         return _subspace(map(range, self.sizes))
 
     def neighbours(self, g: Grammar, h: Grammar) -> Truth:
-        return TRUE if sum(map(int.__ne__, self.settings[g.number], self.settings[h.number])) == 1 else FALSE
+        differences = sum(map(ne, self.settings[g.number], self.settings[h.number]))
+        return TRUE if differences == 1 else FALSE
 
     def complete(self) -> Truth:
         return all_of(self.legal) & (len(self.settings) == prod(self.sizes))
@@ -154,76 +165,92 @@ class Finite(Model):
         ]
 
     def has_form(self, by: Grammars, but_not: Grammars = ()) -> Truth:
-        inside, outside = self._picked(by, guarded=True), self._picked(but_not, guarded=False)
+        inside, outside = self._picked(by, only_legal=True), self._picked(but_not, only_legal=False)
         key = tuple(tuple((g, picked.term) for g, picked in side.items()) for side in (inside, outside))
-        if key not in self.memory:
-            needs, bars = (sum(1 << g for g in side if side[g] is TRUE) for side in (inside, outside))
-            self.memory[key] = self._any(
-                self._fits(f, inside, outside, bool(needs))
+        if key not in self.cache:
+            # As bits, the grammars that certainly must generate the form, and those that certainly must not.
+            required, forbidden = (sum(1 << g for g in side if side[g] is TRUE) for side in (inside, outside))
+            self.cache[key] = self._any(
+                self._fits(f, inside, outside, bool(required))
                 for f, (may, must) in zip(self._forms, self._masks, strict=True)
-                if may & needs == needs and not must & bars
+                if may & required == required and not must & forbidden
             )
-        found: Truth = self.memory[key]
+        found: Truth = self.cache[key]
         return found
 
-    def _picked(self, grammars: Grammars, guarded: bool) -> dict[int, Truth]:
+    def _picked(self, grammars: Grammars, only_legal: bool) -> dict[int, Truth]:
+        """Whether each grammar is among `grammars`, leaving out those that certainly are not."""
         if not callable(grammars):
             return {g.number: TRUE for g in grammars}
-        picks = [(self.legal[g.number] if guarded else TRUE) & grammars(g) for g in self.combinations]
-        return {g: self.named(picked) for g, picked in enumerate(picks) if picked is not FALSE}
+        picks = [(self.legal[g.number] if only_legal else TRUE) & grammars(g) for g in self.combinations]
+        return {g: self.abbreviated(picked) for g, picked in enumerate(picks) if picked is not FALSE}
 
     def _fits(self, f: Form, inside: dict[int, Truth], outside: dict[int, Truth], occurs: bool) -> Truth:
+        """All of `inside` generate the form and none of `outside` does.
+
+        `occurs` says that `inside` is certainly not empty.
+        """
         members = self._generators(f)
         parts = [picked.implies(members[g]) for g, picked in inside.items() if members[g] is not TRUE]
         parts += [~(picked & members[g]) for g, picked in outside.items() if members[g] is not FALSE]
         return all_of([f.present if occurs else self._occurs(f), *parts])
 
-    def _settled(
+    def _fixed_point(
         self, state: list[Truth], step: Callable[[list[Truth]], list[Truth]], rounds: int
     ) -> list[Truth]:
+        """Apply `step` that many times, or until the terms stop changing."""
         for _ in range(rounds):
-            state, before = [self.named(value) for value in step(state)], state
+            state, before = [self.abbreviated(value) for value in step(state)], state
             if [value.term for value in state] == [value.term for value in before]:
                 break
         return state
 
-    def _successors(self, link: Link) -> list[list[tuple[int, Truth]]]:
-        successors: list[list[tuple[int, Truth]]] = [[] for _ in self.combinations]
+    def _successors(self, link: LinkTest) -> Successors:
+        successors: Successors = [[] for _ in self.combinations]
         for g, h in self._links:
             if (linked := self.legal[g.number] & self.legal[h.number] & link(g, h)) is not FALSE:
-                successors[g.number].append((h.number, self.named(linked)))
+                successors[g.number].append((h.number, self.abbreviated(linked)))
         return successors
 
-    def reach(self, ends: Test, link: Link) -> Callable[[Grammar], Truth]:
-        start, successors = [self.named(truth(ends(g))) for g in self.combinations], self._successors(link)
+    def reach(self, ends: GrammarTest, link: LinkTest) -> Callable[[Grammar], Truth]:
+        start, successors = (
+            [self.abbreviated(truth(ends(g))) for g in self.combinations],
+            self._successors(link),
+        )
 
         def step(state: list[Truth]) -> list[Truth]:
             onward = (any_of(linked & state[h] for h, linked in links) for links in successors)
             return [here | there for here, there in zip(start, onward, strict=True)]
 
+        # A shortest path passes only through grammars that have a link and may not be ends.
         rounds = sum(bool(links) and end is not TRUE for links, end in zip(successors, start, strict=True))
-        reaches = self._settled(start, step, min(rounds, len(start) - 1))
-        self._note_closed(reaches, successors)
+        reaches = self._fixed_point(start, step, min(rounds, len(start) - 1))
+        self._assert_closure(reaches, successors)
         return _lookup(reaches)
 
-    def _note_closed(self, reaches: list[Truth], successors: list[list[tuple[int, Truth]]]) -> None:
-        """A hook: one more round would change nothing."""
+    def _assert_closure(self, reaches: list[Truth], successors: Successors) -> None:
+        """Tell a solver, if there is one, that one more round of `reach` would change nothing."""
 
     def maxima_cycle(self, t: Grammar) -> Truth:
         successors = self._successors(lambda g, h: self.moves(t, g, h))
-        endless = self._settled(
-            [self.maximum(t, g) for g in self.combinations],
-            lambda state: [
+
+        def step(state: list[Truth]) -> list[Truth]:
+            """Keep the maxima that have a move to one that was kept."""
+            return [
                 state[g] & any_of(linked & state[h] for h, linked in links)
                 for g, links in enumerate(successors)
-            ],
-            len(successors) - 1,
-        )
+            ]
+
+        maxima = [self.maximum(t, g) for g in self.combinations]
+        endless = self._fixed_point(maxima, step, len(successors) - 1)
         return self.some(_lookup(endless))
 
-    @remembered
+    @memoized
     def _remaining(self, t: Grammar) -> list[Truth]:
-        """Each round drops every value that some form rules out, and only the target's values are safe."""
+        """For each grammar, whether the OLFO still holds it at the end.
+
+        Each round drops every value that some form rules out, which is never one of the target's.
+        """
 
         def step(state: list[Truth]) -> list[Truth]:
             def dropped(g: Grammar, p: Parameter) -> Truth:
@@ -231,7 +258,7 @@ class Finite(Model):
 
             return [~any_of(dropped(g, p) for p in self.parameters) for g in self.combinations]
 
-        return self._settled([TRUE] * len(self.combinations), step, sum(self.sizes) - len(self.sizes))
+        return self._fixed_point([TRUE] * len(self.combinations), step, sum(self.sizes) - len(self.sizes))
 
     def remains(self, t: Grammar, g: Grammar) -> Truth:
         return self._remaining(t)[g.number]

@@ -1,4 +1,4 @@
-"""A statement read on every finite space, as a first-order theory.
+"""The first-order encoding of a statement, which covers every finite space.
 
 Each axiom is true of every space, so what follows from them is true of all. Reachability is not
 first-order: it gets its closure rules, and inductions whose steps z3 proves one query at a time. That
@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 
 from learnability.verify.smt.queries import Query
 from learnability.verify.strategies.cases import Edit
-from learnability.verify.theorems.logic.model import Link, Model, Test, remembered
+from learnability.verify.theorems.logic.model import GrammarTest, LinkTest, Model, memoized
 from learnability.verify.theorems.logic.truth import (
     FALSE,
     TRUE,
@@ -35,42 +35,43 @@ Predicate = Callable[[Grammar], Truth]
 VARIABLE = re.compile(r"\bx\d+\b")
 
 
-class Chain(NamedTuple):
-    """`reaches` is the least set of grammars that holds `ends`, and whatever has a link into it."""
+class Reachability(NamedTuple):
+    """An inductive predicate: `reaches` is the least set that holds `ends` and whatever links into it."""
 
     reaches: Predicate
-    ends: Test
-    link: Link
+    ends: GrammarTest
+    link: LinkTest
 
 
 @dataclass
 class Theory:
-    """The symbols and axioms that a space shares with its edited version."""
+    """A first-order theory under construction. A space shares it with its edited version."""
 
     axioms: Query  # never solved itself
     numbers: Iterator[int] = field(default_factory=count)
-    bound: list[str] = field(default_factory=list)
+    bound: list[str] = field(default_factory=list)  # the variables of the enclosing quantifiers
     constants: list[Element] = field(default_factory=list)
-    chains: list[Chain] = field(default_factory=list)
+    reachabilities: list[Reachability] = field(default_factory=list)
     lemmas: list[tuple[list[Truth], Truth]] = field(default_factory=list)  # what to prove, and what follows
 
     def constant(self, sort: type[E]) -> E:
-        """An arbitrary element."""
+        """Declare an uninterpreted constant, which stands for an arbitrary element."""
         name = f"c{next(self.numbers)}"
         self.axioms.declare(name, sort=sort.__name__)
         self.constants.append(constant := sort(name))
         return constant
 
     def relation(self, name: str, *sorts: type[Element]) -> Callable[..., Truth]:
-        """An arbitrary relation."""
+        """Declare an uninterpreted relation."""
         symbol = f"{name}{next(self.numbers)}"
         self.axioms.lines.append(f"(declare-fun {symbol} ({' '.join(s.__name__ for s in sorts)}) Bool)")
         return lambda *elements: Truth(f"({symbol} {' '.join(e.name for e in elements)})")
 
     def some(self, sort: type[E], test: Callable[[E], Truthy]) -> Truth:
-        """An existential quantifier. No sort is empty."""
+        """Some element of the sort passes the test. No sort is empty."""
         self.bound.append(name := f"x{next(self.numbers)}")
-        body, _ = truth(test(sort(name))), self.bound.pop()
+        body = truth(test(sort(name)))
+        self.bound.pop()
         if body is TRUE or body is FALSE:
             return body
         binder = f"(exists (({name} {sort.__name__})"
@@ -78,8 +79,11 @@ class Theory:
             return Truth(f"{binder} {body.term.removeprefix('(exists (')}")
         return Truth(f"{binder}) {body.term})")
 
-    def fixed(self, test: Callable[..., Truthy], grammars: int) -> Callable[..., Truth]:
-        """A test of that many grammars, as it is now: the Python variables that it reads may change later."""
+    def frozen(self, test: Callable[..., Truthy], grammars: int) -> Callable[..., Truth]:
+        """Evaluate a test of that many grammars to a term now, and return a test that substitutes into it.
+
+        The Python variables that the test reads may change later.
+        """
         names = [f"x{next(self.numbers)}" for _ in range(grammars)]
         self.bound += names
         body = truth(test(*map(Grammar, names)))
@@ -115,14 +119,14 @@ class Theory:
 
 
 class FirstOrder(Model):
-    """See `Model`."""
+    """A model of an arbitrary finite space, whose truth values are first-order formulas."""
 
     def __init__(self, theory: Theory, generates: Callable[[Grammar, Form], Truth]) -> None:
         super().__init__()
         self.theory, self._generates = theory, generates
         theory.assume(self.every(lambda g: self.has_form([g])))
 
-    def some(self, test: Test) -> Truth:
+    def some(self, test: GrammarTest) -> Truth:
         return self.theory.some(Grammar, test)
 
     def some_parameter(self, test: Callable[[Parameter], Truthy]) -> Truth:
@@ -147,48 +151,54 @@ class FirstOrder(Model):
         return Truth(f"(neighbours {g.name} {h.name})")
 
     def complete(self) -> Truth:
-        """Its definition sends z3 round in circles, so `proves` applies it only to named grammars."""
+        """An uninterpreted atom, whose consequence `proves` assumes only for the constants.
+
+        The quantified definition sends z3 into a matching loop.
+        """
         return Truth("complete")
 
     def any_set(self) -> Predicate:
         """An arbitrary set of grammars, for an induction step."""
         return self.theory.relation("set", Grammar)
 
-    def reach(self, ends: Test, link: Link) -> Predicate:
-        chain = Chain(
+    def reach(self, ends: GrammarTest, link: LinkTest) -> Predicate:
+        reachability = Reachability(
             self.theory.relation("reaches", Grammar),
-            self.theory.fixed(ends, 1),
-            self.theory.fixed(lambda g, h: self.neighbours(g, h) & link(g, h), 2),
+            self.theory.frozen(ends, 1),
+            self.theory.frozen(lambda g, h: self.neighbours(g, h) & link(g, h), 2),
         )
-        for rule in self._rules(chain, chain.reaches):
+        for rule in self._closure_rules(reachability, reachability.reaches):
             self.theory.assume(rule)
-        self.theory.chains.append(chain)
-        return chain.reaches
+        self.theory.reachabilities.append(reachability)
+        return reachability.reaches
 
-    def _rules(self, chain: Chain, claim: Test) -> list[Truth]:
-        """The claim holds at the ends of a chain, and passes back along its links."""
+    def _closure_rules(self, reachability: Reachability, claim: GrammarTest) -> list[Truth]:
+        """The two rules that `claim` is closed under: it holds at the ends, and passes back along links."""
         onward = self.every(
-            lambda g: self.every(lambda h: (truth(claim(h)) & chain.link(g, h)).implies(claim(g)))
+            lambda g: self.every(lambda h: (truth(claim(h)) & reachability.link(g, h)).implies(claim(g)))
         )
-        return [self.every(lambda g: truth(chain.ends(g)).implies(claim(g))), onward]
+        return [self.every(lambda g: truth(reachability.ends(g)).implies(claim(g))), onward]
 
     def lemma(self, claim: Truth) -> None:
         self.theory.lemmas.append(([self.theory.closed(claim)], claim))
 
-    def induct(self, claim: Test, before: Link) -> None:
-        """A strict partial order on finitely many grammars is well founded."""
+    def induct(self, claim: GrammarTest, before: LinkTest) -> None:
+        """Add well-founded induction as a lemma. Any strict partial order on a finite set is well founded."""
 
-        def chained(g: Grammar, h: Grammar) -> Truth:
+        def transitive(g: Grammar, h: Grammar) -> Truth:
             return self.every(lambda k: (truth(before(g, h)) & before(h, k)).implies(before(g, k)))
 
         g = self.theory.constant(Grammar)
-        strict = self.every(lambda g: ~truth(before(g, g)) & self.every(lambda h: chained(g, h)))
+        strict = self.every(lambda g: ~truth(before(g, g)) & self.every(lambda h: transitive(g, h)))
         step = self.every(lambda h: truth(before(h, g)).implies(claim(h))).implies(claim(g))
         self.theory.lemmas.append(([self.theory.closed(strict), self.theory.closed(step)], self.every(claim)))
 
-    @remembered
+    @memoized
     def _remaining(self, t: Grammar) -> Predicate:
-        """All that is assumed of the OLFO's result: the target is in it, and no cue narrows it."""
+        """The grammars that the OLFO ends with.
+
+        All that is assumed is that the target is one of them, and that no cue narrows them.
+        """
         remains = self.theory.relation("remains", Grammar)
         narrows = self.some(lambda g: remains(g) & self.some_parameter(lambda p: self.cue(t, remains, g, p)))
         self.theory.assume(remains(t) & ~narrows)
@@ -197,14 +207,19 @@ class FirstOrder(Model):
     def remains(self, t: Grammar, g: Grammar) -> Truth:
         return self._remaining(t)(g)
 
-    def _inclusion(self, chain: Chain, other: Chain) -> tuple[list[Truth], Truth]:
-        included = self.every(lambda g: chain.reaches(g).implies(other.reaches(g)))
-        return self._rules(chain, lambda g: chain.reaches(g) & other.reaches(g)), included
+    def _inclusion(self, reachability: Reachability, other: Reachability) -> tuple[list[Truth], Truth]:
+        """The lemma that one inductive predicate implies the other, after the steps that prove it."""
+        included = self.every(lambda g: reachability.reaches(g).implies(other.reaches(g)))
+        return self._closure_rules(
+            reachability, lambda g: reachability.reaches(g) & other.reaches(g)
+        ), included
 
-    def _first_step(self, chain: Chain) -> Truth:
+    def _first_step(self, reachability: Reachability) -> Truth:
         """A grammar that reaches an end is one, or has a link."""
         return self.every(
-            lambda g: chain.reaches(g).implies(chain.ends(g) | self.some(lambda h: chain.link(g, h)))
+            lambda g: reachability.reaches(g).implies(
+                reachability.ends(g) | self.some(lambda h: reachability.link(g, h))
+            )
         )
 
     def _steps_towards(self, g: Grammar, h: Grammar) -> Truth:
@@ -213,24 +228,28 @@ class FirstOrder(Model):
     def proves(self, premises: Truth, conclusion: Truth) -> bool:
         """Whether z3 finds that the premises contradict the conclusion's denial.
 
-        It is given, one at a time, each hint, and the induction that one chain is within another.
+        The lemmas are tried one at a time: the user's hints, and then that one inductive predicate implies
+        another. Each that z3 proves becomes an axiom.
         """
         theory = self.theory
         theory.assume(premises & ~conclusion)
         for g, h in permutations([c for c in theory.constants if isinstance(c, Grammar)], 2):
             theory.assume((self.complete() & (g != h)).implies(self._steps_towards(g, h)))
-        unproved = []
-        for steps, lemma in [
+        lemmas = [
             *theory.lemmas,
-            *(self._inclusion(*pair) for pair in permutations(theory.chains, 2)),
-        ]:
+            *(self._inclusion(*pair) for pair in permutations(theory.reachabilities, 2)),
+        ]
+        unproved = []
+        for steps, lemma in lemmas:
             if not all(map(theory.entails, steps)):
                 unproved.append(all_of(steps).implies(lemma))
                 continue
             theory.assume(lemma)
             if theory.entails(FALSE):
                 return True
-        for more in ([TRUE], list(map(self._first_step, theory.chains)), unproved):
+        # Try the axioms as they stand; then unfold each predicate once; then add the conditional lemmas.
+        unfoldings = [self._first_step(each) for each in theory.reachabilities]
+        for more in ([TRUE], unfoldings, unproved):
             theory.assume(all_of(more))
             if more and theory.entails(FALSE):
                 return True
@@ -238,7 +257,7 @@ class FirstOrder(Model):
 
 
 def every_space(query: Query, edit: Edit | None = None) -> FirstOrder:
-    """An arbitrary space and, if there is an edit, what it becomes."""
+    """Declare an arbitrary finite space in the query, with what it becomes if there is an edit."""
     query.lines += [f"(declare-sort {sort} 0)" for sort in ("Grammar", "Parameter", "Value", "Form")]
     query.declare("complete")
     query.lines.append("(declare-fun value (Grammar Parameter) Value)")
@@ -250,12 +269,13 @@ def every_space(query: Query, edit: Edit | None = None) -> FirstOrder:
     )
     theory.assume(s.every(lambda g: s.every(lambda h: s.neighbours(g, h).iff(Model.neighbours(s, g, h)))))
     if edit in ("add-form", "remove-form"):
-        x, e, adds = theory.constant(Grammar), theory.constant(Form), truth(edit == "add-form")
-        theory.assume(s.generates(x, e).iff(~adds))
-        s.edit |= {"edited": x, "form": e}
-        s.edit["after"] = FirstOrder(theory, lambda g, f: s.generates(g, f) != ((g == x) & (f == e)))
+        edited, form = theory.constant(Grammar), theory.constant(Form)
+        theory.assume(s.generates(edited, form).iff(edit == "remove-form"))
+        after = FirstOrder(theory, lambda g, f: s.generates(g, f) != ((g == edited) & (f == form)))
+        s.set_edit(after, edited, form)
     elif edit:
-        after = s.edit["after"] = FirstOrder(theory, theory.relation("generates", Grammar, Form))
+        after = FirstOrder(theory, theory.relation("generates", Grammar, Form))
+        s.set_edit(after)
         if edit == "add-fresh":
             theory.assume(
                 s.every_form(lambda f: s.every(lambda g: s.generates(g, f).iff(after.generates(g, f))))

@@ -7,7 +7,7 @@ here. Throughout, `t` is the target, `g` and `h` are grammars, `p` is a paramete
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import nullcontext
 from functools import partial, wraps
 from typing import Any, Concatenate, ParamSpec, Self, TypeAlias, TypeVar
@@ -28,42 +28,54 @@ from learnability.verify.theorems.logic.truth import (
     truth,
 )
 
-Test: TypeAlias = Callable[[Grammar], Truthy]
-Link: TypeAlias = Callable[[Grammar, Grammar], Truthy]
-Grammars: TypeAlias = Sequence[Grammar] | Test
+GrammarTest: TypeAlias = Callable[[Grammar], Truthy]
+LinkTest: TypeAlias = Callable[[Grammar, Grammar], Truthy]
+Grammars: TypeAlias = Sequence[Grammar] | GrammarTest  # some grammars: listed, or those that pass a test
 M = TypeVar("M", bound="Model")
 P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def remembered(definition: Callable[Concatenate[M, P], R]) -> Callable[Concatenate[M, P], R]:
-    """Work out a function of a model and some of its elements only once."""
+def memoized(definition: Callable[Concatenate[M, P], R]) -> Callable[Concatenate[M, P], R]:
+    """Cache a function of a model and some of its elements, for as long as the model lives."""
     users = is_users(definition)
 
     @wraps(definition)
-    def recall(model: M, /, *arguments: P.args, **options: P.kwargs) -> R:
+    def cached(model: M, /, *arguments: P.args, **options: P.kwargs) -> R:
         key = (definition, *[getattr(a, "name", a) for a in arguments], *options.items())
-        if (known := model.memory.get(key)) is None:
+        if (known := model.cache.get(key)) is None:
             # A value that rests on a swallowed signal must not be kept for other statements.
             with running(definition) if users else nullcontext():
                 known = definition(model, *arguments, **options)
-            model.memory[key] = known
+            model.cache[key] = known
         return known
 
-    return recall
+    return cached
+
+
+def _part_of_edit(name: str, part: R | None) -> R:
+    if part is None:
+        raise InputError(f"`{name}` needs an edit, and cannot be nested. Give the edit add-form, say.")
+    return part
 
 
 class Model(ABC):
-    """A space, known or unknown, and perhaps the same space after an edit."""
+    """What a statement is about: a space, known or unknown, and perhaps the same space after an edit."""
 
     def __init__(self) -> None:
-        self.memory: dict[Any, Any] = {}
-        self.edit: dict[str, Any] = {}
+        self.cache: dict[Hashable, Any] = {}
+        self._after: Self | None = None
+        self._edited: Grammar | None = None
+        self._form: Form | None = None
+
+    def set_edit(self, after: Self, edited: Grammar | None = None, form: Form | None = None) -> None:
+        """Give the model its space after an edit and, if just one pair changes, that grammar and form."""
+        self._after, self._edited, self._form = after, edited, form
 
     # Quantifiers
 
     @abstractmethod
-    def some(self, test: Test) -> Truth:
+    def some(self, test: GrammarTest) -> Truth:
         """Some legal grammar passes the test."""
 
     @abstractmethod
@@ -82,11 +94,11 @@ class Model(ABC):
         """Some natural class that restricts only one parameter passes the test."""
         raise NotApplicable("ranges over subspaces")
 
-    def some_link(self, test: Link) -> Truth:
+    def some_link(self, test: LinkTest) -> Truth:
         """Some ordered pair of neighbours passes the test."""
         return self.some(lambda g: self.some(lambda h: self.neighbours(g, h) & test(g, h)))
 
-    def every(self, test: Test) -> Truth:
+    def every(self, test: GrammarTest) -> Truth:
         """Every legal grammar passes the test."""
         return ~self.some(lambda g: ~truth(test(g)))
 
@@ -102,22 +114,22 @@ class Model(ABC):
         """Every natural class passes the test."""
         return ~self.some_subspace(lambda c: ~truth(test(c)))
 
-    def every_link(self, test: Link) -> Truth:
+    def every_link(self, test: LinkTest) -> Truth:
         """Every ordered pair of neighbours passes the test."""
         return ~self.some_link(lambda g, h: ~truth(test(g, h)))
 
     def at_least(self, number: int, test: Callable[[Form], Truthy]) -> Truth:
-        """That many forms pass the test, or more."""
+        """At least `number` forms pass the test."""
         raise NotApplicable("counts forms")
 
     @abstractmethod
-    def reach(self, ends: Test, link: Link) -> Callable[[Grammar], Truth]:
+    def reach(self, ends: GrammarTest, link: LinkTest) -> Callable[[Grammar], Truth]:
         """The test for grammars from which a chain of links between neighbours leads to one of `ends`."""
 
     def lemma(self, claim: Truth) -> None:  # noqa: B027
         """A hint for the proof for all sizes: try to derive this from the premises first."""
 
-    def induct(self, claim: Test, before: Link) -> None:  # noqa: B027
+    def induct(self, claim: GrammarTest, before: LinkTest) -> None:  # noqa: B027
         """A hint for the proof for all sizes: try induction on `claim` along the strict order `before`."""
 
     # The space
@@ -130,22 +142,17 @@ class Model(ABC):
     @property
     def after(self) -> Self:
         """The space after the edit."""
-        return self._of_edit("after")  # type: ignore[no-any-return]
+        return _part_of_edit("after", self._after)
 
     @property
     def edited(self) -> Grammar:
         """The grammar that gains or loses one form."""
-        return self._of_edit("edited")  # type: ignore[no-any-return]
+        return _part_of_edit("edited", self._edited)
 
     @property
     def form(self) -> Form:
         """The one form that is added or removed."""
-        return self._of_edit("form")  # type: ignore[no-any-return]
-
-    def _of_edit(self, part: str) -> Any:
-        if part not in self.edit:
-            raise InputError(f"`{part}` needs an edit, and cannot be nested. Give the edit add-form, say.")
-        return self.edit[part]
+        return _part_of_edit("form", self._form)
 
     @abstractmethod
     def generates(self, g: Grammar, f: Form) -> Truth:
@@ -153,7 +160,7 @@ class Model(ABC):
 
     @abstractmethod
     def agree(self, g: Grammar, h: Grammar, p: Parameter) -> Truth:
-        """They have the same value of `p`."""
+        """`g` and `h` have the same value of `p`."""
 
     @abstractmethod
     def earlier(self, g: Grammar, h: Grammar) -> Truth:
@@ -172,13 +179,13 @@ class Model(ABC):
         raise NotApplicable("ranges over subspaces")
 
     def neighbours(self, g: Grammar, h: Grammar) -> Truth:
-        """They differ in one parameter."""
-        return self.some_parameter(lambda p: ~self.agree(g, h, p) & self._alike_but(g, h, p))
+        """`g` and `h` differ in exactly one parameter."""
+        return self.some_parameter(lambda p: ~self.agree(g, h, p) & self._agree_except(g, h, p))
 
-    def _alike_but(self, g: Grammar, h: Grammar, p: Parameter) -> Truth:
+    def _agree_except(self, g: Grammar, h: Grammar, p: Parameter) -> Truth:
         return self.every_parameter(lambda q: (q == p) | self.agree(g, h, q))
 
-    @remembered
+    @memoized
     def closer(self, t: Grammar, h: Grammar, g: Grammar) -> Truth:
         """`h` has every value of `t` that `g` has, and more."""
         keeps = self.every_parameter(lambda p: self.agree(g, t, p).implies(self.agree(h, t, p)))
@@ -186,10 +193,12 @@ class Model(ABC):
 
     def complete(self) -> Truth:
         """Every combination of values is legal: any grammar can take any value from any other."""
-        return self.every(lambda g: self.every(lambda h: self.every_parameter(partial(self._borrows, g, h))))
+        return self.every(
+            lambda g: self.every(lambda h: self.every_parameter(partial(self._can_take_value, g, h)))
+        )
 
-    def _borrows(self, g: Grammar, h: Grammar, p: Parameter) -> Truth:
-        return self.some(lambda k: self.agree(k, h, p) & self._alike_but(k, g, p))
+    def _can_take_value(self, g: Grammar, h: Grammar, p: Parameter) -> Truth:
+        return self.some(lambda k: self.agree(k, h, p) & self._agree_except(k, g, p))
 
     def binary(self) -> Truth:
         """No parameter has more than two values."""
@@ -218,19 +227,21 @@ class Model(ABC):
             generated = all_are(by, lambda g: self.generates(g, f))
             return generated & all_are(but_not, lambda g: ~self.generates(g, f))
 
-        return self.some_form(fits) if callable(by) or not by else self._some_generated_form(fits)
+        if callable(by) or not by:  # `by` may hold no grammar
+            return self.some_form(fits)
+        return self._some_generated_form(fits)
 
     def _some_generated_form(self, test: Callable[[Form], Truthy]) -> Truth:
         """`some_form`, for a test that only a form of this space can pass."""
         return self.some_form(test)
 
-    @remembered
+    @memoized
     def subset(self, g: Grammar, h: Grammar) -> Truth:
         """`h` generates every form of `g`."""
         return ~self.has_form([g], [h])
 
     def equivalent(self, g: Grammar, h: Grammar) -> Truth:
-        """They have the same language."""
+        """`g` and `h` have the same language."""
         return self.subset(g, h) & self.subset(h, g)
 
     def proper_subset(self, g: Grammar, h: Grammar) -> Truth:
@@ -238,29 +249,29 @@ class Model(ABC):
         return self.subset(g, h) & ~self.subset(h, g)
 
     def has_own_form(self, g: Grammar) -> Truth:
-        """It generates a form that no other grammar does."""
+        """`g` generates a form that no other grammar does."""
         return self.has_form([g], lambda h: h != g)
 
     def goal(self, t: Grammar, g: Grammar) -> Truth:
-        """A learner may end on `g`."""
+        """`g` is a goal for the target: it has the same language."""
         return self.equivalent(t, g)
 
     # The TLA. With `probabilistic`, epsilon is positive.
 
-    @remembered
+    @memoized
     def moves(self, t: Grammar, g: Grammar, h: Grammar, probabilistic: bool = False) -> Truth:
         """Some input from `t` can move the learner from `g` to `h`."""
         return self.neighbours(g, h) & self.has_form([t] if probabilistic else [t, h], [g])
 
-    @remembered
-    def _succeeding(self, t: Grammar, probabilistic: bool) -> Callable[[Grammar], Truth]:
+    @memoized
+    def _reaches_goal(self, t: Grammar, probabilistic: bool) -> Callable[[Grammar], Truth]:
         return self.reach(lambda g: self.goal(t, g), lambda g, h: self.moves(t, g, h, probabilistic))
 
     def maximum(self, t: Grammar, g: Grammar, probabilistic: bool = False) -> Truth:
         """`g` is a local maximum: no goal can be reached from it."""
-        return ~self._succeeding(t, probabilistic)(g)
+        return ~self._reaches_goal(t, probabilistic)(g)
 
-    @remembered
+    @memoized
     def learns(self, t: Grammar, probabilistic: bool = False) -> Truth:
         """From every start the learner reaches a goal with probability 1: there is no local maximum."""
         return self.every(lambda g: ~self.maximum(t, g, probabilistic))
@@ -269,8 +280,8 @@ class Model(ABC):
         """The learner can go round a cycle of local maxima."""
         raise NotApplicable("speaks of cycles")
 
-    @remembered
-    def _unsafe(self, t: Grammar) -> Callable[[Grammar], Truth]:
+    @memoized
+    def _reaches_maximum(self, t: Grammar) -> Callable[[Grammar], Truth]:
         return self.reach(lambda g: self.maximum(t, g), lambda g, h: self.moves(t, g, h))
 
     def barrier_works(self, t: Grammar, like: Grammar, *held: Parameter) -> Truth:
@@ -288,7 +299,7 @@ class Model(ABC):
         no local maximum can be reached.
         """
         settles = self.reach(
-            lambda g: allowed(g) & ~self._unsafe(t)(g),
+            lambda g: allowed(g) & ~self._reaches_maximum(t)(g),
             lambda g, h: allowed(g) & allowed(h) & self.moves(t, g, h),
         )
         return self.every(lambda g: allowed(g).implies(settles(g)))
@@ -303,7 +314,7 @@ class Model(ABC):
 
         return self.every(lambda g: rests(g).implies(self.goal(t, g)))
 
-    def cue(self, t: Grammar, remaining: Test, g: Grammar, p: Parameter) -> Truth:
+    def cue(self, t: Grammar, remaining: GrammarTest, g: Grammar, p: Parameter) -> Truth:
         """A form of `t` rules out `g`'s value of `p`: no remaining grammar with it generates the form."""
         return self.has_form([t], lambda h: self.agree(h, g, p) & remaining(h))
 

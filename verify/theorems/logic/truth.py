@@ -1,4 +1,4 @@
-"""Truth values that may depend on an unknown space, and the things that statements speak of."""
+"""Truth values that may depend on an unknown space, and the elements that statements quantify over."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from learnability.verify.smt import terms
 
 
 class NotApplicable(Signal):
-    """This way of reading a statement cannot express it. The message completes "the statement …"."""
+    """An encoding cannot express a statement. The message completes "the statement …"."""
 
 
 class NeedsSpace(NotApplicable):
@@ -42,24 +42,30 @@ class Truth:
         return self is TRUE
 
     def __and__(self, other: Truthy) -> Truth:
-        return truth(other) if self is TRUE else self if self is FALSE else all_of((self, other))
+        if self is FALSE:
+            return FALSE
+        return truth(other) if self is TRUE else all_of((self, other))
 
     def __or__(self, other: Truthy) -> Truth:
-        return truth(other) if self is FALSE else self if self is TRUE else any_of((self, other))
+        if self is TRUE:
+            return TRUE
+        return truth(other) if self is FALSE else any_of((self, other))
 
     __rand__, __ror__ = __and__, __or__
 
     def __invert__(self) -> Truth:
         if self is TRUE or self is FALSE:
             return FALSE if self is TRUE else TRUE
-        return Truth(self.term[5:-1] if self.term.startswith("(not ") else terms.negated(self.term))
+        if self.term.startswith("(not "):
+            return Truth(self.term.removeprefix("(not ").removesuffix(")"))
+        return Truth(terms.negated(self.term))
 
     def implies(self, other: Truthy) -> Truth:
-        """False only if this is true and the other is not."""
+        """The implication from this to the other."""
         return ~self | other
 
     def iff(self, other: Truthy) -> Truth:
-        """Both are true, or neither is."""
+        """The equivalence of this and the other."""
         other = truth(other)
         for known, rest in ((self, other), (other, self)):
             if known is TRUE or known is FALSE:
@@ -93,22 +99,24 @@ def _joined(operator: str, parts: Iterable[Truthy], neutral: Truth, absorbing: T
             return absorbing
         if part is not neutral:
             kept.append(part.term)
-    return Truth(f"({operator} {' '.join(kept)})" if len(kept) > 1 else kept[0]) if kept else neutral
+    if len(kept) > 1:
+        return Truth(f"({operator} {' '.join(kept)})")
+    return Truth(kept[0]) if kept else neutral
 
 
 def all_of(parts: Iterable[Truthy]) -> Truth:
-    """Their conjunction. It stops at the first that is false."""
+    """The conjunction of some truth values. It stops at the first that is false."""
     return _joined("and", parts, TRUE, FALSE)
 
 
 def any_of(parts: Iterable[Truthy]) -> Truth:
-    """Their disjunction. It stops at the first that is true."""
+    """The disjunction of some truth values. It stops at the first that is true."""
     return _joined("or", parts, FALSE, TRUE)
 
 
 @dataclass(frozen=True, eq=False)
 class Element:
-    """Something that a statement speaks of. `==` and `!=` give a `Truth`."""
+    """A grammar, parameter, subspace or form in a statement. `==` and `!=` give a `Truth`."""
 
     name: str
     number: int = -1  # negative for a first-order variable
@@ -128,7 +136,7 @@ class Element:
         raise InputError(f"a {type(self).__name__.lower()} stands for true or false. Check the arguments.")
 
     def __index__(self) -> int:
-        if not self.known:  # z3 takes the values of a parameter to be alike
+        if not self.known:  # the encodings rely on symmetry, which a number would break
             raise NeedsSpace("uses the numbers of grammars or parameters")
         return self.number
 
@@ -150,15 +158,15 @@ class Subspace(Element):
 
 @dataclass(frozen=True, eq=False)
 class Form(Element):
-    """A form or, if `many`, all the forms that the same grammars generate."""
+    """A form or, if `is_class`, all the forms that the same grammars generate."""
 
     # Before and after an edit, whether each grammar generates it; None where that is left open.
     generators: Sequence[Sequence[Truth] | None] = ()
-    present: Truth = field(default_factory=lambda: TRUE)
-    many: bool = False
+    present: Truth = field(default_factory=lambda: TRUE)  # whether the space has it at all
+    is_class: bool = False
 
     def __eq__(self, other: Self) -> Truth:  # type: ignore[override]
         same = super().__eq__(other)
-        if self.many and (same is TRUE or any(side is None for side in self.generators)):
+        if self.is_class and (same is TRUE or any(side is None for side in self.generators)):
             raise NotApplicable("counts forms")
         return same

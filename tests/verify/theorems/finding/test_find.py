@@ -13,7 +13,7 @@ from learnability.spaces.errors import Disagreement, InputError, LimitError
 from learnability.verify import check, find, prove
 from learnability.verify.theorems.finding.formulas import KEYWORDS, parse
 from learnability.verify.theorems.finding.properties import PROPERTIES
-from learnability.verify.theorems.logic.concrete import Observed
+from learnability.verify.theorems.logic.concrete import ConcreteModel
 from learnability.verify.theorems.logic.truth import TRUE, truth
 
 NAMES = sorted(PROPERTIES.keys() - {"complete"})
@@ -72,10 +72,12 @@ def test_running_out_of_budget_is_unknown():
 
 
 def test_a_space_found_after_an_undecided_size_is_not_called_smallest(monkeypatch):
-    from learnability.verify.theorems.logic.bounded import Sketch
+    from learnability.verify.theorems.logic.bounded import BoundedEncoding
 
-    real = Sketch.check
-    monkeypatch.setattr(Sketch, "check", lambda self: "unknown" if len(self.forms) == 1 else real(self))
+    real = BoundedEncoding.check
+    monkeypatch.setattr(
+        BoundedEncoding, "check", lambda self: "unknown" if len(self.forms) == 1 else real(self)
+    )
     found = find("distinct")
     assert (found.forms, found.minimal) == (2, False) and "not all proved impossible" in str(found)
 
@@ -118,7 +120,7 @@ def test_a_fault_in_a_property_names_its_line(tmp_path):
 
 
 def test_a_space_that_the_learners_reject_is_never_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(Observed, "maximum", lambda *_: TRUE)
+    monkeypatch.setattr(ConcreteModel, "maximum", lambda *_: TRUE)
     with pytest.raises(Disagreement):
         find("tla", tmp_path / "x.csv")
     assert not list(tmp_path.iterdir())

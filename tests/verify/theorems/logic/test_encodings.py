@@ -12,8 +12,8 @@ from learnability.verify.smt.queries import Solver
 from learnability.verify.strategies import edits, spaces
 from learnability.verify.strategies.cases import EDITS, Case, numbered
 from learnability.verify.theorems.finding.properties import PROPERTIES
-from learnability.verify.theorems.logic.bounded import Shape, Sketch
-from learnability.verify.theorems.logic.concrete import observe
+from learnability.verify.theorems.logic.bounded import BoundedEncoding, Shape
+from learnability.verify.theorems.logic.concrete import concrete_model
 from learnability.verify.theorems.logic.model import Model
 from learnability.verify.theorems.logic.truth import TRUE, all_of, truth
 
@@ -44,15 +44,17 @@ def with_rare_spaces(test):
 
 @cache
 def encoded(values, forms):
-    sketch = Sketch(Solver().query("test"), Shape(values, illegal=True), forms)
-    return sketch, {name: sketch.named(truth(holds(sketch.model))) for name, holds in PROPERTIES.items()}
+    encoding = BoundedEncoding(Solver().query("test"), Shape(values, illegal=True), forms)
+    return encoding, {
+        name: encoding.abbreviated(truth(holds(encoding.model))) for name, holds in PROPERTIES.items()
+    }
 
 
-def pinned(sketch, table):
-    rows = [[form in table.get(g, ()) for g in sketch.settings] for form in brute_force.forms(table)]
-    if sketch.forms[0].many:
-        return all_of(f.present.iff([m is TRUE for m in f.generators[0]] in rows) for f in sketch.forms)
-    ordered = zip(sketch.forms, sorted(rows, reverse=True), strict=True)
+def pinned(encoding, table):
+    rows = [[form in table.get(g, ()) for g in encoding.settings] for form in brute_force.forms(table)]
+    if encoding.forms[0].is_class:
+        return all_of(f.present.iff([m is TRUE for m in f.generators[0]] in rows) for f in encoding.forms)
+    ordered = zip(encoding.forms, sorted(rows, reverse=True), strict=True)
     return all_of(m.iff(bit) for f, row in ordered for m, bit in zip(f.generators[0], row, strict=True))
 
 
@@ -72,17 +74,17 @@ def test_the_fixed_examples_alone_show_both_answers(name):
 @with_rare_spaces
 def test_each_property_is_encoded_exactly(sets, space):
     table = brute_force.languages_of(space)
-    sketch, terms = encoded(tuple(map(len, space.parameters.values())), None if sets else len(space.forms))
-    pin = sketch.named(pinned(sketch, table))
+    encoding, terms = encoded(tuple(map(len, space.parameters.values())), None if sets else len(space.forms))
+    pin = encoding.abbreviated(pinned(encoding, table))
     right = {name: term.iff(bool(brute_force.PROPERTIES[name](table))) for name, term in terms.items()}
-    assert sketch.check(pin, *right.values()) == "sat"
-    assert sketch.check(pin, ~all_of(right.values())) == "unsat"
+    assert encoding.check(pin, *right.values()) == "sat"
+    assert encoding.check(pin, ~all_of(right.values())) == "unsat"
 
 
 @given(SMALL)
 @with_rare_spaces
 def test_the_real_learners_meet_the_definitions(space):
-    model, table = observe(Case(space)), brute_force.languages_of(space)
+    model, table = concrete_model(Case(space)), brute_force.languages_of(space)
     found = {name: bool(holds(model)) for name, holds in PROPERTIES.items()}
     assert found == {name: bool(holds(table)) for name, holds in brute_force.PROPERTIES.items()}
     for name, options in [("tla", {}), ("probabilistic-tla", {"epsilon": 0.5}), ("olfo", {})]:
@@ -93,7 +95,7 @@ def test_the_real_learners_meet_the_definitions(space):
 @settings(max_examples=30)
 @given(SMALL)
 def test_shortcuts_agree_with_the_first_order_definitions(space):
-    s = observe(Case(space))
+    s = concrete_model(Case(space))
     assert s.complete().iff(Model.complete(s)) and s.binary().iff(Model.binary(s))
     for g, h in product(s.combinations, repeat=2):
         assert s.neighbours(g, h).iff(Model.neighbours(s, g, h))
@@ -106,12 +108,12 @@ def test_shortcuts_agree_with_the_first_order_definitions(space):
 
 @pytest.mark.parametrize("forms", [None, 4], ids=["sets", "matrix"])
 @pytest.mark.parametrize("edit", EDITS)
-def test_a_sketch_of_an_edit_holds_only_such_edits(edit, forms):
-    sketch = Sketch(Solver().query("test"), Shape((2, 2), illegal=True, edit=edit), forms)
+def test_an_encoding_of_an_edit_holds_only_such_edits(edit, forms):
+    encoding = BoundedEncoding(Solver().query("test"), Shape((2, 2), illegal=True, edit=edit), forms)
     for _ in range(15):
-        assert sketch.check() == "sat"
-        assert sketch.case().is_edit(edit)
-        sketch.exclude()
+        assert encoding.check() == "sat"
+        assert encoding.case().is_edit(edit)
+        encoding.block_solution()
 
 
 @pytest.mark.parametrize("edit", EDITS)
