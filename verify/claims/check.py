@@ -1,4 +1,4 @@
-"""Are these claims as expected?"""
+"""The `check` command, which says whether claims are as expected."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +14,7 @@ from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import guarding
 from learnability.verify.claims.checking import Checked, Checks, check_claim
 from learnability.verify.claims.claim import Claim, Context
-from learnability.verify.claims.files import Filed, collect, shipped
+from learnability.verify.claims.files import LocatedClaim, collect, shipped
 from learnability.verify.parallel.executor import Executor
 from learnability.verify.smt.queries import DEFAULT_BUDGET
 
@@ -42,13 +42,15 @@ def check(
     source is in any of these chapters.
     """
     with guarding():
-        given = [shipped()] if paths is None else [paths] if isinstance(paths, str | PathLike) else paths
+        if paths is None:
+            paths = shipped()
+        given = [paths] if isinstance(paths, str | PathLike) else paths
         if not (claims := collect([Path(path) for path in given], encoding)):
             raise InputError("nothing was checked, since the list of paths is empty. Name a file or folder.")
-        claims = _kept(claims, "claim", [name] if isinstance(name, str) else name, lambda claim: claim.name)
+        claims = _select(claims, "claim", [name] if isinstance(name, str) else name, lambda claim: claim.name)
         chapters = [chapter] if isinstance(chapter, int) else chapter
-        claims = _kept(claims, "chapter", list(map(str, chapters)), lambda claim: claim.chapter)
-        skipped = [filed.claim.name for filed in claims if filed.claim.thorough and not thorough]
+        claims = _select(claims, "chapter", list(map(str, chapters)), lambda claim: claim.chapter)
+        skipped = [located.claim.name for located in claims if located.claim.thorough and not thorough]
         if len(skipped) == len(claims):
             raise InputError(
                 "nothing was checked, since each of these claims is marked as slow. Add --thorough."
@@ -56,8 +58,8 @@ def check(
         context = Context(
             Path(), thorough, budget, None if evidence is None else Path(evidence).absolute(), encoding
         )
-        due = [filed for filed in claims if filed.claim.name not in skipped]
-        done = Executor(jobs, scheduler).map(partial(_checked, context), due, label="claims")
+        due = [located for located in claims if located.claim.name not in skipped]
+        done = Executor(jobs, scheduler).map(partial(_check_one, context), due, label="claims")
         result = Checks(done, skipped, verbose)
         if junit is not None or markdown is not None:
             from learnability.verify.reports import summaries
@@ -68,19 +70,26 @@ def check(
         return result
 
 
-def _kept(claims: list[Filed], kind: str, wanted: Sequence[str], key: Callable[[Claim], str]) -> list[Filed]:
-    def matches(filed: Filed, pattern: str) -> bool:
-        return key(filed.claim) == pattern or fnmatchcase(key(filed.claim), pattern)
+def _select(
+    claims: list[LocatedClaim], kind: str, wanted: Sequence[str], key: Callable[[Claim], str]
+) -> list[LocatedClaim]:
+    """The claims whose key matches a wanted pattern, or all if none is given. Each must match some."""
+
+    def matches(located: LocatedClaim, pattern: str) -> bool:
+        return key(located.claim) == pattern or fnmatchcase(key(located.claim), pattern)
 
     for pattern in wanted:
-        if not any(matches(filed, pattern) for filed in claims):
-            raise unknown_name(kind, pattern, sorted({key(filed.claim) for filed in claims} - {""}))
-    return [filed for filed in claims if not wanted or any(matches(filed, pattern) for pattern in wanted)]
+        if not any(matches(located, pattern) for located in claims):
+            raise unknown_name(kind, pattern, sorted({key(located.claim) for located in claims} - {""}))
+    return [
+        located for located in claims if not wanted or any(matches(located, pattern) for pattern in wanted)
+    ]
 
 
-def _checked(context: Context, filed: Filed) -> Checked:
-    evidence = context.evidence and context.evidence / _folder_name(filed.claim.name)
-    return check_claim(filed, replace(context, folder=filed.folder, evidence=evidence))
+def _check_one(context: Context, located: LocatedClaim) -> Checked:
+    """Check a claim relative to its own file, and with its own folder of evidence."""
+    evidence = context.evidence and context.evidence / _folder_name(located.claim.name)
+    return check_claim(located, replace(context, folder=located.folder, evidence=evidence))
 
 
 def _folder_name(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Checking claims against what they expect."""
+"""Evaluates claims, and compares each outcome with what its claim expects."""
 
 import time
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from typing import Any
 
 from learnability.spaces.errors import InputError
 from learnability.verify.claims.claim import Context
-from learnability.verify.claims.files import Filed
+from learnability.verify.claims.files import LocatedClaim
 from learnability.verify.core.results import HIDDEN, Result, Verdict, count, plain
 
 
@@ -26,6 +26,7 @@ class Checked:
     source: str
     scope: str
     mismatch: str
+    warning: str
     file: Path
     line: int
     seconds: float = field(metadata=HIDDEN, compare=False)
@@ -34,7 +35,7 @@ class Checked:
 
     @cached_property
     def detail(self) -> str:
-        """The counterexample or the figures. A design's report takes time, so it waits until now."""
+        """The counterexample or the figures, as text. It is worded on first use, since that can be slow."""
         return str(self.account)
 
     @property
@@ -62,20 +63,21 @@ class Checks(Result):
 
     @property
     def exit_code(self) -> int:
-        """1 if a claim disagrees; failing that, 3 if one is unknown."""
+        """0 if every claim is as expected, 3 if all the others are unknown, and otherwise 1."""
         verdicts = {claim.verdict for claim in self.claims if not claim.as_expected}
-        return 0 if not verdicts else 3 if verdicts == {"unknown"} else 1
+        if not verdicts:
+            return 0
+        return 3 if verdicts == {"unknown"} else 1
 
     @property
     def summary(self) -> str:
         """The outcome in one line."""
         expected = sum(claim.as_expected for claim in self.claims)
-        skipped = (
-            f"; {len(self.skipped):,} more need{'s' * (len(self.skipped) == 1)} --thorough"
-            if self.skipped
-            else ""
-        )
-        return f"{expected:,} of {count(len(self.claims), 'claim')} as expected{skipped}."
+        summary = f"{expected:,} of {count(len(self.claims), 'claim')} as expected"
+        if self.skipped:
+            verb = "needs" if len(self.skipped) == 1 else "need"
+            summary += f"; {len(self.skipped):,} more {verb} --thorough"
+        return f"{summary}."
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
@@ -89,24 +91,22 @@ class Checks(Result):
                 claim.statement,
                 claim.correction and f"In fact: {claim.correction}",
                 claim.scope and f"Scope: {claim.scope}",
-                claim.detail if self.verbose else "",
+                claim.detail if self.verbose else claim.warning,
             ]
             text = "\n".join(filter(None, about)) if claim.as_expected else claim.explained()
-            lines += [indent(text, " " * 14)] if text else []
+            if text:
+                lines.append(indent(text, " " * 14))
         lines += [f"{'':5}{'skipped':9}{name}" for name in self.skipped]
         return "\n".join([*lines, "", self.summary])
 
 
-def check_claim(filed: Filed, context: Context) -> Checked:
-    """Evaluate one claim, and compare."""
-    claim, began = filed.claim, time.perf_counter()
+def check_claim(located: LocatedClaim, context: Context) -> Checked:
+    """Evaluate one claim, and compare the outcome with what it expects."""
+    claim, began = located.claim, time.perf_counter()
     try:
         outcome = claim.evaluate(context)
     except InputError as error:
-        raise error.at(filed.file, filed.line) from None
-    except SystemExit:  # or its code, perhaps 0, would pass for that of `check`
-        message = "the code that this claim names calls exit(). Remove the call."
-        raise InputError(message, filed.file, filed.line) from None
+        raise error.at(located.file, located.line) from None
     return Checked(
         name=claim.name,
         verdict=outcome.verdict,
@@ -117,8 +117,9 @@ def check_claim(filed: Filed, context: Context) -> Checked:
         source=claim.source,
         scope=outcome.scope,
         mismatch=outcome.mismatch,
-        file=filed.file,
-        line=filed.line,
+        warning=outcome.warning,
+        file=located.file,
+        line=located.line,
         seconds=time.perf_counter() - began,
         result=outcome.result,
         account=outcome.detail,

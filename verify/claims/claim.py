@@ -1,9 +1,9 @@
-"""What every claim has, and what checking one gives."""
+"""The base class of all kinds of claim, and the outcome of evaluating one."""
 
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
@@ -11,7 +11,8 @@ from learnability.verify.core.results import Result, Verdict
 from learnability.verify.smt.queries import DEFAULT_BUDGET
 
 
-def _filled(value: Any) -> Any:
+def _require_filled(value: object) -> object:
+    """Refuse an empty or blank value, or a list with one in it."""
     parts = value if isinstance(value, list) else [value]
     if not parts or not all(part.strip() if isinstance(part, str) else part for part in parts):
         raise ValueError("this is empty. Give it a value, or remove it.")
@@ -19,8 +20,11 @@ def _filled(value: Any) -> Any:
 
 
 # An empty value would select every grammar or match any text, and so pass for a condition that is met.
-Filled = AfterValidator(_filled)
-Named = Annotated[str | dict[str, str] | list[str | dict[str, str]], Filled]  # some grammars
+Filled = AfterValidator(_require_filled)
+Named = Annotated[str | dict[str, str] | list[str | dict[str, str]], Filled]  # a selection of grammars
+
+# The verdict on a claim that something exists, from the verdict of the search for it.
+EXISTENCE_VERDICTS: dict[str, Verdict] = {"found": "proved", "none": "refuted", "unknown": "unknown"}
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,14 @@ class Context:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What is true of a claim."""
+    """The result of evaluating a claim, before it is compared with the verdict that the claim expects."""
 
     verdict: Verdict
     scope: str = ""
     detail: str | Result = ""  # the counterexample or the figures; a result is worded only if it is shown
     mismatch: str = ""  # how the claim's particulars differ from the truth, such as its failing targets
     result: Result | None = None  # for reports to draw
+    warning: str = ""  # what the user must be told even if the claim is as expected
 
 
 class Claim(BaseModel):

@@ -5,6 +5,7 @@ pytest loads this in every project, so nothing heavy is imported until a claim f
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ import pytest
 from learnability.verify.claims.recognizing import holds_claims
 
 if TYPE_CHECKING:
-    from learnability.verify.claims.files import Filed
+    from learnability.verify.claims.files import LocatedClaim
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -23,8 +24,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    """Collect a TOML file that has a `[[claim]]`."""
-    if file_path.suffix.lower() == ".toml" and holds_claims(file_path):
+    """Collect a TOML file if it is a claim file."""
+    if file_path.suffix.lower() == ".toml" and os.access(file_path, os.R_OK) and holds_claims(file_path):
         return ClaimFile.from_parent(parent, path=file_path)
     return None
 
@@ -40,19 +41,19 @@ class ClaimFile(pytest.File):
             claims = collect([self.path])
         except InputError as error:
             raise self.CollectError(str(error)) from None
-        for filed in claims:
-            item = ClaimItem.from_parent(self, name=filed.claim.name, filed=filed)
-            if filed.claim.thorough and not self.config.getoption("thorough_claims"):
+        for located in claims:
+            item = ClaimItem.from_parent(self, name=located.claim.name, located=located)
+            if located.claim.thorough and not self.config.getoption("thorough_claims"):
                 item.add_marker(pytest.mark.skip(reason="slow: needs --thorough-claims"))
             yield item
 
 
 class ClaimItem(pytest.Item):
-    """A claim. It passes only if it is as expected, so `unknown` fails."""
+    """The test of one claim. It passes only if it is as expected, so `unknown` fails."""
 
-    def __init__(self, *, filed: Filed, **arguments: Any) -> None:
+    def __init__(self, *, located: LocatedClaim, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.filed = filed
+        self.located = located
 
     def runtest(self) -> None:
         from learnability.spaces.errors import InputError
@@ -61,12 +62,14 @@ class ClaimItem(pytest.Item):
 
         try:
             checked = check_claim(
-                self.filed, Context(self.filed.folder, self.config.getoption("thorough_claims"))
+                self.located, Context(self.located.folder, self.config.getoption("thorough_claims"))
             )
         except InputError as error:
             raise pytest.fail.Exception(f"error: {error}", pytrace=False) from None
+        if checked.warning:
+            self.warn(UserWarning(checked.warning))
         if not checked.as_expected:
             pytest.fail(checked.explained(), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self.filed.line - 1, f"claim {self.name}"
+        return self.path, self.located.line - 1, f"claim {self.name}"

@@ -1,7 +1,10 @@
-"""A small working example."""
+"""The `init` command, which writes a small working example."""
 
+import json
+import re
 from contextlib import ExitStack
 from dataclasses import dataclass
+from importlib.metadata import distribution
 from importlib.resources import files
 from os import PathLike
 from os.path import lexists
@@ -13,7 +16,7 @@ from learnability.spaces.files.guard import write_text
 from learnability.verify.core.results import Result
 
 # Where each file of `verify/example` goes.
-PLACES = {
+DESTINATIONS = {
     "space.csv": "space.csv",
     "cues.toml": "cues.toml",
     "claims.toml": "claims.toml",
@@ -23,25 +26,48 @@ PLACES = {
 
 @dataclass(frozen=True)
 class Initialized(Result):
-    """The files that were written."""
+    """The files that `init` wrote."""
 
     folder: Path
     files: list[Path]
+    source: str | None  # what the workflow gives pip, or None if the user must fill that in
 
     def __str__(self) -> str:
-        return "\n".join(
-            [*(f"Wrote {file}" for file in self.files), f"Try: learnability check {quote(str(self.folder))}"]
-        )
+        lines = [f"Wrote {file}" for file in self.files]
+        if self.source is None:
+            lines.append(
+                "In the workflow, set LEARNABILITY_SOURCE to where pip can install learnability from."
+            )
+        return "\n".join([*lines, f"Try: learnability check {quote(str(self.folder))}"])
 
 
 def init(folder: str | PathLike[str] = ".") -> Initialized:
     """Write a space, a cue design, claims and a CI workflow. It writes all of them, or none."""
-    paths = {name: Path(folder, place) for name, place in PLACES.items()}
-    for path in filter(lexists, paths.values()):
-        raise InputError("this exists already, so nothing was written. Name a new folder.", path)
+    paths = {name: Path(folder, place) for name, place in DESTINATIONS.items()}
+    for path in paths.values():
+        if lexists(path):
+            raise InputError("this exists already, so nothing was written. Name a new folder.", path)
+    source = installed_source()
     with ExitStack() as undo:
         for name, path in paths.items():
-            write_text(path, (files("learnability.verify") / "example" / name).read_text(encoding="utf-8"))
+            text = (files("learnability.verify") / "example" / name).read_text(encoding="utf-8")
+            write_text(
+                path, text.replace('LEARNABILITY_SOURCE: ""', f'LEARNABILITY_SOURCE: "{source or ""}"')
+            )
             undo.callback(path.unlink)
         undo.pop_all()
-    return Initialized(Path(folder), list(paths.values()))
+    return Initialized(Path(folder), list(paths.values()), source)
+
+
+def installed_source() -> str | None:
+    """The pip requirement for this very commit, if it was installed from a git repository over HTTPS.
+
+    pip records that in `direct_url.json` (PEP 610). An address with a user name or password is not taken,
+    since the workflow is published.
+    """
+    origin = json.loads(distribution("learnability").read_text("direct_url.json") or "{}")
+    checkout = origin.get("vcs_info", {})
+    if checkout.get("vcs") != "git" or not re.fullmatch(r"https://[\w.:/~%+-]+", origin["url"]):
+        return None
+    subdirectory = f"#subdirectory={origin['subdirectory']}" if "subdirectory" in origin else ""
+    return f"git+{origin['url']}@{checkout['commit_id']}{subdirectory}"

@@ -1,11 +1,14 @@
+import json
+from importlib.metadata import Distribution
 from xml.etree import ElementTree
 
 import pytest
 from support import run, run_json
 
 from learnability.spaces import InputError
-from learnability.verify import check
+from learnability.verify import check, prove
 from learnability.verify.claims.recognizing import holds_claims
+from learnability.verify.commands import init
 
 TLA = '[[claim]]\nname = "c"\nspace = "space.csv"\nlearner = "tla"\n'
 FIGURE = '[[claim]]\nname = "c"\nkind = "figure"\ncompute = "f.py:f"\n'
@@ -72,7 +75,7 @@ def test_a_refutation_must_fail_as_stated(particulars, code):
         ('expect = "proved"\nfigures = { x = 0.69 }', 1),
         ('expect = "proved"\nfigures = { x = 0.69 }\nwithin = 0.007', 0),
         ('expect = "proved"\nfigures = { x = 0.69 }\nrelative = 0.01', 1),
-        ('expect = "proved"\nfigures = { ok = 1 }', 1),
+        ('expect = "proved"\nfigures = { ok = 1 }', 2),
         ('expect = "proved"\nfigures = { l = [1] }', 1),
         ('expect = "proved"\nfigures = { nan = 1 }\nwithin = 9', 3),
         ('expect = "refuted"\nfigures = { n = 125 }\nfound = { n = 126 }', 0),
@@ -161,7 +164,7 @@ def test_pytest_collects_claims(pytester):
     pytester.makefile(
         ".toml", wrong=TLA + 'expect = "proved"', slow=TLA + 'expect = "refuted"\nthorough = true'
     )
-    pytester.makefile(".toml", unrelated="this is [not TOML")
+    pytester.makefile(".toml", unrelated="this is [not TOML", app="[cli]\nverbose = true")
     result = pytester.runpytest_subprocess()
     result.assert_outcomes(passed=3, failed=1, skipped=1)
     result.stdout.fnmatch_lines(["*expected proved, but it is refuted*", "*Target: comp=first,drop=no*"])
@@ -260,10 +263,70 @@ def test_a_file_may_state_its_format():
     assert "Install a later one" in checked(f'format = 2\n{TLA}expect = "refuted"').stderr
 
 
-def test_a_report_is_worked_out_only_if_it_is_shown():
-    checks = check(".", name="cues-*")
-    assert "ok" in str(checks) and "waiting" not in vars(checks.claims[0].result.report)
+def test_short_waits_are_warned_of_as_prove_does(example):
+    assert "Warning" not in str(check("."))
+    (example / "cues.toml").write_text((example / "cues.toml").read_text().replace("wait = 30", "wait = 2"))
+    checks, warning = check(".", name="cues-*"), prove("space.csv", design="cues.toml").report.warning
+    assert "too short" in warning and warning in str(checks) and checks.exit_code == 0
+    assert checks.to_json()["claims"][0]["warning"] == warning
     assert "shortest waits" in checks.to_json()["claims"][0]["detail"]
+
+
+@pytest.mark.parametrize("options", [{}, {"barrier": "comp=first"}])
+def test_a_grammar_without_neighbours_is_warned_of(example, options):
+    assert "neighbour" not in str(prove("space.csv", "tla", **options).report)
+    (example / "space.csv").write_text("comp,drop,form\nfirst,no,a\nfirst,yes,b\nfinal,maybe,c\n")
+    assert "comp=final,drop=maybe has no neighbour" in str(prove("space.csv", "tla", **options))
+    assert "has no neighbour" in checked(TLA + 'expect = "refuted"').stdout
+
+
+@pytest.mark.parametrize(
+    ("returned", "stated", "verdict"),
+    [
+        ("{'g1': 2, 'g3': 2}", "{}", "refuted"),
+        ("{'g1': 2, 'g3': 2}", "{ g1 = 2 }", "refuted"),
+        ("{'g1': 2, 'g3': 2}", "{ g1 = 2 }\npartial = true", "proved"),
+        ("{'g1': 2, 'g3': 2}", "{}\npartial = true", "refuted"),
+        ("{'g1': 2, 'g3': 2}", "{ g3 = 2, g1 = 2 }", "proved"),
+        ("{'g1': 2, 'g3': 2}", "{ g1 = 2, g4 = 2 }", None),
+        ("{'g1': 2}", "[2]", None),
+        ("{}", "{}", "proved"),
+        ("[{'g1': 2}]", "[{ gl = 2 }]", None),
+        ("3", "{}", None),
+        ("0.5", '"50%"', None),
+        ("0.5", '"0,5"', None),
+        ("0.5", '"1/2"', "proved"),
+        ("0.5", "nan", None),
+        ("0.5", "[0.5]", None),
+        ("1", "true", None),
+        ("[1]", "1", None),
+        ("[1, 2]", '[3, "two"]', None),
+        ("True", '"yes"', None),
+        ("'0.5'", "0.5", None),
+        ("'010'", "10", None),
+        ("'e\\u0301'", '"é"', "proved"),
+        ("{1, 2}", "[2, 1]", "proved"),
+        ("{1, 2}", "[1, 1]", "refuted"),
+        ("0.1 + 0.2", "0.3", None),
+        ("1 / 3", '"1/3"', None),
+        ("1 / 3", "0.33", None),
+        ("1 / 3", "0.33\nwithin = 0", "refuted"),
+        ("1 / 3", "0.34", "refuted"),
+    ],
+)
+def test_a_figure_is_compared_whole_and_never_refuted_by_its_spelling(example, returned, stated, verdict):
+    (example / "f.py").write_text(f"def f(): return dict(x={returned})")
+    for expect in ("proved", "refuted"):
+        code = 2 if verdict is None else int(expect != verdict)
+        assert checked(f'{FIGURE}expect = "{expect}"\nfigures.x = {stated}').exit_code == code
+
+
+@pytest.mark.parametrize("table", ["1,10", "1,10\n2,"])
+def test_the_scope_says_if_a_csv_file_leaves_rows_out(example, table):
+    (example / "t.csv").write_text(f"k,v\n{table}\n")
+    keys = 'expect = "proved"\nfigures = "t.csv"\nby = ["k"]\nwithin = 0.05'
+    result = checked(FIGURE.replace(":f", ":rows") + keys)
+    assert result.exit_code == 0 and "Scope: 1 of the 2 computed rows; within 0.05" in result.stdout
 
 
 def test_every_name_gets_its_own_folder_of_evidence(example):
@@ -283,11 +346,44 @@ def test_every_name_gets_its_own_folder_of_evidence(example):
         ("claim = [{ name = oops }]", "utf-8", True),
         ("[token]\nclaims = ['sub']", "utf-8", False),
         ("# [[claim]]\nnot TOML", "utf-8", False),
+        ("[cli]\nverbose = true", "utf-8", False),
+        ("[[cli]]\nname = 'a'", "utf-8", False),
+        ("[cli]\nverbose = {{ template }}", "utf-8", False),
+        ("claims = ['sub']", "utf-8", False),
+        ("claims = [\n'sub', {{ template }}]", "utf-8", False),
+        ("[claims]\nissuer = 'a'", "utf-8", False),
+        ("[[claims]]\nname = 'sub'", "utf-8", False),
+        ("[[claim]]\nname = 'flood'\namount = 3", "utf-8", False),
+        (TLA.replace("claim", "claims"), "utf-8", True),
+        (TLA.replace("[[claim]]", "[claim]") * 2, "utf-8", True),
+        (TLA.replace("[[claim]]", "[claim.first]"), "utf-8", True),
+        (TLA.replace("[[claim]]", "") + 'expect = "proved"', "utf-8", True),
+        (TLA.replace("claim", "test") + 'expect = "proved"', "utf-8", True),
+        ("```toml\n" + TLA + "```", "utf-8", True),
+        (TLA.replace("]]", "]").replace('"', "“"), "utf-8", True),
     ],
 )
 def test_which_files_pytest_takes_for_claims(example, text, encoding, collected):
     (example / "x.toml").write_text(text, encoding=encoding)
     assert holds_claims(example / "x.toml") == collected
+    assert run("check", ".", "--name", "tla-*").exit_code == (2 if collected else 0)
+
+
+@pytest.mark.parametrize(
+    ("url", "source"),
+    [
+        ("https://example.org/lab/learnability", "git+https://example.org/lab/learnability@abc123"),
+        ("https://token@example.org/lab/learnability", ""),
+        ("file:///home/me/learnability", ""),
+    ],
+)
+def test_the_workflow_names_its_source_itself_since_forks_get_no_variables(example, monkeypatch, url, source):
+    origin = {"url": url, "vcs_info": {"vcs": "git", "commit_id": "abc123"}}
+    (example / "direct_url.json").write_text(json.dumps(origin))
+    monkeypatch.setattr(init, "distribution", lambda name: Distribution.at(example))
+    assert ("set LEARNABILITY_SOURCE" in run("init", "new").stdout) == (not source)
+    workflow = (example / "new/.github/workflows/learnability.yml").read_text()
+    assert f'LEARNABILITY_SOURCE: "{source}"' in workflow and "${{" not in workflow
 
 
 def test_init_writes_all_or_nothing(example):

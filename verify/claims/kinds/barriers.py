@@ -4,11 +4,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from learnability.verify.claims.claim import Claim, Context, Named, Outcome
+from learnability.verify.claims.claim import EXISTENCE_VERDICTS, Claim, Context, Named, Outcome
 from learnability.verify.commands.synthesize import synthesize
-from learnability.verify.core.results import Verdict, count
-
-VERDICTS: dict[str, Verdict] = {"found": "proved", "none": "refuted", "unknown": "unknown"}
+from learnability.verify.core.results import count
 
 
 class Simplest(Claim):
@@ -19,7 +17,10 @@ class Simplest(Claim):
 
 
 class Kind(Simplest):
-    """`proved` if there is a schedule within `stages`. The other keys are those of `synthesize barriers`."""
+    """A claim that is `proved` if there is a schedule within `stages`, and `refuted` if there is none.
+
+    Its other keys are the arguments of `synthesize barriers`.
+    """
 
     expect: Literal["proved", "refuted"]
     space: str
@@ -33,17 +34,17 @@ class Kind(Simplest):
     start: Named | None = None
 
     @model_validator(mode="after")
-    def _coherent(self) -> Self:
+    def _check_keys(self) -> Self:
         if self.expect == "refuted" and (self.needs_stages, self.bars_values) != (None, None):
             raise ValueError('needs_stages and bars_values describe a schedule. Write expect = "proved".')
         return self
 
     def evaluate(self, context: Context) -> Outcome:
-        """See `Claim.evaluate`."""
+        """Search for the simplest schedule, and compare it with what is stated of it."""
         arguments: dict[str, Any] = self.model_dump(exclude=set(Simplest.model_fields))
         arguments |= {"budget": context.budget, "evidence": context.evidence, "encoding": context.encoding}
         found = synthesize("barriers", base=context.folder, **arguments)
-        verdict, wrong = VERDICTS[found.verdict], []
+        verdict, wrong = EXISTENCE_VERDICTS[found.verdict], []
         if verdict == "proved":
             if self.bars_values is not None and not found.simplest:
                 verdict = "unknown"

@@ -6,152 +6,111 @@ them. The claim holds the expected ones, which the function never sees. To hold 
 of rows.
 """
 
-import csv
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sized
 from fractions import Fraction
-from io import StringIO
-from math import isnan
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import load_object
-from learnability.spaces.files.text import read_text
-from learnability.spaces.user_code import running
+from learnability.spaces.user_code import running, wrong_value
 from learnability.verify.claims.claim import Claim, Context, Filled, Outcome
+from learnability.verify.claims.figures.comparison import Comparer, Comparison
+from learnability.verify.claims.figures.tables import computed_rows, stated_rows
 from learnability.verify.core.results import Verdict, plain
 from learnability.verify.core.truncation import and_more
 
+MAX_FAULTS_SHOWN, MAX_AGREEMENTS_SHOWN = 20, 12
+
 
 class Kind(Claim):
-    """`proved` if every figure is as stated, and `refuted` if one is not. None and NaN are `unknown`."""
+    """A claim that is `proved` if every figure is as stated, and `refuted` if one is not.
+
+    It is `unknown` if that rests on a figure that the function gives as None or NaN.
+    """
 
     expect: Literal["proved", "tested", "refuted"]
     compute: str  # module.py:function
-    arguments: dict[str, Any] = Field(default_factory=dict)
-    figures: dict[str, Any] | str
+    arguments: dict[str, object] = Field(default_factory=dict)
+    figures: dict[str, object] | str
     by: list[str] = Field(default_factory=list)
-    columns: Annotated[list[str], Filled] | None = None  # of the table, those to compare; by default all
-    within: float = Field(default=0, ge=0, allow_inf_nan=False)  # the absolute tolerance
-    relative: float = Field(default=0, ge=0, allow_inf_nan=False)  # the relative one; either may be met
-    found: dict[str, Any] = Field(default_factory=dict)  # for a refutation: the true figures
+    columns: Annotated[list[str], Filled] | None = None  # of a CSV file, those to compare; by default all
+    partial: bool = False  # whether a table among the figures may leave out entries
+    within: float | None = Field(default=None, ge=0, allow_inf_nan=False)  # the absolute tolerance
+    relative: float | None = Field(default=None, ge=0, allow_inf_nan=False)  # either may be met
+    found: Annotated[dict[str, object], Filled] | None = None  # for a refutation: the true figures
     scope: str = ""
     sampled: bool = False  # the figures come from random runs, so agreement is only `tested`
 
     @model_validator(mode="after")
-    def _coherent(self) -> Self:
+    def _check_keys(self) -> Self:
         if isinstance(self.figures, str) != bool(self.by):
             raise ValueError(
-                "a table of figures needs `by`, the columns that identify a row, and only it does."
+                "a CSV file of figures needs `by`, the columns that identify a row, and only it does."
             )
         if self.columns and (not self.by or set(self.columns) & set(self.by)):
-            raise ValueError("columns is for a table of figures, and names other columns than `by` does.")
+            raise ValueError("columns is for a CSV file of figures, and names other columns than `by` does.")
         if self.found and self.expect != "refuted":
             raise ValueError('found describes a refutation. Remove it, or write expect = "refuted".')
         return self
 
     def evaluate(self, context: Context) -> Outcome:
-        """See `Claim.evaluate`."""
+        """Call the function, and compare its figures with those stated."""
         function = load_object(self.compute, context.folder)
         with running(function):
-            computed = plain(function(**self.arguments), keep=(float, Fraction))
+            returned = function(**self.arguments)
+            computed = plain(returned, keep=(float, Fraction, set, frozenset))
             if self.by:
-                computed = self._keyed(computed)
-        stated = self._table(context) if isinstance(self.figures, str) else self.figures
-        pairs = list(_paired("", stated, computed))
-        if not pairs:
+                computed = computed_rows(computed, self.by)
+            elif not isinstance(computed, dict):
+                raise wrong_value(returned, "Return a mapping from names to figures")
+        stated: Mapping[str, object]
+        if isinstance(self.figures, str):  # a printed table seldom has every row and column
+            stated = stated_rows(context.folder / self.figures, self.by, self.columns, context.encoding)
+            comparer, coverage = Comparer(self.within, self.relative, partial=True), _rows(stated, computed)
+        else:
+            stated, comparer = self.figures, Comparer(self.within, self.relative, self.partial)
+            coverage = "only the entries stated" if self.partial else ""
+        comparisons = list(comparer.compare(stated, computed))
+        if not comparisons:
             raise InputError("this claim states no figure. Add one.")
-        found = list(_paired("", self.found, computed))
-        missing = [f"{name} could not be computed" for name, _, value in pairs + found if _missing(value)]
-        wrong = list(self._differences([pair for pair in pairs if not _missing(pair[2])]))
-        mismatch = "; ".join(self._differences(found))
-        settled = not any(_missing(value) for _, _, value in (found if wrong else pairs))
-        agreement: Verdict = "tested" if self.sampled else "proved"
-        verdict: Verdict = "unknown" if not settled else "refuted" if wrong else agreement
-        faults = wrong + missing
-        faults[20:] = and_more(len(faults), 20, ending="")
-        shown = [f"{name} = {_shown(value)}" for name, _, value in pairs]
-        agreed = "; ".join(shown) if len(shown) <= 12 else f"All {len(shown):,} figures match."
-        tolerance = [f"within {self.within:g}"] * bool(self.within) + [
-            f"within {self.relative * 100:g}%"
-        ] * bool(self.relative)
-        scope = "; ".join(filter(None, [self.scope, " or ".join(tolerance)]))
-        return Outcome(verdict, scope, "\n".join(faults) or agreed, mismatch)
+        scope = "; ".join(filter(None, [self.scope, coverage, self._tolerance()]))
+        return self._outcome(comparisons, list(comparer.compare(self.found or {}, computed)), scope)
 
-    def _key(self, row: Mapping[str, Any]) -> str:
-        return " ".join(str(row[column]) for column in self.by)
+    def _outcome(self, stated: list[Comparison], found: list[Comparison], scope: str) -> Outcome:
+        """The verdict on the stated figures, and how any under `found` differ from the computed ones."""
+        wrong = [figure for figure in stated if figure.agrees is False]
+        unknown = [figure for figure in stated + found if figure.agrees is None]
+        verdict: Verdict
+        if any(figure.agrees is None for figure in (found if wrong else stated)):
+            verdict = "unknown"
+        elif wrong:
+            verdict = "refuted"
+        else:
+            verdict = "tested" if self.sampled else "proved"
+        if faults := wrong + unknown:
+            lines = [
+                *map(str, faults[:MAX_FAULTS_SHOWN]),
+                *and_more(len(faults), MAX_FAULTS_SHOWN, ending=""),
+            ]
+            detail = "\n".join(lines)
+        elif len(stated) <= MAX_AGREEMENTS_SHOWN:
+            detail = "; ".join(map(str, stated))
+        else:
+            detail = f"All {len(stated):,} figures match."
+        mismatch = "; ".join(str(figure) for figure in found if figure.agrees is False)
+        return Outcome(verdict, scope, detail, mismatch)
 
-    def _keyed(self, rows: list[dict[str, Any]]) -> dict[str, Any]:
-        keyed: dict[str, Any] = {}
-        for row in rows:
-            if keyed.setdefault(self._key(row), row) != row:
-                raise InputError(f"the function computes two rows {self._key(row)}. Add a column to `by`.")
-        return keyed
-
-    def _table(self, context: Context) -> dict[str, Any]:
-        path = context.folder / str(self.figures)
-        reader = csv.DictReader(StringIO(read_text(path, context.encoding)))
-        header = list(reader.fieldnames or [])
-        compared = self.columns or [column for column in header if column not in self.by]
-        for column in [*self.by, *compared]:
-            if header.count(column) != 1:
-                how_many = "more than one" if column in header else "no"
-                raise InputError(f"there is {how_many} column {column!r}. Check the header.", path, 1)
-        table: dict[str, Any] = {}
-        for row in reader:
-            if None in row or None in row.values():
-                message = f"this row does not have {len(header)} cells. Check its commas."
-                raise InputError(message, path, reader.line_num)
-            if self._key(row) in table:
-                raise InputError(f"the row {self._key(row)} is here twice. Keep one.", path, reader.line_num)
-            table[self._key(row)] = {column: row[column] for column in compared if row[column]}
-        return table
-
-    def _differences(self, pairs: list[tuple[str, Any, Any]]) -> Iterator[str]:
-        for name, stated, computed in pairs:
-            if not self._agree(stated, computed):
-                yield f"{name} is {_shown(computed)}, not {_shown(stated)}"
-
-    def _agree(self, stated: Any, computed: Any) -> bool:
-        if isinstance(stated, list) and isinstance(computed, list):
-            return len(stated) == len(computed) and all(map(self._agree, stated, computed))
-        if isinstance(stated, dict) and isinstance(computed, dict):
-            return stated.keys() == computed.keys() and all(
-                self._agree(v, computed[k]) for k, v in stated.items()
-            )
-        if isinstance(computed, str):  # text is not a number: the stress pattern 010 is not 10
-            return type(stated) in (str, int) and str(stated) == computed
-        try:
-            wanted, got = (
-                Fraction(str(stated)),
-                computed if type(computed) is Fraction else Fraction(str(computed)),
-            )
-        except (ValueError, ZeroDivisionError):  # Booleans and infinity, which a table holds as text
-            return not isinstance(computed, list | dict) and str(stated).lower() == str(computed).lower()
-        return abs(got - wanted) <= max(
-            Fraction(str(self.within)), Fraction(str(self.relative)) * abs(wanted)
-        )
+    def _tolerance(self) -> str:
+        tolerances = []
+        if self.within:
+            tolerances.append(f"within {self.within:g}")
+        if self.relative:
+            tolerances.append(f"within {self.relative * 100:g}%")
+        return " or ".join(tolerances)
 
 
-def _paired(name: str, stated: Any, computed: Any) -> Iterator[tuple[str, Any, Any]]:
-    """Each figure: (name, stated, computed). A misspelt name is an error, not a refutation."""
-    if not isinstance(stated, dict):
-        yield name, stated, computed
-        return
-    for key, figure in stated.items():
-        if not isinstance(computed, dict) or key not in computed:
-            raise InputError(f"the function computes no figure {f'{name} {key}'.strip()!r}. Check the name.")
-        yield from _paired(f"{name} {key}".strip(), figure, computed[key])
-
-
-def _missing(figure: Any) -> bool:
-    if isinstance(figure, list | dict):
-        return any(map(_missing, figure.values() if isinstance(figure, dict) else figure))
-    return figure is None or (isinstance(figure, float) and isnan(figure))
-
-
-def _shown(figure: Any) -> str:
-    if isinstance(figure, list):
-        return f"[{', '.join(map(_shown, figure))}]"
-    return f"{figure:.6g}" if isinstance(figure, float) else str(plain(figure))
+def _rows(stated: Sized, computed: Sized) -> str:
+    """How much of the computed table a CSV file states, unless it has every row."""
+    return f"{len(stated):,} of the {len(computed):,} computed rows" if len(stated) < len(computed) else ""

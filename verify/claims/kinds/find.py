@@ -4,11 +4,8 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from learnability.verify.claims.claim import Claim, Context, Outcome
+from learnability.verify.claims.claim import EXISTENCE_VERDICTS, Claim, Context, Outcome
 from learnability.verify.commands.find import find
-from learnability.verify.core.results import Verdict
-
-VERDICTS: dict[str, Verdict] = {"found": "proved", "none": "refuted", "unknown": "unknown"}
 
 
 class Size(BaseModel):
@@ -26,7 +23,10 @@ class Size(BaseModel):
 
 
 class Kind(Claim, Size):
-    """`proved` if a space is found, and `refuted` if there is none. The other keys are those of `find`."""
+    """A claim that is `proved` if a space is found, and `refuted` if there is none within the scope.
+
+    Its other keys are the arguments of `find`.
+    """
 
     expect: Literal["proved", "refuted"]
     formula: str
@@ -39,14 +39,14 @@ class Kind(Claim, Size):
     properties: list[str] = Field(default_factory=list)
 
     @model_validator(mode="after")
-    def _coherent(self) -> Self:
+    def _check_keys(self) -> Self:
         if self.expect == "refuted" and (keys := self.model_fields_set & Size.model_fields.keys()):
             raise ValueError(f'{min(keys)} describes the space found. Remove it, or write expect = "proved".')
         return self
 
     def evaluate(self, context: Context) -> Outcome:
-        """See `Claim.evaluate`."""
+        """Search for the space, and compare its size with any that is stated."""
         arguments: dict[str, Any] = self.model_dump(exclude={*Claim.model_fields, *Size.model_fields})
         found = find(**arguments, budget=context.budget, evidence=context.evidence, base=context.folder)
         wrong = self.size_mismatches(found.parameters, found.forms, bool(found.minimal)) if found.case else []
-        return Outcome(VERDICTS[found.verdict], found.scope, str(found), "; ".join(wrong), found)
+        return Outcome(EXISTENCE_VERDICTS[found.verdict], found.scope, str(found), "; ".join(wrong), found)

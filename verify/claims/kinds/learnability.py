@@ -1,9 +1,11 @@
 """Claims that a learner learns every target of a space, or that it fails in a stated way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import BaseModel, Field, model_validator
 
 from learnability.spaces.bits import Mask
@@ -12,14 +14,14 @@ from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
 from learnability.verify.claims.claim import Claim, Context, Filled, Named, Outcome
 from learnability.verify.commands.prove import prove
-from learnability.verify.core.results import Proof
+from learnability.verify.core.results import Proof, TargetVerdict
 
 # The families of learners that each list of ends is for.
 ENDS = {"local_maxima": {"search", "maturational", "enumeration"}, "remaining": {"deductive", "design"}}
 
 
 class Ends(BaseModel):
-    """For each of these targets, exactly these grammars."""
+    """The statement that, for each selected `target`, the learner can end `at` exactly these grammars."""
 
     model_config = Claim.model_config
     target: Named
@@ -39,7 +41,7 @@ class Failure(BaseModel):
 
 
 class Kind(Claim, Failure):
-    """The other keys are the arguments of `prove`."""
+    """A claim whose verdict is that of `prove`. Its other keys are the arguments of `prove`."""
 
     expect: Literal["proved", "refuted"]
     space: str
@@ -60,13 +62,13 @@ class Kind(Claim, Failure):
     threshold: int | None = None
 
     @model_validator(mode="after")
-    def _coherent(self) -> Self:
+    def _check_keys(self) -> Self:
         if self.expect == "proved" and (keys := self.model_fields_set & Failure.model_fields.keys()):
             raise ValueError(f'{min(keys)} describes a failure. Remove it, or write expect = "refuted".')
         return self
 
     def evaluate(self, context: Context) -> Outcome:
-        """See `Claim.evaluate`."""
+        """Run `prove`, and compare any refutation with what is stated of it."""
         arguments: dict[str, Any] = self.model_dump(exclude={*Claim.model_fields, *Failure.model_fields})
         means: dict[str, Any] = {
             "budget": context.budget,
@@ -74,44 +76,52 @@ class Kind(Claim, Failure):
             "encoding": context.encoding,
         }
         proof = prove(**arguments, **means, base=context.folder)
+        outcome = Outcome(proof.verdict, proof.scope, proof, result=proof, warning=_warning(proof))
         if proof.verdict != "refuted":
-            return Outcome(proof.verdict, proof.scope, proof, "", proof)
-        if self._undecided(proof):
+            return outcome
+        if self._rests_on_unknown_targets(proof):
             detail = f"It is refuted, but too many targets are unknown to say if it fails as stated.\n{proof}"
-            return Outcome("unknown", proof.scope, detail, "", proof)
-        return Outcome("refuted", proof.scope, proof, "; ".join(self._mismatches(proof)), proof)
+            return replace(outcome, verdict="unknown", detail=detail)
+        return replace(outcome, mismatch="; ".join(self._mismatches(proof)))
 
-    def _undecided(self, proof: Proof) -> bool:
-        """Whether the particulars rest on a target whose verdict is unknown."""
-        unknown = [verdict.learnable is None for verdict in proof.targets]
-        if proof.problem is None or not any(unknown):
+    def _rests_on_unknown_targets(self, proof: Proof) -> bool:
+        """Whether what the claim says of the failure depends on a target whose verdict is unknown."""
+        is_unknown = [verdict.learnable is None for verdict in proof.targets]
+        if proof.problem is None or not any(is_unknown):
             return False
         if self.model_fields_set & {"fails_on", "learns", "fails_at"}:
             return True
-        named = [*filter(None, [self.fails_for]), *(ends.target for ends in self.remaining or [])]
-        return any(proof.problem.space.select(some)[proof.problem.targets[unknown]].any() for some in named)
+        named = [ends.target for ends in self.remaining or []]
+        if self.fails_for:
+            named.append(self.fails_for)
+        unknown = proof.problem.targets[is_unknown]
+        return any(proof.problem.space.select(selection)[unknown].any() for selection in named)
 
     def _mismatches(self, proof: Proof) -> Iterator[str]:
+        """Each way in which a refutation differs from what the claim says of it."""
         assert proof.counterexample
         if self.reason is not None and self.reason not in proof.counterexample.reason:
             yield f"the reason does not say {self.reason!r}"
-        steps = {verdict.step or "" for verdict in proof.failing} or {proof.counterexample.step or ""}
-        if self.fails_at and steps != (
-            {self.fails_at} if isinstance(self.fails_at, str) else set(self.fails_at)
-        ):
-            yield f"it fails at the steps {sorted(steps)}"
+        if self.fails_at:
+            steps = {verdict.step or "" for verdict in proof.failing} or {proof.counterexample.step or ""}
+            if steps != set([self.fails_at] if isinstance(self.fails_at, str) else self.fails_at):
+                yield f"it fails at the steps {sorted(steps)}"
         if proof.problem is None:
-            for key in sorted(self.model_fields_set & Failure.model_fields.keys() - {"reason", "fails_at"}):
-                raise InputError(f"{key} needs a listed space. Use target, fails_at or reason instead.")
+            if keys := (self.model_fields_set & Failure.model_fields.keys()) - {"reason", "fails_at"}:
+                raise InputError(f"{min(keys)} needs a listed space. Use target, fails_at or reason instead.")
             return
-        space, verdicts = (
-            proof.problem.space,
-            dict(zip(proof.problem.targets.tolist(), proof.targets, strict=True)),
-        )
-        if (
-            self.learns is not None
-            and (learned := sum(bool(v.learnable) for v in proof.targets)) != self.learns
-        ):
+        verdicts = dict(zip(proof.problem.targets.tolist(), proof.targets, strict=True))
+        yield from self._target_mismatches(proof.problem.space, verdicts)
+        for key, stated in [("local_maxima", self.local_maxima), ("remaining", self.remaining)]:
+            if stated is not None:
+                if proof.problem.learner.family not in ENDS[key]:
+                    raise InputError(f"{key} does not apply to {proof.learner}. Remove it.")
+                yield from _end_mismatches(proof.problem.space, verdicts, key, stated)
+
+    def _target_mismatches(self, space: Space, verdicts: Mapping[int, TargetVerdict]) -> Iterator[str]:
+        """How the failing targets differ from `learns`, `fails_on` and `fails_for`."""
+        learned = sum(verdict.learnable is True for verdict in verdicts.values())
+        if self.learns not in (None, learned):
             yield f"it learns {learned} targets, not {self.learns}"
         failing = _mask(space, [t for t, verdict in verdicts.items() if verdict.learnable is False])
         if self.fails_on:
@@ -119,25 +129,36 @@ class Kind(Claim, Failure):
         if self.fails_for:
             some = space.select(self.fails_for)
             yield from _differences(space, "a failing target", failing & some, some)
-        for key, listed in [("local_maxima", self.local_maxima), ("remaining", self.remaining)]:
-            if listed is not None and proof.problem.learner.family not in ENDS[key]:
-                raise InputError(f"{key} does not apply to {proof.learner}. Remove it.")
-            expected = {t: _mask(space, []) for t in verdicts if key == "local_maxima" and listed is not None}
-            for ends in listed or []:
-                at = space.select(ends.at) if ends.at else _mask(space, [])
-                for t in np.flatnonzero(space.select(ends.target)).tolist():
-                    expected[t] = expected.get(t, False) | at
-            for t, grammars in expected.items():
-                if t not in verdicts or verdicts[t].ends is None:
-                    raise InputError(f"{key} does not apply to this learner and target. Remove it.")
-                role = f"among the {key.replace('_', ' ')} for {show(space.grammar(t))}"
-                yield from _differences(space, role, _mask(space, verdicts[t].ends), grammars)
 
 
-def _mask(space: Space, numbers: Any) -> Mask:
+def _warning(proof: Proof) -> str:
+    """What `prove` warns of beside its verdict, such as a design's short waits."""
+    return getattr(proof.report, "warning", None) or ""
+
+
+def _end_mismatches(
+    space: Space, verdicts: Mapping[int, TargetVerdict], key: str, stated: list[Ends]
+) -> Iterator[str]:
+    """How the grammars on which the learner ends differ from those under `local_maxima` or `remaining`."""
+    nothing = _mask(space, [])
+    expected = dict.fromkeys(verdicts, nothing) if key == "local_maxima" else {}  # which covers every target
+    for ends in stated:
+        grammars = space.select(ends.at) if ends.at else nothing
+        for target in np.flatnonzero(space.select(ends.target)).tolist():
+            expected[target] = expected.get(target, nothing) | grammars
+    for target, grammars in expected.items():
+        found = verdicts[target].ends if target in verdicts else None
+        if found is None:
+            raise InputError(f"{key} does not apply to this learner and target. Remove it.")
+        role = f"among the {key.replace('_', ' ')} for {show(space.grammar(target))}"
+        yield from _differences(space, role, _mask(space, found), grammars)
+
+
+def _mask(space: Space, numbers: ArrayLike) -> Mask:
     return np.isin(np.arange(len(space)), numbers)
 
 
 def _differences(space: Space, role: str, found: Mask, expected: Mask) -> Iterator[str]:
+    """The first few grammars that have a role and should not, or should and do not."""
     for g in np.flatnonzero(found != expected)[:3]:
         yield f"{show(space.grammar(g))} is {'also' if found[g] else 'not'} {role}"

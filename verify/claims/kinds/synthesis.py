@@ -4,16 +4,17 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from learnability.verify.claims.claim import Claim, Context, Named, Outcome
+from learnability.verify.claims.claim import EXISTENCE_VERDICTS, Claim, Context, Named, Outcome
 from learnability.verify.commands.synthesize import synthesize
 from learnability.verify.core.results import Verdict
 from learnability.verify.synthesis.cues.search import Synthesis
 
-VERDICTS: dict[str, Verdict] = {"found": "proved", "none": "refuted", "unknown": "unknown"}
-
 
 class Kind(Claim):
-    """`proved` if a design is found, and `refuted` if there is none. The keys are those of `synthesize`."""
+    """A claim that is `proved` if a design is found, and `refuted` if there is none.
+
+    Its other keys are the arguments of `synthesize cues`.
+    """
 
     expect: Literal["proved", "refuted"]
     space: str
@@ -31,14 +32,14 @@ class Kind(Claim):
     fails_for: Named | None = None  # for a refutation: no design learns even these targets
 
     @model_validator(mode="after")
-    def _coherent(self) -> Self:
+    def _check_keys(self) -> Self:
         key, other = ("fails_for", "refuted") if self.expect == "proved" else ("cues", "proved")
         if getattr(self, key) is not None:
             raise ValueError(f'{key} goes with expect = "{other}". Remove it, or expect that.')
         return self
 
     def evaluate(self, context: Context) -> Outcome:
-        """See `Claim.evaluate`."""
+        """Search for the smallest design, and compare the result with what is stated of it."""
         found = self._search(context, evidence=context.evidence)
         verdict, mismatch = self._particulars(found, context)
         return Outcome(verdict, found.scope, str(found), mismatch, found)
@@ -56,8 +57,11 @@ class Kind(Claim):
         return synthesize("cues", self.space, **arguments)
 
     def _particulars(self, found: Synthesis, context: Context) -> tuple[Verdict, str]:
-        """The verdict and the mismatch. A particular that the budget leaves open makes it `unknown`."""
-        verdict = VERDICTS[found.verdict]
+        """The verdict, and how the result differs from `cues` or `fails_for`.
+
+        The verdict is `unknown` if the budget leaves one of those open.
+        """
+        verdict = EXISTENCE_VERDICTS[found.verdict]
         if found.cues is not None and self.cues is not None:
             if not found.smallest:
                 bounds = f"the fewest cues are only known to be from {found.at_least} to {found.cues}"

@@ -16,6 +16,7 @@ from learnability.verify.families.maturation.certificates import certify, rechec
 from learnability.verify.families.maturation.terminals import graphs, only, recurrent_classes
 from learnability.verify.families.search import counterexamples
 from learnability.verify.families.search import reachability as reach
+from learnability.verify.families.search.isolation import isolated_grammars
 
 __all__ = ["prove", "recheck"]
 
@@ -41,7 +42,8 @@ def prove(problem: Problem[Maturational]) -> Proof:
     failing = problem.targets[[not verdict.learnable for verdict in verdicts]].tolist()
     shown = _counterexample(problem, stages, failing[0]) if failing else None
     scope = [f"{starts.sum():,} of {len(starts):,} starts", IN_THE_LIMIT]
-    return problem.proof(verdicts, shown, "the terminal grammars of each stage", scope)
+    method = "the terminal grammars of each stage"
+    return problem.proof(verdicts, shown, method, scope, isolated_grammars(stages[-1].moves))
 
 
 def judge(

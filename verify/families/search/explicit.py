@@ -15,6 +15,7 @@ from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Proof, TargetVerdict
 from learnability.verify.families.search.certificates import certify, recheck
 from learnability.verify.families.search.counterexamples import counterexample, path
+from learnability.verify.families.search.isolation import isolated_grammars
 from learnability.verify.families.search.reachability import batches, traps
 
 __all__ = ["path", "prove", "recheck"]
@@ -38,7 +39,8 @@ def prove(problem: Problem[SearchLearner]) -> Proof:
         target for target, verdict in zip(problem.targets, verdicts, strict=True) if not verdict.learnable
     ]
     shown = counterexample(moves, failing[0], starts, problem.accept_supersets) if failing else None
-    return problem.proof(verdicts, shown, "reachability over the learner's possible moves", scope(problem))
+    method = "reachability over the learner's possible moves"
+    return problem.proof(verdicts, shown, method, scope(problem), isolated_grammars(moves))
 
 
 def scope(problem: Problem[SearchLearner]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Reads the figures that a claim states, and compares them with computed ones."""

@@ -1,0 +1,161 @@
+"""Compares stated figures with computed ones.
+
+A difference in spelling must never pass for a refutation. So a stated figure is read as the type of the
+computed one, and it is an error if it cannot be, or if it has a name that the function does not compute.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from math import inf, isinf, isnan
+from typing import NamedTuple, TypeAlias
+
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import tidy
+from learnability.verify.core.results import plain
+
+Number: TypeAlias = int | float | Fraction
+FLOATING_POINT_ERROR = Fraction(1, 10**12)  # relative
+
+
+class Comparison(NamedTuple):
+    """One figure, as stated and as computed."""
+
+    name: str
+    stated: object
+    computed: object
+    agrees: bool | None  # None if it could not be computed
+
+    def __str__(self) -> str:
+        if self.agrees is None:
+            return f"{self.name} could not be computed"
+        if self.agrees:
+            return f"{self.name} = {shown(self.computed)}"
+        return f"{self.name} is {shown(self.computed)}, not {shown(self.stated)}"
+
+
+@dataclass(frozen=True)
+class Comparer:
+    """How closely figures must agree."""
+
+    within: float | None  # the absolute tolerance, if the claim gives one
+    relative: float | None  # the relative one; either may be met
+    partial: bool  # whether a stated table may leave out entries of the computed one
+
+    def compare(
+        self, stated: Mapping[str, object], computed: object, prefix: str = ""
+    ) -> Iterator[Comparison]:
+        """Compare each stated figure with the computed one of the same name."""
+        for key, figure in stated.items():
+            name, value = f"{prefix} {key}".strip(), _entry(computed, key, prefix)
+            if (
+                isinstance(figure, dict)
+                and isinstance(value, dict)
+                and self._covers(figure, value)
+                and figure
+            ):
+                yield from self.compare(figure, value, name)
+            else:
+                yield Comparison(name, figure, value, self._agree(name, figure, value))
+
+    def _covers(self, stated: dict[str, object], computed: dict[str, object]) -> bool:
+        """Whether a stated table has the entries that it must. An empty one says that there are none."""
+        return len(stated) == len(computed) or (self.partial and bool(stated))
+
+    def _agree(self, name: str, stated: object, computed: object) -> bool | None:
+        if computed is None or (isinstance(computed, float) and isnan(computed)):
+            return None
+        if isinstance(computed, dict):
+            if not isinstance(stated, dict):
+                raise _wrong_type(name, stated, "a table")
+            entries = [comparison.agrees for comparison in self.compare(stated, computed, name)]
+            return _all([*entries, self._covers(stated, computed)])
+        if isinstance(computed, list | set | frozenset):
+            if not isinstance(stated, list):
+                raise _wrong_type(name, stated, "a list")
+            return self._lists_agree(name, stated, computed)
+        if isinstance(computed, bool):
+            if str(stated).lower() not in ("true", "false"):
+                raise _wrong_type(name, stated, "true or false")
+            return str(stated).lower() == str(computed).lower()
+        if isinstance(computed, int | float | Fraction):
+            return self._numbers_agree(name, stated, computed)
+        if not isinstance(stated, str) and not (type(stated) is int and str(stated) == computed):
+            raise _wrong_type(name, stated, "text, in quotes")
+        return tidy(str(stated)) == tidy(str(computed))  # text is no number: the pattern 010 is not 10
+
+    def _lists_agree(
+        self, name: str, stated: list[object], computed: list[object] | set[object] | frozenset[object]
+    ) -> bool | None:
+        if isinstance(computed, list):
+            items = [self._agree(name, one, other) for one, other in zip(stated, computed, strict=False)]
+            return _all([*items, len(stated) == len(computed)])
+        members = [plain(member, keep=(float, Fraction)) for member in computed]  # a set has no order
+        for item in stated:
+            match = next((k for k, member in enumerate(members) if self._agree(name, item, member)), None)
+            if match is None:
+                return False
+            del members[match]
+        return not members
+
+    def _numbers_agree(self, name: str, stated: object, computed: Number) -> bool:
+        text = str(stated).strip().lower().replace("−", "-")
+        if text.lstrip("+-") in ("inf", "infinity"):
+            return computed == (-inf if text.startswith("-") else inf)
+        try:
+            wanted = Fraction(text)
+        except (ValueError, ZeroDivisionError):
+            raise _wrong_type(name, stated, 'a number, such as 0.5 or "1/2"') from None
+        if isinstance(computed, float) and isinf(computed):
+            return False
+        error = abs((Fraction(str(computed)) if isinstance(computed, float) else computed) - wanted)
+        if self.within is None and self.relative is None:
+            if 0 < error <= _rounding(text, wanted, computed):
+                raise InputError(
+                    f"{name} is {plain(computed)}, which is {stated} only when it is rounded. Say how close "
+                    "it must be with within or relative. For no difference at all, write within = 0."
+                )
+            return error == 0
+        absolute, relative = (Fraction(str(tolerance or 0)) for tolerance in (self.within, self.relative))
+        return error <= max(absolute, relative * abs(wanted))
+
+
+def _rounding(text: str, wanted: Fraction, computed: Number) -> Fraction:
+    """The greatest difference that the rounding of a stated decimal, or of floating point, explains."""
+    arithmetic = FLOATING_POINT_ERROR * abs(wanted) if isinstance(computed, float) else Fraction(0)
+    if "/" in text or wanted.denominator == 1:
+        return arithmetic
+    last_place = Fraction(10) ** int(Decimal(text).as_tuple().exponent)
+    return max(arithmetic, last_place / 2)
+
+
+def _entry(table: object, key: str, prefix: str) -> object:
+    """The computed figure with this name. Names that look the same are the same."""
+    if isinstance(table, dict):
+        if key in table:
+            return table[key]
+        for other, value in table.items():
+            if tidy(other) == tidy(key):
+                return value
+    raise InputError(f"the function computes no figure {f'{prefix} {key}'.strip()!r}. Check the name.")
+
+
+def _all(outcomes: list[bool | None]) -> bool | None:
+    """Whether every part of a figure agrees, or None if one could not be computed."""
+    return None if None in outcomes else all(outcomes)
+
+
+def _wrong_type(name: str, stated: object, expected: str) -> InputError:
+    return InputError(
+        f"the figure {name} is stated as {stated!r}, which the computed one cannot be. Write {expected}."
+    )
+
+
+def shown(figure: object) -> str:
+    """A figure as a message shows it."""
+    if isinstance(figure, list):
+        return f"[{', '.join(map(shown, figure))}]"
+    if isinstance(figure, dict):
+        return f"{{{', '.join(f'{name} = {shown(value)}' for name, value in figure.items())}}}"
+    return f"{figure:.6g}" if isinstance(figure, float) else str(plain(figure))

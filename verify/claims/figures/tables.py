@@ -1,0 +1,61 @@
+"""Figures that are stated in a CSV file, and the computed rows that they are compared with."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from io import StringIO
+from pathlib import Path
+from typing import TypeAlias
+
+from learnability.spaces.errors import InputError
+from learnability.spaces.files.text import read_text
+from learnability.spaces.grammars import tidy
+from learnability.spaces.user_code import wrong_value
+
+Rows: TypeAlias = dict[str, dict[str, object]]  # each row by its name, and each cell by its column
+
+
+def row_name(row: Mapping[str, object], by: Sequence[str]) -> str:
+    """The cells that identify a row, as one text."""
+    return tidy(" ".join(str(row[column]) for column in by))
+
+
+def computed_rows(rows: object, by: Sequence[str]) -> Rows:
+    """The rows that a function returned, by name."""
+    if not isinstance(rows, list):
+        raise wrong_value(rows, "Return a list of rows")
+    named: Rows = {}
+    for row in rows:
+        if not isinstance(row, dict) or not row.keys() >= set(by):
+            raise wrong_value(row, f"Make each row a mapping with the keys {', '.join(by)}")
+        if named.setdefault(row_name(row, by), row) != row:
+            raise InputError(f"the function computes two rows {row_name(row, by)}. Add a column to `by`.")
+    return named
+
+
+def stated_rows(path: Path, by: Sequence[str], columns: Sequence[str] | None, encoding: str | None) -> Rows:
+    """The rows of a CSV file, by name, with their filled cells in `columns`, or else in all but `by`."""
+    reader = csv.reader(StringIO(read_text(path, encoding), newline=""), strict=True)
+    try:
+        lines = [(reader.line_num, list(map(tidy, cells))) for cells in reader if any(map(tidy, cells))]
+    except csv.Error as error:
+        raise InputError(
+            f"this is not valid CSV ({error}). Check its quotes.", path, reader.line_num
+        ) from None
+    first, header = lines[0] if lines else (1, [])
+    compared = columns or [column for column in header if column not in by]
+    for column in [*by, *compared]:
+        if header.count(column) != 1:
+            how_many = "more than one" if column in header else "no"
+            message = (
+                f"there is {how_many} column {column!r}. Begin with a header, with commas between its cells."
+            )
+            raise InputError(message, path, first)
+    named: Rows = {}
+    for line, cells in lines[1:]:
+        if len(cells) != len(header):
+            raise InputError(f"this row does not have {len(header)} cells. Check its commas.", path, line)
+        row = dict(zip(header, cells, strict=True))
+        if row_name(row, by) in named:
+            raise InputError(f"the row {row_name(row, by)} is here twice. Keep one.", path, line)
+        named[row_name(row, by)] = {column: row[column] for column in compared if row[column]}
+    return {name: cells for name, cells in named.items() if cells}
