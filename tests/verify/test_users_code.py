@@ -247,7 +247,7 @@ def test_a_swallowed_disagreement_is_raised_again():
     def disagree(_=None):
         raise Disagreement("two methods")
 
-    from_worker = batches.Outcome(error=Disagreement("two methods"))
+    from_worker = batches.BatchResult(error=Disagreement("two methods"))
     for inner in (disagree, partial(call, disagree), from_worker.deliver):
         with pytest.raises(Disagreement):
             call(swallowing, inner)

@@ -22,7 +22,7 @@ logger = logging.getLogger("learnability")
 
 
 @dataclass
-class Outcome:
+class BatchResult:
     """The answers of a batch, up to its first error, and what else the caller would have seen of it."""
 
     answers: list[Any] = field(default_factory=list)
@@ -49,9 +49,9 @@ def split(job: Job, most: int) -> list[range]:
     return [range(total * k // count, total * (k + 1) // count) for k in range(count)]
 
 
-def run(job: Job, batch: range) -> Outcome:
+def run(job: Job, batch: range) -> BatchResult:
     """Run a batch in this process."""
-    (task, items), outcome, token = job, Outcome(), inside_task.set(True)
+    (task, items), outcome, token = job, BatchResult(), inside_task.set(True)
     try:
         for position in batch:
             outcome.answers.append(task(items[position]))
@@ -62,7 +62,7 @@ def run(job: Job, batch: range) -> Outcome:
     return outcome
 
 
-def run_for_another_process(job: Job, batch: range) -> Outcome:
+def run_for_another_process(job: Job, batch: range) -> BatchResult:
     """Run a batch, and keep the notices, inputs and traceback that would otherwise stay here."""
     records: SimpleQueue[logging.LogRecord] = SimpleQueue()
     handler, thread = QueueHandler(records), get_ident()

@@ -7,7 +7,14 @@ from typing import Any
 from warnings import catch_warnings, filterwarnings
 
 from learnability.spaces.errors import InputError
-from learnability.verify.parallel.batches import Job, Outcome, logger, packed, run_for_another_process, split
+from learnability.verify.parallel.batches import (
+    BatchResult,
+    Job,
+    logger,
+    packed,
+    run_for_another_process,
+    split,
+)
 
 BATCHES_PER_THREAD = 8
 CONNECT_SECONDS = 10
@@ -28,7 +35,7 @@ def on_cluster(job: Job, address: str, advance: Callable[[int], None]) -> list[A
         return answers
 
 
-def _run_batch(payload: bytes, batch: range) -> Outcome:
+def _run_batch(payload: bytes, batch: range) -> BatchResult:
     return run_for_another_process(pickle.loads(payload), batch)
 
 

@@ -19,19 +19,19 @@ from threading import Event, Thread
 from typing import Any, TypeAlias
 
 from learnability.spaces.errors import InputError
-from learnability.verify.parallel.batches import Job, Outcome, packed, run, run_for_another_process, split
+from learnability.verify.parallel.batches import BatchResult, Job, packed, run, run_for_another_process, split
 
 HEAD_START = 0.5  # seconds that a job runs before worker processes start
 BATCHES_PER_LANE = 128
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 NO_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}  # loky would replace a worker that grows, and lose its job
 
-Runner: TypeAlias = Callable[[range], Outcome]
+Runner: TypeAlias = Callable[[range], BatchResult]
 
 
 def on_cores(job: Job, lanes: int, threads: bool, advance: Callable[[int], None]) -> list[Any]:
     """A job's answers, from `lanes` threads or processes. No process outlives the call."""
-    futures = {batch: Future[Outcome]() for batch in split(job, BATCHES_PER_LANE * lanes)}
+    futures = {batch: Future[BatchResult]() for batch in split(job, BATCHES_PER_LANE * lanes)}
     queue, over, helpers = deque(futures), Event(), list[Thread]()
 
     def lane(runner: Runner) -> None:
@@ -67,15 +67,15 @@ def _next(queue: deque[range]) -> range | None:
     return None
 
 
-def _caught(runner: Runner, batch: range) -> Outcome:
+def _caught(runner: Runner, batch: range) -> BatchResult:
     """Whatever ends a lane is an outcome, or the caller would wait for it for ever."""
     try:
         return runner(batch)
     except BaseException as error:  # z3 turns Ctrl-C into an exception in its own thread
-        return Outcome(error=error)
+        return BatchResult(error=error)
 
 
-def _awaited(future: Future[Outcome], over: Event) -> Outcome:
+def _awaited(future: Future[BatchResult], over: Event) -> BatchResult:
     while not (future.done() or wait([future], 0.05).done):  # short waits let Ctrl-C through everywhere
         if over.is_set():
             raise CancelledError
@@ -110,12 +110,12 @@ def _become_worker(parent: int) -> None:
         Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 
-def _take_job(payload: bytes) -> Outcome:
+def _take_job(payload: bytes) -> BatchResult:
     _taken.append(pickle.loads(payload))
-    return Outcome()
+    return BatchResult()
 
 
-def _run_batch(batch: range) -> Outcome:
+def _run_batch(batch: range) -> BatchResult:
     return run_for_another_process(_taken[0], batch)
 
 

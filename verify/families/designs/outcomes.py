@@ -28,7 +28,7 @@ class Sample(NamedTuple):
     weights: Floats
 
 
-class Outcome(NamedTuple):
+class BranchChances(NamedTuple):
     """A row for each target. What is unknown is NaN."""
 
     chances: Floats  # a column for each branch, and a last one for the run ending at this step
@@ -39,18 +39,18 @@ class Outcome(NamedTuple):
 
 def outcomes(
     occurrence: Occurrence, case: Case, samples: Sequence[Sample], whole: bool
-) -> Callable[[int], Outcome]:
+) -> Callable[[int], BranchChances]:
     """The step's outcome, as a function of its wait."""
     rows, columns = len(samples), len(case.rules) + 1
     if not case.cues:
-        return lambda _: Outcome(np.tile([1.0, 0.0], (rows, 1)), np.zeros(rows), 0)
+        return lambda _: BranchChances(np.tile([1.0, 0.0], (rows, 1)), np.zeros(rows), 0)
     with tolerating(whole):
         if isinstance(cue := case.cues[0], Relation):
             raise OutOfReach("a cue is a function of two forms")
         if isinstance(cue, PairCue):
             return cache(PairStep(occurrence, case, cue, samples, whole).outcome)
         return cache(FormStep(occurrence, case, samples).outcome)
-    return lambda _: Outcome(np.full((rows, columns), np.nan), np.full(rows, np.nan), 0)
+    return lambda _: BranchChances(np.full((rows, columns), np.nan), np.full(rows, np.nan), 0)
 
 
 def _shares(branches: Mask) -> Floats:
@@ -87,7 +87,7 @@ class FormStep:
             weighing(occurrence.space, samples) + 2 * (len(shows) + len(unseen) + len(refuted)) + 8
         )
 
-    def outcome(self, wait: int) -> Outcome:
+    def outcome(self, wait: int) -> BranchChances:
         """Inputs before the last of the wait, then that one, then any after it."""
         wait = wait if self.waits else 1
         sets, before = self.chain.after(wait - 1)
@@ -96,7 +96,7 @@ class FormStep:
         chances[:, :-1] += self.rates * (before + later)[:, None]
         chances[:, -1] *= self.rate == 0
         inputs = before + (sets * self.counted).sum(axis=1) + later
-        return Outcome(chances[self.row_of], inputs[self.row_of], (wait + 2) * self.roundings)
+        return BranchChances(chances[self.row_of], inputs[self.row_of], (wait + 2) * self.roundings)
 
 
 class PairStep:
@@ -114,12 +114,12 @@ class PairStep:
         self.birthdays = [birthdays(group) if group.contested else None for group in groups]
         self.weighing = weighing(occurrence.space, samples)
 
-    def outcome(self, wait: int) -> Outcome:
+    def outcome(self, wait: int) -> BranchChances:
         """The cue shows within the wait, or it does not."""
         figures = {b: self._figures(b, wait) for b in set(self.birthdays)}
         shown, absent, inputs, slack, roundings = np.array([figures[b] for b in self.birthdays]).T
         chances = shown[:, None] * self.shown + absent[:, None] * self.absent
-        return Outcome(chances, inputs, roundings, slack)
+        return BranchChances(chances, inputs, roundings, slack)
 
     def _figures(self, birthdays: Birthdays | None, wait: int) -> tuple[float, float, float, float, float]:
         """(the chance that it shows, that it does not, inputs, slack, roundings)."""
