@@ -8,7 +8,7 @@ from learnability.spaces.catalog import load_space
 from learnability.spaces.cubes import Cubes
 from learnability.spaces.space import Space
 from learnability.spaces.supergrammars import read_space, read_supergrammar, superparser_of
-from learnability.spaces.supergrammars.languages import generated, longest
+from learnability.spaces.supergrammars.languages import generated_forms, longest_form
 from learnability.verify.commands.parse import parse
 
 PRINTED = Path(__file__).with_name("appendix_as_printed.fcfg")
@@ -31,7 +31,9 @@ def printed_parser() -> dict[str, object]:
     """What the printed rules accept when, as in the thesis's parser, only features constrain them."""
     space, grammar = load_space("six-parameter"), read_supergrammar(PRINTED)
     unlabelled = replace(grammar, rules=tuple(replace(rule, label=None) for rule in grammar.rules))
-    accepted = generated(unlabelled, Cubes(space.parameters, space.settings), longest(unlabelled)).keys()
+    accepted = generated_forms(
+        unlabelled, Cubes(space.parameters, space.settings), longest_form(unlabelled)
+    ).keys()
     return {
         "rules": len(grammar.rules),
         "too_many": len(accepted - set(space.forms)),

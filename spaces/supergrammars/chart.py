@@ -1,9 +1,12 @@
-"""A bottom-up chart parser that packs every derivation into a forest.
+"""A bottom-up chart parser that packs every parse of a form into one shared forest.
 
-An *item* is a word, a category, or a rule with some of its symbols found. Each is numbered when it is
-first met, and each unification is done once, so the feature grammar is compiled as far as it is used.
-What can be built over a stretch of words depends on those words alone, so cells are shared between
-forms. Labels play no part here: the forest is the same size whatever the parameters.
+An *item* is a constituent, or a dotted rule: one with some of its symbols found. Each item is numbered when
+it is first met, and each unification is done once, so the feature grammar is compiled as far as it is used.
+What can be built over a stretch of words depends on those words alone, so cells are shared between forms.
+Labels never block a rule here: the forest is the same size whatever the parameters.
+
+Rules that differ only in features advance together, as one dotted rule (the subset construction). So a tree
+that several of them build, with the same features, is in the forest once.
 """
 
 from __future__ import annotations
@@ -11,25 +14,33 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.limits import within
-from learnability.spaces.supergrammars.features import Graph, absorb
+from learnability.spaces.supergrammars.features import Graph, unify_next
 from learnability.spaces.supergrammars.rules import Rule, Supergrammar, Symbol
 
 T = TypeVar("T")
 Words: TypeAlias = tuple[str | None, ...]  # None stands for any word
-FOUND, CLASH = -1, -2
 
 
-class Item(NamedTuple):
-    """A rule that waits for `symbol` at position `dot` or, if `rule` is `FOUND`, a finished `symbol`."""
+class Constituent(NamedTuple):
+    """A word, or a complete category with its features."""
 
     symbol: Symbol
     graph: Graph
-    rule: int = FOUND
-    dot: int = 0
+
+
+class DottedRule(NamedTuple):
+    """Rules that differ only in features, of whose right side the first `dot` symbols have been found."""
+
+    symbol: Symbol  # the next symbol of the right side
+    dot: int
+    variants: tuple[tuple[int, Graph], ...]  # each rule that still fits: its number, and its features so far
+
+
+Item: TypeAlias = Constituent | DottedRule
 
 
 class Forest:
@@ -39,15 +50,16 @@ class Forest:
 
     def __init__(self, item: int, leaf: Rule | str | None = None) -> None:
         self.item, self.leaf = item, leaf
-        self.ways: list[tuple[Forest, Forest]] = []  # a rule so far, and its next symbol
+        self.ways: list[tuple[Forest, Forest]] = []  # a dotted rule, and the constituent that advanced it
 
 
-NOTHING = Forest(CLASH, "")  # the next symbol of an empty rule
+EMPTY_STRING = Forest(-1, "")  # completes a rule that has nothing on its right side
+WORD_FEATURES = Graph((0,), ((),))  # a word has none
 
 
 @dataclass
 class Cell:
-    """What can be built over some words, by the symbol that each item is or waits for."""
+    """The forests over some words: constituents by their symbol, and dotted rules by their next symbol."""
 
     found: dict[Symbol, list[Forest]] = field(default_factory=lambda: defaultdict(list))
     waiting: dict[Symbol, list[Forest]] = field(default_factory=lambda: defaultdict(list))
@@ -58,14 +70,15 @@ class CycleError(InputError):
 
 
 class Chart:
-    """The forests of one supergrammar."""
+    """The chart of one supergrammar, which keeps the cells of all the forms that it has parsed."""
 
     def __init__(self, grammar: Supergrammar) -> None:
         self.grammar, self.rules = grammar, (*grammar.rules, grammar.start)
         self.items: list[Item] = []
         self._numbers: dict[Item, int] = {}
-        self._steps: list[dict[int, int]] = []  # for each waiting item, where each found one takes it
-        self._empty = self._closed(None, [])
+        # For each dotted rule and each constituent that it has met, the items that the two make.
+        self._transitions: list[dict[int, tuple[int, ...]]] = []
+        self._empty = self._closure(None, [])
         self.cells: dict[Words, Cell] = {(): self._empty}
 
     def forests(self, words: Words) -> list[Forest]:
@@ -74,25 +87,30 @@ class Chart:
         return self._cell(words).found.get(self.grammar.start.left, [])
 
     def unbounded(self) -> list[Forest]:
-        """Every derivation of any words. It contains itself if the supergrammar is recursive."""
-        return self._closed(None, self.grammar.words).found.get(self.grammar.start.left, [])
+        """Every derivation of any words. A forest contains itself if the supergrammar is recursive."""
+        return self._closure(None, self.grammar.words).found.get(self.grammar.start.left, [])
 
     def _cell(self, words: Words) -> Cell:
+        """The cell over some words, which is built from the cells of each way to split them in two."""
         if words not in self.cells:
-            parts = [(self._cell(words[:k]), self._cell(words[k:])) for k in range(1, len(words))]
-            own = [] if parts else self.grammar.words if words[0] is None else [words[0]]
-            self.cells[words] = self._closed(self._empty, own, parts)
+            if len(words) > 1:
+                splits = [(self._cell(words[:k]), self._cell(words[k:])) for k in range(1, len(words))]
+                self.cells[words] = self._closure(self._empty, [], splits)
+            else:
+                choices = self.grammar.words if words[0] is None else [words[0]]
+                self.cells[words] = self._closure(self._empty, choices)
         return self.cells[words]
 
-    def _closed(
-        self, empty: Cell | None, words: Iterable[str], parts: Iterable[tuple[Cell, Cell]] = ()
+    def _closure(
+        self, empty: Cell | None, words: Iterable[str], splits: Iterable[tuple[Cell, Cell]] = ()
     ) -> Cell:
-        """All that follows from some words, from pairs of shorter cells, and from empty categories.
+        """The cell of all that follows from some words, from pairs of shorter cells, and from `empty`.
 
-        Without a cell of those, the rules themselves are put in, and the cell combines with itself.
+        `empty` is the cell over no words, which holds every rule with nothing found. If it is None, the
+        rules are put in the new cell instead, and that cell combines with itself.
         """
-        cell, items, steps = Cell(), self.items, self._steps
-        agenda = [Forest(self._number(Item(Symbol(word, True), Graph((0,), ((),)))), word) for word in words]
+        cell, items, transitions = Cell(), self.items, self._transitions
+        agenda = [Forest(self._number(Constituent(Symbol(w, True), WORD_FEATURES)), w) for w in words]
         forests: dict[int, Forest] = {}
 
         def add(item: int, before: Forest, after: Forest) -> None:
@@ -103,25 +121,30 @@ class Chart:
 
         def combine(waiting: Iterable[Forest], found: list[Forest]) -> None:
             for before in waiting:
-                known = steps[before.item]
+                known = transitions[before.item]
                 for after in found:
-                    if (item := known.get(after.item)) is None:
-                        item = known[after.item] = self._advanced(before.item, after.item)
-                    if item != CLASH:
+                    if (made := known.get(after.item)) is None:
+                        made = known[after.item] = self._advance(before.item, after.item)
+                    for item in made:
                         add(item, before, after)
 
-        for number, rule in enumerate(self.rules if empty is None else ()):
-            begun = Forest(self._progress(number, 0, rule.graph), rule)
-            agenda.append(begun) if rule.right else add(begun.item, begun, NOTHING)
-        for left, right in parts:
+        if empty is None:
+            for variants in self._variants():
+                rule = self.rules[variants[0][0]]
+                for item in self._items_at(0, variants):
+                    if rule.right:
+                        agenda.append(Forest(item, rule))
+                    else:
+                        add(item, Forest(item, rule), EMPTY_STRING)
+        for left, right in splits:
             for symbol, found in right.found.items():
                 if symbol in left.waiting:
                     combine(left.waiting[symbol], found)
         beside = empty or cell
         while agenda:
             forest = agenda.pop()
-            symbol, _, number, _ = items[forest.item]
-            if number == FOUND:
+            symbol = items[forest.item].symbol
+            if isinstance(items[forest.item], Constituent):
                 cell.found[symbol].append(forest)
                 if symbol in beside.waiting:
                     combine(beside.waiting[symbol], [forest])
@@ -131,24 +154,50 @@ class Chart:
                     combine([forest], beside.found[symbol])
         return cell
 
-    def _advanced(self, waiting: int, found: int) -> int:
-        _, graph, number, dot = self.items[waiting]
-        try:
-            unified = absorb(graph, self.items[found].graph)
-            return CLASH if unified is None else self._progress(number, dot + 1, unified)
-        except InputError as error:
-            raise error.at(self.grammar.path, self.rules[number].line) from None
+    def _variants(self) -> Iterable[list[tuple[int, Graph]]]:
+        """The rules, by number and with their features, in groups that differ only in features."""
+        groups = defaultdict(list)
+        for number, rule in enumerate(self.rules):
+            groups[rule.left, rule.right, rule.label].append((number, rule.graph))
+        return groups.values()
 
-    def _progress(self, number: int, dot: int, graph: Graph) -> int:
-        rule = self.rules[number]
-        done = dot == len(rule.right)
-        return self._number(Item(rule.left, graph) if done else Item(rule.right[dot], graph, number, dot))
+    def _advance(self, waiting: int, found: int) -> tuple[int, ...]:
+        """The items that a dotted rule and a constituent make: none, if their features clash."""
+        dot = cast(DottedRule, self.items[waiting]).dot
+        variants = self._fitting(waiting, found)
+        if not variants:
+            return ()
+        try:
+            return self._items_at(dot + 1, variants)
+        except InputError as error:
+            raise error.at(self.grammar.path, self.rules[variants[0][0]].line) from None
+
+    def _fitting(self, waiting: int, found: int) -> list[tuple[int, Graph]]:
+        """The variants of a dotted rule that unify with a constituent, with their features afterwards."""
+        category, fitting = cast(Constituent, self.items[found]).graph, []
+        for number, graph in cast(DottedRule, self.items[waiting]).variants:
+            try:
+                unified = unify_next(graph, category)
+            except InputError as error:
+                raise error.at(self.grammar.path, self.rules[number].line) from None
+            if unified is not None:
+                fitting.append((number, unified))
+        return fitting
+
+    def _items_at(self, dot: int, variants: list[tuple[int, Graph]]) -> tuple[int, ...]:
+        """The dotted rule with `dot` symbols found or, if those are all, each distinct constituent."""
+        rule = self.rules[variants[0][0]]
+        if dot < len(rule.right):
+            return (self._number(DottedRule(rule.right[dot], dot, tuple(variants))),)
+        distinct = dict.fromkeys(graph for _, graph in variants)
+        return tuple(self._number(Constituent(rule.left, graph)) for graph in distinct)
 
     def _number(self, item: Item) -> int:
+        """The number of an item, which is given one if it is new."""
         number = self._numbers.setdefault(item, len(self.items))
         if number == len(self.items):
             self.items.append(item)
-            self._steps.append({})
+            self._transitions.append({})
             within("parser states", number, "Use fewer features.")
         return number
 
@@ -159,7 +208,11 @@ class Chart:
         leaf: Callable[[Rule | str], T],
         join: Callable[[list[tuple[T, T]]], T],
     ) -> T:
-        """A value for a forest, from those of its leaves. `known` keeps the value of each part."""
+        """Evaluate a forest from the leaves up, as semiring parsing does.
+
+        `leaf` gives a leaf's value, and `join` a forest's from the pair of values of each of its ways.
+        `known` memoizes the value of each forest.
+        """
         stack, unfinished = [root], set()
         while stack:
             forest = stack[-1]
@@ -180,7 +233,9 @@ class Chart:
         return known[root]
 
     def _cycle(self, way: tuple[Forest, Forest]) -> CycleError:
-        rule = self.rules[self.items[way[0].item].rule]
+        """The error for a forest that this way leads back into."""
+        number, _ = self._fitting(way[0].item, way[1].item)[0]
+        rule = self.rules[number]
         return CycleError(
             f"{rule.left.name} derives itself without adding a word, so a form has endless parses. "
             "Remove the cycle, or block it with a feature.",

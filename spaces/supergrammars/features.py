@@ -15,14 +15,14 @@ Node: TypeAlias = tuple[tuple[int, Term], ...] | None
 
 
 class Graph(NamedTuple):
-    """Some categories."""
+    """The feature structures of one or more categories, which may share nodes."""
 
     roots: tuple[Term, ...]
     nodes: tuple[Node, ...]
 
 
 def canonical(roots: tuple[Term, ...], nodes: list[Node], bound: dict[Term, Term]) -> Graph:
-    """What these roots reach, once each term in `bound` is replaced."""
+    """The graph that these roots reach, with each `bound` term replaced and the nodes renumbered."""
     numbers: dict[Term, Term] = {}
     met: list[Term] = []
 
@@ -35,23 +35,30 @@ def canonical(roots: tuple[Term, ...], nodes: list[Node], bound: dict[Term, Term
         return numbers.get(term, term)
 
     first = tuple([number(root) for root in roots])
-    kept = [  # `met` grows as it is read
-        node if (node := nodes[term]) is None else tuple([(f, t if t < 0 else number(t)) for f, t in node])
-        for term in met
-    ]
+    kept: list[Node] = []
+    for term in met:  # the list grows as it is read
+        node = nodes[term]
+        if node is not None:
+            node = tuple([(feature, value if value < 0 else number(value)) for feature, value in node])
+        kept.append(node)
     within("nodes in a feature structure", len(kept), "Check for a rule that nests a feature without end.")
     return Graph(first, tuple(kept))
 
 
-def absorb(rule: Graph, category: Graph) -> Graph | None:
-    """Unify a rule's second root with a category, and drop that root. None if they clash.
+def unify_next(rule: Graph, category: Graph) -> Graph | None:
+    """Unify the next symbol of a rule, which is its second root, with a category, and drop that root.
+
+    The result is None if the two clash.
 
     >>> rule = Graph((0, 1), (((7, 2),), ((7, 2),), None))  # A[f=?x] -> B[f=?x]
-    >>> absorb(rule, Graph((0,), (((7, -1),),)))  # B[f=atom]
+    >>> unify_next(rule, Graph((0,), (((7, -1),),)))  # B[f=atom]
     Graph(roots=(0,), nodes=(((7, -1),),))
     """
     shift, nodes = len(rule.nodes), list(rule.nodes)
-    nodes += [node and tuple([(f, t if t < 0 else t + shift) for f, t in node]) for node in category.nodes]
+    for node in category.nodes:  # these are numbered after the rule's
+        if node:
+            node = tuple([(feature, term if term < 0 else term + shift) for feature, term in node])
+        nodes.append(node)
     bound: dict[Term, Term] = {}
     pairs = [(rule.roots[1], shift)]
     while pairs:
@@ -70,6 +77,7 @@ def absorb(rule: Graph, category: Graph) -> Graph | None:
             return None
         else:
             merged = dict(nodes[left] or ())
-            pairs += [(merged.setdefault(feature, term), term) for feature, term in nodes[right] or ()]
+            for feature, term in nodes[right] or ():
+                pairs.append((merged.setdefault(feature, term), term))
             nodes[left], bound[right] = tuple(sorted(merged.items())), left
     return canonical(rule.roots[:1] + rule.roots[2:], nodes, bound)

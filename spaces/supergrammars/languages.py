@@ -11,33 +11,42 @@ from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space
 from learnability.spaces.supergrammars.chart import Chart, CycleError, Forest
-from learnability.spaces.supergrammars.notation import read_supergrammar
+from learnability.spaces.supergrammars.notation import EXAMPLE, read_supergrammar
 from learnability.spaces.supergrammars.rules import Rule, Supergrammar
 
-Phrases: TypeAlias = dict[str, GrammarSet]  # each word is followed by a space
+Phrases: TypeAlias = dict[str, GrammarSet]  # the grammars that derive each phrase; a space follows each word
 
 
 def read_space(path: Path, encoding: str | None = None, *, length: int | None = None) -> Space:
     """The space of a supergrammar file. A recursive one needs `length`, the most words in a form."""
     grammar = read_supergrammar(path, encoding)
     try:
+        if not grammar.parameters:
+            raise InputError(
+                f"no rule expresses a parameter value, so only `parse` can use this file. In a .fcfg file, "
+                f"label the rules that do, as in {EXAMPLE}."
+            )
         if length is not None and length < 1:
             raise InputError("the length must be at least 1.")
-        limit = longest(grammar) if length is None else length
+        limit = longest_form(grammar) if length is None else length
         within("words in a parsed form", limit, "Give a smaller length.")
         cubes = Cubes(grammar.parameters, every_setting(grammar.parameters))
-        forms = generated(grammar, cubes, limit)
+        forms = generated_forms(grammar, cubes, limit)
         if not forms:
             raise InputError("no form comes from the start category. Check its rules, or raise the length.")
         width = -(-len(cubes.settings) // 64)
         packed = b"".join(grammars.to_bytes(8 * width, "little") for grammars in forms.values())
+        name, scope = path.name, []
+        if length is not None:
+            name += f":length={length}"
+            scope.append("forms of at most 1 word" if length == 1 else f"forms of at most {length} words")
         return from_members(
             grammar.parameters,
             cubes.settings,
             list(forms),
             np.frombuffer(packed, np.uint64).reshape(-1, width),
-            name=path.name if length is None else f"{path.name}:length={length}",
-            scope=() if length is None else (f"forms of at most {length} word{'s' * (length > 1)}",),
+            name=name,
+            scope=tuple(scope),
             supergrammar=path.resolve(),
             encoding=encoding,
         )
@@ -45,7 +54,7 @@ def read_space(path: Path, encoding: str | None = None, *, length: int | None = 
         raise error.at(path) from None
 
 
-def longest(grammar: Supergrammar) -> int:
+def longest_form(grammar: Supergrammar) -> int:
     """The most words that any derivation has."""
     remedy = f"Limit the length of forms, as in {grammar.path.name}:length=6."
     chart = Chart(grammar)
@@ -63,15 +72,16 @@ def longest(grammar: Supergrammar) -> int:
 
 
 def _words(leaf: Rule | str) -> int:
+    """The number of words that a leaf adds to a phrase."""
     return int(isinstance(leaf, str) and leaf != "")
 
 
-def generated(grammar: Supergrammar, cubes: Cubes, limit: int) -> Phrases:
+def generated_forms(grammar: Supergrammar, cubes: Cubes, limit: int) -> Phrases:
     """Each form of at most `limit` words, with the grammars that derive it."""
 
     def leaf(leaf: Rule | str) -> Phrases:
         if isinstance(leaf, str):
-            return {leaf and leaf + " ": cubes.legal}
+            return {f"{leaf} " if leaf else "": cubes.legal}
         return {"": cubes.having[cubes.bit[leaf.label]] if leaf.label else cubes.legal}
 
     def join(ways: list[tuple[Phrases, Phrases]]) -> Phrases:
@@ -87,28 +97,33 @@ def generated(grammar: Supergrammar, cubes: Cubes, limit: int) -> Phrases:
 
     chart, known = Chart(grammar), dict[Forest, Phrases]()
     roots = [root for length in range(limit + 1) for root in chart.forests((None,) * length)]
-    for one in {1, 1 << len(cubes.settings) - 1}:
-        within("forms", _at_least(chart, roots, cubes, one), "Give a smaller length.")
+    first, last = 1, 1 << (len(cubes.settings) - 1)  # two grammars, each as a set
+    for one in {first, last}:
+        within("forms", _forms_lower_bound(chart, roots, cubes, one), "Give a smaller length.")
     forms = join([(leaf(""), chart.fold(root, known, leaf, join)) for root in roots])
     return {form.rstrip(): grammars for form, grammars in forms.items()}
 
 
-def _at_least(chart: Chart, roots: list[Forest], cubes: Cubes, grammar: GrammarSet) -> int:
+def _forms_lower_bound(chart: Chart, roots: list[Forest], cubes: Cubes, grammar: GrammarSet) -> int:
     """A quick lower bound on the forms of one grammar, so that too many are refused before any is built.
 
-    Each forest has phrases of one length. They differ if their first words do, or if one way builds both.
+    A forest's value counts its phrases by their first word. All have one length, so two are distinct if their
+    first words differ, or if one way builds them from different parts.
     """
 
     def leaf(leaf: Rule | str) -> dict[str, int]:
         if isinstance(leaf, str):
             return {leaf: 1}
-        return {} if leaf.label and not cubes.having[cubes.bit[leaf.label]] & grammar else {"": 1}
+        allowed = leaf.label is None or cubes.having[cubes.bit[leaf.label]] & grammar
+        return {"": 1} if allowed else {}
 
     def join(ways: list[tuple[dict[str, int], dict[str, int]]]) -> dict[str, int]:
         counts: dict[str, int] = {}
         for heads, tails in ways:
+            if not tails:
+                continue
             firsts, times = (tails, 1) if "" in heads else (heads, sum(tails.values()))
-            for word, count in firsts.items() if times else ():
+            for word, count in firsts.items():
                 counts[word] = max(counts.get(word, 0), count * times)
         return counts
 

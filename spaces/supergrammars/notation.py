@@ -1,10 +1,12 @@
 """Supergrammars in NLTK's `.fcfg` notation. NLTK reads the rules, and can parse with the same file.
 
 Two conventions are added. The feature `SETS=[v2=yes]` on a rule's left side is its label, and a comment
-`#% parameter v2 no yes` declares a parameter with its values in order.
+`#% parameter v2 no yes` declares a parameter with its values in order. A `.cfg` file is read in
+NLTK's plain notation, which has no features and so no parameters.
+
+NLTK takes about a second to import, so it is imported only when a file is read.
 """
 
-import logging
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
@@ -13,24 +15,25 @@ from textwrap import shorten
 from typing import Any
 
 from learnability.spaces.building import checked
-from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.errors import InputError
 from learnability.spaces.files.text import read_text
 from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.limits import within
+from learnability.spaces.supergrammars.categories import check_categories
 from learnability.spaces.supergrammars.features import Graph, Node, Term, canonical
 from learnability.spaces.supergrammars.rules import Rule, Supergrammar, Symbol
-from learnability.spaces.supergrammars.toolkit import toolkit
 
 LABEL = "SETS"
 DECLARATION = re.compile(r"#(?:%|\s+%(?=\s*parameter\b))([^#]*)", re.IGNORECASE)  # up to any comment
 # What a label may mean by each constant that NLTK reads. The first is the default.
 CONSTANTS = {True: ["yes", "True", "+"], False: ["no", "False", "-"], None: ["None"]}
 EXAMPLE = f"VP[{LABEL}=[comp=final]] -> 'V' 'O'"
+PLAIN_EXAMPLE = "VP -> 'sees' NP"
 
 
 def read_supergrammar(path: Path, encoding: str | None = None) -> Supergrammar:
-    """The supergrammar in a file."""
-    reader, line = _Reader(), None
+    """Read a `.fcfg` or `.cfg` file. The supergrammar has no parameters if the file names none."""
+    reader, line = _Reader(plain=path.suffix.lower() == ".cfg"), None
     statements = list(_statements(read_text(path, encoding)))
     try:
         for line, text in statements:
@@ -45,7 +48,9 @@ def _statements(text: str) -> Iterator[tuple[int, str]]:
     """Each rule and directive with its first line. A backslash continues one on the next line."""
     first, pending = 0, ""
     for number, line in enumerate([*map(tidy, text.split("\n")), ""], 1):
-        first, pending = first if pending else number, pending + line
+        if not pending:
+            first = number
+        pending += line
         if pending.endswith("\\") and not pending.startswith("#"):
             pending = pending[:-1] + " "
             continue
@@ -55,39 +60,67 @@ def _statements(text: str) -> Iterator[tuple[int, str]]:
 
 
 class _Reader:
-    def __init__(self) -> None:
-        self.nltk = nltk = toolkit()
-        self.slash, self.type = special = nltk.featstruct.SLASH, nltk.featstruct.TYPE
-        self.category = nltk.featstruct.FeatStructReader(special, nltk.grammar.FeatStructNonterminal)
+    """Collects a file's statements one at a time, so that an error can name its line."""
+
+    def __init__(self, plain: bool) -> None:
+        from nltk.featstruct import SLASH, TYPE, FeatStructReader
+        from nltk.grammar import FeatStructNonterminal
+
+        self.plain = plain  # whether this is a .cfg file
+        self.slash, self.type = SLASH, TYPE
+        self.feature_reader = FeatStructReader((SLASH, TYPE), FeatStructNonterminal)
         self.declared: dict[str, tuple[str, ...]] = {}
-        self.productions: list[tuple[int, Any]] = []
-        self.start: tuple[int, Any] | None = None
+        self.productions: list[tuple[int, Any]] = []  # each with its line
+        self.start: tuple[int, Any] | None = None  # the line and the category of `% start`
         self.numbers: dict[Hashable, int] = {}  # of features and atoms
-        self.slashed = False
+        self.slashed = False  # whether any category may have a slash
 
     def read(self, text: str, line: int) -> None:
+        """Read one rule, directive or declaration."""
+        from nltk.grammar import read_grammar
+
         if declaration := DECLARATION.match(text):
-            return self._declare(declaration[1])
+            self._declare(declaration[1])
+            return
         self.slashed |= "/" in text or "*slash*" in text
         directive = text.startswith("%")
         try:
-            lines = [text, "S ->"] if directive else [text]
-            start, productions = self.nltk.grammar.read_grammar(lines, self.category.read_partial)
+            lines = [text, "S ->"] if directive else [text]  # NLTK refuses a grammar without a rule
+            start, productions = read_grammar(lines, self._read_category)
         except (ValueError, RecursionError) as error:
-            cause = tidy(str(error).splitlines()[-1]).lstrip("^ ").rstrip(".")
-            form = "% start S" if directive else f"{EXAMPLE}, with straight quotes and no comment after it"
-            problem = f"NLTK cannot read this ({shorten(cause, 80)}). Write it like {form}."
-            hint = " Quote a value that has more than a–z, digits and _, as in 'head-first'." * ("=" in text)
-            raise InputError(problem + hint) from None
+            cause = shorten(tidy(str(error).splitlines()[-1]).lstrip("^ ").rstrip("."), 80)
+            raise InputError(f"NLTK cannot read this ({cause}). {self._advice(text)}") from None
         if not directive:
             self.productions += [(line, production) for production in productions]
         elif self.start:
             raise InputError(f"the start is already given on line {self.start[0]}. Keep one.")
         else:
             self.start = line, start
-        return None
+
+    def _read_category(self, text: str, position: int) -> tuple[Any, int]:
+        """The category that starts at this position, and where it ends."""
+        from nltk.grammar import FeatStructNonterminal, standard_nonterm_parser
+
+        if not self.plain:
+            category, end = self.feature_reader.read_partial(text, position)
+            return category, end
+        name, end = standard_nonterm_parser(text, position)  # which allows names such as NP^S and S/NP
+        return FeatStructNonterminal({self.type: name.symbol()}), end
+
+    def _advice(self, text: str) -> str:
+        """How to write a statement that NLTK could not read."""
+        if text.startswith("%"):
+            return "Write it like % start S."
+        if self.plain and "[" in text:
+            return "A .cfg file has no features. To use them, end the file's name in .fcfg."
+        example = PLAIN_EXAMPLE if self.plain else EXAMPLE
+        advice = f"Write it like {example}, with straight quotes and no comment after it."
+        if "=" in text:
+            advice += " Quote a value that has more than a–z, digits and _, as in 'head-first'."
+        return advice
 
     def _declare(self, text: str) -> None:
+        """Read what follows `#%`: the word `parameter`, a name and its values."""
         words = re.findall(r"[^\s,:=]+", text)
         if len(words) < 3 or words[0].casefold() != "parameter":
             raise InputError("a line that starts with #% declares a parameter. Write: #% parameter v2 no yes")
@@ -96,26 +129,52 @@ class _Reader:
         self.declared |= checked({words[1]: words[2:]})
 
     def finish(self, path: Path) -> Supergrammar:
+        """Check what has been read as a whole, and make a supergrammar of it."""
         if not self.productions:
-            raise InputError(f"there are no rules. Write one like {EXAMPLE}.")
+            raise InputError(
+                f"there are no rules. Write one like {PLAIN_EXAMPLE if self.plain else EXAMPLE}."
+            )
         rules: dict[Rule, Rule] = {}
         for line, production in self.productions:
             try:
                 rule = self._rule(production.lhs(), production.rhs(), line)
             except InputError as error:
                 raise error.at(path, line) from None
-            rules.setdefault(replace(rule, line=0), rule)  # a repeated rule is no second parse
-        line, start = self.start or (self.productions[0][0], self._unlabelled(self.productions[0][1].lhs()))
+            rules.setdefault(replace(rule, line=0), rule)  # keeps the first of a repeated rule
+        line, start = self.start or self._assumed_start(path)
         try:
             whole = Rule(Symbol(""), (self._symbol(start),), self._graph([{}, start]), None, line)
         except InputError as error:
             raise error.at(path, line) from None
-        _check_categories(list(rules.values()), whole, path)
-        parameters = self.declared or _inferred(list(rules.values()), path)
-        self._no_lost_labels(parameters, path)
+        check_categories(list(rules.values()), whole, path, assumed=self.start is None)
+        parameters = self.declared or _inferred_parameters(list(rules.values()), path)
+        self._check_for_misspelt_labels(parameters, path)
         return Supergrammar(parameters, tuple(rules.values()), whole, path)
 
+    def _assumed_start(self, path: Path) -> tuple[int, Any]:
+        """The line and the left side of the first rule, which is NLTK's start where a file names none.
+
+        Its features come with it, and would silently shut out the category's other rules.
+        """
+        from nltk import Variable
+
+        line, first = self.productions[0]
+        start, symbol = self._unlabelled(first.lhs()), self._symbol(first.lhs())
+        values = [value for feature, value in start.items() if feature != self.type]
+        variables = {value for value in values if isinstance(value, Variable)}
+        if len(variables) < len(values):  # some feature is constrained
+            for other_line, other in self.productions:
+                if self._symbol(other.lhs()) == symbol and self._unlabelled(other.lhs()) != start:
+                    raise InputError(
+                        f"the file names no start, so it would be this rule's {symbol.name}, whose features "
+                        f"differ from those on line {other_line}. Add a line such as: % start {symbol.name}",
+                        path,
+                        line,
+                    )
+        return line, start
+
     def _rule(self, left: Any, right: Sequence[Any], line: int) -> Rule:
+        """The rule for one of NLTK's productions."""
         categories: list[Any] = [{} if isinstance(symbol, str) else symbol for symbol in right]
         if any(_labels(category) for category in categories):
             raise InputError(f"{LABEL} is on the right of the arrow. Put it on the left: {EXAMPLE}.")
@@ -123,6 +182,7 @@ class _Reader:
         return Rule(self._symbol(left), tuple(map(self._symbol, right)), graph, self._label(left), line)
 
     def _symbol(self, symbol: Any) -> Symbol:
+        """One of NLTK's words or categories, without its features."""
         if isinstance(symbol, str):
             if symbol.split() != [symbol]:
                 raise InputError(
@@ -134,10 +194,12 @@ class _Reader:
         return Symbol(name)
 
     def _unlabelled(self, category: Any) -> Any:
+        """The features of a category, less its label."""
         labels = _labels(category)
         return {feature: value for feature, value in category.items() if feature not in labels}
 
     def _label(self, left: Any) -> tuple[str, str] | None:
+        """The parameter and value that a rule's left side expresses, if it has a label."""
         labels = [left[feature] for feature in _labels(left)]
         if not labels:
             return None
@@ -152,18 +214,26 @@ class _Reader:
         text = next((text for text in texts if text in self.declared[parameter]), texts[0])
         return parameter, spelled(f"value of {parameter}", text, self.declared[parameter])
 
-    def _no_lost_labels(self, parameters: dict[str, tuple[str, ...]], path: Path) -> None:
-        """A misspelt label would quietly make its rule universal."""
-        read = {f for _, rule in self.productions for s in rule.rhs() if isinstance(s, dict) for f in s}
-        for line, rule in self.productions:
-            for feature, value in ({} if _labels(rule.lhs()) else rule.lhs()).items():
-                names = [feature, *(value if isinstance(value, dict) else [])]
+    def _check_for_misspelt_labels(self, parameters: dict[str, tuple[str, ...]], path: Path) -> None:
+        """Refuse a feature that names a parameter and that no rule reads: its rule would be universal."""
+        read: set[Hashable] = set()
+        for _, production in self.productions:
+            for symbol in production.rhs():
+                if isinstance(symbol, dict):
+                    read.update(symbol)
+        for line, production in self.productions:
+            if _labels(production.lhs()):
+                continue
+            for feature, value in production.lhs().items():
+                names = [feature, *value] if isinstance(value, dict) else [feature]
                 if feature not in read and any(name in parameters for name in names):
                     problem = f"no rule reads the feature {feature}, which names a parameter."
                     raise InputError(f"{problem} Write a label like {EXAMPLE}.", path, line)
 
     def _graph(self, categories: Sequence[Any]) -> Graph:
-        variable = self.nltk.logic.Variable
+        """The features of some of NLTK's categories, as one graph with a root for each."""
+        from nltk import Variable
+
         nodes: list[Node] = []
         places: dict[Hashable, Term] = {}
 
@@ -171,12 +241,12 @@ class _Reader:
             within("levels of nesting", depth)
             if value is None or isinstance(value, str | int):
                 return ~self.numbers.setdefault(value, len(self.numbers))
-            if not isinstance(value, variable | dict):
+            if not isinstance(value, Variable | dict):
                 raise InputError(
                     f"the value {tidy(str(value))[:40]} is not an atom, a ?variable or [features]. "
                     "Remove that feature."
                 )
-            key = value if isinstance(value, variable) else id(value)
+            key = value if isinstance(value, Variable) else id(value)
             if key not in places:
                 places[key] = len(nodes)
                 nodes.append(None)
@@ -195,33 +265,19 @@ class _Reader:
 
 
 def _labels(category: Any) -> list[str]:
+    """The features of a category that spell `SETS`, in any letter case."""
     return [feature for feature in category if isinstance(feature, str) and feature.upper() == LABEL]
 
 
-def _check_categories(rules: list[Rule], start: Rule, path: Path) -> None:
-    """A category without a rule is an error. One that nothing uses may be misspelt, so it gets a note."""
-    defined = {rule.left.name: rule.line for rule in reversed(rules)}
-    used = {s.name: rule.line for rule in [start, *reversed(rules)] for s in rule.right if not s.is_word}
-    for name in sorted(used.keys() - defined, key=used.__getitem__):
-        problem = unknown_name("category", name, sorted(defined)).message
-        raise InputError(f"{problem} If it is a word, put it in quotes.", path, used[name])
-    for name in sorted(defined.keys() - used):
-        logging.getLogger("learnability").warning(
-            "%s, line %d: no rule uses %s, so its rules play no part.", path.name, defined[name], name
-        )
-
-
-def _inferred(rules: list[Rule], path: Path) -> dict[str, tuple[str, ...]]:
+def _inferred_parameters(rules: list[Rule], path: Path) -> dict[str, tuple[str, ...]]:
     """The parameters of a file that declares none: those of its labels, as they first appear."""
     lines: dict[str, dict[str, int]] = {}
     for rule in rules:
         if rule.label:
             lines.setdefault(rule.label[0], {}).setdefault(rule.label[1], rule.line)
-    if not lines:
-        raise InputError(f"no rule expresses a parameter value. Label those that do, as in {EXAMPLE}.")
     for name, values in lines.items():
         if len(values) == 1:
             [(value, line)] = values.items()
             remedy = f"Check its spelling, or declare every parameter: #% parameter {name} {value} OTHER"
             raise InputError(f"the labels give {name} only the value {value}. {remedy}", path, line)
-    return checked({name: list(values) for name, values in lines.items()})
+    return checked({name: list(values) for name, values in lines.items()}) if lines else {}

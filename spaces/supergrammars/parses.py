@@ -13,12 +13,14 @@ from learnability.spaces.supergrammars.chart import Chart, Forest
 from learnability.spaces.supergrammars.notation import read_supergrammar
 from learnability.spaces.supergrammars.parse_counts import NONE, ParseCountDiagram, ParseCounts
 from learnability.spaces.supergrammars.rules import Rule, Supergrammar
-from learnability.spaces.supergrammars.toolkit import toolkit
+
+ALL_VALUES: ValueSet = -1  # every bit is set
+MAX_KEPT_CELLS = 20_000  # of the chart, from one form to the next
 
 
 @dataclass(frozen=True)
 class Parse:
-    """One derivation: its rules and words from the top down and from left to right."""
+    """One parse tree, as its rules and words in preorder."""
 
     steps: tuple[Rule | str, ...]
 
@@ -40,13 +42,14 @@ class Parse:
 
     def drawing(self) -> str:
         """The tree in lines of text, with ∅ under each empty category."""
-        nltk = toolkit()
-        tree = self._built(lambda name, children: nltk.tree.Tree(name, children or ["∅"]), "\n{}={}")
-        text = nltk.prettyprinter.TreePrettyPrinter(tree).text(unicodelines=True, maxwidth=None)
+        from nltk.tree import Tree, TreePrettyPrinter
+
+        tree = self._built(lambda name, children: Tree(name, children or ["∅"]), "\n{}={}")
+        text = TreePrettyPrinter(tree).text(unicodelines=True, maxwidth=None)
         return "\n".join(map(str.rstrip, text.splitlines()))
 
     def _built(self, branch: Callable[[str, list[Any]], Any], label: str) -> Any:
-        """The tree, from the bottom up. A category is shown with the label of its rule."""
+        """Build the tree from the bottom up, with `branch` for each node and `label` to format a label."""
         stack: list[Any] = []
         for step in reversed(self.steps):
             if isinstance(step, Rule):
@@ -73,10 +76,10 @@ class Superparser:
         self._known: dict[Forest, ParseCounts] = {}
 
     def parse_counts(self, form: str) -> ParseCounts:
-        """All parses of a form, packed."""
-        if len(self.chart.cells) > 20_000:
+        """All parses of a form, as a node of `diagram`."""
+        if len(self.chart.cells) > MAX_KEPT_CELLS:
             self.chart.cells, self._known = {}, {}
-        self.diagram.forget_steps()
+        self.diagram.trim_memos()
         total = NONE
         for root in self.chart.forests(tuple(form.split())):
             total = self.diagram.plus(total, self.chart.fold(root, self._known, self._leaf, self._join))
@@ -86,16 +89,17 @@ class Superparser:
         """The number of parses of a form."""
         return self.diagram.summary(self.parse_counts(form), self.coding.everything)[0]
 
-    def parses(self, form: str, values: ValueSet = -1) -> Iterator[Parse]:
+    def parses(self, form: str, values: ValueSet = ALL_VALUES) -> Iterator[Parse]:
         """The parses that use only these values. The first few come fast, however many follow."""
         for used, _ in self.diagram.combinations(self.diagram.only(self.parse_counts(form), values)):
             for root in self.chart.forests(tuple(form.split())):
                 for steps in self._derivations(root, used):
-                    parse = Parse(steps[1:])
+                    parse = Parse(steps[1:])  # less the start rule
                     if sum(self.coding.bit[value] for value in parse.values) == used:
                         yield parse
 
     def _value(self, leaf: Rule | str) -> ValueSet:
+        """The value that a leaf expresses, or the empty set."""
         return self.coding.bit[leaf.label] if isinstance(leaf, Rule) and leaf.label else 0
 
     def _leaf(self, leaf: Rule | str) -> ParseCounts:
@@ -108,10 +112,12 @@ class Superparser:
         return total
 
     def _derivations(self, root: Forest, values: ValueSet) -> Iterator[tuple[Rule | str, ...]]:
-        """Those that use only these values. A way is tried only if it leads to one."""
+        """The derivations in a forest that use only these values. No dead end is ever followed."""
         possible: dict[Forest, bool] = {}
         self.chart.fold(root, possible, partial(self._allowed, values), lambda ways: any(map(all, ways)))
-        stack: list[tuple[tuple[Rule | str, ...], tuple[Forest, ...]]] = [((), (root,))] * possible[root]
+        if not possible[root]:
+            return
+        stack: list[tuple[tuple[Rule | str, ...], tuple[Forest, ...]]] = [((), (root,))]
         while stack:
             done, to_do = stack.pop()
             if not to_do:

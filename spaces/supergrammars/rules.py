@@ -1,4 +1,4 @@
-"""A supergrammar, once it has been read."""
+"""The types of a supergrammar and of its rules."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +17,7 @@ class Symbol(NamedTuple):
 
 @dataclass(frozen=True)
 class Rule:
-    """One rule. It is universal if it has no label."""
+    """A phrase-structure rule with features. It is universal if it has no label."""
 
     left: Symbol
     right: tuple[Symbol, ...]
@@ -32,7 +32,7 @@ class Supergrammar:
 
     parameters: dict[str, tuple[str, ...]]
     rules: tuple[Rule, ...]
-    start: Rule  # from a category that stands for a whole form to the start category
+    start: Rule  # rewrites a nameless category, which stands for a whole form, as the start category
     path: Path
 
     @cached_property

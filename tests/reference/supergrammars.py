@@ -14,6 +14,7 @@ FOLDER = tempfile.TemporaryDirectory()
 HEADER = ["#% parameter p 0 1", "#% parameter q 0 1 2", "% start S"]
 LABELS = ["", "", "", *(f"SETS=[{label}]" for label in ["p=0", "p=1", "q=0", "q=1", "q=2"])]
 FEATURES = ["", "", "f=0", "f=1", "f=?x", "f=?y, g=?x", "g=?x", "g=[h=0]", "g=[h=?y]", "g=[k=1]"]
+FEATURES += ["+f", "-g", "f=?x, g=?x"]
 NAMES = ["S", "A", "B"]
 
 
@@ -29,7 +30,7 @@ def category(name, *features):
 
 @st.composite
 def supergrammar_files(draw):
-    """Each rule has its own line number as the feature LINE, so that NLTK tells all derivations apart."""
+    """Some rules have a twin that differs only in features, and so may build the same tree."""
     lines, words, features = list(HEADER), st.sampled_from(["'a'", "'b'"]), st.sampled_from(FEATURES)
     for rank, name in enumerate(NAMES):
         for _ in range(draw(st.integers(2, 3))):
@@ -39,8 +40,12 @@ def supergrammar_files(draw):
                 right.insert(draw(st.integers(0, len(right))), draw(words))
             if draw(st.integers(0, 7)) == 7:  # recursion, beside a word
                 right = draw(st.permutations([draw(words), category(name, draw(features))]))
-            left = category(name, f"LINE={len(lines) + 1}", draw(st.sampled_from(LABELS)), draw(features))
-            lines.append(f"{left} -> {' '.join(right)}")
+            label = draw(st.sampled_from(LABELS))
+            lines.append(f"{category(name, label, draw(features))} -> {' '.join(right)}")
+            if draw(st.booleans()):
+                twin = [category(s[0], draw(features)) if s[0] in NAMES else s for s in right]
+                lines.append(f"{category(name, label, draw(features))} -> {' '.join(twin)}")
+    lines.append("S[SETS=[p=0]] -> 'b' 'b' 'a'")  # some labelled rule can be reached
     path = Path(tempfile.mkdtemp(dir=FOLDER.name)) / "random.fcfg"
     path.write_text("\n".join(lines))
     return path

@@ -1,5 +1,6 @@
 """Every parse of a form, and the parameter values that they force."""
 
+import sys
 from dataclasses import dataclass, field
 from itertools import islice
 from os import PathLike, fspath
@@ -14,19 +15,19 @@ from learnability.spaces.supergrammars import Parse, Superparser, read_supergram
 from learnability.verify.core.results import HIDDEN, Result, count
 from learnability.verify.core.truncation import and_more
 
-DRAWN = 120  # the most rules and words in a tree that is drawn; a larger one is shown in brackets
+MAX_DRAWN_STEPS = 120  # rules and words; a larger tree is shown in brackets
 
 
 @dataclass(frozen=True)
 class Tree:
-    """One parse."""
+    """One parse of the form, as it is reported."""
 
     values: dict[str, list[str]]  # those that it uses; two for one parameter only if it is inconsistent
     brackets: str
     parse: Parse = field(metadata=HIDDEN, repr=False)
 
     def __str__(self) -> str:
-        return self.brackets if len(self.parse.steps) > DRAWN else self.parse.drawing()
+        return self.brackets if len(self.parse.steps) > MAX_DRAWN_STEPS else self.parse.drawing()
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Parsing(Result):
     forced: Grammar  # the values that every parse uses; "a/b" if each is inconsistent and uses both
     ruled_out: dict[str, list[str]]  # the values of which every parse uses a rival
     trees: list[Tree]  # the first few
+    has_parameters: bool = field(default=True, metadata=HIDDEN, repr=False)  # a plain grammar has none
 
     @property
     def exit_code(self) -> int:
@@ -46,13 +48,16 @@ class Parsing(Result):
 
     def __str__(self) -> str:
         lines = [f"“{self.form}” has {count(self.parses, 'parse') if self.parses else 'no parse'}."]
-        if self.parses:
+        if self.parses and self.has_parameters:
             lines.append(f"Forced: {show(self.forced) or 'nothing'}")
         if others := {p: "/".join(values) for p, values in self.ruled_out.items() if p not in self.forced}:
             lines.append(f"Ruled out: {show(others)}")
         for number, tree in enumerate(self.trees, 1):
             uses = show({parameter: "/".join(values) for parameter, values in tree.values.items()})
-            lines += ["", f"Parse {number} uses {uses or 'universal rules only'}", str(tree)]
+            heading = f"Parse {number}"
+            if self.has_parameters:
+                heading += f" uses {uses or 'universal rules only'}"
+            lines += ["", heading, str(tree)]
         if self.trees and self.parses > len(self.trees):
             lines += ["", *and_more(self.parses, len(self.trees), "; raise --trees to see them.")]
         return "\n".join(lines)
@@ -84,26 +89,37 @@ def parse(
     for word in form.split():
         if word not in parser.grammar.words:
             raise unknown_name("word", word, parser.grammar.words)
+    if given and not coding.parameters:
+        raise InputError("this grammar has no parameters. Leave out --given.")
     for parameter, value in read_values(coding.parameters, given or {}).items():
-        values &= ~sum(
-            coding.bit[parameter, rival] for rival in coding.parameters[parameter] if rival != value
-        )
+        for rival in coding.parameters[parameter]:
+            if rival != value:
+                values &= ~coding.bit[parameter, rival]
+
     counts = parser.parse_counts(form)
-    total, kept = parser.diagram.summary(counts, values)
-    needed = sum(v for v in singles(values) if total and not parser.diagram.summary(counts, values & ~v)[0])
+    total, left_open = parser.diagram.summary(counts, values)
+    if not total:
+        return Parsing(form, 0, {}, {}, [], bool(coding.parameters))
+    needed = 0  # the values without which no parse is left
+    for one in singles(values):
+        parses_without, _ = parser.diagram.summary(counts, values & ~one)
+        if not parses_without:
+            needed |= one
     forced = {parameter: "/".join(used) for parameter, used in coding.named(needed).items() if used}
-    ruled_out = {p: lost for p, lost in coding.named(values & ~kept).items() if lost and total}
-    built = [_tree(parser, found) for found in islice(parser.parses(form, values), min(trees, total, 2**62))]
-    return Parsing(form, total, forced, ruled_out, built)
+    ruled_out = {parameter: lost for parameter, lost in coding.named(values & ~left_open).items() if lost}
+    first = islice(parser.parses(form, values), min(trees, total, sys.maxsize))
+    built = [_tree(parser, found) for found in first]
+    return Parsing(form, total, forced, ruled_out, built, bool(coding.parameters))
 
 
 def _superparser(space: SpaceLike, inconsistent: bool, encoding: str | None, base: Path) -> Superparser:
-    """A supergrammar file is not listed first, so it may be recursive or have any number of grammars."""
-    if isinstance(space, str | PathLike) and fspath(space).endswith(".fcfg"):
+    """The parser for a space. A file's grammars are not listed, so it may be recursive or of any size."""
+    if isinstance(space, str | PathLike) and fspath(space).lower().endswith((".fcfg", ".cfg")):
         return Superparser(read_supergrammar(base / space, encoding), inconsistent=inconsistent)
     return superparser_of(load_space(space, base=base, encoding=encoding), inconsistent=inconsistent)
 
 
 def _tree(parser: Superparser, found: Parse) -> Tree:
+    """A parse with the values that it uses, in the order of the parameters."""
     used = parser.coding.named(sum(parser.coding.bit[value] for value in found.values))
     return Tree({parameter: values for parameter, values in used.items() if values}, found.brackets, found)

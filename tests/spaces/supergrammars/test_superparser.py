@@ -1,5 +1,6 @@
 """The superparser against NLTK's FeatureChartParser, and its packing."""
 
+import re
 from collections import Counter
 from itertools import islice, product
 
@@ -15,7 +16,7 @@ from learnability.spaces.catalog import load_space
 from learnability.spaces.cubes import Cubes
 from learnability.spaces.supergrammars import Superparser, read_supergrammar, superparser_of
 from learnability.spaces.supergrammars.chart import Chart
-from learnability.spaces.supergrammars.languages import _at_least
+from learnability.spaces.supergrammars.languages import _forms_lower_bound
 
 
 def brackets(tree):
@@ -23,6 +24,19 @@ def brackets(tree):
         return tree
     label = "".join(f"[{p}={v}]" for p, v in tree.label().get("SETS", {}).items())
     return f"({' '.join([tree.label()[TYPE] + label, *map(brackets, tree)])})"
+
+
+def with_features(tree):
+    """A tree with all its features, whatever the names of its variables."""
+    if not isinstance(tree, Tree):
+        return tree
+    names = {}
+    label = re.sub(r"\?\w+", lambda name: f"?{names.setdefault(name[0], len(names))}", repr(tree.label()))
+    return label, *map(with_features, tree)
+
+
+def values_of(tree):
+    return {value for part in tree.subtrees() for value in part.label().get("SETS", {}).items()}
 
 
 def consistent(values):
@@ -45,19 +59,16 @@ def test_the_built_in_supergrammars_give_nltks_trees(name, step):
 
 @settings(max_examples=50)
 @given(supergrammar_files())
-def test_random_supergrammars_give_nltks_derivations(path):
+def test_random_supergrammars_give_nltks_distinct_trees(path):
     theirs, grammar = nltk_parser(path), read_supergrammar(path)
     careless, careful = Superparser(grammar, inconsistent=True), Superparser(grammar)
-    labels = {rule.line: rule.label for rule in grammar.rules}
     for words in (words for size in (1, 2, 3) for words in product(grammar.words, repeat=size)):
-        every = {tuple(part.label()["LINE"] for part in tree.subtrees()) for tree in theirs.parse(words)}
-        possible = {lines for lines in every if consistent({labels[line] for line in lines} - {None})}
+        every = list({with_features(tree): tree for tree in theirs.parse(words)}.values())
+        possible = [tree for tree in every if consistent(values_of(tree))]
         for parser, expected in [(careless, every), (careful, possible)]:
-            parses = list(parser.parses(" ".join(words)))
-            assert {
-                tuple(s.line for s in parse.steps if not isinstance(s, str)) for parse in parses
-            } == expected
-            assert parser.count(" ".join(words)) == len(parses) == len(expected)
+            found = Counter(parse.brackets for parse in parser.parses(" ".join(words)))
+            assert found == Counter(map(brackets, expected))
+            assert parser.count(" ".join(words)) == len(expected)
 
 
 @settings(max_examples=40)
@@ -77,7 +88,8 @@ def test_the_early_check_on_size_refuses_nothing_within_the_limit(space):
     chart = Chart(grammar)
     roots = [root for length in (1, 2, 3) for root in chart.forests((None,) * length)]
     assert all(
-        0 < _at_least(chart, roots, cubes, 1 << g) <= len(space.language(g)) for g in range(len(space))
+        0 < _forms_lower_bound(chart, roots, cubes, 1 << g) <= len(space.language(g))
+        for g in range(len(space))
     )
 
 

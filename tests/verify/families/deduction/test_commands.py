@@ -161,12 +161,12 @@ def test_both_values_are_forced_if_every_parse_uses_both(file):
     assert verify.parse(path, "a b", inconsistent=True).forced == {"p": "no/yes"}
 
 
-def test_parsing_loads_little_of_nltk_and_leaves_no_part_of_it_behind():
+def test_nltk_is_imported_only_to_read_a_supergrammar():
     script = (
-        "import sys; from learnability import verify; text = str(verify.parse('gibson-wexler', 'V S'));"
-        "print('v2=no' in text, [name for name in sys.modules if name.startswith(('nltk', 'scipy.stats'))])"
+        "import sys; from learnability import verify; verify.prove('gibson-wexler', 'olfo');"
+        "print('nltk' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "True []"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
 
 
 @pytest.mark.parametrize(
