@@ -1,7 +1,10 @@
 """Approximate solvers for (D − Q) x = b, from the cheapest to the most stable. None is trusted.
 
-Q holds the rates between running states, and `exits` each state's rate into stopped ones. D is the sum
-of both, never one minus the chance of staying.
+Q, or `rates`, holds the probabilities of moving between two transient states, and `exits` each state's
+probability of moving to a stopped one. The diagonal D, or `leaving`, is the sum of both. It is never one
+minus the chance of staying, which would cancel. `linear_system` checks and refines what these solvers give.
+
+The most stable is GTH elimination (Grassmann, Taksar and Heyman 1985).
 """
 
 from __future__ import annotations
@@ -21,46 +24,56 @@ from scipy.sparse.linalg import bicgstab, gcrotmk, splu
 from learnability.spaces.bits import Floats
 
 Approximation: TypeAlias = Callable[[Floats], Floats]
-SMALL_COMPONENT = 400  # sparse LU fills in a strongly connected component, so it suits only small ones
-DENSE_STATES = 6000
+MAX_LU_STATES = 400  # in a chain, or in a strongly connected component, which sparse LU fills in
+MAX_GTH_STATES = 6000
 
 
 def approximations(rates: csr_array[np.float64], exits: Floats) -> Iterator[Approximation]:
-    """Each is set up only when the one before it has failed."""
-    leave = rates.sum(axis=1) + exits
+    """The solvers to try in turn. Each is set up only when the one before it has failed."""
+    leaving = rates.sum(axis=1) + exits
     with suppress(RuntimeError):  # singular in floating point
-        yield _direct(rates, leave) if len(leave) <= SMALL_COMPONENT else _sparse(rates, leave)
-    if len(leave) <= DENSE_STATES:
-        yield partial(
-            lu_solve, (gth_factor(rates.toarray(), exits), np.arange(len(leave))), check_finite=False
-        )
+        yield _dense_lu(rates, leaving) if len(leaving) <= MAX_LU_STATES else _sparse_solver(rates, leaving)
+    if len(leaving) <= MAX_GTH_STATES:
+        yield partial(gth_solve, gth_factor(rates.toarray(), exits))
     else:
-        yield partial(_krylov, partial(gcrotmk, maxiter=100), _jumps(rates, leave), leave)
+        yield partial(_krylov, partial(gcrotmk, maxiter=100), _unit_diagonal(rates, leaving), leaving)
 
 
-def _direct(rates: csr_array[np.float64], leave: Floats) -> Approximation:
-    lu, pivots, _ = dgetrf(np.diag(leave) - rates.toarray())
+def _dense_lu(rates: csr_array[np.float64], leaving: Floats) -> Approximation:
+    """A solver by dense LU factors, with partial pivoting."""
+    lu, pivots, _ = dgetrf(np.diag(leaving) - rates.toarray())
     return partial(lu_solve, (lu, pivots), check_finite=False)
 
 
-def _sparse(rates: csr_array[np.float64], leave: Floats) -> Approximation:
-    jumps, component = _jumps(rates, leave), connected_components(rates, connection="strong")[1]
-    if np.bincount(component).max() > SMALL_COMPONENT:
-        return partial(_krylov, partial(bicgstab, maxiter=1000), jumps, leave)
+def _sparse_solver(rates: csr_array[np.float64], leaving: Floats) -> Approximation:
+    """A solver by sparse LU factors if every strongly connected component is small, or else by BiCGSTAB."""
+    matrix = _unit_diagonal(rates, leaving)
+    _, component = connected_components(rates, connection="strong")
+    if np.bincount(component).max() > MAX_LU_STATES:
+        return partial(_krylov, partial(bicgstab, maxiter=1000), matrix, leaving)
     order = np.argsort(-component, kind="stable")  # block triangular, as SciPy numbers them
-    factors = splu(jumps[order][:, order].tocsc(), "NATURAL", diag_pivot_thresh=0)
-    return lambda b: factors.solve((b / leave)[order])[np.argsort(order)]
+    factors = splu(matrix[order][:, order].tocsc(), "NATURAL", diag_pivot_thresh=0)
+    return lambda b: factors.solve((b / leaving)[order])[np.argsort(order)]
 
 
-def _jumps(rates: csr_array[np.float64], leave: Floats) -> csr_array[np.float64]:
-    return csr_array(eye_array(len(leave)) - diags_array(1 / leave) @ rates)
+def _unit_diagonal(rates: csr_array[np.float64], leaving: Floats) -> csr_array[np.float64]:
+    """The matrix I − D⁻¹Q, which is the system with each row divided by its diagonal."""
+    return csr_array(eye_array(len(leaving)) - diags_array(1 / leaving) @ rates)
 
 
 def _krylov(
-    method: Callable[..., tuple[Floats, int]], jumps: csr_array[np.float64], leave: Floats, b: Floats
+    method: Callable[..., tuple[Floats, int]], matrix: csr_array[np.float64], leaving: Floats, b: Floats
 ) -> Floats:
-    scale = np.abs(b / leave).max()
-    return np.asarray(method(jumps, b / leave / scale, rtol=1e-9)[0] * scale)
+    """Solve by one of SciPy's Krylov methods, with the right side scaled so that it cannot underflow."""
+    scale = np.abs(b / leaving).max()
+    x, _ = method(matrix, b / leaving / scale, rtol=1e-9)
+    return np.asarray(x * scale)
+
+
+def gth_solve(factors: Floats, b: Floats) -> Floats:
+    """Solve (D − Q) x = b with the factors from `gth_factor`."""
+    no_pivoting = np.arange(len(b))
+    return np.asarray(lu_solve((factors, no_pivoting), b, check_finite=False))
 
 
 def gth_factor(rates: Floats, exits: Floats, block: int = 96) -> Floats:
@@ -70,7 +83,8 @@ def gth_factor(rates: Floats, exits: Floats, block: int = 96) -> Floats:
     """
     size, lu = len(exits), -np.column_stack([rates, exits])
     for low in range(0, size, block):
-        here, rest = slice(low, high := min(low + block, size)), slice(high, None)
+        high = min(low + block, size)
+        here, rest = slice(low, high), slice(high, None)
         panel = np.column_stack([lu[here, here], lu[here, rest].sum(axis=1)])
         for k in range(high - low):
             panel[k, k] = -panel[k, k + 1 :].sum()

@@ -1,4 +1,8 @@
-"""A finite Markov chain in which each step uses one input."""
+"""A finite Markov chain in which each step uses one input, as a sparse list of transitions.
+
+Time stops on some states, which are therefore absorbing. *Success* is the probability of stopping on a goal,
+and *inputs* is the expected number of steps until time stops.
+"""
 
 from __future__ import annotations
 
@@ -14,15 +18,16 @@ from scipy.sparse.csgraph import dijkstra
 from learnability.spaces.bits import Floats, Indices, Mask
 
 UNIT_ROUNDOFF = 2.0**-53  # the relative error of one rounding
-MAX_RELATIVE_ERROR = 1e-9  # the relative error that a certified figure may have
+MAX_RELATIVE_ERROR = 1e-9  # the relative error that a certified result may have
 
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """Each input takes `source[m]` to `other[m]` with the chance `rate[m]`. Otherwise the state stays.
+    """A chain in which an input takes `source[m]` to `destination[m]` with `probability[m]`.
 
-    Rates are Fractions, or floats that are each within `roundings` roundings of the truth. Time stops
-    on `end`: by default the goals, and the states that cannot reach one.
+    Otherwise the state stays as it is. The probabilities are Fractions, or floats that are each within
+    `roundings` roundings of the truth. Time stops on the goals and on `end`, which by default holds the
+    states that cannot reach a goal.
     """
 
     source: Indices
@@ -36,19 +41,26 @@ class Chain:
     def __len__(self) -> int:
         return len(self.goal)
 
+    @property
+    def is_rational(self) -> bool:
+        """Whether the probabilities are Fractions."""
+        return bool(self.probability.dtype == object)
+
     @cached_property
     def moving(self) -> Mask:
-        """The entries that can change the state."""
+        """The transitions that can change the state."""
         return np.asarray((self.probability > 0) & (self.source != self.destination))
 
     @cached_property
     def stopped(self) -> Mask:
         """The states on which time stops."""
-        return self.goal | (~self.reaching(self.goal, self.moving) if self.end is None else self.end)
+        if self.end is None:
+            return self.goal | ~self.reaching(self.goal, self.moving)
+        return self.goal | self.end
 
     @cached_property
     def running(self) -> Mask:
-        """The entries that can change the state before time stops."""
+        """The transitions that can change the state before time stops."""
         return self.moving & ~self.stopped[self.source]
 
     @cached_property
@@ -56,26 +68,26 @@ class Chain:
         """The chance of starting on each state."""
         return np.asarray(self.start / self.start.sum(), np.float64)
 
-    def matrix(self, entries: Mask) -> csr_array[np.float64]:
-        """The rates of some entries, in floating point."""
-        rates = self.probability[entries].astype(np.float64)
+    def matrix(self, transitions: Mask) -> csr_array[np.float64]:
+        """The probabilities of some of the transitions, as a sparse matrix of floats."""
+        values = self.probability[transitions].astype(np.float64)
         return csr_array(
-            (rates, (self.source[entries], self.destination[entries])), shape=(len(self), len(self))
+            (values, (self.source[transitions], self.destination[transitions])), shape=(len(self), len(self))
         )
 
-    def reaching(self, states: Mask, entries: Mask) -> Mask:
-        """The states from which these entries lead to one of `states`."""
+    def reaching(self, states: Mask, transitions: Mask) -> Mask:
+        """The states from which these transitions lead to one of `states`."""
         if not states.any():
             return states
-        ends = (self.destination[entries].astype(np.int32), self.source[entries].astype(np.int32))
-        back = csr_array((np.ones(len(ends[0])), ends), shape=(len(self), len(self)))
-        return np.isfinite(dijkstra(back, indices=np.flatnonzero(states), min_only=True))
+        ends = (self.destination[transitions].astype(np.int32), self.source[transitions].astype(np.int32))
+        reversed_graph = csr_array((np.ones(len(ends[0])), ends), shape=(len(self), len(self)))
+        return np.isfinite(dijkstra(reversed_graph, indices=np.flatnonzero(states), min_only=True))
 
 
-def drift(states: int, roundings: int) -> float:
-    """A bound on the relative change in success or inputs, if every rate changes by so many roundings.
+def perturbation_bound(states: int, roundings: int) -> float:
+    """A bound on the relative change in success or inputs, if each probability has so many roundings.
 
-    By the Markov chain tree theorem, each is a ratio of two sums of products of at most `states` rates.
-    No product is subtracted, so the bound holds however slowly the chain is absorbed.
+    By the Markov chain tree theorem, each is a ratio of two sums of products of at most `states`
+    probabilities. No product is subtracted, so the bound holds however slowly the chain is absorbed.
     """
     return float(np.expm1(2 * (states + 1) * roundings * UNIT_ROUNDOFF * 1.001))

@@ -1,9 +1,12 @@
 """The linear system of a chain, solved with a proof of accuracy or in exact fractions.
 
-Over the running states, A = D − Q, and x = A⁻¹b is the expected sum of b until time stops. A⁻¹ has no
-negative entry, so a residual r = b − Ax bounds the error by max|r| · t, where t = A⁻¹1 is the expected
-number of inputs. Floats are fractions, so r is computed exactly, in integers; x is refined by an
-approximate solver until the bound is small for every state.
+Q holds the probabilities of moving between two transient states, and the diagonal D each state's probability
+of moving at all. With A = D − Q, x = A⁻¹b is the expected sum of a reward b until time stops. A⁻¹, the
+fundamental matrix (Kemeny and Snell 1960), has no negative entry. So a residual r = b − Ax bounds the error
+by max|r| · t, where t = A⁻¹1 is the expected number of inputs.
+
+The method is iterative refinement. Floats are fractions, so r is computed exactly, in fixed-point integers,
+and an approximate solver corrects x until the bound is small for every state.
 """
 
 from fractions import Fraction
@@ -15,113 +18,134 @@ from numpy.typing import NDArray
 
 from learnability.spaces.bits import Floats, Mask
 from learnability.verify.engines.markov.approximate import Approximation, approximations
-from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain, drift
+from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain, perturbation_bound
 
-TOLERANCE = 1e-11
+TOLERANCE = 1e-11  # the relative error at which refinement stops
+MAX_STALLS = 3  # steps of refinement in a row that barely shrink the residual
 
 
 class Uncertified(ArithmeticError):
-    """No method reached the bound."""
+    """No method could give a result within the bound on its error."""
 
 
-class Solved(NamedTuple):
+class StateValues(NamedTuple):
     """A value for each state, and a bound on the relative error of every one."""
 
     values: NDArray[Any]
     bound: float
 
 
-class Refining:
-    """Solves in floating point. `live` are the states that are solved for; time stops on the others."""
+class FloatSystem:
+    """The system over the `transient` states, solved in floating point by iterative refinement."""
 
-    def __init__(self, chain: Chain, live: Mask):
-        entries = chain.moving & live[chain.source]
-        order = np.flatnonzero(entries)[np.argsort(chain.source[entries], kind="stable")]
-        self.live, self.source, self.other = live, chain.source[order], chain.destination[order]
-        self.heads = np.flatnonzero(np.diff(self.source, prepend=-1))
+    def __init__(self, chain: Chain, transient: Mask):
+        transitions = chain.moving & transient[chain.source]
+        order = np.flatnonzero(transitions)[np.argsort(chain.source[transitions], kind="stable")]
+        self.transient = transient
+        self.source, self.destination = chain.source[order], chain.destination[order]
+        self.row_starts = np.flatnonzero(np.diff(self.source, prepend=-1))
         rates = chain.probability[order].astype(np.float64)
-        if rates.min() < 1e-290:
+        if rates.min() < 1e-290:  # too near underflow for its rounding to be bounded
             raise Uncertified
-        self.rates, self.scale = _integers(rates)
-        self.drift = drift(int(live.sum()), 1 if chain.probability.dtype == object else chain.roundings)
-        matrix = chain.matrix(entries)[live]
-        self.methods = approximations(matrix[:, live], matrix @ ~live)
+        self.rates, self.rate_places = _to_fixed_point(rates)
+        roundings = 1 if chain.is_rational else chain.roundings
+        self.inherited_error = perturbation_bound(int(transient.sum()), roundings)
+        matrix = chain.matrix(transitions)[transient]
+        self.methods = approximations(matrix[:, transient], matrix @ ~transient)
         self.method: Approximation | None = None
-        self.ceiling: Floats | None = None
-        self.inputs = self.solve(np.ones(len(live)), np.zeros(len(live), np.bool_))
-        self.ceiling = self.inputs.values[live]
+        self.times: Floats | None = None  # t, once it is known
+        self.inputs = self.solve(np.ones(len(transient)), np.zeros(len(transient), np.bool_))
+        self.times = self.inputs.values[transient]
 
-    def solve(self, reward: Floats, bonus: Mask) -> Solved:
-        """The expected sum of `reward`, plus 1 for stopping on `bonus`. It must be positive."""
+    def solve(self, reward: Floats, bonus: Mask) -> StateValues:
+        """The expected sum of `reward`, plus 1 for stopping on `bonus`. It must be positive everywhere."""
         with np.errstate(all="ignore"):
-            while not (self.method and (solved := self._refine(self.method, reward, bonus))):
+            while True:
+                if self.method is not None and (solved := self._refine(self.method, reward, bonus)):
+                    return solved
                 self.method = next(self.methods, None)
                 if self.method is None:
                     raise Uncertified
-        return solved
 
-    def _refine(self, method: Approximation, reward: Floats, bonus: Mask) -> Solved | None:
-        b, places = _integers(reward[self.live])
-        x, best, stalls = bonus.astype(int).astype(object) << places, inf, 0
-        b = b << self.scale
-        while stalls < 3:
-            flows = (
-                np.add.reduceat(self.rates * (x[self.source] - x[self.other]), self.heads) if x.any() else 0
-            )
-            residual, values = _floats(b - flows, places + self.scale), _floats(x, places)
-            worst, inside = max(np.abs(residual).max(), 1e-305), values[self.live]
-            bound = worst * (1 if self.ceiling is None else (self.ceiling / inside).max()) * 1.001
-            if inside.min() > 0 and bound <= TOLERANCE:
-                return Solved(values, (bound + self.drift + 8 * UNIT_ROUNDOFF) * 1.001)
-            best, stalls = (worst, 0) if worst < best / 4 else (best, stalls + 1)
-            step = method(residual)
-            if not 1e-305 < (largest := np.abs(step).max()) < 1e300:
+    def _refine(self, method: Approximation, reward: Floats, bonus: Mask) -> StateValues | None:
+        """Correct x with one approximate solver until it is certified, or give None if that stalls.
+
+        x is held as integers over 2**places, and b as integers over 2**(places + rate_places).
+        """
+        b, places = _to_fixed_point(reward[self.transient])
+        b = b << self.rate_places
+        x = bonus.astype(int).astype(object) << places
+        smallest_residual, stalls = inf, 0
+        while stalls < MAX_STALLS:
+            residual = _from_fixed_point(b - self._product(x), places + self.rate_places)
+            values = _from_fixed_point(x, places)
+            norm, unknowns = max(np.abs(residual).max(), 1e-305), values[self.transient]
+            # When x is t itself, the error max|r| · t is max|r| relative to x.
+            amplification = 1 if self.times is None else (self.times / unknowns).max()
+            bound = norm * amplification * 1.001
+            if unknowns.min() > 0 and bound <= TOLERANCE:
+                return StateValues(values, (bound + self.inherited_error + 8 * UNIT_ROUNDOFF) * 1.001)
+            if norm < smallest_residual / 4:
+                smallest_residual, stalls = norm, 0
+            else:
+                stalls += 1
+            correction = method(residual)
+            largest = np.abs(correction).max()
+            if not 1e-305 < largest < 1e300:
                 return None
-            needed = 62 - int(np.frexp(largest)[1])
+            needed = 62 - int(np.frexp(largest)[1])  # the places at which the correction fills an int64
             finer = max(needed - places, 0)
             x, b, places = x << finer, b << finer, places + finer
-            x[self.live] += np.ldexp(step, needed).astype(np.int64).astype(object) << (places - needed)
+            rounded = np.ldexp(correction, needed).astype(np.int64).astype(object)
+            x[self.transient] += rounded << (places - needed)
         return None
 
+    def _product(self, x: NDArray[np.object_]) -> NDArray[np.object_] | int:
+        """Ax, exactly. The values of x on stopped states enter it too."""
+        if not x.any():
+            return 0
+        return np.add.reduceat(self.rates * (x[self.source] - x[self.destination]), self.row_starts)
 
-class Exact:
-    """The same for a chain of Fractions, with no error at all."""
 
-    def __init__(self, chain: Chain, live: Mask):
+class RationalSystem:
+    """The system over the `transient` states of a chain of Fractions, solved exactly by FLINT."""
+
+    def __init__(self, chain: Chain, transient: Mask):
         from flint import fmpq, fmpq_mat
 
-        self.chain, self.live, size = chain, live, int(live.sum())
-        self.entries, number = chain.moving & live[chain.source], (np.cumsum(live) - 1).tolist()
+        self.chain, self.transient = chain, transient
+        self.transitions = chain.moving & transient[chain.source]
+        size, number = int(transient.sum()), (np.cumsum(transient) - 1).tolist()
         self.matrix = fmpq_mat(size, size)
-        for m in np.flatnonzero(self.entries).tolist():
+        for m in np.flatnonzero(self.transitions).tolist():
             row, rate = number[chain.source[m]], fmpq(*chain.probability[m].as_integer_ratio())
             self.matrix[row, row] += rate
-            if live[chain.destination[m]]:
+            if transient[chain.destination[m]]:
                 self.matrix[row, number[chain.destination[m]]] -= rate
-        self.inputs = self.solve(np.ones(len(live), object), np.zeros(len(live), np.bool_))
+        self.inputs = self.solve(np.ones(len(transient), object), np.zeros(len(transient), np.bool_))
 
-    def solve(self, reward: NDArray[Any], bonus: Mask) -> Solved:
-        """See `Refining.solve`."""
+    def solve(self, reward: NDArray[Any], bonus: Mask) -> StateValues:
+        """The expected sum of `reward`, plus 1 for stopping on `bonus`."""
         from flint import fmpq, fmpq_mat
 
         chain, b = self.chain, np.array([Fraction(value) for value in reward.tolist()])
-        paid = self.entries & bonus[chain.destination]
-        np.add.at(b, chain.source[paid], chain.probability[paid])
-        column = fmpq_mat([[fmpq(*value.as_integer_ratio())] for value in b[self.live]])
+        into_bonus = self.transitions & bonus[chain.destination]
+        np.add.at(b, chain.source[into_bonus], chain.probability[into_bonus])
+        column = fmpq_mat([[fmpq(*value.as_integer_ratio())] for value in b[self.transient]])
         values = np.array([Fraction(flag) for flag in bonus.tolist()])
-        values[self.live] = [Fraction(int(v.p), int(v.q)) for v in self.matrix.solve(column).entries()]
-        return Solved(values, 0.0)
+        values[self.transient] = [Fraction(int(v.p), int(v.q)) for v in self.matrix.solve(column).entries()]
+        return StateValues(values, 0.0)
 
 
-def _integers(values: Floats) -> tuple[NDArray[np.object_], int]:
-    """Floats exactly, as integers over one power of two, and its exponent."""
+def _to_fixed_point(values: Floats) -> tuple[NDArray[np.object_], int]:
+    """Floats exactly, as integers over 2**places, and that number of places."""
     mantissa, exponent = np.frexp(values)
     places = max(53 - int(exponent.min()), 0)
-    return np.ldexp(mantissa, 53).astype(np.int64).astype(object) << (exponent + places - 53).astype(
-        object
-    ), places
+    significands = np.ldexp(mantissa, 53).astype(np.int64).astype(object)
+    shifts = (exponent + places - 53).astype(object)
+    return significands << shifts, places
 
 
-def _floats(integers: NDArray[np.object_], places: int) -> Floats:
-    """The nearest floats to integers over a power of two."""
+def _from_fixed_point(integers: NDArray[np.object_], places: int) -> Floats:
+    """The nearest floats to integers over 2**places."""
     return np.asarray(integers / (1 << places), np.float64)

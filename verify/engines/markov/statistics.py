@@ -111,7 +111,7 @@ def figures_of(
     """Everything that follows from a chain alone. If given, `noisy` is the chain for `on_goal`."""
     analysis = chain if isinstance(chain, AbsorptionSolver) else AbsorptionSolver(chain, wanted.exact)
     if wanted.export is not None:
-        write_chain(analysis.chain, wanted.export)
+        write_chain(analysis.chain, wanted.export, wanted.exact)
     solution = analysis.solution
     extras: dict[str, Any] = {"bounds": {}}
     asked = {"sd": wanted.sd, "inputs_if_success": wanted.conditional and solution.success != 0}

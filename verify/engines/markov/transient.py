@@ -1,7 +1,9 @@
-"""Where a chain stands after a given number of inputs. These figures carry no error bound.
+"""Transient analysis: the distribution of a chain after some number of inputs, with no error bound.
 
-A leap of level k is RADIX**k inputs. Level 0 is the sparse matrix. Higher ones come from squaring it,
-with each diagonal set from its row's exits, so that tiny rates are not lost beside 1.
+P is the transition matrix, transposed so that it acts on a column of probabilities. The power of *level* k
+is P**(RADIX**k), so any number of inputs takes fewer than RADIX products at each level. Level 0 is sparse.
+Higher levels are dense and come from repeated squaring, with each diagonal reset from the rest of its
+column, so that tiny probabilities are not lost beside 1.
 """
 
 from typing import Any
@@ -15,59 +17,71 @@ from learnability.verify.engines.markov.linear_system import Uncertified
 
 SQUARINGS = 8
 RADIX = 2**SQUARINGS
-DENSE_BYTES = 2**29  # for all the levels together
-SPARSE_WORK = 2e10  # multiplications, for a chain that is too large to square
+MAX_DENSE_BYTES = 2**29  # for all the levels together
+MAX_SPARSE_WORK = 2e10  # multiplications, for a chain that is too large to square
+MAX_LEVEL = 120  # a number of inputs must stay within the range of floats
 
 
 class TransientSolver:
-    """A chain that moves by the given entries."""
+    """Follows a chain's distribution from its start, using only the given transitions."""
 
-    def __init__(self, chain: Chain, entries: Mask):
-        rates, self.initial, self.goal = chain.matrix(entries), chain.initial, chain.goal
-        step = (rates + diags_array(np.maximum(1 - rates.sum(axis=1), 0))).T.tocsr()
-        self.leaps: list[Any] = [step]
-        self.levels = DENSE_BYTES // (8 * len(chain) ** 2)
-        squaring = len(chain) ** 3 * SQUARINGS / 20 if self.levels else SPARSE_WORK
-        self.patience = max(RADIX, int(squaring / (step.nnz + 5000)))  # single steps that cost as much
+    def __init__(self, chain: Chain, transitions: Mask):
+        moves, self.initial, self.goal = chain.matrix(transitions), chain.initial, chain.goal
+        staying = np.maximum(1 - moves.sum(axis=1), 0)
+        step = (moves + diags_array(staying)).T.tocsr()
+        self.powers: list[Any] = [step]  # by level
+        self.max_level = min(MAX_DENSE_BYTES // (8 * len(chain) ** 2), MAX_LEVEL)
+        work = len(chain) ** 3 * SQUARINGS / 20 if self.max_level else MAX_SPARSE_WORK
+        self.max_single_steps = max(RADIX, int(work / (step.nnz + 5000)))  # these cost as much as a level
 
     def on_goal(self, times: list[int]) -> list[float]:
         """The chance of being on a goal after each of these numbers of inputs, which must rise."""
-        state, now, chances = self.initial, 0, []
+        distribution, now, chances = self.initial, 0, []
         for time in times:
             gap, now, level = time - now, time, 0
             while gap:
-                gap, leaps = divmod(gap, RADIX) if times[-1] > self.patience else (0, gap)
-                for _ in range(leaps):
-                    state = self._leap(level, state)
+                if times[-1] > self.max_single_steps:
+                    gap, products = divmod(gap, RADIX)
+                else:
+                    gap, products = 0, gap
+                for _ in range(products):
+                    distribution = self._advance(distribution, level)
                 level += 1
-            chances.append(self._share(state))
+            chances.append(self._goal_mass(distribution))
         return chances
 
     def quantile(self, share: float) -> int:
-        """The fewest inputs after which `share` of the runs are on a goal, where goals are never left."""
-        state, time, level, rising = self.initial, 0, 0, True
-        if self._share(state) >= (share := share * (1 - 1e-13)):
+        """The fewest inputs after which `share` of the runs are on a goal, where goals are never left.
+
+        The search gallops: it goes up the levels until a product overshoots, and then down them again.
+        """
+        share = share * (1 - 1e-13)  # so that rounding cannot hide a share that is reached exactly
+        distribution, time, level, rising = self.initial, 0, 0, True
+        if self._goal_mass(distribution) >= share:
             return 0
         while level >= 0:
-            for _ in range(self.patience if rising and not level else RADIX):
-                if self._share(after := self._leap(level, state)) >= share:
+            for _ in range(self.max_single_steps if rising and level == 0 else RADIX):
+                after = self._advance(distribution, level)
+                if self._goal_mass(after) >= share:
                     rising = False
                     break
-                state, time = after, time + RADIX**level
+                distribution, time = after, time + RADIX**level
             level += 1 if rising else -1
         return time + 1
 
-    def _share(self, state: Floats) -> float:
-        return min(float(state @ self.goal), 1.0)
+    def _goal_mass(self, distribution: Floats) -> float:
+        """The probability that a distribution gives to the goals."""
+        return min(float(distribution @ self.goal), 1.0)
 
-    def _leap(self, level: int, state: Floats) -> Floats:
-        if level > min(self.levels, 120):
+    def _advance(self, distribution: Floats, level: int) -> Floats:
+        """The distribution after RADIX**level more inputs."""
+        if level > self.max_level:
             raise Uncertified
-        while len(self.leaps) <= level:
-            power = self.leaps[-1] if len(self.leaps) > 1 else self.leaps[0].toarray()
+        while len(self.powers) <= level:
+            power = self.powers[-1] if len(self.powers) > 1 else self.powers[0].toarray()
             for _ in range(SQUARINGS):
                 power = power @ power
                 np.fill_diagonal(power, 0)
                 np.fill_diagonal(power, np.maximum(1 - power.sum(axis=0), 0))
-            self.leaps.append(power)
-        return np.asarray(self.leaps[level] @ state)
+            self.powers.append(power)
+        return np.asarray(self.powers[level] @ distribution)

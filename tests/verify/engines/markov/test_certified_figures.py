@@ -173,8 +173,10 @@ def test_wrong_visits_leave_a_residual():
     jumps, visits, left = np.full((1, 8), 1.0), np.array([[1.0] * 8, [2.0] * 8]), np.ones((2, 8))
     visits[1, 3], visits[0, 5] = 2.5, np.nan
     entries = np.array([0], np.uint32), np.array([0, 0, 1, 1, 1], np.uint32)
-    largest = kernels._residual(jumps, *entries, visits, np.array([[0.0] * 8, [1.0] * 8]), left)
-    assert largest[0].tolist() == [0, 0, 0, 0.5, 0, np.inf, 0, 0]
+    largest, _ = kernels._residual(
+        kernels.JumpMatrix(jumps, *entries), visits, np.array([[0.0] * 8, [1.0] * 8]), left
+    )
+    assert largest.tolist() == [0, 0, 0, 0.5, 0, np.inf, 0, 0]
 
 
 def test_blocked_elimination_factors_the_matrix():
@@ -187,8 +189,8 @@ def test_blocked_elimination_factors_the_matrix():
 
 @pytest.mark.parametrize("dense", [0, 6000])
 def test_each_large_method_solves(monkeypatch, dense):
-    monkeypatch.setattr(approximate, "SMALL_COMPONENT", 5)
-    monkeypatch.setattr(approximate, "DENSE_STATES", dense)
+    monkeypatch.setattr(approximate, "MAX_LU_STATES", 5)
+    monkeypatch.setattr(approximate, "MAX_GTH_STATES", dense)
     rates = np.random.default_rng(0).random((20, 20)) * (1 - np.eye(20))
     for matrix in (rates, np.triu(rates)):
         for method in approximate.approximations(csr_array(matrix), np.ones(20)):

@@ -1,10 +1,14 @@
-"""The compiled loops of `together`. Column k of every array belongs to chain k.
+"""The compiled loops of the batched solver, in the notation of `solve`. Lane k of each vector is chain k.
 
-Row j of `jumps` holds the chances of jumping to state j: from lower states in the entries
-`cuts[j]:cuts[j + 1]`, and from higher ones in `cuts[n + j]:cuts[n + j + 1]`. `origin` names the states.
+The matrices are stored by destination, as two triangles in compressed sparse rows. With n states, the
+transitions into state j from lower states are the entries `indptr[j]:indptr[j + 1]`, and those from higher
+states are `indptr[n + j]:indptr[n + j + 1]`. `source` gives the state that each entry leaves.
+
+The solver is BiCGSTAB (van der Vorst 1992), with a symmetric Gauss–Seidel preconditioner that is applied by
+Eisenstat's trick (1981). Residuals are compensated sums (Ogita, Rump and Oishi 2005).
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,141 +18,181 @@ from learnability.verify.engines.jit import compiled
 from learnability.verify.engines.markov.batched.simd import LANES, load, positive, store, zero
 
 Indices32 = NDArray[np.uint32]
-ROUNDS, STEPS = 3, 120
-LaneMasks = NDArray[np.uint8]  # a set of chains for each state
+LaneMasks = NDArray[np.uint8]  # a set of chains for each state: bit k stands for lane k
+MAX_REFINEMENTS = 3
+MAX_ITERATIONS = 120  # of BiCGSTAB, in each refinement
+
+
+class JumpMatrix(NamedTuple):
+    """The matrices Jᵀ of all the chains, over the states that some jump enters or leaves."""
+
+    values: Floats
+    source: Indices32
+    indptr: Indices32
+
+
+class States(NamedTuple):
+    """What is known of every state, including those that a `JumpMatrix` leaves out."""
+
+    in_matrix: Mask
+    goals: LaneMasks
+    holding_time: Floats  # the mean number of inputs in a visit, or 0 where time has stopped
+
+
+class Workspace(NamedTuple):
+    """Scratch arrays, each with a vector for every state of a `JumpMatrix`."""
+
+    residual: Floats
+    correction: Floats
+    shadow: Floats  # this and the next three are BiCGSTAB's r̂, p, v and t
+    p: Floats
+    v: Floats
+    t: Floats
+    scratch: Floats
+    visits: Floats
+    is_stopped: Floats  # 1 or 0
+    is_goal: Floats  # 1 or 0
+    holding_time: Floats
 
 
 @compiled
 def goal_reachability(
-    rates: Floats, origin: Indices32, cuts: Indices32, goals: LaneMasks, leave: Floats
+    rates: Floats, source: Indices32, indptr: Indices32, goals: LaneMasks, leaving: Floats
 ) -> LaneMasks:
-    """For each state, the chains in which it can reach a goal. Adds each state's rates to `leave`."""
-    size, possible = len(goals), np.empty(len(origin), np.uint8)
-    for e in range(len(origin)):
+    """For each state, the chains in which it can reach a goal. Also adds each state's rates to `leaving`."""
+    size, possible = len(goals), np.empty(len(source), np.uint8)
+    for e in range(len(source)):
         possible[e] = positive(load(rates, e))
-        store(leave, origin[e], load(leave, origin[e]) + load(rates, e))
-    found, passed, changed = goals.copy(), np.zeros(size, np.uint8), True
+        store(leaving, source[e], load(leaving, source[e]) + load(rates, e))
+    found, propagated, changed = goals.copy(), np.zeros(size, np.uint8), True
     while changed:
         changed = False
         for j in range(size):
-            if found[j] != passed[j]:
-                passed[j], changed = found[j], True
+            if found[j] != propagated[j]:
+                propagated[j], changed = found[j], True
                 for row in range(j, 2 * size, size):
-                    for e in range(cuts[row], cuts[row + 1]):
-                        found[origin[e]] |= possible[e] & passed[j]
+                    for e in range(indptr[row], indptr[row + 1]):
+                        found[source[e]] |= possible[e] & propagated[j]
     return found
 
 
 @compiled
-def lengths(leave: Floats, live: LaneMasks) -> None:
-    """Turn each total rate into the mean length of a visit, which is 0 where time has stopped."""
-    for j in range(len(live)):
+def to_holding_times(leaving: Floats, transient: LaneMasks) -> None:
+    """In place, turn each state's chance of leaving into its mean holding time, or 0 if time has stopped."""
+    for j in range(len(transient)):
         for k in range(LANES):
-            running = live[j] >> k & 1
-            leave[j, k] = running / (leave[j, k] + (1 - running))
+            running = transient[j] >> k & 1
+            leaving[j, k] = running / (leaving[j, k] + (1 - running))  # no branch, and never 0 / 0
 
 
 @compiled
-def to_jumps(
-    rates: Floats, origin: Indices32, cuts: Indices32, stay: Floats
-) -> tuple[Floats, Indices32, Indices32, Mask]:
-    """Scale each rate by the `stay` of its origin, in place, and drop what no chain uses.
+def to_jump_matrix(
+    rates: Floats, source: Indices32, indptr: Indices32, holding_time: Floats
+) -> tuple[JumpMatrix, Mask]:
+    """Scale each rate by the holding time of its source, in place, and drop what no chain uses.
 
-    Returns the jumps, origin and cuts that remain, and which states do.
+    Returns the matrix that remains, with its states renumbered, and which states those are.
     """
-    size, count = len(stay), 0
-    used, kept, ends = np.zeros(size, np.bool_), np.empty_like(origin), np.zeros_like(cuts)
+    size, count = len(holding_time), 0
+    used, new_source, new_indptr = np.zeros(size, np.bool_), np.empty_like(source), np.zeros_like(indptr)
     for row in range(2 * size):
-        for e in range(cuts[row], cuts[row + 1]):
-            jump = load(rates, e) * load(stay, origin[e])
+        for e in range(indptr[row], indptr[row + 1]):
+            jump = load(rates, e) * load(holding_time, source[e])
             store(rates, count, jump)
-            kept[count] = origin[e]
-            count += positive(jump) != 0
-        ends[row + 1] = count
-        used[row % size] |= ends[row] < count
+            new_source[count] = source[e]
+            count += positive(jump) != 0  # an entry that is 0 in every lane is overwritten by the next
+        new_indptr[row + 1] = count
+        used[row % size] |= new_indptr[row] < count
     for e in range(count):
-        used[kept[e]] = True
+        used[new_source[e]] = True
     number, states = np.empty(size, np.uint32), 0
     for j in range(size):
         number[j] = states
         states += used[j]
     for e in range(count):
-        kept[e] = number[kept[e]]
+        new_source[e] = number[new_source[e]]
     for row in range(2 * size):
-        if used[row % size]:
-            ends[states * (row // size) + number[row % size] + 1] = ends[row + 1]
-    return rates[:count], kept[:count], ends[: 2 * states + 1], used
+        triangle, j = divmod(row, size)
+        if used[j]:
+            new_indptr[states * triangle + number[j] + 1] = new_indptr[row + 1]
+    return JumpMatrix(rates[:count], new_source[:count], new_indptr[: 2 * states + 1]), used
 
 
 @compiled
 def _two_sum(a: Any, b: Any) -> Any:
+    """The rounded sum of two vectors, and exactly what the rounding lost (Knuth's TwoSum)."""
     total = a + b
     part = total - a
     return total, (a - (total - part)) + (b - part)
 
 
 @compiled
-def _residual(
-    jumps: Floats, origin: Indices32, cuts: Indices32, visits: Floats, stopped: Floats, high: Floats
-) -> Floats:
+def _residual(jumps: JumpMatrix, visits: Floats, is_stopped: Floats, high: Floats) -> tuple[Floats, Floats]:
     """Add to `high` what flows into each state, less what flows out or stops there, by compensated sums.
 
-    Returns each chain's largest sum, and below it its most visits.
+    If `high` holds the starts, that leaves the residual of `visits` in it. Returns each chain's largest
+    residual, and its largest number of visits.
     """
-    size, low, largest = len(visits), np.empty_like(high), np.zeros((2, LANES))
+    values, source, indptr = jumps
+    size, low = len(visits), np.empty_like(high)
     for j in range(size):
-        mine, error = _two_sum(load(high, j), zero() - load(stopped, j) * load(visits, j))
-        store(high, j, mine)
+        total, error = _two_sum(load(high, j), zero() - load(is_stopped, j) * load(visits, j))
+        store(high, j, total)
         store(low, j, error)
     for row in range(2 * size):
         j = row % size
-        mine, error = load(high, j), load(low, j)
-        for e in range(cuts[row], cuts[row + 1]):
-            i = origin[e]
-            flow = load(jumps, e) * load(visits, i)
-            mine, lost = _two_sum(mine, flow)
+        total, error = load(high, j), load(low, j)
+        for e in range(indptr[row], indptr[row + 1]):
+            i = source[e]
+            flow = load(values, e) * load(visits, i)
+            total, lost = _two_sum(total, flow)
             error = error + lost
-            theirs, lost = _two_sum(load(high, i), zero() - flow)
-            store(high, i, theirs)
+            at_source, lost = _two_sum(load(high, i), zero() - flow)
+            store(high, i, at_source)
             store(low, i, load(low, i) + lost)
-        store(high, j, mine)
+        store(high, j, total)
         store(low, j, error)
+    largest_residual, most_visits = np.zeros(LANES), np.zeros(LANES)
     for j in range(size):
         store(high, j, load(high, j) + load(low, j))
         for k in range(LANES):
-            largest[0, k] = max(largest[0, k], abs(high[j, k]) if high[j, k] == high[j, k] else np.inf)
-            largest[1, k] = max(largest[1, k], abs(visits[j, k]))
-    return largest
+            largest_residual[k] = max(
+                largest_residual[k], np.inf if np.isnan(high[j, k]) else abs(high[j, k])
+            )
+            most_visits[k] = max(most_visits[k], abs(visits[j, k]))
+    return largest_residual, most_visits
 
 
 @compiled
-def _sweep(jumps: Floats, origin: Indices32, cuts: Indices32, x: Floats, upper: bool) -> None:
-    """Gauss–Seidel in place: solve with the lower or the upper triangle of I − Jᵀ."""
+def _triangular_solve(jumps: JumpMatrix, x: Floats, upper: bool) -> None:
+    """Solve in place with the lower or the upper triangle of I − Jᵀ, which is one Gauss–Seidel sweep."""
+    values, source, indptr = jumps
     size = len(x)
     for step in range(size):
         j = size - 1 - step if upper else step
         row = size + j if upper else j
         total = load(x, j)
-        for e in range(cuts[row], cuts[row + 1]):
-            total = total + load(jumps, e) * load(x, origin[e])
+        for e in range(indptr[row], indptr[row + 1]):
+            total = total + load(values, e) * load(x, source[e])
         store(x, j, total)
 
 
 @compiled
-def _apply(jumps: Floats, origin: Indices32, cuts: Indices32, v: Floats, out: Floats, t: Floats) -> None:
-    """The matrix, preconditioned by both triangles, times `v`, in one pass over it (Eisenstat's trick)."""
-    for j in range(len(v)):
-        store(t, j, load(v, j))
-    _sweep(jumps, origin, cuts, t, True)
-    for j in range(len(v)):
-        store(out, j, load(v, j) - load(t, j))
-    _sweep(jumps, origin, cuts, out, False)
-    for j in range(len(v)):
-        store(out, j, load(out, j) + load(t, j))
+def _preconditioned_product(jumps: JumpMatrix, x: Floats, out: Floats, scratch: Floats) -> None:
+    """Set `out` to L⁻¹ (I − Jᵀ) U⁻¹ x, where L and U are the triangles, in one pass over the matrix."""
+    for j in range(len(x)):
+        store(scratch, j, load(x, j))
+    _triangular_solve(jumps, scratch, upper=True)
+    for j in range(len(x)):
+        store(out, j, load(x, j) - load(scratch, j))
+    _triangular_solve(jumps, out, upper=False)
+    for j in range(len(x)):
+        store(out, j, load(out, j) + load(scratch, j))
 
 
 @compiled
 def _dot(a: Floats, b: Floats) -> Floats:
+    """The dot product in each lane."""
     total, result = zero(), np.empty(LANES)
     for j in range(len(a)):
         total = total + load(a, j) * load(b, j)
@@ -157,7 +201,8 @@ def _dot(a: Floats, b: Floats) -> Floats:
 
 
 @compiled
-def _ratio(top: Floats, bottom: Floats, active: Floats) -> Floats:
+def _ratio(top: Floats, bottom: Floats, active: Mask) -> Floats:
+    """The quotient in each active lane. It is 0 in the others, and where the divisor is 0."""
     result = np.zeros(LANES)
     for k in range(LANES):
         if active[k] and bottom[k] != 0:
@@ -166,85 +211,84 @@ def _ratio(top: Floats, bottom: Floats, active: Floats) -> Floats:
 
 
 @compiled
-def _bicgstab(jumps: Floats, origin: Indices32, cuts: Indices32, work: Floats, tolerance: Floats) -> None:
-    """Approximately solve (I − Jᵀ) x = `work[0]` into `work[1]`. The other rows are scratch."""
-    r, x, shadow, p, v, t, scratch = work[0], work[1], work[2], work[3], work[4], work[5], work[6]
-    _sweep(jumps, origin, cuts, r, False)
+def _bicgstab(jumps: JumpMatrix, work: Workspace, tolerance: Floats) -> None:
+    """Approximately solve (I − Jᵀ) x = `work.residual`, which it overwrites, into `work.correction`."""
+    r, x, shadow, p, v, t = work.residual, work.correction, work.shadow, work.p, work.v, work.t
+    _triangular_solve(jumps, r, upper=False)
     for j in range(len(r)):
         store(x, j, zero())
         store(shadow, j, load(r, j))
         store(p, j, load(r, j))
-    active, rho = np.ones(LANES), _dot(r, r)
-    for _ in range(STEPS):
-        norm, going = _dot(r, r), False
+    active, rho = np.ones(LANES, np.bool_), _dot(r, r)
+    for _ in range(MAX_ITERATIONS):
+        norm, any_active = _dot(r, r), False
         for k in range(LANES):
-            active[k] *= norm[k] > tolerance[k] ** 2 and rho[k] != 0
-            going |= active[k] != 0
-        if not going:
+            active[k] &= norm[k] > tolerance[k] ** 2 and rho[k] != 0
+            any_active |= active[k]
+        if not any_active:
             break
-        _apply(jumps, origin, cuts, p, v, scratch)
-        alpha = _ratio(rho, _dot(shadow, v), active)
-        a = load(alpha, 0)
+        _preconditioned_product(jumps, p, v, work.scratch)
+        alphas = _ratio(rho, _dot(shadow, v), active)
+        alpha = load(alphas, 0)
         for j in range(len(r)):
-            store(r, j, load(r, j) - a * load(v, j))
-        _apply(jumps, origin, cuts, r, t, scratch)
-        omega = _ratio(_dot(t, r), _dot(t, t), active)
-        w = load(omega, 0)
+            store(r, j, load(r, j) - alpha * load(v, j))
+        _preconditioned_product(jumps, r, t, work.scratch)
+        omegas = _ratio(_dot(t, r), _dot(t, t), active)
+        omega = load(omegas, 0)
         for j in range(len(r)):
-            store(x, j, load(x, j) + a * load(p, j) + w * load(r, j))
-            store(r, j, load(r, j) - w * load(t, j))
-        before, rho = rho, _dot(shadow, r)
-        growth, turn = _ratio(rho, before, active), _ratio(alpha, omega, active)
-        b = load(growth, 0) * load(turn, 0)
+            store(x, j, load(x, j) + alpha * load(p, j) + omega * load(r, j))
+            store(r, j, load(r, j) - omega * load(t, j))
+        previous_rho, rho = rho, _dot(shadow, r)
+        rho_ratios, step_ratios = _ratio(rho, previous_rho, active), _ratio(alphas, omegas, active)
+        beta = load(rho_ratios, 0) * load(step_ratios, 0)
         for j in range(len(r)):
-            store(p, j, load(r, j) + b * (load(p, j) - w * load(v, j)))
-    _sweep(jumps, origin, cuts, x, True)
+            store(p, j, load(r, j) + beta * (load(p, j) - omega * load(v, j)))
+    _triangular_solve(jumps, x, upper=True)
 
 
 @compiled
-def visit(
-    jumps: Floats,
-    origin: Indices32,
-    cuts: Indices32,
-    used: Mask,
-    goals: LaneMasks,
-    stay: Floats,
-    starts: Mask,
-    rounding: float,
-    tolerance: Floats,
-    work: Floats,
-) -> Floats:
-    """Success and inputs summed over the starts, and a bound on the largest residual: a row for each.
+def sum_over_starts(
+    jumps: JumpMatrix, states: States, starts: Mask, rounding: float, tolerance: Floats, work: Workspace
+) -> tuple[Floats, Floats, Floats]:
+    """Success and inputs summed over the starts, and a bound on the largest residual, for each chain.
 
-    The compensated sums lose at most `rounding` for each visit. `work` has room for 11 vectors a state.
+    The compensated sums lose at most `rounding` for each visit.
     """
-    result, size = np.zeros((3, LANES)), (len(cuts) - 1) // 2
-    start, stopped, won, length, visits = np.empty(size), work[7], work[8], work[9], work[10]
-    state = 0
-    for j in range(len(used)):
-        if used[j]:
+    in_matrix, goals, holding_time = states
+    residual, correction, visits = work.residual, work.correction, work.visits
+    is_stopped, is_goal, kept_holding_time = work.is_stopped, work.is_goal, work.holding_time
+    size = len(visits)
+    start, isolated_goals, state = np.empty(size), np.zeros(LANES), 0
+    for j in range(len(in_matrix)):
+        if in_matrix[j]:
             start[state] = starts[j]
             for k in range(LANES):
-                stopped[state, k], won[state, k] = stay[j, k] == 0, goals[j] >> k & 1
-                length[state, k], visits[state, k], work[0, state, k] = stay[j, k], 0, starts[j]
+                is_stopped[state, k] = holding_time[j, k] == 0
+                is_goal[state, k] = goals[j] >> k & 1
+                kept_holding_time[state, k] = holding_time[j, k]
+                visits[state, k] = 0
+                residual[state, k] = starts[j]
             state += 1
         elif starts[j] and goals[j]:
             for k in range(LANES):
-                result[0, k] += goals[j] >> k & 1
-    aim = tolerance.copy()
-    for _ in range(ROUNDS):
-        _bicgstab(jumps, origin, cuts, work, aim)
+                isolated_goals[k] += goals[j] >> k & 1
+
+    aim, bound = tolerance.copy(), np.zeros(LANES)
+    for _ in range(MAX_REFINEMENTS):
+        _bicgstab(jumps, work, aim)
         for j in range(size):
             for k in range(LANES):
-                visits[j, k], work[0, j, k] = visits[j, k] + work[1, j, k], start[j]
-        largest, going = _residual(jumps, origin, cuts, visits, stopped, work[0]), False
+                visits[j, k] += correction[j, k]
+                residual[j, k] = start[j]
+        largest_residual, most_visits = _residual(jumps, visits, is_stopped, residual)
+        unfinished = False
         for k in range(LANES):
-            result[2, k] = largest[0, k] + rounding * (1 + largest[1, k])
-            going |= result[2, k] > tolerance[k]
+            bound[k] = largest_residual[k] + rounding * (1 + most_visits[k])
+            unfinished |= bound[k] > tolerance[k]
             aim[k] /= 16  # the solver sees a preconditioned residual, which may be the smaller
-        if not going:
+        if not unfinished:
             break
-    success, inputs = _dot(won, visits), _dot(length, visits)
+    success = _dot(is_goal, visits)
     for k in range(LANES):
-        result[0, k], result[1, k] = result[0, k] + success[k], inputs[k]
-    return result
+        success[k] += isolated_goals[k]
+    return success, _dot(kept_holding_time, visits), bound
