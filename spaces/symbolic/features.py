@@ -1,4 +1,4 @@
-"""Cues that are conditions on a form's features, such as `seen = { H1 = "before", H2 = "after" }`.
+"""Cues that are conditions on a form's features, such as `{ features = { H1 = "before" } }`.
 
 A form shows each feature as a token `feature=value`, so a condition means the same on a symbolic space, on
 its listed copy and on a stream of forms.
@@ -17,7 +17,7 @@ from learnability.spaces.space import Space
 
 @dataclass(frozen=True)
 class Features:
-    """Matches a form in which every named feature has one of its listed values.
+    """A cue that matches a form in which every named feature has one of its listed values.
 
     >>> cue = Features.read({"H1": "before", "H2": ["after", "absent"]})
     >>> cue.text, cue.matches("H1=before H2=absent H3=after"), cue.matches("H1=after H2=after H3=after")
@@ -46,14 +46,14 @@ class Features:
 
     @property
     def tokens(self) -> frozenset[str]:
-        """The tokens that it mentions."""
+        """The tokens `feature=value` that the condition mentions."""
         return frozenset(f"{feature}={value}" for feature, values in self.wanted for value in values)
 
     def matches(self, form: str) -> bool:
-        """Whether a form meets it."""
+        """Whether a form meets the condition."""
         tokens = set(form.split())
         return all(any(f"{feature}={value}" in tokens for value in values) for feature, values in self.wanted)
 
     def mask(self, space: Space) -> Mask:
-        """Which forms of a listed space meet it."""
+        """Which forms of a listed space meet the condition."""
         return np.fromiter(map(self.matches, space.forms), np.bool_, len(space.forms))

@@ -17,7 +17,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space
-from learnability.spaces.symbolic.space import LISTABLE_CELLS, LISTABLE_GRAMMARS, SymbolicSpace
+from learnability.spaces.symbolic.space import MAX_LISTED_CELLS, MAX_LISTED_GRAMMARS, SymbolicSpace
 
 Module: TypeAlias = "Space | SymbolicSpace | Product"
 REMEDY = "Only prove, for the TLA and the OLFO, works without listing a product. Use smaller modules."
@@ -25,8 +25,9 @@ REMEDY = "Only prove, for the TLA and the OLFO, works without listing a product.
 
 @dataclass(frozen=True, eq=False)
 class Product:
-    """A grammar has one grammar of each module. An input picks a module, all alike, and is a form of it.
+    """The product of some spaces, which are called its modules.
 
+    A grammar has one grammar of each module. An input is a form of one module, chosen uniformly.
     Parameter `p` of module `m` is called `m.p`, and its forms start with the token `m:`.
     """
 
@@ -34,17 +35,17 @@ class Product:
 
     @property
     def name(self) -> str:
-        """Its modules' names."""
+        """The modules' names, joined by ` x `."""
         return " x ".join(module.name for module in self.modules.values())
 
     @property
     def parameters(self) -> dict[str, tuple[str, ...]]:
-        """Every module's parameters."""
+        """The parameters of all the modules, each prefixed with its module."""
         return {f"{m}.{p}": vs for m, module in self.modules.items() for p, vs in module.parameters.items()}
 
     @property
     def scope(self) -> tuple[str, ...]:
-        """What a verdict on it is limited to."""
+        """The limits that a verdict on the product has: those of its modules."""
         return tuple(f"{m}: {limit}" for m, module in self.modules.items() for limit in module.scope)
 
     @property
@@ -52,7 +53,7 @@ class Product:
         """See `Unlisted.listable`."""
         if not all(isinstance(module, Space) or module.listable for module in self.modules.values()):
             return False
-        return prod(map(len, self._parts)) <= 4 * LISTABLE_GRAMMARS and self._pairs <= LISTABLE_CELLS
+        return prod(map(len, self._parts)) <= 4 * MAX_LISTED_GRAMMARS and self._pairs <= MAX_LISTED_CELLS
 
     def part(self, module: str, grammar: Mapping[str, str]) -> Grammar:
         """The settings that belong to one module, under its own names."""
@@ -60,7 +61,7 @@ class Product:
         return {own[name]: value for name, value in grammar.items() if name in own}
 
     def whole(self, parts: Mapping[str, Grammar]) -> Grammar:
-        """The grammar with these parts."""
+        """The grammar of the product that has these parts, one for each module."""
         return {f"{m}.{p}": value for m in self.modules for p, value in parts[m].items()}
 
     def tabulate(self) -> Space:
@@ -111,16 +112,19 @@ def product(*unnamed: Module, **named: Module) -> Product:
     for module in (*unnamed, *named.values()):
         if not isinstance(module, Space | SymbolicSpace | Product):
             raise InputError(f"{module!r} is not a space. Open it with open_space first.")
-    stems = [
-        "-".join(re.findall(r"[\w-]+", PurePath(m.name.partition(":")[0]).stem)) or "space" for m in unnamed
-    ]
-    names = [
-        f"{stem}-{stems[: k + 1].count(stem)}" if stems.count(stem) > 1 else stem
-        for k, stem in enumerate(stems)
-    ]
-    modules = dict(zip(names, unnamed, strict=True)) | named
-    if len(modules) < max(2, len(unnamed) + len(named)) or not all(
-        re.fullmatch(r"[\w-]+", m) for m in modules
-    ):
+    stems = [_stem(module.name) for module in unnamed]
+    modules: dict[str, Module] = {}
+    for k, (stem, module) in enumerate(zip(stems, unnamed, strict=True)):
+        copy = stems[: k + 1].count(stem)
+        modules[f"{stem}-{copy}" if stems.count(stem) > 1 else stem] = module
+    modules |= named
+    distinct = len(modules) == len(unnamed) + len(named)
+    if len(modules) < 2 or not distinct or not all(re.fullmatch(r"[\w-]+", name) for name in modules):
         raise InputError("a product needs two modules or more, each with its own name of letters and digits.")
     return Product(modules)
+
+
+def _stem(name: str) -> str:
+    """A space's name as one word, without its options, folder or suffix."""
+    words = re.findall(r"[\w-]+", PurePath(name.partition(":")[0]).stem)
+    return "-".join(words) or "space"

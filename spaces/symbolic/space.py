@@ -23,8 +23,10 @@ Sampler: TypeAlias = Callable[[Grammar, int, np.random.Generator], ArrayLike]
 Hints: TypeAlias = Callable[[Choices, Choices, str], Iterable[Mapping[str, str | Choice]]]
 Measure: TypeAlias = Callable[[Choices, Choices], Iterable[Condition]]
 
-LISTABLE_GRAMMARS, LISTABLE_FORMS = 2**10, 2**18  # combinations of parameters, and of features
-LISTABLE_CELLS = 2**26  # the two together
+# Past these sizes a space is not listed unless it must be.
+MAX_LISTED_GRAMMARS = 2**10  # combinations of parameters' values
+MAX_LISTED_FORMS = 2**18  # combinations of features' values
+MAX_LISTED_CELLS = 2**26  # the product of the two
 
 
 class SymbolicSpace:
@@ -94,7 +96,9 @@ class SymbolicSpace:
         """See `Unlisted.listable`."""
         grammars, forms = (prod(map(len, domains.values())) for domains in (self.parameters, self.features))
         return (
-            grammars <= LISTABLE_GRAMMARS and forms <= LISTABLE_FORMS and grammars * forms <= LISTABLE_CELLS
+            grammars <= MAX_LISTED_GRAMMARS
+            and forms <= MAX_LISTED_FORMS
+            and grammars * forms <= MAX_LISTED_CELLS
         )
 
     def tabulate(self) -> Space:
@@ -103,7 +107,7 @@ class SymbolicSpace:
 
     @cached_property
     def _listed(self) -> Space:
-        return tabulate(self)
+        return tabulate(self.any_grammar, self.any_form, self.rule, self.legal, self.name, self.scope)
 
     def generates(self, grammar: Values, form: Values) -> bool:
         """Whether one grammar generates one form. An illegal combination generates nothing."""
@@ -112,11 +116,14 @@ class SymbolicSpace:
         return bool(self.allows(settings) & self.parses(settings, features))
 
     def parses(self, settings: Indices, forms: Indices) -> Mask:
-        """The rule on arrays that broadcast. The last axis holds a position for each parameter or feature."""
+        """Whether each grammar generates each form, on arrays that broadcast.
+
+        The last axis holds the position of a value for each parameter or feature.
+        """
         return self._on_arrays(self.rule, settings, forms)
 
     def allows(self, settings: Indices) -> Mask:
-        """Which combinations are legal."""
+        """Whether each row of settings is a legal grammar."""
         return self._on_arrays(self.legal, settings, np.zeros(len(self.features), np.intp))
 
     def _on_arrays(self, term: Term, settings: Indices, forms: Indices) -> Mask:
@@ -126,7 +133,7 @@ class SymbolicSpace:
         return np.broadcast_to(truth, np.broadcast_shapes(settings.shape[:-1], forms.shape[:-1]))
 
     def sample(self, grammar: Grammar, size: int, rng: np.random.Generator) -> Indices:
-        """Forms from the sampler, each checked against the rule."""
+        """Draw forms of a grammar with the space's sampler, and check each against the rule."""
         if self.sampler is None:
             raise InputError(f"{self.name} is too large to list, and has no sampler. Give it sampler=….")
         with running(self.sampler):
@@ -153,7 +160,7 @@ class SymbolicSpace:
 
 
 def _features(features: Parameters) -> dict[str, tuple[str, ...]]:
-    """The features, if no two forms could be written alike."""
+    """Check the features, and that no two forms could be written alike."""
     try:
         found = checked(features)
     except InputError as error:
@@ -168,7 +175,7 @@ def _features(features: Parameters) -> dict[str, tuple[str, ...]]:
 
 
 def positions(domains: Mapping[str, Sequence[str]], values: Values) -> Indices:
-    """A whole grammar or form, as the position of each value."""
+    """Encode a whole grammar or form as the position of each of its values."""
     found = read_values(domains, values)
     if missing := [name for name in domains if name not in found]:
         raise InputError(f"no value is given for {missing[0]}. Give one for each of: {', '.join(domains)}.")
@@ -176,10 +183,10 @@ def positions(domains: Mapping[str, Sequence[str]], values: Values) -> Indices:
 
 
 def named(domains: Mapping[str, Sequence[str]], row: Iterable[int]) -> dict[str, str]:
-    """The grammar or form with these positions."""
+    """Decode a grammar or form from the position of each of its values."""
     return {name: values[int(k)] for (name, values), k in zip(domains.items(), row, strict=True)}
 
 
 def spell(form: Mapping[str, str]) -> str:
-    """A form as it is written."""
+    """Write a form as its tokens, `feature=value`."""
     return " ".join(f"{feature}={value}" for feature, value in form.items())

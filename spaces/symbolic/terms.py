@@ -1,4 +1,4 @@
-"""The conditions that a rule is written in.
+"""The conditions that a symbolic rule is written in, as an and-inverter graph.
 
 A rule is called once, on unknowns, and returns a `Term`: a circuit of *and* and *not* over atoms that say
 "this variable has its value number k". That one circuit is then evaluated on values, on arrays and on
@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from learnability.spaces.errors import InputError, Undetermined, unknown_name
@@ -30,7 +31,7 @@ Atom: TypeAlias = tuple[Variable, int]
 
 
 class _Unknown:
-    """Something that has no value while the rule runs."""
+    """A symbolic value. Anything that would make Python decide it raises `Undetermined`."""
 
     __array_ufunc__ = None  # NumPy must not broadcast over it
 
@@ -45,7 +46,7 @@ class _Unknown:
 
 
 class Term(_Unknown):
-    """A condition. Combine conditions with `&`, `|`, `~`, `^` and `==`."""
+    """A condition on grammars and forms. Combine conditions with `&`, `|`, `~`, `^` and `==`."""
 
     def __init__(self, atom: Atom | None = None, parts: Sequence[Term] = (), negates: bool = False):
         self.atom, self.parts, self.negates = atom, parts, negates  # an atom, a conjunction or a negation
@@ -73,7 +74,7 @@ class Term(_Unknown):
     __rand__, __ror__, __rxor__, __hash__ = __and__, __or__, __xor__, _Unknown._undecided
 
     def walk(self, known: Container[int] = ()) -> list[Term]:
-        """The terms that it is made of, inputs first, stopping short of those whose `id` is known."""
+        """Its subterms in topological order, inputs first, without entering those whose `id` is known."""
         order, seen, stack = [], set[int](), [(self, False)]
         while stack:
             term, ready = stack.pop()
@@ -88,12 +89,12 @@ class Term(_Unknown):
 
     @cached_property
     def steps(self) -> list[Term]:
-        """The whole circuit, inputs first."""
+        """Every gate of the circuit in topological order, inputs first."""
         return self.walk()
 
     @cached_property
     def variables(self) -> list[Variable]:
-        """The variables that it mentions."""
+        """The variables that occur in the term."""
         return list(dict.fromkeys(term.atom[0] for term in self.steps if term.atom))
 
     def fold(
@@ -103,7 +104,7 @@ class Term(_Unknown):
         negate: Callable[[T], T],
         known: dict[int, T] | None = None,
     ) -> T:
-        """Its value under some meaning of atoms, conjunction and negation.
+        """Evaluate the circuit bottom-up, with these meanings of atoms, conjunction and negation.
 
         `known` holds values by `id` from one call to the next, so the caller must keep those terms alive.
         """
@@ -111,12 +112,14 @@ class Term(_Unknown):
         for term in self.steps if known is None else self.walk(known):
             if term.negates:
                 values[id(term)] = negate(values[id(term.parts[0])])
+            elif term.atom:
+                values[id(term)] = atom(term.atom)
             else:
-                values[id(term)] = atom(term.atom) if term.atom else both([values[id(p)] for p in term.parts])
+                values[id(term)] = both([values[id(part)] for part in term.parts])
         return values[id(self)]
 
     def evaluate(self, atom: Callable[[Atom], Any], true: Any = True) -> Any:
-        """Its truth, on Booleans, on arrays of them, or bit by bit on words whose ones are `true`."""
+        """Evaluate the term on Booleans, on arrays of them, or bitwise on words. `true` is then all ones."""
 
         def both(parts: list[Any]) -> Any:
             value = parts[0] if parts else true
@@ -126,7 +129,7 @@ class Term(_Unknown):
 
         return self.fold(atom, both, lambda value: value ^ true)
 
-    def given(self, choices: Mapping[Variable, Choice]) -> Term:
+    def substitute(self, choices: Mapping[Variable, Choice]) -> Term:
         """This condition with some variables replaced. The parts that mention none of them are shared."""
         new: dict[int, Term] = {}
         for term in self.steps:
@@ -144,7 +147,7 @@ FALSE = Term(parts=(TRUE,), negates=True)
 
 
 def condition(value: object) -> Term:
-    """A term as it is, and a Boolean as a term."""
+    """The term for a Boolean or a term. Anything else is an error."""
     if isinstance(value, Term):
         return value
     if isinstance(value, bool):
@@ -163,26 +166,28 @@ def _conjoined(terms: list[Term]) -> Term:
             return FALSE
         if term is not TRUE:
             parts.append(term)
-    return Term(parts=parts) if len(parts) > 1 else parts[0] if parts else TRUE
+    if len(parts) > 1:
+        return Term(parts=parts)
+    return parts[0] if parts else TRUE
 
 
 def all_of(conditions: Iterable[Condition]) -> Term:
-    """Every one holds."""
+    """The condition that all of these hold."""
     return _conjoined([condition(each) for each in conditions])
 
 
 def any_of(conditions: Iterable[Condition]) -> Term:
-    """At least one holds."""
+    """The condition that at least one of these holds."""
     return ~_conjoined([~condition(each) for each in conditions])
 
 
 def implies(premise: Condition, conclusion: Condition) -> Term:
-    """The conclusion holds wherever the premise does."""
+    """The condition that the conclusion holds if the premise does."""
     return ~condition(premise) | conclusion
 
 
-def tally(conditions: Iterable[Condition], most: int) -> list[Term]:
-    """For each k from 0 to `most`, that at least k hold."""
+def unary_count(conditions: Iterable[Condition], most: int) -> list[Term]:
+    """A sequential counter: for each k from 0 to `most`, the condition that at least k of these hold."""
     counts = [TRUE] + [FALSE] * most
     for each in conditions:
         counts = [TRUE] + [counts[k + 1] | (counts[k] & each) for k in range(most)]
@@ -190,8 +195,8 @@ def tally(conditions: Iterable[Condition], most: int) -> list[Term]:
 
 
 def at_least(number: int, conditions: Iterable[Condition]) -> Term:
-    """That many hold, or more."""
-    return tally(conditions, max(number, 0))[-1]
+    """The condition that at least `number` of these hold."""
+    return unary_count(conditions, max(number, 0))[-1]
 
 
 class Choice(_Unknown):
@@ -206,8 +211,9 @@ class Choice(_Unknown):
         if not isinstance(other, Choice):
             return self.terms[self._position(other)]
         for one, two in ((self, other), (other, self)):
-            for value in () if one.typed else two.typed:
-                one._position(value)
+            if not one.typed:  # its values are declared, so they show up a misspelling in the other
+                for value in two.typed:
+                    one._position(value)
         theirs = dict(zip(other.values, other.terms, strict=True))
         if theirs.keys().isdisjoint(self.values):
             raise InputError(f"{self.name} and {other.name} share no value. Compare each with a value.")
@@ -217,7 +223,7 @@ class Choice(_Unknown):
         return ~(self == other)
 
     def __lt__(self, other: Choice) -> Term:
-        """Its value comes earlier in the list of values, which the two must share."""
+        """The condition that its value comes before the other's in the list that the two must share."""
         if not isinstance(other, Choice) or self.values != other.values:
             raise InputError(f"{self.name} can be ordered only against a choice with the same values.")
         if not (self.ordered or other.ordered):
@@ -229,11 +235,14 @@ class Choice(_Unknown):
         return any_of(cases)
 
     def among(self, *values: str) -> Term:
-        """It has one of these values."""
+        """The condition that it has one of these values."""
         return any_of(self == value for value in values)
 
-    def single(self) -> Choice:
-        """The same choice, made to have exactly one value whatever terms it was built from."""
+    def one_hot(self) -> Choice:
+        """A copy in which exactly one value's term holds, even if several or none of this one's do.
+
+        It has the first value whose term holds, or else the last value.
+        """
         earlier, terms = FALSE, []
         for term in self.terms[:-1]:
             terms.append(~earlier & term)
@@ -257,7 +266,7 @@ class Choice(_Unknown):
 
 
 def as_choice(name: str, values: Sequence[str], value: str | Choice) -> Choice:
-    """A value, or a choice among some of `values`, as a choice among them all."""
+    """Widen a single value, or a choice among some of `values`, to a choice among all of them."""
     result = Choice(name, values, ())
     cases = zip(value.values, value.terms, strict=True) if isinstance(value, Choice) else [(value, TRUE)]
     terms = {result._position(text): term for text, term in cases}
@@ -272,8 +281,8 @@ def when(test: Condition, then: Any, otherwise: Any) -> Any:
         return (test & then) | (~test & otherwise)
     name = next((case.name for case in cases if isinstance(case, Choice)), "when(…)")
     orders = dict.fromkeys(case.values for case in cases if isinstance(case, Choice) and case.ordered)
-    lists = [*orders, *(case.values if isinstance(case, Choice) else [tidy(case)] for case in cases)]
-    values = tuple(dict.fromkeys(value for some in lists for value in some))
+    possible = [case.values if isinstance(case, Choice) else (tidy(case),) for case in cases]
+    values = tuple(dict.fromkeys(chain(*orders, *possible)))  # a declared order comes first
     pairs = zip(*(as_choice(name, values, case).terms for case in cases), strict=True)
     typed = [value for case in cases for value in (case.typed if isinstance(case, Choice) else [case])]
     result = Choice(name, values, [a if a is b else (test & a) | (~test & b) for a, b in pairs], typed)
@@ -289,7 +298,7 @@ class Choices(Mapping[str, Choice]):
 
     @staticmethod
     def unknown(kind: str, role: str, domains: Mapping[str, Sequence[str]]) -> Choices:
-        """A variable for each name. `kind` is "parameter" or "feature"."""
+        """An unknown grammar or form: a variable for each name. `kind` is "parameter" or "feature"."""
         variables = [Variable(role, name, len(values)) for name, values in domains.items()]
         atoms = {v.name: [Term((v, k)) for k in range(v.size)] for v in variables}
         return Choices(kind, {name: Choice(name, domains[name], atoms[name]) for name in domains}, variables)
@@ -299,8 +308,8 @@ class Choices(Mapping[str, Choice]):
         new = {self[n].name: as_choice(n, self[n].values, value) for n, value in values.items()}
         return Choices(self.kind, self._choices | new)
 
-    def replacing(self, unknown: Choices) -> dict[Variable, Choice]:
-        """What `Term.given` needs to put these in the place of `unknown`."""
+    def substitution_for(self, unknown: Choices) -> dict[Variable, Choice]:
+        """The argument for `Term.substitute` that puts these choices in the place of `unknown`."""
         return {variable: self._choices[variable.name] for variable in unknown.variables}
 
     def __getitem__(self, name: str) -> Choice:

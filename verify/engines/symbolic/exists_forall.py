@@ -42,13 +42,13 @@ def always_some(
     evidence: bool = True,
 ) -> Answer:
     """Whether every `x` that meets the premise has a `y` that makes the statement true."""
-    instances = [statement.given(hint.replacing(y)) for hint in hints]
+    instances = [statement.substitute(hint.substitution_for(y)) for hint in hints]
     unserved, served = Constraints(effort, name, premise, ~any_of(instances)), None
     while (point := unserved.solve(x, evidence=evidence)) is not None:
         served = served or Constraints(effort, name, statement)
         if (found := served.solve(y.variables, at=point)) is None:
             return Answer(point, instances)
-        instances.append(statement.given(witness(statement, [y], found)))
+        instances.append(statement.substitute(witness(statement, [y], found)))
         unserved.require(~instances[-1])
     return Answer(None, instances)
 

@@ -66,12 +66,14 @@ class Question:
 
     def legal(self, grammar: Choices) -> Term:
         """The combination is a grammar."""
-        return self.space.legal.given(grammar.replacing(self.space.any_grammar))
+        return self.space.legal.substitute(grammar.substitution_for(self.space.any_grammar))
 
     def generates(self, grammar: Choices, form: Choices) -> Term:
         """The rule."""
         space = self.space
-        return space.rule.given(grammar.replacing(space.any_grammar) | form.replacing(space.any_form))
+        return space.rule.substitute(
+            grammar.substitution_for(space.any_grammar) | form.substitution_for(space.any_form)
+        )
 
     def wrong(self, grammar: Choices, target: Choices) -> Term:
         """The form `difference` shows that the grammar is no goal."""
@@ -116,7 +118,7 @@ class Question:
             return []
         with running(self.space.hints):
             forms = [self.form("free").changed(hint) for hint in self.space.hints(target, other, parameter)]
-            return [form.changed({feature: form[feature].single() for feature in form}) for form in forms]
+            return [form.changed({feature: form[feature].one_hot() for feature in form}) for form in forms]
 
     def heard(self, form: Mapping[str, str]) -> str:
         """A form's words in brackets, if the space has words for it."""

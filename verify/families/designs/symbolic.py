@@ -133,7 +133,7 @@ class Runs:
         form = self.question.form("lost")
         loses = self._loses(self.other, form)
         found = Constraints(self.question.effort, "competition", loses).solve(form.variables, at=point)
-        return [] if found is None else [EMPTY | ~loses.given(witness(loses, [form], found))]
+        return [] if found is None else [EMPTY | ~loses.substitute(witness(loses, [form], found))]
 
     def _survivors(self, point: Point) -> list[Term]:
         """If a grammar does remain, that it and others like it cannot when none is to."""

@@ -97,8 +97,10 @@ class Sightings:
         """If the flag is up, some forms of its own show the cue."""
         sighting, copies = self._cues[cue], dict[Variable, Choice]()
         for k, form in enumerate(sighting.forms):
-            copies |= self.question.form(f"form {k} of cue {sighting.flag.variables[0].name}").replacing(form)
-        return implies(sighting.flag, self._shown(cue).given(copies))
+            copies |= self.question.form(
+                f"form {k} of cue {sighting.flag.variables[0].name}"
+            ).substitution_for(form)
+        return implies(sighting.flag, self._shown(cue).substitute(copies))
 
     def _example(self, cue: Cue, target: Grammar) -> Point | None:
         sighting = self._cues[cue]
@@ -119,11 +121,13 @@ class Sightings:
             if raised and example is None:
                 facts.append(self.definition(cue))
             elif example is not None and not raised:
-                facts.append(implies(shown.given(witness(shown, sighting.forms, example)), sighting.flag))
+                facts.append(
+                    implies(shown.substitute(witness(shown, sighting.forms, example)), sighting.flag)
+                )
         return facts
 
     def absent(self, cue: Cue, target: Grammar) -> bool:
         """In a fresh query with the target filled in, that no forms of it show the cue."""
         unknown = self.question.target
-        shown = self._shown(cue).given(unknown.changed(target).replacing(unknown))
+        shown = self._shown(cue).substitute(unknown.changed(target).substitution_for(unknown))
         return Constraints(self.question.effort, "design-cue-absent", shown).solve(evidence=True) is None

@@ -70,7 +70,7 @@ def keeps_a_goal(question: Question, target: Grammar, rules: Sequence[Rule]) -> 
     if holds(spares(grammar, rules), placed(grammar, target)):
         return True
     wrong = question.wrong(grammar, question.target.changed(target))
-    flaw = wrong.given(question.form("flaw").replacing(question.difference))
+    flaw = wrong.substitute(question.form("flaw").substitution_for(question.difference))
     return _unless(question, "design-no-goal-remains", spares(grammar, rules), flaw) is not None
 
 

@@ -13,7 +13,16 @@ from collections.abc import Mapping, Sequence
 from learnability.learners.search import SearchLearner
 from learnability.spaces.grammars import Grammar, alternatives, read_values
 from learnability.spaces.symbolic.space import spell
-from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Term, all_of, any_of, condition, tally
+from learnability.spaces.symbolic.terms import (
+    TRUE,
+    Choice,
+    Choices,
+    Term,
+    all_of,
+    any_of,
+    condition,
+    unary_count,
+)
 from learnability.spaces.user_code import running
 from learnability.verify.core.results import Counterexample, Event, count
 from learnability.verify.engines.symbolic.exists_forall import always_some, witness
@@ -50,8 +59,11 @@ class Measure:
 
     def lowered(self, changes: Mapping[str, str | Choice]) -> Term:
         """These changes lower it."""
-        before, changed = self._touched(changes), self.grammar.changed(changes).replacing(self.grammar)
-        counts = tally(before, len(before)), tally((term.given(changed) for term in before), len(before))
+        before, changed = self._touched(changes), self.grammar.changed(changes).substitution_for(self.grammar)
+        counts = (
+            unary_count(before, len(before)),
+            unary_count((term.substitute(changed) for term in before), len(before)),
+        )
         return any_of(old & ~new for old, new in zip(*counts, strict=True))
 
     def rise(self, point: Point, changes: Mapping[str, str]) -> int:
@@ -159,7 +171,7 @@ class Descent:
             steps += [source[p] != grammar[p], self.moves.trigger(target, source, form, grammar)]
             point |= placed(form, move.form)
         statement = all_of([*steps, self.measure.lowered(changes) if lowering else TRUE])
-        return statement.given(witness(statement, forms, point))
+        return statement.substitute(witness(statement, forms, point))
 
     def _explored(self, point: Point) -> Counterexample | None:
         """Follow the moves from a point. Close it, unless it lies in a trap that a start leads to."""

@@ -9,7 +9,7 @@ from learnability.learners.moves import chance_row
 from learnability.learners.search import SearchLearner
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import Grammar, show, spelled
-from learnability.spaces.symbolic.terms import Choices, Term, all_of, any_of, tally
+from learnability.spaces.symbolic.terms import Choices, Term, all_of, any_of, unary_count
 from learnability.verify.engines.symbolic.question import Question, having, placed, read
 from learnability.verify.engines.symbolic.solving import Constraints, Undecided
 
@@ -66,7 +66,7 @@ class Moves:
         self.question, self.greedy = question, greedy
         self.source, self.other = question.grammar("source"), question.grammar("next")
         self.form = question.form("input")
-        differences = tally((self.source[p] != self.other[p] for p in self.source), 2)
+        differences = unary_count((self.source[p] != self.other[p] for p in self.source), 2)
         self.possible = all_of(
             [
                 question.legal(self.source) & differences[1] & ~differences[2],
@@ -136,7 +136,7 @@ class Moves:
         near, far = (self.other, self.source) if backward else (self.source, self.other)
         unknown = self.question.target
         crossing = [
-            self.possible.given(unknown.changed(target).replacing(unknown)),
+            self.possible.substitute(unknown.changed(target).substitution_for(unknown)),
             any_of(having(near, grammar) for grammar in grammars),
             ~any_of(having(far, grammar) for grammar in grammars),
         ]
