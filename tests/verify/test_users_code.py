@@ -299,3 +299,12 @@ def test_replay_runs_no_code_unasked(cue, arguments):
         refused = run("replay", "saved", *options)
         assert refused.exit_code == 2 and "--run-code" in refused.stderr and not Path("ran").exists()
     assert run("replay", "saved", "--run-code").exit_code == 0 and Path("ran").exists()
+
+
+def test_a_rule_that_fails_in_replay_is_an_error_and_no_rejection():
+    text = "from learnability.learners import search\nmine = search.SearchLearner('m', lambda *case: %s)"
+    Path("mine.py").write_text(text % "case[0] / case[2]")
+    assert run("prove", "gibson-wexler", "--learner", "mine.py:mine", "--evidence", "saved").exit_code == 1
+    Path("mine.py").write_text(text % "1 / 0")
+    result = run("replay", "saved", "--run-code")
+    assert result.exit_code == 2 and "line 2, in <lambda>: ZeroDivisionError" in result.stderr

@@ -128,6 +128,8 @@ def _certified(problem: Problem[Learner], certificate: str) -> SavedProof:
     try:
         learnable = analysis(problem.learner).recheck(problem, parse_json(certificate))
     except (InputError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        if isinstance(error, InputError) and error.function:  # the user's own code has failed
+            raise
         raise Rejected(f"its certificate does not hold: {error}") from None
     shown = 0 if all(learnable) else learnable.index(False)  # `prove` shows the first target that fails
     one_target = replace(problem, targets=problem.targets[[shown]])
