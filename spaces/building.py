@@ -5,8 +5,10 @@ fields that describe it, such as `name` and `scope`.
 """
 
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from decimal import Context, Decimal, localcontext
 from itertools import product
 from math import prod
 from typing import Any, SupportsFloat, TypeAlias
@@ -128,13 +130,31 @@ def from_pairs(
     from scipy.sparse import coo_array
 
     renumbered = np.array([space.form_index.get(tidy(text), -1) for text in forms])
-    table = coo_array((weights, (grammar, renumbered[form])), shape=(len(space), len(space.forms))).tocsr()
-    table.sum_duplicates()
+    pairs, pair = np.unique(grammar * len(space.forms) + renumbered[form], return_inverse=True)
+    entries = decimal_sums(pair, weights), np.divmod(pairs, len(space.forms))
+    table = coo_array(entries, shape=(len(space), len(space.forms))).tocsr()
     if not (weights > 0).all() or not np.isfinite(table.sum(axis=1)).all():
         raise InputError(
             "every weight must be a positive, finite number. Leave out a form that never occurs."
         )
     return replace(space, weights=table)
+
+
+def decimal_sums(group: Indices, numbers: Floats) -> Floats:
+    """The sum of the numbers in each group. They are added as the decimals that they print as.
+
+    >>> decimal_sums(np.array([0, 1, 0]), np.array([0.1, 5, 0.2])).tolist()
+    [0.3, 5.0]
+    """
+    sums = np.bincount(group, numbers).astype(np.float64)
+    has_fractions = np.bincount(group, numbers != np.floor(numbers)) > 0
+    inexact = (has_fractions & (np.bincount(group) > 1) & np.isfinite(sums))[group]
+    exact: dict[int, Decimal] = defaultdict(Decimal)
+    with localcontext(Context(prec=1000)):  # enough digits for any two floats
+        for g, number in zip(group[inexact].tolist(), numbers[inexact].tolist(), strict=True):
+            exact[g] += Decimal(repr(number))
+    sums[list(exact)] = [float(total) for total in exact.values()]
+    return sums
 
 
 def from_members(

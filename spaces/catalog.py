@@ -3,7 +3,7 @@
 import inspect
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
@@ -69,24 +69,33 @@ def open_space(
     parameters: str | Sequence[str] | None = None,
 ) -> Space | Unlisted:
     """Like `load_space`, but a space that is given by a symbolic rule stays unlisted."""
-    names = _column_names(parameters)
-    opened = _open(space, base, encoding, format, names)
-    if names:
-        _check_parameters(opened, names)
+    declared = _declared(parameters)
+    opened = _open(space, base, encoding, format, declared)
+    if declared:
+        _check_parameters(opened, declared)
     return opened
 
 
-def _column_names(parameters: str | Sequence[str] | None) -> list[str]:
-    """The names that `--parameters` gives, or none if it was left out."""
+def _declared(parameters: str | Sequence[str] | None) -> dict[str, list[str]]:
+    """The columns that `--parameters` names, each with the values that it lists for the column, if any.
+
+    >>> _declared("v2, height=low/law")
+    {'v2': [], 'height': ['low', 'law']}
+    """
     if parameters is None:
-        return []
-    names = parameters.split(",") if isinstance(parameters, str) else parameters
-    if not (isinstance(names, Sequence) and names and all(isinstance(n, str) and n.strip() for n in names)):
+        return {}
+    items = parameters.split(",") if isinstance(parameters, str) else parameters
+    if not (isinstance(items, Sequence) and items and all(isinstance(i, str) and i.strip() for i in items)):
         raise InputError(f"{parameters!r} does not name columns. Write it like --parameters v2,drop.")
-    return [tidy(name) for name in names]
+    declared = {}
+    for item in items:
+        with_values = re.fullmatch("([^=]+)=(.*/.*)", item)
+        name, values = (with_values[1], with_values[2].split("/")) if with_values else (item, [])
+        declared[tidy(name)] = [tidy(value) for value in values]
+    return declared
 
 
-def _check_parameters(space: Space | Unlisted, names: Sequence[str]) -> None:
+def _check_parameters(space: Space | Unlisted, names: Iterable[str]) -> None:
     """Refuse a `--parameters` that the space did not follow, as one that is not a table cannot."""
     known = list(getattr(space, "parameters", ()))
     is_product = hasattr(space, "modules")
@@ -98,7 +107,12 @@ def _check_parameters(space: Space | Unlisted, names: Sequence[str]) -> None:
 
 
 def _open(
-    space: SpaceLike, base: Path, encoding: str | None, format: str | None, parameters: Sequence[str]
+    space: SpaceLike,
+    base: Path,
+    encoding: str | None,
+    format: str | None,
+    declared: Mapping[str, Sequence[str]],
+    in_product: bool = False,
 ) -> Space | Unlisted:
     """Open a space with the reader that its name calls for."""
     if isinstance(space, Space | Unlisted):
@@ -107,14 +121,14 @@ def _open(
         raise InputError(f"{space!r} is not a space. Give a Space, a built-in name or a path.")
     text = os.fspath(space)
     if isinstance(space, str) and len(parts := modules(text, base)) > 1:
-        opened = [_open(part, base, encoding, format, parameters) for part in parts]
+        opened = [_open(part, base, encoding, format, declared, in_product=True) for part in parts]
         combined: Unlisted = resolve_name("learnability.spaces.symbolic.products:product")(*opened)
         return combined
     if isinstance(space, str) and text.partition(":")[0] in BUILT_IN:
         return _generated(text)
     if ".py:" in text or text.endswith(".py"):
         return _from_python(text, base)
-    if rules := re.fullmatch(r"(.*\.fcfg)(?::(.*))?", text, re.IGNORECASE):
+    if rules := re.fullmatch(r"(.*\.f?cfg)(?::(.*))?", text, re.IGNORECASE):
         reader = resolve_name("learnability.spaces.supergrammars:read_space")
         found: Space = reader(base / rules[1], encoding, **_options(reader, rules[2] or ""))
         return found
@@ -122,7 +136,7 @@ def _open(
         raise unknown_name("space", text.partition(":")[0], BUILT_IN)
     from learnability.spaces.files.table import read_table
 
-    return read_table(base / text, encoding=encoding, format=format, parameters=parameters)
+    return read_table(base / text, encoding=encoding, format=format, declared=declared, in_product=in_product)
 
 
 def modules(text: str, base: Path) -> list[str]:

@@ -12,14 +12,16 @@ from unicodedata import normalize
 
 from learnability.spaces.grammars import tidy
 
+# What the workbook reader puts for a cell that holds a date, and for a formula that was never computed.
+DATE, UNCOMPUTED = "#DATE", "#UNCOMPUTED"
+
 _FORMULA = re.compile(r"(?:^|(?<=;))(?='*[-=+@\t\r])")
 _ESCAPED = re.compile(r"(?:^|(?<=;))'(?='*[-=+@])")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
+_ERROR_VALUE = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я0/_]{2,}[!?]|#N/?[ADV]|#GETTING_DATA|Err:\d{3}")
 _LOOKALIKES = {0xFEE0 + c: c for c in range(0x21, 0x7F)} | dict.fromkeys(map(ord, "−–‐‑"), ord("-"))
-_POINTED = re.compile(r"0?\.|\d{4,}\.|\d*\.(?!\d{3})|\d*\.\d{4}")  # surely a decimal point
-DATE = "#DATE"  # how a cell begins if a spreadsheet holds it as a date
-_SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#NUM!", "#NULL!", "#N/A"}
+_DECIMAL_POINT = re.compile(r"0?\.|\d{4,}\.|\d*\.(?!\d{3})|\d*\.\d{4}")  # it cannot mark thousands
 
 
 def escaped(text: str) -> str:
@@ -32,57 +34,66 @@ def escaped(text: str) -> str:
 
 
 def cleaned(cell: str) -> str:
-    """What a cell says, without stray spaces, invisible characters or an escape."""
+    """What a cell says, without stray spaces, invisible characters or an escape. Inner line breaks stay."""
+    if "\n" in cell:
+        return "\n".join(filter(None, map(cleaned, cell.split("\n"))))
     text = tidy(cell if cell.isascii() else _INVISIBLE.sub("", cell))
     return _ESCAPED.sub("", text) if "'" in text else text
 
 
-def look(text: str) -> str:
-    """A key that is the same for values that a reader would take for one another."""
+def appearance(text: str) -> str:
+    """A key that is the same for names that a reader would take for one another."""
     return text.translate(_LOOKALIKES).casefold().removesuffix(".").lstrip("# ")  # a row commented out
 
 
+def near_spellings(word: str) -> set[str]:
+    """A word, and the word without each letter in turn. Two words a typo apart have one of these in common.
+
+    >>> sorted(near_spellings("yes") & near_spellings("yse"))
+    ['ye', 'ys']
+    """
+    return {word} | {word[:k] + word[k + 1 :] for k in range(min(len(word), 100))}
+
+
 def fault(text: str) -> str | None:
-    """Why a cleaned cell cannot be what its author typed, if so."""
-    if text in _SPREADSHEET_ERRORS or text.startswith(DATE):
-        return (
-            f"a spreadsheet has turned this cell into {text}. Format the column as text, and type it again."
-        )
+    """Why a cleaned cell cannot be what its author typed, or None if it can."""
+    if text.startswith(UNCOMPUTED):
+        cell = text.removeprefix(UNCOMPUTED).strip()
+        return f"the formula in {cell} has no saved result. Recalculate it in a spreadsheet, and save."
+    if text.startswith(DATE) or _ERROR_VALUE.fullmatch(text):
+        return f"a spreadsheet has turned this cell into {text}. Format it as text, and type it again."
     if control := _CONTROL.search(text):
         return f"{text[:80]!r} holds the control character U+{ord(control[0]):04X}. Remove it."
     return None
 
 
-def readings(cell: str) -> tuple[float | None, float | None]:
-    """The number in a cell if the decimal mark is a point, and if it is a comma.
+def readings(cell: str) -> dict[str, float]:
+    """The number that a cell holds under each decimal mark with which it is one.
 
     >>> readings("0,5"), readings("1 200.5"), readings("1,200"), readings("many")
-    ((None, 0.5), (1200.5, None), (1200.0, 1.2), (None, None))
+    ({',': 0.5}, {'.': 1200.5}, {'.': 1200.0, ',': 1.2}, {})
     """
-    text = normalize("NFKC", cell).replace("−", "-")
-    return _number(text, ".", ","), _number(text, ",", ".")
-
-
-def _number(text: str, mark: str, group: str) -> float | None:
-    whole = rf"(\d*|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)"
-    if re.fullmatch(rf"[-+]?{whole}([{mark}]\d*)?([eE][-+]?\d+)?", text):
-        with suppress(ValueError):
-            return float(re.sub(f"[{group} '’]", "", text).replace(mark, "."))
-    return None
+    text, found = normalize("NFKC", cell).replace("−", "-"), {}
+    for decimal, thousands in ((".", "[, '’]"), (",", "[. '’]")):
+        whole = rf"(\d*|[1-9]\d{{0,2}}({thousands}\d{{3}})+)"
+        if re.fullmatch(rf"[-+]?{whole}([{decimal}]\d*)?([eE][-+]?\d+)?", text):
+            with suppress(ValueError):
+                found[decimal] = float(re.sub(thousands, "", text).replace(decimal, "."))
+    return found
 
 
 def is_number(cell: str) -> bool:
     """Whether a cell holds a number, with either decimal mark."""
-    return readings(cell) != (None, None)
+    return bool(readings(cell))
 
 
-def bare(cells: Sequence[str]) -> bool:
-    """Whether some cells hold only the characters of numbers like `-1.5e3`."""
+def are_plain_numbers(cells: Sequence[str]) -> bool:
+    """Whether some cells hold only the characters of numbers like `-1.5e3`. Millions are checked at once."""
     return bool(re.fullmatch("[-+.0-9eE]*", "".join(cells)))
 
 
-class Unreadable(ValueError):
-    """The cell at position `args[0]` is not a number, for the reason `args[1]`."""
+class NotANumber(ValueError):
+    """The cell `args[0]` cannot be read as one number, for the reason `args[1]`."""
 
 
 def numbers(cells: Sequence[str], point_is_decimal: bool) -> list[float]:
@@ -90,34 +101,39 @@ def numbers(cells: Sequence[str], point_is_decimal: bool) -> list[float]:
 
     With `point_is_decimal`, `1.200` is 1.2 unless they show otherwise.
     """
-    if bare(cells) and (point_is_decimal or "." not in "".join(cells) or any(map(_POINTED.match, cells))):
-        with suppress(ValueError):
-            return list(map(float, cells))
-    both = [readings(cell) for cell in cells]
-    if (None, None) in both:
-        raise Unreadable(both.index((None, None)), "is not a number. Write it like 12 or 0.5.")
-    sure = [(cell, pair.index(None)) for cell, pair in zip(cells, both, strict=True) if None in pair]
-    ruled_out = {mark: {reading for cell, reading in sure if mark in cell} for mark in ".,"}
-    ruled_out["."] = ruled_out["."] or ({1} if point_is_decimal else set())
+    if are_plain_numbers(cells):
+        points = [cell for cell in cells if "." in cell]
+        if point_is_decimal or not points or any(map(_DECIMAL_POINT.match, points)):
+            with suppress(ValueError):
+                return list(map(float, cells))
+    possible = {cell: readings(cell) for cell in cells}
+    decimal_marks: dict[str, set[str]] = {".": set(), ",": set()}  # of the clear cells that hold each mark
+    for cell, by_mark in possible.items():
+        if not by_mark:
+            raise NotANumber(cell, "is not a number. Write it like 12 or 0.5.")
+        for mark in decimal_marks:
+            if mark in cell and len(by_mark) == 1:
+                decimal_marks[mark].update(by_mark)
+    if point_is_decimal and not decimal_marks["."]:
+        decimal_marks["."] = {"."}
     found = []
-    for position, (cell, pair) in enumerate(zip(cells, both, strict=True)):
-        choices, wrong = [n for n in pair if n is not None], ruled_out["," if "," in cell else "."]
-        if len(set(choices)) > 1:
-            if len(wrong) != 1:
-                either = " or ".join(f"{number:.15g}" for number in choices)
-                raise Unreadable(
-                    position, f"could be {either}. Drop the thousands mark, or add a 4th decimal."
-                )
-            del choices[min(wrong)]
-        found.append(choices[0])
+    for cell in cells:
+        choices = set(possible[cell].values())
+        if len(choices) > 1:
+            shown = decimal_marks["," if "," in cell else "."]
+            if len(shown) != 1:
+                either = " or ".join(f"{number:.15g}" for number in possible[cell].values())
+                raise NotANumber(cell, f"could be {either}. Drop the thousands mark, or add a 4th decimal.")
+            choices = {possible[cell][mark] for mark in shown}
+        found.append(choices.pop())
     return found
 
 
 def unambiguous(number: float) -> str:
-    """A number whose point cannot be taken for a thousands mark.
+    """A number, written so that its point cannot be taken for a thousands mark.
 
     >>> unambiguous(1.125), unambiguous(0.125)
     ('1.1250', '0.125')
     """
     text = repr(number)
-    return text + "0" * (text[-4:-3] == "." and text[-3:].isdecimal() and not _POINTED.match(text))
+    return text + "0" if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) else text

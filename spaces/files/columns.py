@@ -1,96 +1,132 @@
 """Tables in CSV, TSV and xlsx files, read as columns.
 
-A column is held as its distinct cells and a code for each row, so whatever is done to a cell is done
-once, however many rows repeat it.
+A column is dictionary-encoded: it is held as its distinct cells and a code for each row, so whatever is
+done to a cell is done once, however many rows repeat it.
 """
 
+import logging
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import count, islice
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, compress, count, islice, zip_longest
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.files import cells
-from learnability.spaces.files.delimited import Delimited
-from learnability.spaces.files.grids import Codes, Column, Grid, Irregular
+from learnability.spaces.files.grids import Delimited, Grid, Row
 from learnability.spaces.files.text import Source, notice
+from learnability.spaces.grammars import tidy
 from learnability.spaces.limits import within
+
+
+class Column(NamedTuple):
+    """A column in which row `r` holds `values[codes[r]]`."""
+
+    values: list[str]
+    codes: NDArray[np.integer]
+
+    def holding(self, wanted: Collection[str]) -> Mask:
+        """The rows that hold one of the wanted values."""
+        return np.array([value in wanted for value in self.values], np.bool_).take(self.codes)
+
+    def only(self, rows: Mask) -> "Column":
+        """These rows of the column, without the values that are then unused."""
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.values)) > 0
+        return Column(list(compress(self.values, used)), (np.cumsum(used) - 1).astype(codes.dtype)[codes])
+
+    def renamed(self, names: Iterable[str]) -> "Column":
+        """The column with a new name for each value. Values that get the same name become one."""
+        code_of: dict[str, int] = {}
+        new_codes = np.array([code_of.setdefault(name, len(code_of)) for name in names], self.codes.dtype)
+        return Column(list(code_of), new_codes[self.codes])
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Some columns of the rows below a header, cleaned. Empty rows and repeats of the header are gone."""
+    """Some columns of a grid, by position, with cleaned cells and without empty rows."""
 
     grid: Grid
-    skip: int  # the rows above the first
     columns: dict[int, Column]
-    kept: Mask  # which of the grid's rows from there on are still here
+    lines: NDArray[np.integer]  # where each row begins
 
-    def error(self, message: str, rows: Mask) -> InputError:
-        """An error that names the line of the first of these rows."""
-        position = self.skip + int(np.flatnonzero(self.kept)[rows.argmax()])
-        return InputError(message, self.grid.path, next(islice(self.grid.rows(), position, None)).line)
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def error(self, message: str, k: int, rows: Mask) -> InputError:
+        """An error that names the line of the cell in column `k` of the first of these rows."""
+        return InputError(message, self.grid.path, self.grid.line_of(int(self.lines[rows.argmax()]), k))
+
+    def error_at(self, message: str, k: int, value: str) -> InputError:
+        """An error that names the first line on which column `k` holds a value."""
+        return self.error(message, k, self.columns[k].holding([value]))
 
     def without(self, rows: Mask) -> "Sheet":
-        """The other rows."""
+        """The sheet without these rows."""
         if not rows.any():
             return self
-        kept = self.kept.copy()
-        kept[kept] = ~rows
-        return Sheet(self.grid, self.skip, {k: c.only(~rows) for k, c in self.columns.items()}, kept)
+        columns = {k: column.only(~rows) for k, column in self.columns.items()}
+        return replace(self, columns=columns, lines=self.lines[~rows])
 
-    def holding(self, k: int, value: str) -> Mask:
-        """The rows with this value in column `k`."""
-        return self.columns[k].where([cell == value for cell in self.columns[k].values])
-
-    def text(self, k: int, if_empty: str) -> Column:
-        """A column of text. An empty cell is an error with the message `if_empty`, if there is one."""
+    def text(self, k: int, what: str, gaps: bool = False) -> Column:
+        """A column of text, in which an empty cell is an error unless it may have `gaps`."""
         for value in self.columns[k].values:
-            if problem := cells.fault(value) if value else if_empty:
-                raise self.error(problem, self.holding(k, value))
+            if not value and not gaps:
+                raise self.error_at(f"{what} is empty. Fill it in, or delete the row.", k, value)
+            if problem := cells.fault(value):
+                raise self.error_at(problem, k, value)
         return self.columns[k]
 
-    def named(self, k: int, name: str, parameter: bool = False) -> Column:
-        """A column of names. Those that differ only in letter case take their commonest spelling."""
-        remedy = "Give every row a value" + ", or delete the column if it is not a parameter" * parameter
-        column = self.text(k, f"{name} is empty in this row. {remedy}.")
-        rows = dict(zip(column.values, np.bincount(column.codes).tolist(), strict=True))
-        spellings, alike = defaultdict(list), dict[str, str]()
-        for value in sorted(rows, key=lambda value: -rows[value]):
-            spellings[value.casefold()].append(value)
-        for usual, *others in spellings.values():
-            if others and parameter and len(spellings) == 1:
-                problem = f"{usual!r} and {others[0]!r} differ only in case, which leaves {name} one value."
-                raise self.error(f"{problem} Spell them apart, or alike.", self.holding(k, others[0]))
-            if others:
-                notice(f"in {name}, {', '.join(map(repr, others))} is read as {usual!r}.", self.grid.path)
-            if (first := alike.setdefault(cells.look(usual), usual)) != usual:
-                problem = f"in {name}, {first!r} and {usual!r} look like one value."
-                raise self.error(f"{problem} Spell them alike, or further apart.", self.holding(k, usual))
-        return column.renamed(spellings[value.casefold()][0] for value in column.values)
+    def forms(self, k: int, gaps: bool = False) -> Column:
+        """A column with one form in each cell."""
+        column = self.text(k, "the form", gaps)
+        within("forms", len(column.values))
+        for value in column.values:
+            if "\n" in value:
+                problem = f"{value[:80]!r} looks like several forms. Give each one line and a row of its own."
+                raise self.error_at(problem, k, value)
+        return column
 
-    def numbers(self, k: int, what: Literal["weight", "count"], empty: str = "") -> Floats:
-        """A column of positive weights, or of counts, which may be 0. An empty cell reads as `empty`."""
-        values, codes = [value or empty for value in self.columns[k].values], self.columns[k].codes
+    def names(self, k: int, what: str) -> Column:
+        """A column of names. Those that differ only in letter case take their commonest spelling."""
+        column = self.text(k, what)
+        usual: dict[str, str] = {}
+        by_appearance: dict[str, str] = {}
+        for code in np.argsort(-np.bincount(column.codes), kind="stable").tolist():
+            value = column.values[code]
+            name = usual.setdefault(tidy(value).casefold(), tidy(value))
+            if name != tidy(value):
+                notice(f"in {what}, {value!r} is read as {name!r}.", self.grid.path)
+            if (twin := by_appearance.setdefault(cells.appearance(name), name)) != name:
+                problem = f"in {what}, {twin!r} and {name!r} look like one value."
+                raise self.error_at(f"{problem} Spell them alike, or further apart.", k, value)
+        return column.renamed(usual[tidy(value).casefold()] for value in column.values)
+
+    def numbers(self, k: int, what: Literal["weight", "count"], gaps: bool = False) -> Floats:
+        """A column of positive weights, or of counts, which may be 0. With `gaps`, an empty cell is 0."""
+        values, codes = self.columns[k]
+        texts = [value or "0" for value in values] if gaps else values
         try:
-            found = np.array(cells.numbers(values, self.grid.point_is_decimal(values, what)))[codes]
-        except cells.Unreadable as error:
-            value = values[error.args[0]]
-            problem = f"{value!r} {error.args[1]}" if value else "is empty. Fill it in, or delete the row."
-            raise self.error(f"the {what} {problem}", self.holding(k, value)) from None
-        if (bad := ~np.isfinite(found) | (found < 0 if what == "count" else found <= 0)).any():
+            found: Floats = np.array(cells.numbers(texts, self.grid.point_is_decimal(texts, what)))[codes]
+        except cells.NotANumber as error:
+            self.text(k, f"the {what}", gaps)  # which has better words for a gap or an error value
+            value, reason = error.args
+            raise self.error_at(f"the {what} {value!r} {reason}", k, value) from None
+        too_small = found < 0 if what == "count" else found <= 0
+        if (bad := too_small | ~np.isfinite(found)).any():
             problem = f"the {what} {values[codes[bad.argmax()]]!r} is not a positive, finite number."
-            raise self.error(f"{problem} Correct it, or leave out a form that never occurs.", bad)
+            raise self.error(f"{problem} Correct it, or leave out a form that never occurs.", k, bad)
         return found
 
 
-def views(path: Path, encoding: str | None, separators: Sequence[str] = ("\t", ";", ",")) -> list[Grid]:
-    """The ways to see a file as rows, each with at least one row."""
+def grids_of(path: Path, encoding: str | None, separators: Sequence[str] = ("\t", ";", ",")) -> list[Grid]:
+    """The ways to see a file as rows. Each has at least one row."""
     source = Source.of(path)
     with source.binary() as file:
         magic = file.read(4)
@@ -103,8 +139,8 @@ def views(path: Path, encoding: str | None, separators: Sequence[str] = ("\t", "
 
         grids = worksheets(source)
     else:
-        name = source.encoding(encoding)
-        grids = [Delimited(source, separator, name) for separator in separators]
+        encoding = source.encoding(encoding)
+        grids = [Delimited(source, separator, encoding) for separator in separators]
     if not any(grid.head for grid in grids):
         for grid in grids:
             next(grid.rows(), None)  # raises whatever kept it from having a first row
@@ -112,70 +148,106 @@ def views(path: Path, encoding: str | None, separators: Sequence[str] = ("\t", "
     return [grid for grid in grids if grid.head]
 
 
-def only_worksheet(candidates: Sequence[Grid]) -> None:
-    """Refuse to choose among several worksheets that could each be the one that is meant."""
-    if len(candidates) > 1 and not isinstance(candidates[0], Delimited):
-        titles = " and ".join(repr(grid.name) for grid in candidates[:5])
-        raise InputError(f"the worksheets {titles} each hold a table. Hide all but one.", candidates[0].path)
-
-
-def read_sheet(grid: Grid, skip: int, width: int, keep: Sequence[int], header: Sequence[str] = ()) -> Sheet:
-    """Columns `keep` of the rows after the first `skip`. No row may have more than `width` cells."""
-    try:
-        columns = _gathered(grid.quick_pieces(skip, width, keep), len(keep))
-    except Irregular:
-        columns = _gathered(grid.pieces(skip, width, keep), len(keep))
-    cleaned = {k: _cleaned(column) for k, column in zip(keep, columns, strict=True)}
-    sheet = Sheet(grid, skip, cleaned, np.ones(len(columns[0].codes), np.bool_))
-    sheet = sheet.without(_rows_like(sheet, [""] * width) | _rows_like(sheet, header))
-    if not sheet.kept.any():
-        raise InputError("there are no rows below the header. Add some.", grid.path, grid.head[-1].line)
-    return sheet
+def read_sheet(grid: Grid, start: int, width: int, keep: Sequence[int], header: Sequence[str] = ()) -> Sheet:
+    """Read the columns `keep` from row number `start` on. No row may have more than `width` cells."""
+    code_of: dict[int, dict[str, int]] = {k: defaultdict(count().__next__) for k in keep}
+    codes: dict[int, list[NDArray[np.integer]]] = {k: [] for k in keep}
+    lines = array("i")
+    rows = islice(grid.rows(), start, None)
+    while chunk := dict(islice(rows, 500)):  # few enough rows to stay in the processor's cache
+        lines.extend(chunk)
+        within("rows in a table", len(lines))
+        transposed = list(zip_longest(*chunk.values(), [""] * width, fillvalue=""))
+        if any(map(str.strip, chain.from_iterable(transposed[width:]))):
+            line = next(line for line, row in chunk.items() if any(map(str.strip, row[width:])))
+            problem = f"this row has more cells than the table's {width}. Give every column a name, and put"
+            raise InputError(f"{problem} quotes round a cell that holds the separator.", grid.path, line)
+        for k, known in code_of.items():
+            smallest = np.min_scalar_type(len(known) + len(chunk))
+            codes[k].append(np.fromiter(map(known.__getitem__, transposed[k]), smallest, len(chunk)))
+            within("distinct cells in a column", len(known))
+    if lines:
+        columns = {k: _cleaned(Column(list(code_of[k]), np.concatenate(codes.pop(k)))) for k in keep}
+        sheet = Sheet(grid, columns, np.asarray(lines))
+        sheet = sheet.without(_cells_among(sheet, [""]) == len(keep))
+        if len(sheet := sheet.without(_repeats_of(header, sheet))):
+            return sheet
+    raise InputError("there are no rows below the header. Add some.", grid.path, grid.head[-1].line)
 
 
 def _cleaned(column: Column) -> Column:
-    """Bare numbers need no cleaning, and may be millions."""
-    return column if cells.bare(column.values) else column.renamed(map(cells.cleaned, column.values))
+    """A column with each cell cleaned. Plain numbers need no cleaning, and may be millions."""
+    if cells.are_plain_numbers(column.values):
+        return column
+    return column.renamed(map(cells.cleaned, column.values))
 
 
-def _rows_like(sheet: Sheet, row: Sequence[str]) -> Mask:
-    same = np.full(len(sheet.kept), bool(row))
-    for k in sorted(sheet.columns, key=lambda k: len(sheet.columns[k].values)):
-        if same.any():
-            same &= sheet.holding(k, row[k])
-    return same
+def _cells_among(sheet: Sheet, texts: Collection[str]) -> Indices:
+    """How many cells of each row are among some texts in lower case."""
+    total = np.zeros(len(sheet), np.intp)
+    for column in sheet.columns.values():
+        if found := {value for value in column.values if value.casefold() in texts}:
+            total += column.holding(found)
+    return total
 
 
-def _gathered(chunks: Iterable[list[Column]], width: int) -> list[Column]:
-    """Whole columns from their pieces, with codes no wider than they need be."""
-    numbers: list[dict[str, int]] = [defaultdict(count().__next__) for _ in range(width)]
-    parts: list[list[Codes]] = [[np.empty(0, np.uint8)] for _ in range(width)]
-    rows = 0
-    for pieces in chunks:
-        within("rows in a table", rows := rows + len(pieces[0].codes))
-        within("distinct cells in a column", max(map(len, numbers)))
-        for (values, codes), known, part in zip(pieces, numbers, parts, strict=True):
-            renumbered = np.fromiter(map(known.__getitem__, values), np.int64, len(values))
-            part.append(renumbered.astype(np.min_scalar_type(len(known)))[codes])
-    return [Column(list(known), np.concatenate(part)) for known, part in zip(numbers, parts, strict=True)]
+def _repeats_of(header: Sequence[str], sheet: Sheet) -> Mask:
+    """The rows that repeat the header in any letter case, as when two files are joined.
+
+    A header with other columns, or in another order, is an error: the rows below it would be misread.
+    """
+    headings = [heading.casefold() for heading in header]
+    repeats = np.full(len(sheet), bool(header))
+    for k, column in sheet.columns.items():
+        if repeats.any():
+            repeats &= column.holding({value for value in column.values if value.casefold() == headings[k]})
+    if "form" in headings and (with_form := (_cells_among(sheet, ["form"]) > 0) & ~repeats).any():
+        altered = with_form & (_cells_among(sheet, set(headings) - {"form", ""}) > 0)
+        if altered.any():
+            problem = "this looks like a second header, with other columns than the first."
+            raise sheet.error(f"{problem} Give all rows the same columns, and delete it.", 0, altered)
+    return repeats
 
 
 def combinations(columns: Sequence[Column]) -> tuple[Indices, Indices]:
-    """Number the distinct combinations of values: (a row that holds each, each row's combination)."""
+    """Number the distinct combinations of values. Return the first row of each, and each row's number."""
     key, size = np.zeros(len(columns[0].codes), np.intp), 1
     for values, codes in columns:
-        if size * len(values) >= 2**62:
+        if size * len(values) >= 2**62:  # renumber before the mixed-radix key overflows
             key, size = np.unique(key, return_inverse=True)[1], len(key)
         key *= len(values)
         key += codes
         size *= len(values)
-    starts = np.flatnonzero(np.r_[True, key[1:] != key[:-1]])  # like rows mostly stand together
-    _, first, kinds = np.unique(key[starts], return_index=True, return_inverse=True)
-    return starts[first], np.repeat(kinds, np.diff(starts, append=len(key)))
+    return np.unique(key, return_index=True, return_inverse=True)[1:]
+
+
+def determines(columns: Sequence[Column], other: Column) -> bool:
+    """Whether rows that agree in some columns always agree in another: a functional dependency."""
+    return len(combinations(columns)[0]) == len(combinations([*columns, other])[0])
 
 
 def joined(first: Column, second: Column) -> Column:
     """Two columns as one, with a space between their cells."""
     rows, codes = combinations([first, second])
     pairs = zip(first.codes[rows].tolist(), second.codes[rows].tolist(), strict=True)
-    return Column([f"{first.values[a]} {second.values[b]}" for a, b in pairs], codes)
+    return Column([f"{first.values[a]} {second.values[b]}".strip() for a, b in pairs], codes)
+
+
+def column_name(header: Sequence[str], k: int) -> str:
+    """What a message calls column `k`."""
+    return f"column {header[k]!r}" if header and header[k] else f"column {k + 1}"
+
+
+def listed(items: Sequence[str], most: int = 8) -> str:
+    """The first few of some items, for a message."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def report(grid: Grid, reading: str, titles: Sequence[Row], unread: Sequence[str]) -> None:
+    """Say in one line how a file was read. That is a warning if titles or other parts were passed over."""
+    lines = [f"line {row.line} ({' '.join(filter(None, row.cells))[:60]!r})" for row in titles]
+    if passed_over := [listed(part, 20) for part in (lines, unread) if part]:
+        notice(f"{reading}. Passed over: {', '.join(passed_over)}.", grid.path)
+    else:
+        notice(f"{reading}.", grid.path, logging.INFO)

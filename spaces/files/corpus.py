@@ -1,7 +1,6 @@
 """Corpora: observed forms, with counts, for one language or several."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from math import isfinite
 from numbers import Real
@@ -12,21 +11,33 @@ from typing import TypeAlias
 import numpy as np
 
 from learnability.spaces.bits import Floats
+from learnability.spaces.building import decimal_sums
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.columns import Sheet, combinations, joined, read_sheet, views
-from learnability.spaces.files.grids import HEAD, Column
-from learnability.spaces.files.layouts import Layout, layout_of, refuse_numbering
+from learnability.spaces.files import colag, praat
+from learnability.spaces.files.columns import (
+    Column,
+    Sheet,
+    column_name,
+    combinations,
+    grids_of,
+    joined,
+    listed,
+    read_sheet,
+    report,
+)
+from learnability.spaces.files.grids import HEAD
+from learnability.spaces.files.headings import role_of
+from learnability.spaces.files.layouts import Layout, layout_of, numbering, signs_of_forms
 from learnability.spaces.files.spelling import Spelling
-from learnability.spaces.files.text import notice
 from learnability.spaces.grammars import tidy
-from learnability.spaces.limits import within
 from learnability.spaces.space import Space
 
 Counts: TypeAlias = dict[str, float]  # each form that occurs, and how often
 CorpusLike: TypeAlias = str | PathLike[str] | Iterable[str] | Mapping[str, float]
 
-# A count that only a space parts from its form, as `uniq -c` writes it, or after the form.
-_COUNTED = [re.compile(r"(?P<count>\d{1,18}) (?P<form>.+)"), re.compile(r"(?P<form>.+) (?P<count>\d{1,18})")]
+# A count that only a space parts from its form: in front, as `uniq -c` writes it, or behind.
+_COUNT_FIRST = re.compile(r"(?P<count>\d{1,18}) (?P<form>.+)")
+_COUNT_LAST = re.compile(r"(?P<form>.+) (?P<count>\d{1,18})")
 
 
 def load_corpus(
@@ -39,20 +50,15 @@ def load_corpus(
     if not isinstance(corpus, str | PathLike):
         return {"": _given(corpus, spelling)}
     try:
-        languages = _read(layout_of(views(Path(corpus), encoding, ("", "\t", ";", ",")), spelling), spelling)
-        if not encoding:
-            _refuse_garbled(languages, spelling)
+        return _read(Path(corpus), encoding, spelling)
     except InputError as error:
         raise error.at(corpus) from None
-    for name, counts in languages.items():
-        if not counts or not isfinite(sum(counts.values())):
-            whose = f"the counts of {name}" if name else "the counts"
-            raise InputError(f"{whose} add up to nothing, or to too much. Correct them.", corpus)
-    return languages
 
 
 def _given(corpus: Iterable[str] | Mapping[str, float], spelling: Spelling) -> Counts:
-    counts: Counts = defaultdict(float)
+    """The counts of forms that were given in Python."""
+    code_of: dict[str, int] = {}
+    codes, counts = [], []
     for form, count in corpus.items() if isinstance(corpus, Mapping) else ((form, 1) for form in corpus):
         number = float(count) if isinstance(count, Real) else -1
         if not (isinstance(form, str) and form.strip() and 0 <= number < 1e300):
@@ -60,101 +66,182 @@ def _given(corpus: Iterable[str] | Mapping[str, float], spelling: Spelling) -> C
                 f"{form!r} with the count {count!r} is not a form with a count of 0 or more. "
                 "Give one language's forms as strings, like ['S V O'] or {'S V O': 12}."
             )
-        counts[spelling(tidy(form))] += number
-    if not any(counts.values()):
+        codes.append(code_of.setdefault(spelling(tidy(form)), len(code_of)))
+        counts.append(number)
+    if not any(counts):
         raise InputError("there are no observed forms. Give at least one.")
-    return {form: count for form, count in counts.items() if count}
+    return _tally(Column(list(code_of), np.array(codes)), np.array(counts))
 
 
-def _read(layout: Layout, spelling: Spelling) -> dict[str, Counts]:
-    sheet = read_sheet(layout.grid, layout.skip, layout.width, layout.used, layout.header)
-    sheet = _without_total(sheet, layout)
-    empty = "0" * (len(layout.counts) > 1)  # a gap in one of several languages
-    counts = [sheet.numbers(k, "count", empty) for k in layout.counts] or [np.ones(int(sheet.kept.sum()))]
-    forms = [_forms(sheet, layout, k) for k in layout.forms]
-    if layout.width == 1:
-        forms[0], counts[0] = _split_counts(forms[0], spelling)
-    for column in forms:
-        _refuse_prose(sheet, column, spelling, bare=layout.width == 1 and not layout.header)
-    forms = [column.renamed(map(spelling, column.values)) for column in forms]
+def _read(path: Path, encoding: str | None, spelling: Spelling) -> dict[str, Counts]:
+    """Read the grid that looks most like a corpus, check it, and report how it was read."""
+    grids = grids_of(path, encoding, ("", "\t", ";", ","))
+    if praat.is_praat(grids[0]):
+        grids = [praat.PairDistribution(grids[0].source, grids[0])]
+        next(grids[0].rows())  # raises if this is another of Praat's objects
+    grid = max(grids, key=lambda grid: signs_of_forms(grid, spelling))
+    left_out = grid.left_out([other for other in grids if signs_of_forms(other, spelling)] or grids)
+    layout = layout_of(grid, spelling)
+    blank = layout.unassigned(None)  # a column without a role must be empty
+    sheet = read_sheet(grid, layout.start, layout.width, layout.used + blank, layout.header)
+    for k in blank:
+        if value := next(filter(None, sheet.columns[k].values), None):
+            remedy = "In a header, call it language or count, or notes to pass it over."
+            problem = f"it is not clear what {column_name(layout.header, k)} holds, such as {value!r}."
+            raise sheet.error_at(f"{problem} {remedy}", k, value)
+    if layout.is_tableau:
+        sheet = _candidates(sheet, layout)
+        left_out.append("the rows without a chance")
+    if _ends_with_total(sheet, layout):
+        left_out.append(f"the total on line {sheet.lines[-1]}")
+        sheet = sheet.without(sheet.lines == sheet.lines[-1])
+    languages = _languages(sheet, layout, spelling)
+    for name, counts in languages.items():
+        _check_language(name, counts, spelling, guessed_encoding=not encoding)
+    unread = [column_name(layout.header, k) for k in range(layout.width) if k not in layout.used + blank]
+    report(grid, _reading(layout, list(languages)), layout.titles, unread + left_out)
+    return languages
+
+
+def _candidates(sheet: Sheet, layout: Layout) -> Sheet:
+    """The rows of tableaux that give a surface form and its chance, without those of hidden structures."""
+    if not layout.counts:
+        raise InputError("these tableaux do not say which candidates occur. Add a column p.")
+    sheet = sheet.without(sheet.columns[layout.counts[0]].holding([""]))
+    if not len(sheet):
+        raise InputError("no candidate has a chance. Fill in the column p.")
+    keys = [sheet.columns[k] for k in layout.language + layout.forms]
+    repeated = np.diff(combinations(keys)[1], prepend=-1) == 0
+    if (repeated := repeated & (sheet.numbers(layout.counts[0], "count") > 0)).any():
+        problem = "this repeats the surface form above, so its chance may be meant once or twice."
+        raise sheet.error(
+            f"{problem} Give the whole chance on the form's first row only.", layout.forms[0], repeated
+        )
+    return sheet
+
+
+def _ends_with_total(sheet: Sheet, layout: Layout) -> bool:
+    """Whether the last row is labelled as the sum of the counts."""
+    cells = [column.values[column.codes[-1]] for k, column in sheet.columns.items() if k not in layout.counts]
+    labels = {cell.casefold().rstrip(":") for cell in cells if cell}
+    return bool(layout.counts) and len(sheet) > 1 and labels in ({"total"}, {"sum"})
+
+
+def _languages(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, Counts]:
+    """The counts of each language in a sheet. This completes the layout with what only all the rows show."""
+    counts = [sheet.numbers(k, "count", gaps=len(layout.counts) > 1) for k in layout.counts]
+    counts = counts or [np.ones(len(sheet))]
+    forms = []
+    for k in layout.forms:
+        column = sheet.forms(k, gaps=len(layout.forms) > 1)
+        if layout.force:
+            column = joined(sheet.text(layout.force[0], "the force"), column)
+        if layout.width == 1 and (counted := _split_counts(sheet, spelling)):
+            column, counts[0] = counted
+            layout.counts = [k]
+        _check_forms(sheet, k, column, spelling, is_bare_list=layout.width == 1 and not layout.header)
+        forms.append(column.renamed(map(spelling, column.values)))
+    if layout.is_colag and not colag.numbers_are_grammars(sheet, forms[0], bool(layout.counts)):
+        layout.language = []
     if len(forms) > 1:
         return {layout.header[k]: _tally(f, counts[0]) for k, f in zip(layout.forms, forms, strict=True)}
     if len(counts) > 1:
         return {layout.header[k]: _tally(forms[0], c) for k, c in zip(layout.counts, counts, strict=True)}
-    if not layout.language:
-        return {"": _tally(forms[0], counts[0])}
-    return _by_language(sheet.named(layout.language[0], "language"), forms[0], counts[0])
+    if layout.language:
+        return _tally_by_language(sheet.names(layout.language[0], "the language"), forms[0], counts[0])
+    return {"": _tally(forms[0], counts[0])}
 
 
-def _without_total(sheet: Sheet, layout: Layout) -> Sheet:
-    """A last row that is labelled as the total is not a form."""
-    last = {k: column.values[column.codes[-1]].casefold() for k, column in sheet.columns.items()}
-    labels = {text.rstrip(":") for k, text in last.items() if k not in layout.counts} - {""}
-    if not layout.counts or labels not in ({"total"}, {"sum"}) or sheet.kept.sum() == 1:
-        return sheet
-    notice("the last row is taken as a total, and not as a form.", sheet.grid.path)
-    return sheet.without(np.arange(sheet.kept.sum()) == sheet.kept.sum() - 1)
+def _split_counts(sheet: Sheet, spelling: Spelling) -> tuple[Column, Floats] | None:
+    """The forms and counts of a list, if every line has a number at the same end and no token is a number."""
+    lines = sheet.columns[0]
+    if any(map(str.isdecimal, spelling.tokens)):
+        return None
+    for pattern in (_COUNT_FIRST, _COUNT_LAST):
+        matches = list(filter(None, map(pattern.fullmatch, lines.values)))
+        if len(matches) == len(lines.values):
+            head = [matches[code] for code in lines.codes[:HEAD]]
+            numbers, forms = [match["count"] for match in head], [match["form"] for match in head]
+            if problem := numbering(numbers, forms, leading=pattern is _COUNT_FIRST):
+                raise sheet.error_at(problem, 0, lines.values[0])
+            counts = np.array([float(match["count"]) for match in matches])
+            return lines.renamed(match["form"] for match in matches), counts[lines.codes]
+    return None
 
 
-def _forms(sheet: Sheet, layout: Layout, k: int) -> Column:
-    """A column of forms. It may have gaps if it is one of several."""
-    column = sheet.text(k, "the form is empty. Fill it in, or delete the row." * (len(layout.forms) == 1))
-    within("forms", len(column.values))
-    return joined(sheet.text(layout.force[0], ""), column) if layout.force else column
-
-
-def _refuse_prose(sheet: Sheet, forms: Column, spelling: Spelling, bare: bool) -> None:
-    """Refuse what would pass for a foreign form: punctuation, or in a `bare` list a title or a number."""
-    for k, text in enumerate(forms.values):
+def _check_forms(sheet: Sheet, k: int, forms: Column, spelling: Spelling, is_bare_list: bool) -> None:
+    """Refuse what would pass for a foreign form: a heading, punctuation, or in a bare list a title."""
+    for text in forms.values:
         if text in spelling.space.form_index or spelling.resembles(text):
             continue
-        odd = [token for token in text.split() if token not in spelling.tokens]
-        if marked := [token for token in odd if token.strip("*?#.,:;!") in spelling.tokens]:
+        unknown = spelling.unknown_tokens(text)
+        marked = [token for token in unknown if token.strip("*?#.,:;!") in spelling.tokens]
+        has_stray_symbol = not all(any(map(str.isalpha, token)) for token in unknown)
+        if marked:
             problem = (
                 f"the space has no token {marked[0]!r}. Remove the mark, or the row if it is not observed."
             )
-            raise sheet.error(problem, forms.codes == k)
-        wordless = not all(any(map(str.isalpha, token)) for token in odd)
-        if bare and (wordless or 2 * len(odd) > len(text.split())):
-            raise sheet.error(
+        elif role_of(text) == "form":
+            problem = f"the heading {text!r} stands among the forms. Keep one header, at the top."
+        elif is_bare_list and (has_stray_symbol or 2 * len(unknown) > len(text.split())):
+            problem = (
                 f"{text[:80]!r} is unlike the space's forms, such as {spelling.space.forms[0]!r}. Delete any "
-                "title, comment or numbering. If it is a form, put the heading form above the list.",
-                forms.codes == k,
+                "title, comment or numbering. If it is a form, put the heading form above the list."
             )
+        else:
+            continue
+        raise sheet.error(problem, k, forms.holding([text]))
 
 
-def _refuse_garbled(languages: dict[str, Counts], spelling: Spelling) -> None:
-    """A code page is a guess, and a wrong one would make good forms look foreign."""
-    forms = {form for counts in languages.values() for form in counts if not form.isascii()}
-    for token in sorted({token for form in forms for token in form.split()}):
-        if twin := spelling.garbled(token):
+def _check_language(name: str, counts: Counts, spelling: Spelling, guessed_encoding: bool) -> None:
+    """Refuse a language that has no counts, or whose forms are in another notation or code page."""
+    whose = f" of {name}" if name else ""
+    if not counts or not isfinite(sum(counts.values())):
+        raise InputError(f"the counts{whose} add up to nothing, or to too much. Correct them.")
+    foreign = [
+        form for form in counts if form not in spelling.space.form_index and not spelling.resembles(form)
+    ]
+    tokens = sorted({token for form in foreign for token in spelling.unknown_tokens(form)})
+    for token in tokens:
+        if guessed_encoding and (twin := spelling.garbled(token)):
             raise InputError(
                 f"the token {token!r} is the space's {twin!r} in another code page. Save both as UTF-8, "
                 "or name the code page, such as --encoding cp1250."
             )
-
-
-def _split_counts(lines: Column, spelling: Spelling) -> tuple[Column, Floats]:
-    """A list's forms and counts, if every line has a number at one end and no token is a number."""
-    for pattern in [] if any(map(str.isdecimal, spelling.tokens)) else _COUNTED:
-        if all(map(pattern.fullmatch, lines.values)):
-            parts = [match for match in map(pattern.fullmatch, lines.values) if match]
-            counts = np.array([float(match["count"]) for match in parts])
-            refuse_numbering([parts[k]["count"] for k in lines.codes[:HEAD]], leading=pattern is _COUNTED[0])
-            return lines.renamed(match["form"] for match in parts), counts[lines.codes]
-    return lines, np.ones(len(lines.codes))
+    unknown = [form for form in foreign if 2 * len(spelling.unknown_tokens(form)) >= len(form.split())]
+    if 2 * len(unknown) > len(counts):
+        raise InputError(
+            f"most forms{whose} are made of tokens that the space lacks: {listed(tokens)}. Spell them as the "
+            f"space does, like {spelling.space.forms[-1]!r}. Letter case matters in a token."
+        )
 
 
 def _tally(forms: Column, counts: Floats) -> Counts:
-    totals = np.bincount(forms.codes, counts, len(forms.values)).tolist()
+    """The total count of each form that occurs."""
+    totals = decimal_sums(forms.codes.astype(np.intp), counts).tolist()
     return {form: total for form, total in zip(forms.values, totals, strict=True) if form and total}
 
 
-def _by_language(names: Column, forms: Column, counts: Floats) -> dict[str, Counts]:
+def _tally_by_language(names: Column, forms: Column, counts: Floats) -> dict[str, Counts]:
+    """The total count of each form that occurs, in each language."""
     languages: dict[str, Counts] = {name: {} for name in names.values}
-    rows, pair = combinations([names, forms])
-    totals = np.bincount(pair, counts)
-    for row, total in sorted(zip(rows.tolist(), totals.tolist(), strict=True)):
+    first_rows, pair = combinations([names, forms])
+    for row, total in sorted(zip(first_rows.tolist(), decimal_sums(pair, counts).tolist(), strict=True)):
         if total:
             languages[names.values[names.codes[row]]][forms.values[forms.codes[row]]] = total
     return languages
+
+
+def _reading(layout: Layout, languages: list[str]) -> str:
+    """The words that say which columns gave the forms, the counts and the languages."""
+
+    def named(columns: list[int]) -> str:
+        return listed([column_name(layout.header, k) for k in columns], 3)
+
+    counts = f"counts from {named(layout.counts)}" if layout.counts else "each row counts once"
+    parts = [f"read forms from {named(layout.force + layout.forms)}", counts]
+    if layout.language:
+        parts.append(f"languages from {named(layout.language)} ({listed(languages, 3)})")
+    elif len(languages) > 1:
+        parts.append(f"each of those {len(languages):,} columns is a language")
+    return "; ".join(parts)

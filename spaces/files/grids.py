@@ -4,119 +4,124 @@ A file can be seen as several *grids*: a text file as one for each separator, an
 each worksheet. A reader picks the grid whose first rows make sense to it.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+import csv
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, islice, zip_longest
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.cells import cleaned
 from learnability.spaces.files.text import Source
+from learnability.spaces.limits import LIMITS, within
 
-HEAD = 200  # rows among which a header is looked for
-
-Codes: TypeAlias = NDArray[np.integer]
-
-
-class Column(NamedTuple):
-    """Row `r` holds `values[codes[r]]`."""
-
-    values: list[str]
-    codes: Codes
-
-    def where(self, chosen: Sequence[bool]) -> Mask:
-        """The rows whose value is chosen."""
-        return np.array(chosen, np.bool_)[self.codes] if any(chosen) else np.zeros(len(self.codes), np.bool_)
-
-    def only(self, rows: Mask) -> "Column":
-        """These rows, without the values that are then unused."""
-        codes = self.codes[rows]
-        used = np.bincount(codes, minlength=len(self.values)) > 0
-        values = [value for value, kept in zip(self.values, used.tolist(), strict=True) if kept]
-        return Column(values, (np.cumsum(used) - 1).astype(codes.dtype)[codes])
-
-    def renamed(self, names: Iterable[str]) -> "Column":
-        """With a new name for each value. Values that get the same name become one."""
-        values, renumbered = _encoded(names)
-        codes = (
-            self.codes if len(values) == len(renumbered) else renumbered.astype(self.codes.dtype)[self.codes]
-        )
-        return Column(values, codes)
+HEAD = 200  # the number of rows among which a header is looked for
+BAD_QUOTE = (
+    "a cell that begins with a quotation mark must end with one, and be under 131,072 characters. "
+    'To begin a form with ", write it like """ta ta".'
+)
 
 
 class Row(NamedTuple):
-    """A row that is not empty."""
+    """One of a grid's first rows: the line on which it begins, and its cleaned cells."""
 
-    line: int  # where it begins
+    line: int
     cells: list[str]
 
+    @property
+    def filled(self) -> int:
+        """The number of cells that are not empty."""
+        return sum(map(bool, self.cells))
 
-class Irregular(Exception):
-    """The quick reader has met something that it leaves to the careful one."""
+    def cell(self, k: int) -> str:
+        """The cell in column `k`, which is empty past the end of the row."""
+        return self.cells[k] if k < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
-class Grid:
+class Grid(ABC):
     """One way to see a file as rows."""
 
     source: Source
-    name: str  # the separator, or the worksheet's title
 
     @property
     def path(self) -> Path:
-        """The file."""
+        """The file's path."""
         return self.source.path
 
-    def rows(self) -> Iterator[Row]:
-        """The rows that have something in them, as they were saved."""
-        raise NotImplementedError
+    @abstractmethod
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The first line and the cells, as they were saved, of each row that has something in it."""
 
     def point_is_decimal(self, cells: Sequence[str], what: str) -> bool:
-        """Whether `1.200` can only mean 1.2, among these weights or counts."""
-        raise NotImplementedError
+        """Whether `1.200` can only mean 1.2 among these cells, each of which is a weight or a count."""
+        return True
+
+    def line_of(self, line: int, k: int) -> int:
+        """The line of the cell in column `k` of the row that begins on `line`."""
+        return line
+
+    def left_out(self, candidates: Sequence["Grid"]) -> list[str]:
+        """Name the parts of the file outside this grid. Fail if another of the `candidates` is one."""
+        return []
 
     @cached_property
     def head(self) -> list[Row]:
-        """The first rows, cleaned and without empty cells on the right. They stop short of any fault."""
+        """The first rows, without empty cells on the right. They stop short of any fault."""
         rows = []
         try:
-            for row in islice(self.rows(), HEAD):
-                cells = [cleaned(cell) for cell in row.cells]
-                width = max((k + 1 for k, cell in enumerate(cells) if cell), default=0)
-                rows.append(Row(row.line, cells[:width]))
-        except InputError as error:  # it may only mean that this is the wrong separator
-            if isinstance(error, LimitError):
-                raise
+            for line, saved in islice(self.rows(), HEAD):
+                cells = [cleaned(cell).replace("\n", " ") for cell in saved]
+                while cells and not cells[-1]:
+                    cells.pop()
+                rows.append(Row(line, cells))
+        except LimitError:
+            raise
+        except InputError:
+            pass  # this may only be the wrong separator; if not, reading the whole grid raises it again
         return rows
 
-    def pieces(self, skip: int, width: int, keep: Sequence[int]) -> Iterator[list[Column]]:
-        """Columns `keep`, a few thousand rows at a time, of the rows after the first `skip`."""
-        rows = islice(self.rows(), skip, None)
-        while chunk := list(islice(rows, 1 + 2**16 // width)):
-            columns = list(zip_longest(*(row.cells for row in chunk), fillvalue=""))
-            if "".join(map("".join, columns[width:])).strip():
-                line = next(row.line for row in chunk if "".join(row.cells[width:]).strip())
-                raise InputError(
-                    f"this row has more cells than the table's {width}. Put quotes round a cell that holds "
-                    "the separator, such as a decimal comma, and give every column a name.",
-                    self.path,
-                    line,
-                )
-            yield [_encoded(columns[k] if k < len(columns) else [""] * len(chunk)) for k in keep]
 
-    def quick_pieces(self, skip: int, width: int, keep: Sequence[int]) -> Iterator[list[Column]]:
-        """The same as `pieces`, but sooner, unless it raises `Irregular`."""
-        return self.pieces(skip, width, keep)
+@dataclass(frozen=True)
+class Delimited(Grid):
+    """A text file that is cut at a separator. If the separator is empty, each line is one cell."""
 
+    separator: str
+    encoding: str
 
-def _encoded(cells: Iterable[str]) -> Column:
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(numbers.__getitem__, cells), np.int32)
-    return Column(list(numbers), codes)
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        with self.source.text(self.encoding) as file:
+            if not self.separator:
+                yield from ((line, [text.strip()]) for line, text in enumerate(file, 1) if text.strip())
+                return
+            padded = re.compile(rf'("(?:[^"]|"")*+")(?: +(?={self.separator}|$))?')  # spaces after a quote
+            lines = (padded.sub(r"\1", text) if '" ' in text else text for text in file)
+            reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
+            line, max_columns = 1, LIMITS["columns"]
+            try:
+                for cells in reader:
+                    if len(cells) > max_columns:
+                        within("columns", len(cells), "Check the line ends.", self.path, line)
+                    if reader.line_num > line and self._swallows_a_row(cells):
+                        raise csv.Error
+                    if any(map(str.strip, cells)):
+                        yield line, cells
+                    line = reader.line_num + 1
+            except csv.Error:
+                raise InputError(BAD_QUOTE, self.path, line) from None
+
+    def _swallows_a_row(self, cells: list[str]) -> bool:
+        """Whether a cell of several lines has a row's worth of separators, as after a stray quote."""
+        return any("\n" in cell.strip() and cell.count(self.separator) >= len(cells) - 1 for cell in cells)
+
+    def point_is_decimal(self, cells: Sequence[str], what: str) -> bool:
+        # Tabs and semicolons are what countries with a decimal comma save, and 1.2 is an odd count.
+        return self.separator == "," and what == "weight" and "," not in "".join(cells)
+
+    def line_of(self, line: int, k: int) -> int:
+        cells = next(cells for first_line, cells in self.rows() if first_line == line)
+        return line + sum(cell.count("\n") for cell in cells[:k])

@@ -8,7 +8,7 @@ from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
 
 _SYLLABLE = re.compile("[LHC][012]?")
-_STRESSED_WORD = re.compile(r"[\[/|]?[ .()]*+(?:[LHC][012]?[ .()]*+)++[\]/|]?")
+_STRESSED_WORD = re.compile(r"[\[/|]?[-. ()]*+(?:[LHC][012]?[-. ()]*+)++[\]/|]?")
 _PAGES = [f"cp{n}" for n in (874, 932, 936, 949, 950, *range(1250, 1259))] + ["gb18030", "mac-roman"]
 
 
@@ -32,10 +32,10 @@ class Spelling:
     @cached_property
     def unstressed(self) -> str:
         """What marks a syllable without stress."""
-        return "0" * any(token.endswith("0") for token in self.tokens)
+        return "0" if any(token.endswith("0") for token in self.tokens) else ""
 
     def __call__(self, text: str) -> str:
-        """The form that a cleaned cell spells. Brackets round a stressed word, and round its feet, go.
+        """The form that a cleaned cell spells. The brackets and hyphens of a stressed word go.
 
         >>> from learnability.spaces import load_space
         >>> Spelling(load_space("stress-one-level:syllables=2"))("[(L1 H) L2]")
@@ -52,13 +52,17 @@ class Spelling:
             return len(text) > 1 and bool(_STRESSED_WORD.fullmatch(text))  # `C` may name a language
         return bool(text) and self.tokens.issuperset(text.split())
 
+    def unknown_tokens(self, text: str) -> list[str]:
+        """The tokens of a form that the space does not use."""
+        return [token for token in text.split() if token not in self.tokens]
+
     def garbled(self, token: str) -> str | None:
         """The space's token that a foreign one would be, had either file been read in a wrong code page."""
-        twins = [] if token in self.tokens else map(self._saved_as.get, _saved(token))
-        return next(filter(None, twins), None)
+        return next(filter(None, map(self._saved_as.get, _saved(token))), None)
 
     @cached_property
     def _saved_as(self) -> dict[bytes, str]:
+        """The space's tokens, by their bytes in each code page."""
         return {saved: token for token in sorted(self.tokens) for saved in _saved(token)}
 
     def is_shape(self, text: str) -> bool:

@@ -2,126 +2,289 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from shlex import quote
+from typing import TypeAlias
 
 import numpy as np
 
 from learnability.spaces.building import from_pairs
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files import cells
-from learnability.spaces.files.columns import Sheet, combinations, only_worksheet, read_sheet, views
+from learnability.spaces.files.colag import read_colag
+from learnability.spaces.files.columns import (
+    Column,
+    Sheet,
+    column_name,
+    combinations,
+    determines,
+    grids_of,
+    listed,
+    read_sheet,
+    report,
+)
+from learnability.spaces.files.doubts import doubtful_columns, doubtful_values
 from learnability.spaces.files.grids import Grid, Row
+from learnability.spaces.files.headings import role_of, singular
 from learnability.spaces.files.sheets import Cell, as_text, separator_of, write_lines, write_rows
 from learnability.spaces.files.text import notice
-from learnability.spaces.grammars import Parameters
+from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space, Unlisted
 
 FORM, WEIGHT = "form", "weight"
-# Columns that are not read, and names that are too often meant as a label or a weight to be a parameter's.
-NOTES = ["note", "notes", "comment", "comments", "remark", "remarks", "gloss", "example", "translation"]
-LABELS = ["language", "grammar", "id", "name", "no.", "#", "source"]
-COUNTS = ["weights", "count", "counts", "frequency", "freq", "probability"]
 FORMATS = ("table", "colag")
-_LIST = re.compile("[,;\n]")
+LABELS = {"language", "lang", "grammar", "name", "id", "no.", "#"}  # headings of names for grammars or rows
+# Headings that are too often something else to be taken for a parameter's, and what they could hold.
+SUSPECTS = {
+    **dict.fromkeys(["weight", "wt", "count", "frequency", "freq", "probability", "prob"], "weights"),
+    **dict.fromkeys(["source", "grammatical", "attested", "judgement", "judgment"], "remarks on the forms"),
+}
+# The columns that `--parameters` names, each with the values that it lists for the column, if any.
+Declared: TypeAlias = Mapping[str, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The positions of a table's columns, by what they hold. Any other column is passed over."""
+
+    header: Row
+    form: int
+    weight: int | None
+    parameters: dict[str, int]
+    labels: list[int]
 
 
 def read_table(
-    path: Path, *, encoding: str | None = None, format: str | None = None, parameters: Sequence[str] = ()
+    path: Path,
+    *,
+    encoding: str | None = None,
+    format: str | None = None,
+    declared: Declared | None = None,
+    in_product: bool = False,
 ) -> Space:
-    """The space that a table lists. With `format="colag"`, the table is one of the CoLAG lab's."""
+    """The space that a table lists. With `format="colag"`, the table is one of the CoLAG lab's.
+
+    In a product of spaces, some of the `declared` columns may belong to the other tables.
+    """
     if format not in (None, *FORMATS):
         raise unknown_name("format", str(format), FORMATS)
     try:
         if format == "colag":
-            from learnability.spaces.files.colag import read_colag
-
             return read_colag(path, encoding)
-        return _space(*_below_header(views(path, encoding)), parameters)
+        return _read(grids_of(path, encoding), declared or {}, in_product)
     except InputError as error:
         raise error.at(path) from None
 
 
-def _below_header(grids: Sequence[Grid]) -> tuple[Sheet, Row]:
-    """The header is the widest row that has a cell `form`, and the first of those."""
+def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
+    """Read the grid that has a header, check it, and report how it was read."""
+    grid, position, left_out = _find_header(grids)
+    header, titles = grid.head[position], grid.head[:position]
+    if in_product:
+        headings = {heading.casefold() for heading in header.cells}
+        declared = {name: values for name, values in declared.items() if name.casefold() in headings}
+    try:
+        roles = _assign_roles(header, declared)
+    except InputError as error:
+        raise error.at(grid.path, header.line) from None
+    used = [roles.form, *roles.parameters.values()]
+    if roles.weight is not None:
+        used.append(roles.weight)
+    unnamed = [k for k, name in enumerate(header.cells) if not name]
+    sheet = read_sheet(grid, position + 1, len(header.cells), [*used, *roles.labels, *unnamed], header.cells)
+    blank = [k for k in unnamed if sheet.columns[k].values == [""]]
+    if not declared and (stray := sorted(set(unnamed) - set(blank))):
+        problem = f"column {stray[0] + 1} has no name. Name it, or give {_option(roles.parameters)}."
+        raise InputError(problem, grid.path, header.line)
+    _check_titles(titles, sheet, roles)
+    space = _space(sheet, roles)
+    _check_values(space, sheet, roles, declared)
+    if not declared and (doubts := doubtful_columns(space)):
+        raise InputError(_doubt_message(doubts, list(space.parameters)), grid.path, header.line)
+    values = [f"{name} ({listed(values)})" for name, values in space.parameters.items()]
+    reading = f"read {len(space):,} {'grammar' if len(space) == 1 else 'grammars'} of {listed(values, 30)}"
+    if roles.weight is not None:
+        reading += ", with weights"
+    unread = [column_name(header.cells, k) for k in range(len(header.cells)) if k not in used + blank]
+    report(grid, reading, titles, unread + left_out)
+    return space
+
+
+def _find_header(grids: Sequence[Grid]) -> tuple[Grid, int, list[str]]:
+    """The grid and position of the first widest row with a cell `form`, and what that grid leaves out."""
     found = [
-        (grid, position, row)
+        (grid, position)
         for grid in grids
         for position, row in enumerate(grid.head)
         if FORM in map(str.casefold, row.cells)
     ]
     if not found:
-        first = max((grid.head[0] for grid in grids), key=lambda row: len(row.cells))
-        lab = " For the CoLAG lab's files, give --format colag." * "".join(first.cells[:1]).isdecimal()
-        remedy = f"Add a header that names each parameter, and one column {FORM}.{lab}"
+        first = max((grid.head[0] for grid in grids), key=lambda row: row.filled)
+        remedy = f"Add a header that names each parameter, and one column {FORM}."
+        if first.cell(0).isdecimal():
+            remedy += " For the CoLAG lab's files, give --format colag."
         raise InputError(f"no column is called {FORM!r}. {remedy}", grids[0].path, first.line)
-    only_worksheet(list(dict.fromkeys(grid for grid, _, _ in found)))
-    grid, position, header = max(found, key=lambda place: sum(map(bool, place[2].cells)))
+    grid, position = max(found, key=lambda place: place[0].head[place[1]].filled)
+    return grid, position, grid.left_out([candidate for candidate, _ in found])
+
+
+def _assign_roles(header: Row, declared: Declared) -> Roles:
+    """Decide from the headings, or from `--parameters`, what each column holds."""
     for name, times in Counter(name.casefold() for name in header.cells if name).items():
-        if problem := f"two columns are called {name!r}. Rename one." if times > 1 else cells.fault(name):
-            raise InputError(problem, grid.path, header.line)
-    width = len(header.cells)
-    return read_sheet(grid, position + 1, width, range(width), header.cells), header
-
-
-def _space(sheet: Sheet, header: Row, chosen: Sequence[str]) -> Space:
-    path, keys = sheet.grid.path, [name.casefold() for name in header.cells]
-    for k, key in enumerate(keys):
-        if not key and sheet.columns[k].values != [""]:
-            raise InputError(f"column {k + 1} has no name. Name it, or delete the column.", path, header.line)
-    parameters = {
-        name: sheet.named(k, name, parameter=True)
-        for k, name in enumerate(header.cells)
-        if keys[k] not in ("", FORM, WEIGHT, *NOTES) and (not chosen or keys[k] in map(str.casefold, chosen))
-    }
+        if times > 1:
+            raise InputError(f"two columns are called {name!r}. Rename one.")
     for name in header.cells:
-        if name.casefold() in NOTES:
-            notice(f"the column {name!r} is taken as notes, and not as a parameter.", path)
-        elif name in parameters and len(parameters[name].values) == 1:
-            notice(f"the parameter {name} has only one value, {parameters[name].values[0]!r}.", path)
+        if problem := cells.fault(name):
+            raise InputError(problem)
+    position = {name.casefold(): k for k, name in enumerate(header.cells) if name}
+    form = position.pop(FORM)
+    if declared:
+        choices = [header.cells[k] for k in position.values()]
+        chosen = {spelled("column", name, choices) for name in declared}
+        parameters = {name: position.pop(name.casefold()) for name in choices if name in chosen}
+        return Roles(header, form, position.get(WEIGHT), parameters, [])
+    weight = position.pop(WEIGHT, None)
+    parameters = {header.cells[k]: k for name, k in position.items() if role_of(name) != "note"}
     if not parameters:
-        raise InputError("there is no parameter. Add a column for each, beside the forms.", path, header.line)
-    forms, form = sheet.text(keys.index(FORM), "the form is empty. Fill it in, or delete the row.")
-    within("forms", len(forms))
-    weights = sheet.numbers(keys.index(WEIGHT), "weight") if WEIGHT in keys else None
-    examples, grammar = combinations(list(parameters.values()))
-    within("grammars", len(examples), "If a column is not a parameter, delete it.")
-    if len(examples) == len(form) > 1:
-        _refuse_lists(sheet, keys.index(FORM))
-    settings = np.stack([column.codes[examples] for column in parameters.values()], axis=1).astype(np.intp)
+        raise InputError("there is no parameter. Add a column for each, beside the forms.")
+    if len(parameters) == 1:  # such as `language`, which then does no harm
+        return Roles(header, form, weight, parameters, [])
+    labels = [name for name in parameters if _is_label(name)]
+    names = [name for name in parameters if name not in labels]
+    doubts = {name: f"could hold {SUSPECTS[singular(name)]}" for name in names if singular(name) in SUSPECTS}
+    if doubts or not names:
+        doubts = doubts or {labels[0]: "could hold labels"}
+        raise InputError(_doubt_message(doubts, names or labels))
+    return Roles(
+        header, form, weight, {name: parameters[name] for name in names}, [parameters[n] for n in labels]
+    )
+
+
+def _is_label(heading: str) -> bool:
+    """Whether a heading is that of names for the grammars, or of numbers for the rows."""
+    return singular(heading) in LABELS or role_of(heading) == "language"
+
+
+def _option(names: Iterable[str]) -> str:
+    """The `--parameters` option that declares these columns, as it is typed in a shell."""
+    return f"--parameters {quote(','.join(names))}"
+
+
+def _doubt_message(doubts: Mapping[str, str], names: Sequence[str]) -> str:
+    """The error for columns that may not be parameters, with the option that settles it either way."""
+    name, reason = next(iter(doubts.items()))
+    others = [other for other in names if other not in doubts] or ["NAMES"]
+    return (
+        f"the column {name!r} {reason}. To pass it over, give {_option(others)}. If it holds weights, call "
+        f"it {WEIGHT}. If it is a parameter, give {_option(n for n in names if n in (name, *others))}."
+    )
+
+
+def _check_titles(titles: Sequence[Row], sheet: Sheet, roles: Roles) -> None:
+    """Refuse a row above the header that is full, or that has a form or a value of the table in place."""
+    needed = [roles.form, *roles.parameters.values()]
+    for row in titles:
+        is_full = all(row.cell(k) for k in needed)
+        if is_full or (
+            row.filled > 1 and any(row.cell(k) in sheet.columns[k].values for k in needed if row.cell(k))
+        ):
+            problem = f"this looks like a row of the table, but the header is on line {roles.header.line}."
+            raise InputError(
+                f"{problem} Move the header to the top, or delete this row.", sheet.grid.path, row.line
+            )
+
+
+def _space(sheet: Sheet, roles: Roles) -> Space:
+    """The space that a sheet lists."""
+    parameters = {name: _values(sheet, roles, name) for name in roles.parameters}
+    forms = sheet.forms(roles.form)
+    weights = None if roles.weight is None else sheet.numbers(roles.weight, "weight")
+    first_rows, grammar = combinations(list(parameters.values()))
+    within("grammars", len(first_rows), "If a column is not a parameter, leave it out of --parameters.")
+    if form := _list_of_forms(forms.values, one_each=len(first_rows) == len(sheet) > 1):
+        problem = f"{form[:80]!r} looks like several forms. Give each form a row of its own."
+        raise sheet.error_at(problem, roles.form, form)
+    for k in roles.labels:
+        _check_label(sheet, roles, k, list(parameters.values()))
+    settings = np.stack([column.codes[first_rows] for column in parameters.values()], axis=1).astype(np.intp)
     values = {name: column.values for name, column in parameters.items()}
-    if not chosen and (doubt := _doubt(values, len(examples))):
-        raise InputError(doubt, path, header.line)
-    if len(examples) == len(form) > 4 and len(parameters) > 1:
-        notice("every row is a grammar of its own. If a column is not a parameter, delete it.", path)
-    return from_pairs(values, settings, forms, grammar, form.astype(np.intp), weights, name=path.name)
+    form_numbers = forms.codes.astype(np.intp)
+    return from_pairs(
+        values, settings, forms.values, grammar, form_numbers, weights, name=sheet.grid.path.name
+    )
 
 
-def _refuse_lists(sheet: Sheet, k: int) -> None:
-    """A table with one row for each grammar may have a whole language in each cell of column `k`."""
-    for row in islice(sheet.grid.rows(), sheet.skip, None):
-        if _LIST.search(cell := row.cells[k].strip() if k < len(row.cells) else ""):
-            problem = f"{cell[:80]!r} looks like several forms. Give each form a row of its own."
-            raise InputError(problem, sheet.grid.path, row.line)
+def _values(sheet: Sheet, roles: Roles, name: str) -> Column:
+    """The column of one parameter."""
+    k = roles.parameters[name]
+    typed = sheet.columns[k].values
+    if "" in typed:
+        remedy = "Give every row a value"
+        if others := [other for other in roles.parameters if other != name]:
+            remedy += f", or pass the column over with {_option(others)}"
+        raise sheet.error_at(f"{name} is empty in this row. {remedy}.", k, "")
+    column = sheet.names(k, name)
+    if len(column.values) == 1 < len(typed):
+        other = next(value for value in typed if value != column.values[0])
+        problem = f"{column.values[0]!r} and {other!r} differ only in case, which leaves {name} one value."
+        raise sheet.error_at(f"{problem} Spell them apart, or alike.", k, other)
+    return column
 
 
-def _doubt(parameters: Parameters, grammars: int) -> str | None:
-    """Why a column may not be a parameter. Taken for one, it would leave the grammars without neighbours."""
-    for name, values in parameters.items() if len(parameters) > 1 else ():
-        if name.casefold() in COUNTS:
-            return (
-                f"the column {name!r} could hold weights. Call it weight, or rename it if it is a parameter."
-            )
-        if name.casefold() in LABELS:
-            return f"the column {name!r} could hold labels. Call it notes, or rename it if it is a parameter."
-        if len(values) == grammars > 4:
-            return (
-                f"the column {name!r} has another value for each grammar, as labels do. Call it notes, "
-                "or define the space in Python if it is a parameter."
-            )
+def _list_of_forms(forms: Sequence[str], one_each: bool) -> str | None:
+    """A form that may be a list: its parts are forms too, or the grammars have only `one_each`."""
+    known = set(forms)
+    for form in forms:
+        if ("," in form or ";" in form) and (one_each or known.issuperset(re.split(" ?[,;] ?", form))):
+            return form
     return None
+
+
+def _check_label(sheet: Sheet, roles: Roles, k: int, parameters: Sequence[Column]) -> None:
+    """Refuse a column of labels that tells apart rows of one grammar, unless it only numbers the rows."""
+    name, labels = roles.header.cells[k], sheet.columns[k]
+    if role_of(name) == "id" and len(labels.values) == len(sheet):
+        return
+    filled = ~labels.holding([""])
+    if not determines([column.only(filled) for column in parameters], labels.only(filled)):
+        doubt = {name: "could hold labels, but one grammar has several of them"}
+        raise InputError(_doubt_message(doubt, [name, *roles.parameters]), sheet.grid.path, roles.header.line)
+
+
+def _check_values(space: Space, sheet: Sheet, roles: Roles, declared: Declared) -> None:
+    """Refuse a value that `--parameters` does not list or, if it lists none, that may be a slip."""
+
+    def error(problem: str, name: str, value: str) -> InputError:
+        k = roles.parameters[name]
+        typed = next(text for text in sheet.columns[k].values if tidy(text) == value)
+        return sheet.error_at(f"in {name}, {value!r} {problem}", k, typed)
+
+    allowed = {
+        spelled("column", name, space.parameters): values for name, values in declared.items() if values
+    }
+    for name, values in allowed.items():
+        known = {value.casefold() for value in values}
+        for value in space.parameters[name]:
+            if value.casefold() not in known:
+                raise error("is not among the values that --parameters lists. Correct it.", name, value)
+    slips = [slip for slip in doubtful_values(space) if slip[0] not in allowed]
+    if slips:
+        name, slip, meant = slips[0]
+        option = _option(_declaration(space, {name, *allowed}))
+        raise error(
+            f"may be a slip for {meant!r}. Correct it or, if the two differ, give {option}.", name, slip
+        )
+
+
+def _declaration(space: Space, with_values: Collection[str]) -> list[str]:
+    """The items of a `--parameters` that names a space's parameters, and lists the values of some."""
+    return [
+        f"{name}={'/'.join(values)}" if name in with_values else name
+        for name, values in space.parameters.items()
+    ]
 
 
 def listed_for_table(space: Space | Unlisted) -> Space:
@@ -137,51 +300,55 @@ def listed_for_table(space: Space | Unlisted) -> Space:
 
 
 def write_table(space: Space, path: Path) -> None:
-    """Write a .csv, .tsv or .xlsx table that reads back as the same space."""
+    """Write a .csv, .tsv or .xlsx table that reads back as the same space, or says what option it needs."""
     separator = separator_of(path)
     texts = [*space.parameters, *(v for values in space.parameters.values() for v in values), *space.forms]
     _check_round_trip(space, texts)
-    header = [*space.parameters, FORM, *[WEIGHT] * (space.weights is not None)]
-    pairs = int(np.bitwise_count(space.classes).sum(axis=1) @ space.class_size)
-    within("grammar–form pairs", pairs, "Export a smaller space.")
+    header = [*space.parameters, FORM] if space.weights is None else [*space.parameters, FORM, WEIGHT]
+    grammars_per_form = np.bitwise_count(space.classes).sum(axis=1)[space.form_class]
+    rows = int(grammars_per_form.sum())
+    within("grammar–form pairs", rows, "Export a smaller space.")
     if separator:
-        within("bytes in a file", _least_size(space), "Export a smaller space.")
+        least_row_size = np.array([len(form) + 2 * len(space.parameters) + 2 for form in space.forms])
+        within("bytes in a file", int(grammars_per_form @ least_row_size), "Export a smaller space.")
         write_lines(path, _lines(space, header, separator), all(map(str.isascii, texts)))
     else:
-        within("rows in a worksheet", pairs + 1, "Write a .csv file instead.", path)
-        write_rows(path, header, (row for g in range(len(space)) for row in _rows(space, g)))
-
-
-def _least_size(space: Space) -> int:
-    """The bytes of the forms, and two for each other cell."""
-    lengths = np.array([len(form) + 2 * len(space.parameters) + 2 for form in space.forms])
-    return int(np.bitwise_count(space.classes).sum(axis=1)[space.form_class] @ lengths)
+        within("rows in a worksheet", rows + 1, "Write a .csv file instead.", path)
+        write_rows(path, header, _rows(space))
+    with_slips = {name for name, _, _ in doubtful_values(space)}
+    if with_slips or doubtful_columns(space):
+        notice(f"read this table with {_option(_declaration(space, with_slips))}.", path)
 
 
 def _check_round_trip(space: Space, texts: Sequence[str]) -> None:
-    if doubt := _doubt(space.parameters, len(space)):
-        raise InputError(f"a table of this space would not read back: {doubt}")
-    if len(space) > 1 and any(map(_LIST.search, space.forms)) and space.language_size.max() == 1:
-        raise InputError("a table would take a grammar's only form for a list. Spell it without , or ;.")
-    for names in [[FORM, WEIGHT, *NOTES, *space.parameters], *space.parameters.values()]:
-        folded: dict[str, str] = {}
+    """Refuse a space whose names or forms would mean something else in a table."""
+    for name in space.parameters:
+        is_reserved = len(space.parameters) > 1 and (_is_label(name) or singular(name) in SUSPECTS)
+        if is_reserved or role_of(name) == "note":
+            raise InputError(f"a table would not take a column {name!r} for a parameter. Rename it.")
+    if form := _list_of_forms(space.forms, one_each=len(space) > 1 and space.language_size.max() == 1):
+        raise InputError(f"a table would take {form[:80]!r} for a list of forms. Spell it without , or ;.")
+    for names in [[FORM, WEIGHT, *space.parameters], *space.parameters.values()]:
+        by_appearance: dict[str, str] = {}
         for name in names:
-            if (key := cells.look(name)) in folded:
-                raise InputError(f"a table would take {name!r} for {folded[key]!r}. Rename it.")
-            folded[key] = name
+            if (key := cells.appearance(name)) in by_appearance:
+                raise InputError(f"a table would take {name!r} for {by_appearance[key]!r}. Rename it.")
+            by_appearance[key] = name
     for text in texts:
         if cells.fault(text) or cells.cleaned(cells.escaped(text)) != text:
             raise InputError(f"{text!r} would not read back from a table. Spell it with visible characters.")
 
 
-def _rows(space: Space, g: int) -> Iterator[list[Cell]]:
-    values = list(space.grammar(g).values())
-    for form, weight in zip(space.language(g), space.form_weights(g).tolist(), strict=True):
-        yield [*values, form, *[weight] * (space.weights is not None)]
+def _rows(space: Space) -> Iterator[list[Cell]]:
+    """The rows of a space's table."""
+    for g in range(len(space)):
+        values = list(space.grammar(g).values())
+        for form, weight in zip(space.language(g), space.form_weights(g).tolist(), strict=True):
+            yield [*values, form] if space.weights is None else [*values, form, weight]
 
 
 def _lines(space: Space, header: Sequence[str], separator: str) -> Iterator[str]:
-    """The same rows as text, a grammar at a time. Each form is quoted only once."""
+    """The header and rows of a space's table as text, a grammar at a time. Each form is quoted only once."""
     yield as_text([header], separator)
     forms = np.array(as_text(([form] for form in space.forms), separator).split("\r\n"), object)
     for g in range(len(space)):

@@ -1,4 +1,4 @@
-"""The one place where a user's bytes become text."""
+"""The one place where a user's bytes become text: chardet names the encoding, and Python decodes it."""
 
 import codecs
 import logging
@@ -19,9 +19,9 @@ CODE_PAGES = ["cp1252", "cp932", "cp949", "gb18030"]
 REMEDY = "Save it as UTF-8 (“CSV UTF-8” in Excel), or name its code page, such as --encoding cp1250."
 
 
-def notice(message: str, path: Path) -> None:
+def notice(message: str, path: Path, level: int = logging.WARNING) -> None:
     """Tell the user how something in a file was taken."""
-    logging.getLogger("learnability").warning("%s: %s", path, message)
+    logging.getLogger("learnability").log(level, "%s: %s", path, message)
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Source:
 
     @staticmethod
     def of(path: Path) -> "Source":
-        """The file at `path`, which is noted as an input."""
+        """The file at `path`, which is noted as an input of the command."""
         if reading(path).is_file():
             return Source(path)
         with path.open("rb") as pipe:
@@ -41,58 +41,49 @@ class Source:
         within("bytes of text", len(held), "Save it as a file first.", path)
         return Source(path, held)
 
-    @property
-    def size(self) -> int:
-        """Its length in bytes."""
-        return self.path.stat().st_size if self.held is None else len(self.held)
-
     def binary(self) -> BinaryIO:
-        """Its bytes, from the start."""
+        """Open the file's bytes, from the start."""
         return self.path.open("rb") if self.held is None else BytesIO(self.held)
 
     @contextmanager
     def text(self, encoding: str) -> Iterator[TextIOWrapper]:
-        """Its text, from the start, without a byte-order mark, and with `\\n` for every line end."""
+        """Open the file's text, without a byte-order mark, and with `\\n` for every line end."""
         try:
             with TextIOWrapper(self.binary(), "utf-8-sig" if encoding == "utf-8" else encoding) as file:
                 yield file
         except UnicodeError as error:
-            raise InputError(
-                f"this is not {encoding} text. {REMEDY}", self.path, self._line(encoding)
-            ) from error
+            line = None
+            with suppress(UnicodeError), TextIOWrapper(self.binary(), encoding, "replace") as file:
+                line = next((number for number, text in enumerate(file, 1) if "\ufffd" in text), None)
+            raise InputError(f"this is not {encoding} text. {REMEDY}", self.path, line) from error
 
-    def _line(self, encoding: str) -> int | None:
-        """The first line that an encoding cannot read."""
-        with suppress(UnicodeError), TextIOWrapper(self.binary(), encoding, "replace") as file:
-            return next((line for line, text in enumerate(file, 1) if "\ufffd" in text), None)
-        return None
-
-    def encoding(self, given: str | None) -> str:
-        """The encoding that chardet finds. `given` is for a file that is not Unicode."""
+    def encoding(self, code_page: str | None) -> str:
+        """The file's encoding. The `code_page` that a user names applies unless the file is Unicode."""
         from chardet import detect
 
         try:
-            other = TextIOWrapper(BytesIO(), given or "utf-8").encoding
+            named = TextIOWrapper(BytesIO(), code_page or "utf-8").encoding
         except (LookupError, ValueError):
-            raise InputError(f"unknown encoding {given!r}. Give a name such as utf-8 or cp1252.") from None
-        candidates = UNICODE if given else UNICODE + CODE_PAGES
+            raise InputError(f"unknown encoding {code_page!r}. Give a name like utf-8 or cp1252.") from None
+        candidates = UNICODE if code_page else UNICODE + CODE_PAGES
         found = detect(self._sample(), include_encodings=candidates, no_match_encoding=None)["encoding"]
-        name = codecs.lookup(found or other).name.removesuffix("-sig")
-        if not (given or name.startswith("utf")):
-            notice(f"read as {name}. If its letters look wrong, give --encoding.", self.path)
+        name = codecs.lookup(found or named).name.removesuffix("-sig")
+        if not code_page and not name.startswith("utf"):
+            notice(f"read as {name}, which is a guess. If it is wrong, give --encoding.", self.path)
         return name
 
     def _sample(self) -> bytes:
         """The first block that is not plain ASCII, so that a large file is never held whole."""
         with self.binary() as file:
-            blocks = iter(lambda: file.read(2**16), b"")
-            block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-            return block + (file.read(2**10) or b"\n\n")  # or a last é would pass for UTF-8 cut short
+            while block := file.read(2**16):
+                if not block.isascii() or b"\0" in block:
+                    return block + (file.read(2**10) or b"\n\n")  # or a last é passes for UTF-8 cut short
+        return b"\n"
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """The text of a whole file."""
     source = Source.of(path)
-    within("bytes of text", source.size, "Split it into smaller files.", path)
+    within("bytes of text", path.stat().st_size, "Split it into smaller files.", path)
     with source.text(source.encoding(encoding)) as file:
         return file.read().removeprefix("\ufeff")

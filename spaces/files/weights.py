@@ -61,7 +61,9 @@ def reweighted(
     table = csr_array(
         (np.concatenate(data), np.concatenate(languages), starts), (len(space), len(space.forms))
     )
-    scope = "inputs drawn by corpus counts" + (f", {missing_weight:g} if missing" if missing_weight else "")
+    scope = "inputs drawn by corpus counts"
+    if missing_weight:
+        scope += f", {missing_weight:g} if missing"
     return replace(space, weights=table, scope=(*space.scope, scope))
 
 
@@ -80,7 +82,8 @@ def _served(space: Space, corpus: dict[str, Counts], targets: Indices) -> list[t
             ) from error
         served.append((targets[grammars[targets]], counts))
         times += grammars
-    for g in targets[times[targets] != 1][:1]:
+    if len(unserved := targets[times[targets] != 1]):
+        g = unserved[0]
         raise InputError(
             f"{times[g]} of the languages are for the target {show(space.grammar(g))}, and one is needed. "
             "Choose the targets with --target."

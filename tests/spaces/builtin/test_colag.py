@@ -6,7 +6,6 @@ from support import SHARED, needs_shared, run, run_json
 
 from learnability.spaces import InputError, load_space
 from learnability.spaces.builtin.colag import LANGUAGES
-from learnability.spaces.files import delimited
 
 LAB = SHARED / "colag"
 
@@ -90,10 +89,8 @@ def write_lab(folder, form):
     return folder / "lab.txt"
 
 
-@pytest.mark.parametrize("large", [0, 2**30])
 @pytest.mark.parametrize("form", FORMS)
-def test_each_of_the_labs_formats(tmp_path, monkeypatch, form, large):
-    monkeypatch.setattr(delimited, "LARGE", large)
+def test_each_of_the_labs_formats(tmp_path, form):
     (tmp_path / "COLAG_2011_sents.txt").write_text(
         "".join(f"{s}\t{f:3}\t{t:50}\n" for _, f, t, s in PAIRS[1:])
     )

@@ -12,17 +12,16 @@ from hypothesis import strategies as st
 from support import SHARED, needs_shared, run
 
 from learnability.spaces import InputError, LimitError, Space, limits, load_space
-from learnability.spaces.files import delimited
 from learnability.spaces.files.sheets import write_rows
 from learnability.spaces.files.table import read_table, write_table
 from learnability.spaces.files.text import read_text
 from learnability.verify.strategies import spaces
 
-CLEAN = "v2,tête,form,weight\n+V2,01,S V,1.5\n+V2,01,é V S,1200.25\n-V2,NA,S V,2\n-V2,1,V S,0.25\n"
+CLEAN = "v2,tête,form,weight\n+V2,01,S V,1.5\n+V2,01,é V S,1200.25\n-V2,NA,S V,2\n-V2,2,V S,0.25\n"
 LANGUAGES = {
     ("+V2", "01"): {"S V": 1.5, "é V S": 1200.25},
     ("-V2", "NA"): {"S V": 2},
-    ("-V2", "1"): {"V S": 0.25},
+    ("-V2", "2"): {"V S": 0.25},
 }
 SEMICOLONS = CLEAN.replace(",", ";")
 HEADER, BODY = CLEAN.split("\n", 1)
@@ -35,13 +34,11 @@ def languages(space):
     }
 
 
-@pytest.fixture(params=["standard library", "Arrow"])
-def read(request, tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "LARGE", 0 if request.param == "Arrow" else 2**30)
-
+@pytest.fixture
+def read(tmp_path):
     def read(content, **options):
         (tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(tmp_path / "t.csv", **options)
+        return load_space(tmp_path / "t.csv", **options)
 
     return read
 
@@ -95,7 +92,7 @@ FAULTS = [
     ('a,form\nx,V\ny,"S V, S V O"\n', 3, "several forms"),
     ('a,form\nx,V\ny,"S V\nS V O"\n', 3, "several forms"),
     ("a,form\nx,S\n#x,O\ny,V\n", 3, "look like one value"),
-    ("Language,a,form\nEnglish,x,S\nItalian,y,V\n", 1, "could hold labels"),
+    ("Language,a,form\nEnglish,x,S\nItalian,x,V\n", 1, "could hold labels"),
     ("a,form,Frequency\nx,S,3\nx,V,4\n", 1, "could hold weights"),
     ("row,a,form\n1,x,S\n2,x,V\n3,y,S\n4,y,O\n5,y,V\n", 1, "'row' has another value for each grammar"),
     ('a,form\nx,"S\ny,V\n', 2, "quotation mark"),
@@ -189,26 +186,6 @@ def test_an_accent_far_down_a_large_file_is_seen(folder):
         assert read_text(folder / "late.txt") == text
 
 
-CELLS = st.sampled_from(
-    ["x", "y", "Y", "", " ", " x", '"x"', '"x,y"', ' "x"', '"a""b"', '"x\ny"', "1", "'+x"]
-)
-
-
-@given(st.lists(st.lists(CELLS, min_size=2, max_size=3) | st.lists(CELLS, max_size=1), max_size=4))
-def test_both_readers_agree(folder, rows):
-    (folder / "any.csv").write_text("a,form\nx,S\n" + "".join(",".join(row) + "\n" for row in rows))
-    results = []
-    for large in (0, 2**30):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(delimited, "LARGE", large)
-            try:
-                space = read_table(folder / "any.csv")
-                results.append((space.parameters, languages(space)))
-            except InputError as error:
-                results.append(str(error))
-    assert results[0] == results[1]
-
-
 @given(st.binary(max_size=40), st.sampled_from([b"", b"a,form\n", b"a;form;weight\nx;S;", b"\xff\xfe"]))
 def test_any_bytes_are_read_or_refused(folder, tail, start):
     (folder / "any.csv").write_bytes(start + tail)
@@ -248,14 +225,14 @@ def test_a_workbook_as_excel_keeps_it(tmp_path):
     rows += [
         [None, "=+V2", 1, "S V", 1.125],
         [],
-        [None, "=-V2", 1.0, "V S", "0,5"],
+        [None, "=-V2", 2.0, "V S", "0,5"],
         [None, True, "NA", "V", 3],
     ]
     book = workbook(tmp_path / "t.xlsx", about=[["Collected in 1996"]], data=rows)
     book["data"]["C4"].number_format = "00"
     book.save(tmp_path / "t.xlsx")
-    found = languages(read_table(tmp_path / "t.xlsx"))
-    assert found == {("+V2", "01"): {"S V": 1.125}, ("-V2", "1"): {"V S": 0.5}, ("TRUE", "NA"): {"V": 3}}
+    found = languages(load_space(tmp_path / "t.xlsx", parameters="v2,n"))
+    assert found == {("+V2", "01"): {"S V": 1.125}, ("-V2", "2"): {"V S": 0.5}, ("TRUE", "NA"): {"V": 3}}
 
 
 def test_a_formula_gives_its_saved_result(tmp_path):

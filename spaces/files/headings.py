@@ -1,0 +1,58 @@
+"""What the usual headings of columns stand for."""
+
+import re
+
+from learnability.spaces.files.cells import near_spellings
+
+_USUAL = {
+    "form": "form sentence pattern word output surface sr stress",
+    "force": "force illoc",
+    "count": "count frequency freq weight wt n token occurrence",
+    "share": "probability prob likelihood proportion percent percentage % total",
+    "language": "language lang grammar",
+    "id": "id no. # rank index",
+    "note": "note comment remark gloss example translation",
+    "other": "source ur input shape hr hidden",
+}
+_ROLES = {heading: role for role, headings in _USUAL.items() for heading in headings.split()}
+
+
+def singular(heading: str) -> str:
+    """A heading in lower case, and in the singular if that is a usual heading.
+
+    >>> singular("Frequencies"), singular("Glosses"), singular("Stress")
+    ('frequency', 'gloss', 'stress')
+    """
+    word = heading.casefold()
+    stems = [word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)]
+    return next((stem for stem in stems if stem in _ROLES), word)
+
+
+def role_of(heading: str) -> str | None:
+    """What a column with a usual heading holds. For any other heading this is None.
+
+    >>> role_of("Counts"), role_of("Tree no."), role_of("Grammar ID"), role_of("v2")
+    ('count', 'id', 'language', None)
+    """
+    if numbered := re.fullmatch(r"(\w+)[ _](id|no\.?|number|#)", heading, re.IGNORECASE):
+        return "language" if role_of(numbered[1]) == "language" else "id"
+    return _ROLES.get(singular(heading))
+
+
+def hinted_role(heading: str) -> str | None:
+    """The role of a usual heading that some word of this one spells, or spells but for a typo.
+
+    >>> hinted_role("wieght"), hinted_role("My notes"), hinted_role("freq2"), hinted_role("height")
+    ('count', 'note', 'count', None)
+    """
+    for word in re.findall(r"[^\W\d_]{3,}", heading.casefold()):
+        spellings = near_spellings(singular(word)) | near_spellings(word.removesuffix("s"))
+        for usual, role in _ROLES.items():
+            if (
+                role != "form"
+                and len(usual) > 3
+                and usual[0] == word[0]
+                and spellings & near_spellings(usual)
+            ):
+                return role
+    return None

@@ -1,0 +1,414 @@
+"""Files that invite a wrong reading. Each gives the right result, or an error whose advice works."""
+
+import csv
+import json
+import logging
+import re
+import shlex
+import zipfile
+from fractions import Fraction
+from itertools import product
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import run, run_json
+
+from learnability.spaces import InputError, Space, load_space
+from learnability.spaces.files.corpus import load_corpus
+from learnability.spaces.files.sheets import write_rows
+from learnability.spaces.files.weights import reweighted
+from learnability.verify import export, fit, markov, prove
+
+CASES = Path(__file__).with_name("cases")
+CLEAN = (CASES / "clean.csv").read_text()
+ORDERS, STRESS = "gibson-wexler", "stress-two-level:syllables=3"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(text, name="t.csv"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return saved
+
+
+@pytest.fixture(scope="module")
+def colag():
+    return load_space("colag")
+
+
+def with_column(heading, cells):
+    return "".join(f"{row},{cell}\n" for row, cell in zip(CLEAN.split(), [heading, *cells], strict=True))
+
+
+def advice(error):
+    """The values of `--parameters` that an error offers."""
+    return [shlex.split(text)[0] for text in re.findall(r"--parameters (.+?)\.(?: |$)", str(error))]
+
+
+@pytest.mark.parametrize(
+    "name, verdict, targets",
+    [
+        ("clean.csv", "proved", 4),
+        ("label-column.csv", "proved", 4),
+        ("carriage-return.xlsx", "refuted", 2),
+        ("plus-reference.xlsx", "refuted", 2),
+    ],
+)
+def test_tables_with_a_verdict(name, verdict, targets):
+    proof = prove(CASES / name, "tla")
+    assert (proof.verdict, len(proof.targets)) == (verdict, targets)
+
+
+@pytest.mark.parametrize(
+    "name, line, words",
+    [
+        ("misnamed-weights.csv", 1, "'prob' could hold weights"),
+        ("one-point-zero.csv", 9, "'1.0' may be a slip for '1'"),
+        ("typo.csv", 5, "'yse' may be a slip for 'yes'"),
+        ("row-above-header.csv", 1, "Move the header"),
+        ("uncomputed-formulas.xlsx", 2, "Recalculate"),
+    ],
+)
+def test_tables_that_are_refused(name, line, words):
+    with pytest.raises(InputError, match=words) as caught:
+        load_space(CASES / name)
+    assert caught.value.line == line
+
+
+def test_repeated_weights_add_exactly(saved):
+    figures = markov(CASES / "repeated-weights.csv", "tla", target="p=yes", exact=True).targets[0]
+    assert figures.inputs == Fraction(5, 3)
+    space = Space.from_rule({"p": ["a"]}, lambda g: [("b", 0.1), ("b", 0.2)])
+    assert space.form_weights(0).tolist() == [0.3]
+    for text in ["form,count\nb,0.1\nb,0.2\n", "language,form,count\nx,b,0.1\nx,b,0.2\n"]:
+        assert reweighted(space, saved(text)).form_weights(0).tolist() == [0.3]
+    assert reweighted(space, {"b": 0.1, " b": 0.2}).form_weights(0).tolist() == [0.3]
+
+
+LABELS = ["Norse", "Norse", "Latin", "Latin", "Dutch", "Dutch", "Irish", "Irish"]
+SCORES = [3, 5, 3, 3, 5, 5, 3, 5]
+
+
+@pytest.mark.parametrize(
+    "heading, cells",
+    [
+        ("variety", LABELS),
+        ("code", [1, 1, 2, 2, 3, 3, 4, 4]),
+        ("family", ["old", "old", "new", "new", "new", "new", "old", "old"]),
+        ("row", range(8)),
+        *[(heading, SCORES) for heading in ["Frequencies", "wieght", "freq.", "score", "p", "Weight (%)"]],
+        *[(heading, "abaabbab") for heading in ["ntoes", "my comments", "Sentence type", "sources"]],
+        ("checked", ["yes", "no"] * 4),
+        ("aside", "abcdabce"),
+        ("", range(8)),
+    ],
+)
+def test_a_column_that_may_not_be_a_parameter(saved, heading, cells):
+    path = saved(
+        "\n".join(",".join(row.split(",")[::-1]) for row in with_column(heading, cells).splitlines())
+    )
+    with pytest.raises(InputError, match=re.escape(heading or "column 1")) as caught:
+        load_space(path)
+    passing_over, *keeping = advice(caught.value)
+    assert load_space(path, parameters=passing_over) == load_space(CASES / "clean.csv")
+    assert all(heading in load_space(path, parameters=names).parameters for names in keeping)
+
+
+@pytest.mark.parametrize(
+    "heading, cells",
+    [("Languages", LABELS), ("name", ["Norse", ""] * 4), ("ID", range(8)), ("Glosses", "abcdefgh")],
+)
+def test_labels_and_notes_are_passed_over_and_named(saved, caplog, heading, cells):
+    assert load_space(saved("My table\n" + with_column(heading, cells))) == load_space(CASES / "clean.csv")
+    assert f"Passed over: line 1 ('My table'), column {heading!r}." in caplog.text
+
+
+@pytest.mark.parametrize("slip", ["yse", "ye", "yess", "YSE", "y", "TRUE", "1"])
+def test_a_slip_in_a_value(saved, slip):
+    path = saved(CLEAN.replace("no,yes,Byes", f"no,{slip},Byes"))
+    for parameters in (None, "v2,drop"):
+        with pytest.raises(InputError, match=r"line 5: .* for 'yes'") as caught:
+            load_space(path, parameters=parameters)
+    assert len(load_space(path, parameters=advice(caught.value)[0])) == 5
+    with pytest.raises(InputError, match=r"line 5: .* not among"):
+        load_space(path, parameters="v2,drop=no/yes")
+
+
+@pytest.mark.parametrize(
+    "parameters, legal",
+    [
+        (dict.fromkeys("abc", ("no", "yes")), lambda g: (g["c"] == "yes") == (g["a"] == g["b"] == "yes")),
+        (dict.fromkeys("ab", ("0", "1")), lambda g: g["a"] == g["b"]),
+        (dict.fromkeys("ab", ("left", "right")), lambda g: g["a"] != g["b"]),
+        ({"order": ["SVO", "SOV", "VSO"], "v2": ["+V2", "-V2"]}, lambda g: [*g.values()] != ["VSO", "+V2"]),
+        ({"syllable": ["cv", "cvc", "cvv"], "head": ["first", "final"]}, None),
+        (
+            {"foot": ["type1", "type2", "type3"], "qs": ["no", "yes"]},
+            lambda g: [*g.values()] != ["type3", "no"],
+        ),
+        ({"weight-sensitive": ["no", "yes"], "height": ["low", "high"]}, None),
+        ({"language": ["Norse", "Latin"]}, None),
+    ],
+)
+@pytest.mark.parametrize("shared", [[], ["V"]])
+def test_a_sound_table_opens_without_options(tmp_path, caplog, parameters, legal, shared):
+    space = Space.from_rule(parameters, lambda g: [" ".join(g.values()), *shared], legal=legal)
+    export(space, tmp_path / "t.csv")
+    assert load_space(tmp_path / "t.csv") == space and "--parameters" not in caplog.text
+
+
+def test_an_export_says_which_option_reads_it_back(tmp_path, caplog):
+    space = Space.from_rule({"size": ["1", "01"], "depth": ["2", "3"]}, lambda g: [" ".join(g.values())])
+    export(space, tmp_path / "t.csv")
+    assert load_space(tmp_path / "t.csv", parameters=advice(caplog.messages[0])[0]) == space
+
+
+def test_parameters_reach_claims_evidence_and_products(saved, tmp_path):
+    path = saved(with_column("variety", LABELS))
+    result = run("prove", path, "--learner", "tla", "--parameters", "V2, drop", "--evidence", tmp_path / "e")
+    assert result.exit_code == run("replay", tmp_path / "e").exit_code == 0
+    claim = "name = 'a'\nspace = 't.csv'\nlearner = 'tla'\nparameters = ['v2', 'drop']\nexpect = 'proved'"
+    assert run("check", saved(f"[[claim]]\n{claim}", "claims.toml")).exit_code == 0
+    other = saved("a,form\nx,S\ny,V\n", "u.csv")
+    assert len(load_space(f"{path} x {other}", parameters="v2,drop")) == 8
+    for space, parameters, words in [(path, "v2,dorp", "mean 'drop'"), (ORDERS, "v2", "Leave it out")]:
+        with pytest.raises(InputError, match=words):
+            load_space(space, parameters=parameters)
+
+
+def test_the_run_says_how_it_read_the_file(caplog):
+    with caplog.at_level(logging.INFO, "learnability"):
+        result = run("prove", CASES / "clean.csv", "--learner", "tla", "--json")
+    assert json.loads(result.stdout)["verdict"] == "proved"
+    assert caplog.messages == [f"{CASES / 'clean.csv'}: read 4 grammars of v2 (no, yes), drop (no, yes)."]
+
+
+def test_a_second_header(saved):
+    joined = CLEAN.replace("yes,no,Ayes", "V2,Drop,FORM\nyes,no,Ayes")
+    assert load_space(saved(joined)) == load_space(CASES / "clean.csv")
+    with pytest.raises(InputError, match=r"line 6: .* second header"):
+        load_space(saved(joined.replace("V2,Drop", "drop,v2")))
+
+
+@pytest.mark.parametrize(
+    "text, line, words",
+    [
+        ('notes,a,form\n"one\ntwo",,S\n', 3, "a is empty"),
+        ('notes,a,form\n"one,x,S\ntwo",y,V\n', 2, "quotation mark"),
+        ('a,form\nx,S\nx,V\ny,"S, V"\n', 4, "several forms"),
+        ('a,form\nx,S\nx,V\ny,"S\nO"\n', 4, "several forms"),
+        ("x,S,\na,form,notes\ny,V,fine\n", 1, "Move the header"),
+        *[(f"a,form\nx,S\ny,{value}\n", 3, "turned") for value in ("#SPILL!", "#WERT!", "#N/A", "Err:502")],
+    ],
+)
+def test_an_error_names_the_line_of_its_cell(saved, text, line, words):
+    with pytest.raises(InputError, match=words) as caught:
+        load_space(saved(text))
+    assert caught.value.line == line
+
+
+@pytest.mark.parametrize("rows", [2, 150_000])
+def test_a_stray_quote_is_refused_at_any_size(saved, rows):
+    text = "form,count,notes\n" + "S V O,1,heard\n" * rows + 'S V,1,"odd\nV S,1,fine\n'
+    with pytest.raises(InputError, match="quotation mark") as caught:
+        load_corpus(saved(text), load_space(ORDERS))
+    assert caught.value.line == rows + 2
+
+
+@pytest.mark.parametrize(
+    "cell, form",
+    [
+        ('t="str"><f>+A2</f><v>x</v>', "x"),
+        ("><f>-A2</f><v>0</v>", "0"),
+        ("><f>+V2</f><v>0</v>", "+V2"),
+        ('t="e"><f>-wh</f><v>#NAME?</v>', "-wh"),
+        ('t="str"><f>A2</f><v>S_x000D_</v>', "S"),
+        ('t="e"><v>#BLOCKED!</v>', None),
+        ('t="e"><f>+A2</f><v>#I/T</v>', None),
+    ],
+)
+def test_cells_as_excel_saves_them(tmp_path, cell, form):
+    book = openpyxl.Workbook()
+    book.calculation.fullCalcOnLoad = None
+    book.active.append(["a", "form"])
+    book.active.append(["x", 7])
+    book.save(tmp_path / "a.xlsx")
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as old, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b't="n"><v>7</v>', cell.encode()))
+    if form:
+        assert load_space(tmp_path / "b.xlsx").forms == (form,)
+    else:
+        with pytest.raises(InputError, match="line 2: a spreadsheet has turned"):
+            load_space(tmp_path / "b.xlsx")
+
+
+def test_text_that_looks_like_an_escape_reads_back(tmp_path):
+    write_rows(tmp_path / "t.xlsx", ["a", "form"], [["x", "S_x0041_"]])
+    assert load_space(tmp_path / "t.xlsx").forms == ("S_x0041_",)
+
+
+@st.composite
+def altered_tables(draw):
+    """A table of two or three binary parameters, and the same with one of three changes."""
+    names = ["v2", "drop", "head"][: draw(st.integers(2, 3))]
+    languages = st.sets(st.sampled_from(["S V", "V S", "V", "S V O"]), min_size=1).map(sorted)
+    body = [[*values, form] for values in product("01", repeat=len(names)) for form in draw(languages)]
+    table = [[*names, "form"], *body]
+    altered = [list(row) for row in table]
+    change = draw(st.sampled_from(["move", "add", "respell"]))
+    if change == "move":
+        positions = st.integers(0, len(body))
+        altered.insert(draw(positions), altered.pop(draw(positions)))
+    elif change == "add":
+        score = st.sampled_from(["0.25", "2", "17"])
+        cells = draw(
+            st.sampled_from(
+                [
+                    ["L" + "".join(row[:-1]) for row in body],
+                    [str(2 + int("".join(row[:-1]), 2)) for row in body],
+                    [str(number) for number in range(len(body))],
+                    [f"seen on day {number}" for number in range(len(body))],
+                    [draw(score) for _ in body],
+                ]
+            )
+        )
+        heading = draw(st.sampled_from(["lang", "variety", "prob", "Notes", "id", "x", "wieghts", ""]))
+        position = draw(st.integers(0, len(names) + 1))
+        for row, cell in zip(altered, [heading, *cells], strict=True):
+            row.insert(position, cell)
+    else:
+        row, k = draw(st.sampled_from(altered[1:])), draw(st.integers(0, len(names) - 1))
+        row[k] = draw(st.sampled_from(["{}.0", "{},00", "0{}", "+{}", "{}e0", " {} ", "{}."])).format(row[k])
+    return table, altered, names
+
+
+@given(altered_tables(), st.sampled_from(",;\t"))
+def test_one_change_gives_the_same_space_or_an_error(tmp_path_factory, tables, separator):
+    path, names = tmp_path_factory.getbasetemp() / "altered.csv", tables[2]
+
+    def languages(rows):
+        with path.open("w", newline="") as file:
+            csv.writer(file, delimiter=separator).writerows(rows)
+        space = load_space(path)
+        found = [([space.grammar(g)[name] for name in names], space.language(g)) for g in range(len(space))]
+        return sorted(found), len(space.neighbours.source)
+
+    original = languages(tables[0])
+    try:
+        assert languages(tables[1]) == original
+    except InputError as error:
+        assert error.file == path and error.line
+
+
+def test_counts_after_the_labs_rows(colag):
+    options = {"weights": CASES / "colag-counts.txt", "missing_weight": 0.01}
+    assert markov(colag, "tla", target="english", **options).targets[0].inputs == pytest.approx(164.456, 1e-5)
+
+
+def test_the_labs_sentences_are_one_corpus(colag):
+    found = fit(colag, CASES / "colag-sentence-ids.txt", jobs=1)
+    assert (found.verdict, [one.best[0].coverage for one in found.languages]) == ("none", [0.5])
+
+
+@pytest.mark.parametrize(
+    "space, name, grammars",
+    [
+        ("colag", "colag-numbered.txt", 416),
+        ("stress-two-level", "tableau.csv", 216),
+        ("stress-two-level", "praat-pairs.txt", 216),
+    ],
+)
+def test_corpora_as_the_field_saves_them(space, name, grammars):
+    found = run_json("fit", space, CASES / name, "--jobs", 1)
+    assert [len(one["grammars"]) for one in found["languages"]] == [grammars]
+
+
+def test_a_corpus_in_another_notation():
+    with pytest.raises(InputError, match="most forms are made of tokens that the space lacks: Ll, Lll"):
+        fit("stress-one-level", CASES / "other-notation.txt")
+
+
+ONE = {"DEC S Verb": 4, "IMP Verb": 2}
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("816\tDEC\tS Verb\t4\n8400\tIMP\tVerb\t2\n", {"": ONE}),
+        ("611\tDEC\tS Verb\t611\t7\t9\t4\n611\tIMP\tVerb\t611\t8\t10\t2\n", {"611": ONE}),
+        ("611\tDEC\tS Verb\t(CP)\t611\t7\t9\t4\n611\tIMP\tVerb\t(CP)\t611\t8\t10\t2\n", {"611": ONE}),
+        ("count\tforce\tform\n4\tDEC\tS Verb\n2\tIMP\tVerb\n", {"": ONE}),
+        ("611\tDEC\tS Verb\n584\tIMP\tVerb\n", "ids, languages or counts"),
+        ("40\tDEC\tS Verb\n6\tIMP\tVerb\n", "ids, languages or counts"),
+        ("611\tDEC\tS Verb\t4\t5\n611\tIMP\tVerb\t2\t3\n", "only be a count"),
+    ],
+)
+def test_numbers_round_the_labs_rows(saved, colag, text, expected):
+    if isinstance(expected, str):
+        with pytest.raises(InputError, match=expected):
+            load_corpus(saved(text), colag)
+    else:
+        assert load_corpus(saved(text), colag) == expected
+
+
+def test_the_labs_format_for_a_space_takes_counts_and_no_list_of_sentences(saved):
+    space = load_space(saved("611\tDEC\tS Verb\t4\n611\tIMP\tVerb\t2\n"), format="colag")
+    assert dict(zip(space.language(0), space.form_weights(0), strict=True)) == ONE
+    with pytest.raises(InputError, match="list of sentences"):
+        load_space(CASES / "colag-sentence-ids.txt", format="colag")
+
+
+PRAAT = """File type = "ooTextFile"
+Object class = "PairDistribution"
+
+pairs: size = 2
+pairs [1]:
+    string1 = "|L L|"
+    string2 = "[L1 L]" ! 3 speakers
+    weight = 0.125
+pairs [2]:
+    string1 = "|L L|"
+    string2 = "[L L1]"
+    weight = 0
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PRAAT,
+        '"ooTextFile" "PairDistribution"\n1\n"|L L|" "[L1 L]" 0.125\n',
+        "input\toutput\tweight\n|L-L|\t[L1-L]\t0.125\n",
+        "UR,SR,p,HR,Trochee\n[L L],[L1 L],0.125,[(L1 L)],0\n,,,[(L1) L],1\n,[L L1],0,[(L L1)],1\n",
+        "form,Probability\nL1 L,0.125\n",
+    ],
+)
+def test_chances_of_outputs(saved, text):
+    assert load_corpus(saved(text), load_space(STRESS)) == {"": {"L1 L": 0.125}}
+
+
+@pytest.mark.parametrize(
+    "space, text, line, words",
+    [
+        (STRESS, PRAAT.replace("size = 2", "size = 3"), 4, "3 pairs, but it has 2"),
+        (STRESS, PRAAT.replace("weight = 0.125", ""), 6, "two quoted strings and a weight"),
+        (STRESS, PRAAT.replace("PairDistribution", "OTGrammar"), 1, "not a PairDistribution"),
+        (STRESS, "UR,SR,p,HR\n[L L],[L1 L],1,[(L1 L)]\n[L L],[L1 L],1,[(L1) L]\n", 3, "once or twice"),
+        (ORDERS, "7,S V\n7,S V O\n3,V S\n3,O V S\n", 1, "or the languages"),
+        (ORDERS, "0,S V\n1,S V O\n", 1, "number the rows"),
+        (ORDERS, "a,S V\nlanguage,form\na,V S\n", 2, "stands among the forms"),
+        (ORDERS, "Foo,3\nform,count\nS V,1\n", 1, "header is below"),
+        (ORDERS, "form,wieght,frequncy\nS V,1,2\n", 1, "which column"),
+        (ORDERS, "S V\t1\n" * 300 + "V S\t1\t4\n", 301, "more cells"),
+    ],
+)
+def test_corpora_that_are_refused(saved, space, text, line, words):
+    with pytest.raises(InputError, match=words) as caught:
+        load_corpus(saved(text), load_space(space))
+    assert caught.value.line == line
