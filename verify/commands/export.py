@@ -1,4 +1,4 @@
-"""A space as a table."""
+"""The `export` command, which writes a space as a table."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Which grammars account for observed forms?"""
+"""The `fit` command, which finds the grammars that account for observed forms."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -42,25 +42,25 @@ def fit(
     """
     if not budget > 0:
         raise InputError(f"the budget must be a positive number of seconds, not {budget!r}.")
-    executor, listed = (
-        Executor(jobs, scheduler),
-        load_space(space, encoding=encoding, format=format, parameters=parameters),
-    )
+    executor = Executor(jobs, scheduler)
+    listed = load_space(space, encoding=encoding, format=format, parameters=parameters)
     corpus = load_corpus(observed, listed, encoding=encoding, any_stress=any_stress)
     if language:
         wanted = [language] if isinstance(language, str) else language
-        corpus = {
-            name: corpus[name] for name in (spelled("language", w, filter(None, corpus)) for w in wanted)
-        }
+        names = [spelled("language", name, filter(None, corpus)) for name in wanted]
+        corpus = {name: corpus[name] for name in names}
     listed = _long_enough(space, listed, corpus)
     fits = executor.map(partial(fit_language, listed, budget), list(corpus.items()), label="languages")
     found = all(one.grammars for one in fits)
-    scope = "; ".join([*listed.scope, *["secondary stress read as stress"] * any_stress])
+    limits = list(listed.scope)
+    if any_stress:
+        limits.append("secondary stress read as stress")
+    scope = "; ".join(limits)
     return Fit("found" if found else "none", listed.name, scope, fits, list(_notes(listed, fits)))
 
 
 def _long_enough(space: SpaceLike, listed: Space, corpus: dict[str, Counts]) -> Space:
-    """A built-in stress space reaches the longest observed word, unless the user set its length."""
+    """The space, listed as far as the longest observed word if it is a built-in one with no length given."""
     if not (isinstance(space, str) and space in BUILT_IN and "syllables" in defaults(built_in(space))):
         return listed
     spelling, usual = Spelling(listed), defaults(built_in(space))["syllables"]
@@ -82,13 +82,13 @@ def _notes(space: Space, fits: Sequence[LanguageFit]) -> Iterator[str]:
         return
     spelling, longest = Spelling(space), len(space.forms[-1].split())
     if unknown := sorted({token for form in foreign for token in form} - spelling.tokens):
-        listed = ", ".join(unknown[:10]) + ", …" * (len(unknown) > 10)
+        listed = ", ".join(unknown if len(unknown) <= 10 else [*unknown[:10], "…"])
         if spelling.stress and all(token.endswith("2") for token in unknown):
             yield f"The space has no secondary stress ({listed}). --any-stress reads every stress as 1."
         else:
             yield f"The space never uses these tokens: {listed}. Letter case matters in a token."
     if (length := max(map(len, foreign))) > longest:
-        remedy = f" Give the space the option syllables={length}." * (spelling.stress and bool(space.scope))
+        remedy = f" Give the space the option syllables={length}." if spelling.stress and space.scope else ""
         yield f"Some observed forms have {length} tokens, and the space's longest has {longest}.{remedy}"
         missed = [one.best[0].missed for one in fits if one.best]
         if near := sum(all(len(form.split()) > longest for form in forms) for forms in missed):

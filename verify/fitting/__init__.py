@@ -1,1 +1,1 @@
-"""Which grammars account for observed forms."""
+"""Finds the grammars that account for observed forms, or else the best ones and a conflict."""

@@ -2,7 +2,7 @@
 
 Each form rules out the grammars that do not generate it, so this is a set cover. A greedy cover gives
 an upper bound. An integer program that need only rule out some of the grammars gives a lower one, and
-grammars that survive its answer are added to it until the two bounds meet.
+grammars that survive its answer are added to it until the two bounds meet (constraint generation).
 """
 
 import time
@@ -13,54 +13,60 @@ import numpy as np
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices
 
-GRAMMARS_A_ROUND = 16
+CONSTRAINTS_PER_ROUND = 16  # how many surviving grammars each round adds to the integer program
 
 
 def smallest_conflict(sets: Bits, holding: Indices, budget: float) -> tuple[list[int], int]:
-    """Rows of `sets` with no member in common, and a number below which there are no such rows.
+    """Find the fewest rows of `sets` that have no grammar in common, and a lower bound on their number.
 
-    All the rows together must have none. `holding[g]` is the number of rows that hold `g`. The rows
-    given are as few as that number, unless `budget` seconds ran out. None of them can be spared.
+    Each row is a set of grammars, and all the rows together must have none in common. `holding[g]` is the
+    number of rows that hold grammar `g`. The rows that are returned meet the bound, unless `budget` seconds
+    ran out first. Even then, no row of them is redundant.
     """
     deadline = time.monotonic() + budget
-    best = _without_spare(sets, _greedy(sets, []))
-    bound, hardest = min(len(best), 2), np.argsort(-holding, kind="stable")
-    considered = hardest[:GRAMMARS_A_ROUND]
+    best = _irredundant(sets, _greedy_cover(sets, []))
+    bound = min(len(best), 2)  # every row holds some grammar
+    hardest = np.argsort(-holding, kind="stable")  # the grammars that the fewest rows rule out come first
+    considered = hardest[:CONSTRAINTS_PER_ROUND]
     while bound < len(best) and (seconds := deadline - time.monotonic()) > 0:
-        chosen, least = _cover(sets, considered, seconds)
+        chosen, least = _minimum_cover(sets, considered, seconds)
         bound = max(bound, least)
-        best = min(best, _without_spare(sets, _greedy(sets, chosen)), key=len)
-        survivors = hardest[bits.unpack(_common(sets, chosen), len(holding))[hardest]]
-        considered = np.r_[considered, survivors[:GRAMMARS_A_ROUND]]
+        best = min(best, _irredundant(sets, _greedy_cover(sets, chosen)), key=len)
+        survivors = hardest[bits.unpack(_intersection(sets, chosen), len(holding))[hardest]]
+        considered = np.r_[considered, survivors[:CONSTRAINTS_PER_ROUND]]
     return sorted(best), bound
 
 
-def _common(sets: Bits, rows: list[int]) -> Bits:
+def _intersection(sets: Bits, rows: list[int]) -> Bits:
+    """The grammars that are in all of these rows."""
     common: Bits = np.bitwise_and.reduce(sets[rows], axis=0)
     return common
 
 
-def _greedy(sets: Bits, start: list[int]) -> list[int]:
-    """Add the row that leaves the fewest members, until none is left."""
-    chosen, common = list(start), _common(sets, start)
+def _greedy_cover(sets: Bits, start: list[int]) -> list[int]:
+    """Extend some rows to a conflict, each time adding the row that leaves the fewest grammars in common."""
+    chosen, common = list(start), _intersection(sets, start)
     while common.any():
         chosen.append(int(np.bitwise_count(sets & common).sum(axis=1).argmin()))
         common = common & sets[chosen[-1]]
     return chosen
 
 
-def _without_spare(sets: Bits, rows: list[int]) -> list[int]:
+def _irredundant(sets: Bits, rows: list[int]) -> list[int]:
+    """Drop from a conflict each row without which it is still a conflict."""
     for row in list(rows):
-        if not _common(sets, others := [other for other in rows if other != row]).any():
+        others = [other for other in rows if other != row]
+        if not _intersection(sets, others).any():
             rows = others
     return rows
 
 
-def _cover(sets: Bits, grammars: Indices, seconds: float) -> tuple[list[int], int]:
+def _minimum_cover(sets: Bits, grammars: Indices, seconds: float) -> tuple[list[int], int]:
     """The fewest rows that rule out these grammars, and a lower bound on their number."""
     from scipy.optimize import Bounds, LinearConstraint, milp
 
-    rules_out = sets[:, grammars >> 6] >> (grammars & 63).astype(np.uint64) & np.uint64(1) == 0
+    word, bit = np.divmod(grammars, 64)
+    rules_out = ((sets[:, word] >> bit.astype(np.uint64)) & np.uint64(1)) == 0
     rows, _ = bits.distinct(rules_out)
     ones = np.ones(len(rows))
     found = milp(

@@ -12,53 +12,64 @@ from learnability.spaces.space import Space
 from learnability.verify.fitting.conflicts import smallest_conflict
 from learnability.verify.fitting.results import LanguageFit, NearMiss
 
-NEAR_MISSES = 100  # the most sets of missed forms that are listed
+MAX_NEAR_MISSES = 100  # the most sets of missed forms that are listed
 
 
 def fit_language(space: Space, budget: float, language: tuple[str, Counts]) -> LanguageFit:
     """The grammars that generate all of a language's forms or, failing that, the best and a conflict."""
     name, counts = language
-    order = sorted(counts, key=lambda form: (-counts[form], form.count(" "), form))
-    foreign = [form for form in order if form not in space.form_index]
-    forms = np.array([space.form_index[form] for form in order if form in space.form_index], np.intp)
-    classes, first, kind = np.unique(space.form_class[forms], return_index=True, return_inverse=True)
-    weights = np.bincount(kind, [counts[space.forms[f]] for f in forms.tolist()], len(classes))
-    holding, weight = _totals(space, classes, np.stack([np.ones(len(classes)), weights]))
-    if not foreign and len(fitting := np.flatnonzero(holding == len(classes))):
+    observed = sorted(counts, key=lambda form: (-counts[form], form.count(" "), form))  # commonest first
+    foreign = [form for form in observed if form not in space.form_index]
+    forms = np.array([space.form_index[form] for form in observed if form in space.form_index], np.intp)
+    classes, first_form, class_of = np.unique(space.form_class[forms], return_index=True, return_inverse=True)
+    class_counts = np.bincount(class_of, [counts[space.forms[f]] for f in forms.tolist()], len(classes))
+    classes_covered, counts_covered = _totals(space, classes, np.stack([np.ones(len(classes)), class_counts]))
+    fitting = np.flatnonzero(classes_covered == len(classes))
+    if len(fitting) and not foreign:
         (sizes,) = _totals(
             space, np.arange(len(space.classes)), space.class_size[None].astype(float), fitting
         )
         exact = fitting[sizes == len(forms)]
-        return LanguageFit(name, len(order), _shown(space, fitting), _shown(space, exact), [], [], 0, [])
+        return LanguageFit(
+            name, len(observed), grammars=_grammars(space, fitting), exact=_grammars(space, exact)
+        )
     if foreign:
-        conflict, least = foreign[:1], 1
+        conflict, lower_bound = foreign[:1], 1
     else:
-        rows, least = smallest_conflict(space.classes[classes], holding.astype(np.intp), budget)
-        conflict = [space.forms[f] for f in np.sort(forms[first[rows]])]
-    leaders = np.flatnonzero(weight >= weight.max() * (1 - 1e-12))  # sums of equal counts may round apart
-    best = _near_misses(space, leaders, classes, {form: counts[form] for form in order})
-    return LanguageFit(name, len(order), [], [], best, conflict, least, foreign)
+        rows, lower_bound = smallest_conflict(space.classes[classes], classes_covered.astype(np.intp), budget)
+        conflict = [space.forms[f] for f in np.sort(forms[first_form[rows]])]
+    # Sums of equal counts may round apart.
+    leaders = np.flatnonzero(counts_covered >= counts_covered.max() * (1 - 1e-12))
+    best = _near_misses(space, leaders, classes, {form: counts[form] for form in observed})
+    return LanguageFit(
+        name, len(observed), best=best, conflict=conflict, conflict_at_least=lower_bound, foreign=foreign
+    )
 
 
 def _totals(space: Space, classes: Indices, weights: Floats, grammars: Indices | None = None) -> Floats:
-    """For each row of `weights`, each grammar's sum over the classes that it generates."""
+    """Sum the weights of the classes that each grammar generates, once for each row of `weights`.
+
+    `weights` has a column for each of `classes`. The grammars are taken in strips, to bound the memory used.
+    """
     chosen = np.arange(len(space)) if grammars is None else grammars
     strips = np.array_split(chosen, min(len(chosen), 1 + len(chosen) * len(space.classes) // 2**22))
     return np.concatenate([weights @ space.generates(strip)[:, classes].T for strip in strips], axis=1)
 
 
 def _near_misses(space: Space, leaders: Indices, classes: Indices, counts: Counts) -> list[NearMiss]:
-    """The leaders, grouped by what they miss."""
+    """Group the grammars with the greatest coverage by the observed forms that they miss."""
     observed = bits.pack(np.isin(np.arange(len(space.classes)), classes))
-    first, kind = bits.distinct(space.generated[leaders] & observed)
+    first, group_of = bits.distinct(space.generated[leaders] & observed)
     found, total = [], sum(counts.values())
-    for k, g in enumerate(leaders[first[:NEAR_MISSES]]):
+    for k, g in enumerate(leaders[first[:MAX_NEAR_MISSES]]):
         language = set(space.language(g))
         missed = [form for form in counts if form not in language]
         coverage = sum(count for form, count in counts.items() if form in language) / total
-        found.append(NearMiss(_shown(space, leaders[kind == k]), len(counts) - len(missed), coverage, missed))
+        found.append(
+            NearMiss(_grammars(space, leaders[group_of == k]), len(counts) - len(missed), coverage, missed)
+        )
     return sorted(found, key=lambda near: -near.covered)
 
 
-def _shown(space: Space, grammars: Iterable[int]) -> list[Grammar]:
+def _grammars(space: Space, grammars: Iterable[int]) -> list[Grammar]:
     return [space.grammar(g) for g in grammars]
