@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
-from learnability.learners.catalog import LearnerLike, load_learner
+from learnability.learners.catalog import LearnerLike, LearnerOptions, load_learner
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import guarding, write_text
@@ -87,14 +87,17 @@ def synthesize(
     kinds = {"cues": CueOptions, "barriers": BarrierOptions}
     if what not in kinds:
         raise unknown_name("thing to synthesize", what, kinds)
-    for option in options.keys() - kinds[what].__annotations__.keys():
-        choices = ", ".join(kinds[what].__annotations__)
-        raise InputError(f"synthesize {what} does not take the option {option}. It takes: {choices}.")
+    known = kinds[what].__annotations__
+    if unknown := [option for option in options if option not in known]:
+        choices = ", ".join(known)
+        raise InputError(f"synthesize {what} does not take the option {unknown[0]}. It takes: {choices}.")
     solver = Solver(budget, saved=None if evidence is None else [])
     listed = load_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
-    result = (
-        _cues(listed, solver, **options) if what == "cues" else _barriers(listed, solver, base, **options)
-    )
+    result: Synthesis | Schedule
+    if what == "cues":
+        result = _cues(listed, solver, **options)
+    else:
+        result = _barriers(listed, solver, base, **options)
     if evidence is not None:
         from learnability.verify.evidence.writing import save_queries
 
@@ -123,7 +126,7 @@ def _barriers(
     stages: int = 2,
     jobs: int | None = None,
     scheduler: str | None = None,
-    **options: Any,
+    **options: Unpack[LearnerOptions],
 ) -> "Schedule":
     from learnability.verify.synthesis.barriers.schedules import synthesize_barriers
 

@@ -10,13 +10,13 @@ from learnability.spaces.symbolic.space import SymbolicSpace, spell
 from learnability.spaces.symbolic.terms import TRUE, Choices, Term, all_of, any_of
 from learnability.spaces.user_code import running, wrong_value
 from learnability.verify.core.results import Counterexample
-from learnability.verify.engines.symbolic.exists_forall import always_some
+from learnability.verify.engines.symbolic.exists_forall import for_all_exists
 from learnability.verify.engines.symbolic.solving import Constraints, Effort, Point, holds
 
 
 @dataclass(frozen=True)
 class Finding:
-    """How a question was settled. There is a counterexample if the learner fails."""
+    """The method that settled a `Question`, with a counterexample if the learner fails."""
 
     method: str
     counterexample: Counterexample | None = None
@@ -24,7 +24,11 @@ class Finding:
 
 @dataclass(frozen=True)
 class Question:
-    """Does a learner learn the selected targets?"""
+    """A symbolic space with the targets to be learned, which are what a symbolic method is asked about.
+
+    It makes the unknown grammars and forms that the methods share. Each member that gives a `Term` gives the
+    one that says what its docstring states.
+    """
 
     space: SymbolicSpace
     effort: Effort
@@ -56,24 +60,26 @@ class Question:
 
     @cached_property
     def values(self) -> dict[str, list[str]]:
-        """The values that some legal grammar has. A listed space has no others, so no learner has."""
+        """The values that some legal grammar has. A listed space drops the rest, so learners ignore them."""
         grammar, parameters = self.space.any_grammar, self.space.parameters
         legal = Constraints(self.effort, "values", self.space.legal)
         unseen = [(v.name, value) for v in self.space.legal.variables for value in parameters[v.name]]
-        while point := unseen and legal.solve(grammar.variables, any_of(grammar[p] == v for p, v in unseen)):
+        while unseen:
+            point = legal.solve(grammar.variables, any_of(grammar[p] == v for p, v in unseen))
+            if point is None:
+                break
             unseen = [(p, v) for p, v in unseen if not holds(grammar[p] == v, point)]
         return {p: [v for v in values if (p, v) not in unseen] for p, values in parameters.items()}
 
     def legal(self, grammar: Choices) -> Term:
-        """The combination is a grammar."""
+        """This combination of values is a legal grammar."""
         return self.space.legal.substitute(grammar.substitution_for(self.space.any_grammar))
 
     def generates(self, grammar: Choices, form: Choices) -> Term:
-        """The rule."""
+        """The grammar generates the form, by the space's rule."""
         space = self.space
-        return space.rule.substitute(
-            grammar.substitution_for(space.any_grammar) | form.substitution_for(space.any_form)
-        )
+        substitution = grammar.substitution_for(space.any_grammar) | form.substitution_for(space.any_form)
+        return space.rule.substitute(substitution)
 
     def wrong(self, grammar: Choices, target: Choices) -> Term:
         """The form `difference` shows that the grammar is no goal."""
@@ -98,15 +104,15 @@ class Question:
         if Constraints(self.effort, "some-grammar", space.legal).solve() is None:
             raise InputError("the space has no legal grammar. It needs at least one.")
         hints = self.hints(grammar, grammar, next(iter(space.parameters)))
-        silent = always_some(
+        silent = for_all_exists(
             self.effort,
             "no-empty-language",
-            grammar.variables,
-            space.legal,
-            space.any_form,
-            space.rule,
-            hints,
-        ).exception
+            x=grammar.variables,
+            premise=space.legal,
+            y=space.any_form,
+            statement=space.rule,
+            hints=hints,
+        ).counterexample
         if silent is not None:
             raise InputError(
                 f"{show(read(grammar, silent))} has an empty language. Give it a form, or make it illegal."
@@ -120,7 +126,7 @@ class Question:
             forms = [self.form("free").changed(hint) for hint in self.space.hints(target, other, parameter)]
             return [form.changed({feature: form[feature].one_hot() for feature in form}) for form in forms]
 
-    def heard(self, form: Mapping[str, str]) -> str:
+    def gloss(self, form: Mapping[str, str]) -> str:
         """A form's words in brackets, if the space has words for it."""
         if self.space.gloss is None:
             return ""
@@ -134,18 +140,18 @@ class Question:
         """A form that shows a grammar to be no goal, and how. A form of the target is preferred."""
         known, unknown = self.target.changed(target), self.difference
         wrong = Constraints(self.effort, "difference", self.wrong(known.changed(grammar), known))
-        point = wrong.solve(unknown.variables, self.generates(known, unknown)) or wrong.solve(
-            unknown.variables
-        )
+        point = wrong.solve(unknown.variables, self.generates(known, unknown))
+        if point is None:
+            point = wrong.solve(unknown.variables)
         form = read(unknown, point) if point else {}
         if not form or (theirs := self.space.generates(target, form)) == self.space.generates(grammar, form):
             raise Disagreement(f"no form tells {show(grammar)} from the target {show(target)}.")
         verb = "cannot parse the target's" if theirs else "goes beyond the target in generating"
-        return spell(form), f"{verb} “{spell(form)}” {self.heard(form)}".strip()
+        return spell(form), f"{verb} “{spell(form)}” {self.gloss(form)}".strip()
 
 
 def having(grammar: Choices, settings: Mapping[str, str]) -> Term:
-    """The grammar has these values."""
+    """The term that says that the grammar has these values."""
     return all_of(grammar[name] == value for name, value in settings.items())
 
 

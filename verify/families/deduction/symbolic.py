@@ -17,7 +17,7 @@ from learnability.spaces.grammars import Grammar, show
 from learnability.spaces.symbolic.space import spell
 from learnability.spaces.symbolic.terms import TRUE, Choices, Term, Variable, all_of, any_of, implies
 from learnability.verify.core.results import Counterexample, Event, count
-from learnability.verify.engines.symbolic.exists_forall import Answer, always_some, witness
+from learnability.verify.engines.symbolic.exists_forall import ForAllExists, for_all_exists, skolem_functions
 from learnability.verify.engines.symbolic.question import Finding, Question, placed, read
 from learnability.verify.engines.symbolic.solving import Constraints, Point, holds
 
@@ -26,7 +26,11 @@ UnknownBox: TypeAlias = dict[str, dict[str, Term]]  # whether each value is open
 
 
 def settle(question: Question) -> Finding:
-    """Try one target, then a lemma for each parameter in the order that it set them, then all the rest."""
+    """Prove that the OLFO learns every target, or find one on which it stalls.
+
+    The learner is first run on one target. Then a lemma is tried for each parameter, in the order in which
+    that run set them. One query for a stalled box covers whatever the lemmas leave.
+    """
     target = question.target
     first = Constraints(question.effort, "target", question.asked).solve(target.variables)
     assert first is not None
@@ -41,22 +45,22 @@ def settle(question: Question) -> Finding:
     if len(settled) < len(target):
         box, other = _unknown_box(question, settled, target), question.grammar("other")
         premise = question.legal(other) & _inside(other, box) & question.wrong(other, target)
-        if stall := _stall(
-            question, "olfo-no-stalled-box", box, premise, [p for p in box if p not in settled]
-        ):
-            if not (failure := Run(question, read(target, stall)).failure()):
-                raise Disagreement(
-                    f"the OLFO learns {show(read(target, stall))}, but a stalled box was found."
-                )
+        unsettled = [p for p in box if p not in settled]
+        if stall := _stall(question, "olfo-no-stalled-box", box, premise, unsettled):
+            stalling = read(target, stall)
+            if not (failure := Run(question, stalling).failure()):
+                raise Disagreement(f"the OLFO learns {show(stalling)}, but a stalled box was found.")
             return failure
-    rest = ", and no stalled class of grammars holds a wrong one" * (len(settled) < len(target))
-    return Finding(
-        f"the natural-class condition, by z3: a lemma sets {_share(len(settled), len(target))}{rest}"
-    )
+    return Finding(_method(len(settled), len(target)))
 
 
-def _share(some: int, parameters: int) -> str:
-    return f"{'each' if some == parameters else some} of {count(parameters, 'parameter')}"
+def _method(lemmas: int, parameters: int) -> str:
+    """How a proof went in which this many of the parameters had a lemma."""
+    method = "the natural-class condition, by z3: a lemma sets"
+    among = count(parameters, "parameter")
+    if lemmas == parameters:
+        return f"{method} each of {among}"
+    return f"{method} {lemmas} of {among}, and no stalled class of grammars holds a wrong one"
 
 
 def _always_set(question: Question, parameter: str, settled: list[str]) -> bool:
@@ -76,19 +80,25 @@ def _unknown_box(question: Question, settled: Iterable[str], unknown: Iterable[s
 
 
 def _inside(grammar: Choices, box: UnknownBox) -> Term:
+    """The term that says that the grammar is in the unknown box."""
     return all_of(implies(grammar[p] == v, is_open) for p in box for v, is_open in box[p].items())
 
 
 def _stall(
     question: Question, name: str, box: UnknownBox, premise: Term, parameters: list[str]
 ) -> Point | None:
-    """A target and box that meet the premise, and in which no value of these parameters can be dropped."""
+    """Find a target and a box that meet the premise, in which no value of these parameters can be dropped.
+
+    This is CEGIS: a candidate in which some form drops a value is refuted, with all others like it.
+    """
     target, form = question.target, question.space.any_form
     stalled, guesses = Constraints(question.effort, name, question.asked, premise), 0
 
     def survives(parameter: str, value: str, guess: Choices) -> None:
+        """Require that this guess at a form does not drop the value."""
         nonlocal guesses
-        rival = question.grammar(f"rival {(guesses := guesses + 1)}").changed({parameter: value})
+        guesses += 1
+        rival = question.grammar(f"rival {guesses}").changed({parameter: value})
         saved = question.legal(rival) & _inside(rival, box) & question.generates(rival, guess)
         stalled.require(implies(box[parameter][value] & question.generates(target, guess), saved))
 
@@ -101,12 +111,11 @@ def _stall(
         grammar, before = read(target, point), guesses
         known = {p: [v for v in box[p] if holds(box[p][v], point)] for p in box}
         for p, v in _droppable(grammar, {p: known[p] for p in parameters}):
-            if (found := _dropping(question, grammar, known, p, v).exception) is not None:
+            if (found := _dropping(question, grammar, known, p, v).counterexample) is not None:
                 nearest = target.changed({p: v})
-                telling = question.generates(target, form) & ~(
-                    question.legal(nearest) & question.generates(nearest, form)
-                )
-                guess = witness(telling, [form], point | found)
+                nearest_parses = question.legal(nearest) & question.generates(nearest, form)
+                telling = question.generates(target, form) & ~nearest_parses
+                guess = skolem_functions(telling, [form], point | found)
                 survives(p, v, form.changed({feature.name: choice for feature, choice in guess.items()}))
         if guesses == before:
             return point
@@ -119,7 +128,7 @@ def _droppable(target: Grammar, box: Box) -> Iterator[tuple[str, str]]:
 
 
 def among(grammar: Choices, box: Box) -> Term:
-    """The grammar is in the box."""
+    """The term that says that the grammar is in the box."""
     return all_of(
         grammar[p].among(*values) for p, values in box.items() if len(values) < len(grammar[p].values)
     )
@@ -130,16 +139,19 @@ def without(box: Box, lost: Collection[tuple[str, str]]) -> Box:
     return {p: [v for v in values if (p, v) not in lost] for p, values in box.items()}
 
 
+def _settings(box: Box) -> Grammar:
+    """The parameters that have one value left, with that value."""
+    return {p: values[0] for p, values in box.items() if len(values) == 1}
+
+
 def _member(question: Question, box: Box) -> tuple[Choices, Term]:
-    """An unknown grammar, with the set values filled in, and that it is legal and in the box."""
-    grammar = question.space.any_grammar.changed(
-        {p: values[0] for p, values in box.items() if len(values) == 1}
-    )
+    """An unknown grammar with the box's settings, and the term that says that it is legal and in the box."""
+    grammar = question.space.any_grammar.changed(_settings(box))
     return grammar, question.legal(grammar) & among(grammar, box)
 
 
 class Hearing:
-    """The OLFO's rule for one form."""
+    """Applies the OLFO's rule to one form at a time, by asking the solver for the grammars that parse it."""
 
     def __init__(self, question: Question):
         self.space = question.space
@@ -158,38 +170,42 @@ class Hearing:
         return values
 
 
-def _dropping(question: Question, target: Grammar, box: Box, parameter: str, value: str) -> Answer:
-    """As the exception, a form of the target that drops a value."""
-    space, (rival, inside) = question.space, _member(question, box | {parameter: [value]})
+def _dropping(question: Question, target: Grammar, box: Box, parameter: str, value: str) -> ForAllExists:
+    """Decide whether a value survives every form of the target. A counterexample is a form that drops it."""
+    space = question.space
+    rival, inside = _member(question, box | {parameter: [value]})
     heard = question.generates(question.target.changed(target), space.any_form)
     saved = inside & question.generates(rival, space.any_form)
     forms = space.any_form.variables
-    return always_some(question.effort, "olfo-drop", forms, heard, space.any_grammar, saved, evidence=False)
+    return for_all_exists(
+        question.effort, "olfo-drop", forms, heard, space.any_grammar, saved, evidence=False
+    )
 
 
 class Run:
-    """The OLFO on one target, hearing forms that drop values until there are none."""
+    """A run of the OLFO on one target, which hears forms that drop values until there are none."""
 
     def __init__(self, question: Question, target: Grammar):
         self.question, self.target, self._hearing = question, target, Hearing(question)
         self.box = {p: list(values) for p, values in question.space.parameters.items()}
         self.events: list[Event] = []
         self.order = [p for p in self.box if len(self.box[p]) == 1]  # the parameters, as they are set
+        # For each form heard: the box before it, the form, and the values that it dropped.
         self.steps: list[tuple[Box, dict[str, str], list[tuple[str, str]]]] = []
-        self.safe: list[Term] = []  # for each value that is left, that a form cannot drop it
-        while self._swept():
+        self.safe: list[Term] = []  # for each value that is left, the term that says a form keeps it
+        while self._sweep():
             pass
 
-    def _swept(self) -> bool:
+    def _sweep(self) -> bool:
         """Try to drop each value once, and say whether any was dropped."""
         self.safe, before = [], len(self.steps)
         for p, v in list(_droppable(self.target, self.box)):
             if v in self.box[p]:
                 answer = _dropping(self.question, self.target, self.box, p, v)
-                if answer.exception is None:
+                if answer.counterexample is None:
                     self.safe.append(any_of(answer.instances))
                 else:
-                    self._hear(read(self.question.space.any_form, answer.exception))
+                    self._hear(read(self.question.space.any_form, answer.counterexample))
         return len(self.steps) > before
 
     def _hear(self, form: dict[str, str]) -> None:
@@ -203,25 +219,26 @@ class Run:
         self.order += now_set
         changes = [f"sets {p}={self.target[p]}" for p in now_set]
         changes += [f"drops {p}={v}" for p, v in lost if p not in now_set]
-        self.events.append(Event(spell(form), self.question.heard(form) + ", ".join(changes)))
+        self.events.append(Event(spell(form), self.question.gloss(form) + ", ".join(changes)))
 
     def failure(self) -> Finding | None:
         """The refutation, if a grammar that is no goal is left."""
         question, target = self.question, self.question.target.changed(self.target)
-        (grammar, inside), unknown = _member(question, self.box), question.space.any_grammar
-        point = Constraints(question.effort, "olfo-left", inside, question.wrong(grammar, target)).solve(
-            unknown.variables
-        )
+        grammar, inside = _member(question, self.box)
+        unknown = question.space.any_grammar
+        wrong = Constraints(question.effort, "olfo-left", inside, question.wrong(grammar, target))
+        point = wrong.solve(unknown.variables)
         if point is None:
             return None
         self._confirm()
-        left = read(unknown, point) | {p: values[0] for p, values in self.box.items() if len(values) == 1}
+        left = read(unknown, point) | _settings(self.box)
         form, how = question.shown_wrong(self.target, left)
         unset = [p for p, values in self.box.items() if len(values) > 1]
+        shown = ", ".join([*unset[:8], "…"] if len(unset) > 8 else unset)
         reason = (
             "No form of the target drops another value, so the learner is stuck with "
-            f"{count(len(unset), 'parameter')} unset: {', '.join(unset[:8])}{', …' * (len(unset) > 8)}. Two "
-            f"of the grammars that remain are shown. One {how}."
+            f"{count(len(unset), 'parameter')} unset: {shown}. "
+            f"Two of the grammars that remain are shown. One {how}."
         )
         return Finding(
             "the natural-class condition, by z3: one target stalls, which a separate query confirms",
@@ -229,7 +246,7 @@ class Run:
         )
 
     def _confirm(self) -> None:
-        """In fresh, simpler queries: each drop is forced, and no form of the target forces more."""
+        """Confirm in fresh, simpler queries that each drop is forced, and that no form forces another."""
         question, checks = self.question, []
         for number, (box, form, lost) in enumerate(self.steps, 1):
             grammar, inside = _member(question, box)

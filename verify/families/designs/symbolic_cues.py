@@ -9,18 +9,18 @@ from learnability.spaces.grammars import Grammar
 from learnability.spaces.patterns import ACCEPT, Pattern
 from learnability.spaces.symbolic.features import Features
 from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Term, Variable, all_of, any_of, implies
-from learnability.verify.engines.symbolic.exists_forall import witness
+from learnability.verify.engines.symbolic.exists_forall import skolem_functions
 from learnability.verify.engines.symbolic.question import Question, placed, read
 from learnability.verify.engines.symbolic.solving import Constraints, Point, Undecided, holds
 
 
 def tokens(form: Choices) -> list[dict[str, Term]]:
-    """For each position of a form, when it holds each token."""
+    """For each position of a form and each token, the term that says that the token stands there."""
     return [{f"{f}={v}": form[f] == v for v in form[f].values} for f in form]
 
 
 def matched(cue: FormCue | Pattern | Features | Function, form: Choices) -> Term:
-    """The form shows the cue."""
+    """The term that says that the form shows the cue."""
     if isinstance(cue, FormCue):
         every = all_of(matched(part, form) for part in cue.wanted)
         return ~every if cue.negated else every
@@ -36,7 +36,7 @@ def _opaque(cue: Function) -> Undecided:
 
 
 def _accepted(pattern: Pattern, form: Choices) -> Term:
-    """The pattern's automaton, unrolled over the positions of the form."""
+    """The term that says that the form matches, by unrolling the pattern's automaton over its positions."""
     reached = dict.fromkeys(sorted(pattern.automaton.start), TRUE)
     for position in tokens(form):
         ways: dict[int, list[Term]] = defaultdict(list)
@@ -50,6 +50,7 @@ def _accepted(pattern: Pattern, form: Choices) -> Term:
 
 
 def _alike(reading: Merger | Function, one: Choices, other: Choices) -> Term:
+    """The term that says that two forms are the same under a reading that merges tokens."""
     if isinstance(reading, Function):
         raise _opaque(reading)
     return all_of(
@@ -59,7 +60,7 @@ def _alike(reading: Merger | Function, one: Choices, other: Choices) -> Term:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class CueRequirement:
     """What it takes for the unknown target to show a cue: one form, or two."""
 
     flag: Term  # stands for "there are such forms"
@@ -67,45 +68,49 @@ class Sighting:
     condition: Term
 
 
-class Sightings:
-    """A flag for each cue, and the means to bring it into line with the target."""
+class CueOccurrence:
+    """Which cues occur in the unknown target's language, as a Boolean flag for each.
+
+    A flag begins unconstrained. `corrections` gives the facts that tie it to the target, as they are needed.
+    """
 
     def __init__(self, question: Question, cues: Iterable[Cue]):
         self.question, self._forms = question, [question.form("heard"), question.form("heard too")]
-        self._cues = {cue: self._sighting(k, cue) for k, cue in enumerate(dict.fromkeys(cues))}
+        self._cues = {cue: self._requirement(k, cue) for k, cue in enumerate(dict.fromkeys(cues))}
         self._heard = [question.generates(question.target, form) for form in self._forms]
-        self._found = Constraints(question.effort, "cues", *self._heard[: self._most()])
+        needed = max((len(requirement.forms) for requirement in self._cues.values()), default=0)
+        self._found = Constraints(question.effort, "cues", *self._heard[:needed])
 
-    def _most(self) -> int:
-        return max((len(sighting.forms) for sighting in self._cues.values()), default=0)
-
-    def _sighting(self, number: int, cue: Cue) -> Sighting:
-        flag, (one, other) = Term((Variable("cue", str(number), 2), 1)), self._forms
+    def _requirement(self, number: int, cue: Cue) -> CueRequirement:
+        flag = Term((Variable("cue", str(number), 2), 1))
+        one, other = self._forms
         if not isinstance(cue, PairCue):
-            return Sighting(flag, [one], matched(cue, one))
+            return CueRequirement(flag, [one], matched(cue, one))
         contrast = _alike(cue.same, one, other) & ~_alike(cue.different, one, other)
-        return Sighting(flag, [one, other], contrast & matched(cue.both, one) & matched(cue.both, other))
+        return CueRequirement(
+            flag, [one, other], contrast & matched(cue.both, one) & matched(cue.both, other)
+        )
 
     def flag(self, cue: Cue) -> Term:
-        """Stands for: the target shows the cue."""
+        """The flag that stands for the cue's occurring in the target's language."""
         return self._cues[cue].flag
 
     def _shown(self, cue: Cue) -> Term:
+        """The term that says that the unknown forms are the target's, and show the cue."""
         return all_of([*self._heard[: len(self._cues[cue].forms)], self._cues[cue].condition])
 
     def definition(self, cue: Cue) -> Term:
-        """If the flag is up, some forms of its own show the cue."""
-        sighting, copies = self._cues[cue], dict[Variable, Choice]()
-        for k, form in enumerate(sighting.forms):
-            copies |= self.question.form(
-                f"form {k} of cue {sighting.flag.variables[0].name}"
-            ).substitution_for(form)
-        return implies(sighting.flag, self._shown(cue).substitute(copies))
+        """The fact that if the flag is true, the cue is shown by unknown forms that no other cue uses."""
+        requirement, copies = self._cues[cue], dict[Variable, Choice]()
+        for k, form in enumerate(requirement.forms):
+            own = self.question.form(f"form {k} of cue {requirement.flag.variables[0].name}")
+            copies |= own.substitution_for(form)
+        return implies(requirement.flag, self._shown(cue).substitute(copies))
 
     def _example(self, cue: Cue, target: Grammar) -> Point | None:
-        sighting = self._cues[cue]
-        wanted = [variable for form in sighting.forms for variable in form.variables]
-        return self._found.solve(wanted, sighting.condition, at=placed(self.question.target, target))
+        requirement = self._cues[cue]
+        wanted = [variable for form in requirement.forms for variable in form.variables]
+        return self._found.solve(wanted, requirement.condition, at=placed(self.question.target, target))
 
     def example(self, cue: Cue, target: Grammar) -> list[dict[str, str]] | None:
         """Forms of a target that show the cue, if it has any."""
@@ -116,18 +121,17 @@ class Sightings:
         """For each of these flags that is wrong at a point, a true fact that rules the point out."""
         facts, target = [], read(self.question.target, point)
         for cue in dict.fromkeys(cues):
-            sighting, example = self._cues[cue], self._example(cue, target)
-            raised, shown = holds(sighting.flag, point), self._shown(cue)
+            requirement, example = self._cues[cue], self._example(cue, target)
+            raised, shown = holds(requirement.flag, point), self._shown(cue)
             if raised and example is None:
                 facts.append(self.definition(cue))
             elif example is not None and not raised:
-                facts.append(
-                    implies(shown.substitute(witness(shown, sighting.forms, example)), sighting.flag)
-                )
+                guesses = skolem_functions(shown, requirement.forms, example)
+                facts.append(implies(shown.substitute(guesses), requirement.flag))
         return facts
 
     def absent(self, cue: Cue, target: Grammar) -> bool:
-        """In a fresh query with the target filled in, that no forms of it show the cue."""
+        """Whether no forms of this target show the cue, by a fresh query that is kept as evidence."""
         unknown = self.question.target
         shown = self._shown(cue).substitute(unknown.changed(target).substitution_for(unknown))
         return Constraints(self.question.effort, "design-cue-absent", shown).solve(evidence=True) is None

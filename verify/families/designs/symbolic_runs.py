@@ -12,10 +12,10 @@ from learnability.spaces.grammars import Grammar, show
 from learnability.spaces.symbolic.space import spell
 from learnability.spaces.symbolic.terms import Choices, Term, all_of, any_of
 from learnability.verify.core.results import Counterexample, Event
-from learnability.verify.engines.symbolic.exists_forall import always_some
+from learnability.verify.engines.symbolic.exists_forall import for_all_exists
 from learnability.verify.engines.symbolic.question import Question, placed, read
 from learnability.verify.engines.symbolic.solving import holds
-from learnability.verify.families.designs.symbolic_cues import Sightings
+from learnability.verify.families.designs.symbolic_cues import CueOccurrence
 
 Route: TypeAlias = Iterator[tuple[Stage, Case | None, Rule | None]]
 
@@ -34,24 +34,24 @@ def route(stages: Sequence[Stage], fired: Collection[Rule]) -> Route:
 
 
 def within(grammar: Choices, region: Region) -> Term:
-    """The grammar is in the region."""
+    """The term that says that the grammar is in the region."""
     return all_of(grammar[p].among(*sorted(values)) for p, values in region.items())
 
 
 def spares(grammar: Choices, rules: Iterable[Rule]) -> Term:
-    """None of these branches rules the grammar out."""
+    """The term that says that none of these branches rules the grammar out."""
     return all_of(
         within(grammar, r.keeps) & ~any_of(within(grammar, out) for out in r.removes) for r in rules
     )
 
 
-def _unless(question: Question, name: str, premise: Term, flaw: Term) -> dict[str, str] | None:
-    """A legal grammar that meets the premise, and in which no form shows a flaw."""
+def _flawless(question: Question, name: str, premise: Term, flaw: Term) -> dict[str, str] | None:
+    """Find a legal grammar that meets the premise, and for which no form makes `flaw` true."""
     grammar, legal = question.space.any_grammar, question.space.legal
-    found = always_some(
+    found = for_all_exists(
         question.effort, name, grammar.variables, legal & premise, question.form("flaw"), flaw
     )
-    return None if found.exception is None else read(grammar, found.exception)
+    return None if found.counterexample is None else read(grammar, found.counterexample)
 
 
 def survivor(
@@ -59,9 +59,11 @@ def survivor(
 ) -> Grammar | None:
     """A grammar that is left after these branches and any competition; with `wrong`, one that is no goal."""
     grammar, known, form = question.space.any_grammar, question.target.changed(target), question.form("flaw")
-    premise = spares(grammar, rules) & (question.wrong(grammar, known) if wrong else True)
+    premise = spares(grammar, rules)
+    if wrong:
+        premise &= question.wrong(grammar, known)
     loses = question.generates(known, form) & ~question.generates(grammar, form) & competed
-    return _unless(question, "design-nothing-remains", premise, loses)
+    return _flawless(question, "design-nothing-remains", premise, loses)
 
 
 def keeps_a_goal(question: Question, target: Grammar, rules: Sequence[Rule]) -> bool:
@@ -71,22 +73,24 @@ def keeps_a_goal(question: Question, target: Grammar, rules: Sequence[Rule]) -> 
         return True
     wrong = question.wrong(grammar, question.target.changed(target))
     flaw = wrong.substitute(question.form("flaw").substitution_for(question.difference))
-    return _unless(question, "design-no-goal-remains", spares(grammar, rules), flaw) is not None
+    return _flawless(question, "design-no-goal-remains", spares(grammar, rules), flaw) is not None
 
 
-def replayed(question: Question, sightings: Sightings, target: Grammar, steps: Route) -> Counterexample:
+def replayed(question: Question, occurrence: CueOccurrence, target: Grammar, steps: Route) -> Counterexample:
     """Follow a route with the learner's own way of matching cues, and say what goes wrong."""
     events, rules = list[Event](), list[Rule]()
-    step, lost, competed, ending = END, None, False, "The steps run out"
+    step, ending, competed = END, "The steps run out", False
+    lost = None  # the step that rules out the last goal
     for stage, case, rule in steps:
         if case is None or rule is None:
-            _check(case is None or not may_fire(sightings, case, target, case.rules), target, stage)
+            _check(case is None or not may_fire(occurrence, case, target, case.rules), target, stage)
             step, competed = stage.name, stage.compete
-            ending = (
-                f"The competition at “{step}” ends" if competed else f"“{step}” finds no cue, so the run ends"
-            )
+            if competed:
+                ending = f"The competition at “{step}” ends"
+            else:
+                ending = f"“{step}” finds no cue, so the run ends"
             break
-        events += _fired(question, sightings, stage, case, rule, target)
+        events += _events(question, occurrence, stage, case, rule, target)
         rules.append(rule)
         if lost is None and not keeps_a_goal(question, target, rules):
             lost = stage.name
@@ -100,30 +104,30 @@ def replayed(question: Question, sightings: Sightings, target: Grammar, steps: R
     return Counterexample(target, events, [left], reason, form, step=step)
 
 
-def may_fire(sightings: Sightings, case: Case, target: Grammar, rules: Iterable[Rule]) -> bool:
+def may_fire(occurrence: CueOccurrence, case: Case, target: Grammar, rules: Iterable[Rule]) -> bool:
     """Whether any of these branches is enabled."""
 
     def enabled(rule: Rule) -> bool:
         if rule.cue is None:
             return not any(enabled(other) for other in case.rules if other.cue)
-        return sightings.absent(rule.cue, target) == (rule.kind == "unseen")
+        return occurrence.absent(rule.cue, target) == (rule.kind == "unseen")
 
     return any(map(enabled, rules))
 
 
-def _fired(
-    question: Question, sightings: Sightings, stage: Stage, case: Case, rule: Rule, target: Grammar
+def _events(
+    question: Question, occurrence: CueOccurrence, stage: Stage, case: Case, rule: Rule, target: Grammar
 ) -> list[Event]:
-    """The events of one step."""
+    """The events of a step in which this branch fires, checked against the target."""
     if rule.cue is None or rule.kind == "unseen":
-        _check(may_fire(sightings, case, target, [rule]), target, stage)
+        _check(may_fire(occurrence, case, target, [rule]), target, stage)
         grounds = f"waits in vain for {rule.cue.text}" if rule.cue else "no other branch fires"
         return [Event(None, f"at “{stage.name}”, {grounds}, so {rule.effect}")]
-    forms, hears = sightings.example(rule.cue, target) or [], rule.cue.listener()
+    forms, hears = occurrence.example(rule.cue, target) or [], rule.cue.listener()
     shown = [hears(spell(form)) for form in forms]
     _check(any(shown) and all(question.space.generates(target, form) for form in forms), target, stage)
     words = ["notes it"] * (len(forms) - 1) + [f"at “{stage.name}”, finds {rule.cue.text}, so {rule.effect}"]
-    return [Event(spell(form), question.heard(form) + text) for form, text in zip(forms, words, strict=True)]
+    return [Event(spell(form), question.gloss(form) + text) for form, text in zip(forms, words, strict=True)]
 
 
 def _check(agrees: bool, target: Grammar, stage: Stage | None) -> None:

@@ -77,7 +77,7 @@ def recheck_symbolic_counterexample(
         is_selected(space.parameters, stated.start or {}, learner.start), "the learner does not start there"
     )
     greedy = symbolic_moves.is_greedy(learner, [len(values) for values in question.values.values()])
-    moves, held = symbolic_moves.Moves(question, greedy), [stated.start or {}]
+    moves, held = symbolic_moves.SymbolicMoves(question, greedy), [stated.start or {}]
     for event in stated.run:
         require(event.form is not None, "the learner moves without an input")
         form, onward = features(event.form or ""), list[Grammar]()

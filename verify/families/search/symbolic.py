@@ -25,10 +25,10 @@ from learnability.spaces.symbolic.terms import (
 )
 from learnability.spaces.user_code import running
 from learnability.verify.core.results import Counterexample, Event, count
-from learnability.verify.engines.symbolic.exists_forall import always_some, witness
+from learnability.verify.engines.symbolic.exists_forall import for_all_exists, skolem_functions
 from learnability.verify.engines.symbolic.question import Finding, Question, having, placed, read
 from learnability.verify.engines.symbolic.solving import Constraints, Point, holds
-from learnability.verify.families.search.symbolic_moves import Move, Moves, is_greedy
+from learnability.verify.families.search.symbolic_moves import Move, SymbolicMoves, is_greedy
 
 
 def settle(question: Question, learner: SearchLearner) -> Finding:
@@ -37,7 +37,7 @@ def settle(question: Question, learner: SearchLearner) -> Finding:
 
 
 class Measure:
-    """How many of some conditions on the target and the grammar hold."""
+    """A ranking function: the number of some conditions on the target and a grammar that hold."""
 
     def __init__(self, question: Question, grammar: Choices):
         self.target, self.grammar, given = question.target, grammar, question.space.measure
@@ -47,9 +47,8 @@ class Measure:
         else:
             with running(given):
                 self.terms = [condition(term) for term in given(self.target, grammar)]
-        self.touching: dict[str, list[int]] = {
-            p: [] for p in grammar
-        }  # the terms that mention each parameter
+        # For each parameter, the positions of the terms that mention it.
+        self.touching: dict[str, list[int]] = {p: [] for p in grammar}
         for k, term in enumerate(self.terms):
             for variable in set(term.variables).intersection(grammar.variables):
                 self.touching[variable.name].append(k)
@@ -58,16 +57,14 @@ class Measure:
         return [self.terms[k] for k in sorted({k for p in changes for k in self.touching[p]})]
 
     def lowered(self, changes: Mapping[str, str | Choice]) -> Term:
-        """These changes lower it."""
+        """The term that says that these changes to the grammar lower the measure."""
         before, changed = self._touched(changes), self.grammar.changed(changes).substitution_for(self.grammar)
-        counts = (
-            unary_count(before, len(before)),
-            unary_count((term.substitute(changed) for term in before), len(before)),
-        )
-        return any_of(old & ~new for old, new in zip(*counts, strict=True))
+        at_least_before = unary_count(before, len(before))
+        at_least_after = unary_count((term.substitute(changed) for term in before), len(before))
+        return any_of(old & ~new for old, new in zip(at_least_before, at_least_after, strict=True))
 
     def rise(self, point: Point, changes: Mapping[str, str]) -> int:
-        """What these changes add to it, at a point."""
+        """How much these changes to the grammar add to the measure, at a point."""
         new = {
             v: self.grammar[v.name].values.index(changes[v.name])
             for v in self.grammar.variables
@@ -78,29 +75,34 @@ class Measure:
 
 
 class Descent:
-    """The search for a target and a grammar, no goal, from which the measure is not known to fall."""
+    """A proof that the measure can be lowered from every grammar that is no goal, or a search for a trap.
+
+    The solutions of `open` are the pairs of a target and such a grammar that the proof has yet to cover. To
+    *close* a pair is to rule it out of `open`.
+    """
 
     def __init__(self, question: Question, learner: SearchLearner):
         space, self.question, self.grammar = question.space, question, question.space.any_grammar
         self.starts = [read_values(space.parameters, values) for values in alternatives(learner.start)]
         self.is_start = question.selected(self.grammar, learner.start)
-        self.moves = Moves(question, is_greedy(learner, [len(values) for values in question.values.values()]))
+        self.moves = SymbolicMoves(
+            question, is_greedy(learner, [len(values) for values in question.values.values()])
+        )
         self.measure = Measure(question, self.grammar)
         self.premise = question.asked & space.legal & question.wrong(self.grammar, question.target)
         self.open = Constraints(question.effort, "search-descent", self.premise, self._reachable())
         self.unknowns = question.target.variables + self.grammar.variables
 
     def _reachable(self) -> Term:
-        """True of whatever the learner can reach: it is a start, or some move leaves the starts."""
+        """A term that holds of any grammar that can be reached: it is a start, or a move leaves them."""
         if not self.starts:
             return TRUE
-        inside, outside = (
-            any_of(having(g, s) for s in self.starts) for g in (self.moves.source, self.moves.other)
-        )
-        return self.is_start | (self.moves.possible & inside & ~outside)
+        from_start = any_of(having(self.moves.source, start) for start in self.starts)
+        to_start = any_of(having(self.moves.other, start) for start in self.starts)
+        return self.is_start | (self.moves.possible & from_start & ~to_start)
 
     def settle(self) -> Finding:
-        """Lemmas first. Then look for a start that never moves, which is the plainest trap. Then the rest."""
+        """Try the lemmas, then the plainest trap (a start that never moves), and then each open pair."""
         lemmas = 0
         for number, parameter in enumerate(self.grammar, 1):
             with self.question.effort.attempt(0.1):
@@ -109,7 +111,7 @@ class Descent:
         with self.question.effort.attempt(0.3):
             stuck = self._stuck_start()
         while (point := stuck or self.open.solve(self.unknowns, evidence=True)) is not None:
-            if not self._lowered_at(point) and (failure := self._explored(point)):
+            if not self._close_if_lowered(point) and (failure := self._explore(point)):
                 return Finding("a trap, found by z3 and confirmed by a separate query", failure)
             stuck = None
         return Finding(
@@ -118,12 +120,12 @@ class Descent:
         )
 
     def _lemma(self, number: int, parameter: str) -> bool:
-        """Whether some form sets a parameter right whenever it is wrong. What is shown is kept either way."""
+        """Whether some form sets a parameter right whenever it is wrong. Close the pairs where one does."""
         question, target, form = self.question, self.question.target, self.question.space.any_form
         change = {parameter: target[parameter]}
         closer, differs = self.grammar.changed(change), self.grammar[parameter] != target[parameter]
         applies, lowers = differs & question.legal(closer), self.measure.lowered(change)
-        answer = always_some(
+        answer = for_all_exists(
             question.effort,
             f"search-lemma-{number}",
             target.variables + self.grammar.variables,
@@ -132,15 +134,15 @@ class Descent:
             self.moves.trigger(target, self.grammar, form, closer),
             question.hints(target, self.grammar, parameter),
         )
-        served = TRUE if answer.exception is None else any_of(answer.instances)
+        served = TRUE if answer.counterexample is None else any_of(answer.instances)
         self.open.require(~(applies & lowers & served))
-        return answer.exception is None
+        return answer.counterexample is None
 
     def _stuck_start(self) -> Point | None:
-        """A target, and a start that is no goal and has no move at all."""
+        """Find a target and a start that is no goal and has no move at all, if there is such a pair."""
         moving: list[Term] = []
         while (point := self.open.solve(self.unknowns, self.is_start, *moving)) is not None:
-            if not self._lowered_at(point):
+            if not self._close_if_lowered(point):
                 target, grammar = self._pair(point)
                 if (move := self.moves.find(target, grammar, self.moves.changes(grammar))) is None:
                     return point
@@ -148,10 +150,11 @@ class Descent:
         return None
 
     def _pair(self, point: Point) -> tuple[Grammar, Grammar]:
+        """The target and the grammar at a point."""
         return read(self.question.target, point), read(self.grammar, point)
 
-    def _lowered_at(self, point: Point) -> bool:
-        """Whether one move lowers the measure at a point, which is then closed."""
+    def _close_if_lowered(self, point: Point) -> bool:
+        """Close a point and those like it if one move lowers the measure there, and return whether so."""
         target, grammar = self._pair(point)
         lowering = [(p, v) for p, v in self.moves.changes(grammar) if self.measure.rise(point, {p: v}) < 0]
         if move := self.moves.find(target, grammar, lowering):
@@ -159,7 +162,11 @@ class Descent:
         return move is not None
 
     def _generalised(self, point: Point, path: Sequence[Move], lowering: bool = True) -> Term:
-        """That the same changes can be made, with forms like these, and that they lower the measure."""
+        """A term that holds of the points from which moves like those of `path` can be made.
+
+        The moves make the same changes, and their forms are Skolem functions guessed from the path's. With
+        `lowering`, they must also lower the measure.
+        """
         target, grammar, point = self.question.target, self.grammar, dict(point)
         forms = [self.question.form(f"input {k}") for k in range(len(path))]
         changes: dict[str, str | Choice] = {}
@@ -171,15 +178,17 @@ class Descent:
             steps += [source[p] != grammar[p], self.moves.trigger(target, source, form, grammar)]
             point |= placed(form, move.form)
         statement = all_of([*steps, self.measure.lowered(changes) if lowering else TRUE])
-        return statement.substitute(witness(statement, forms, point))
+        return statement.substitute(skolem_functions(statement, forms, point))
 
-    def _explored(self, point: Point) -> Counterexample | None:
-        """Follow the moves from a point. Close it, unless it lies in a trap that a start leads to."""
+    def _explore(self, point: Point) -> Counterexample | None:
+        """Follow the moves from a point, and close it unless it lies in a trap that a start leads to.
+
+        Returns the counterexample if it does.
+        """
         target, grammar = self._pair(point)
         unknown = self.question.target
-        wrong = Constraints(
-            self.question.effort, "search-goal", self.question.wrong(self.grammar, unknown.changed(target))
-        )
+        no_goal = self.question.wrong(self.grammar, unknown.changed(target))
+        wrong = Constraints(self.question.effort, "search-goal", no_goal)
 
         def rise(other: Grammar) -> int:
             return self.measure.rise(point, dict(other.items() - grammar.items()))
@@ -193,7 +202,11 @@ class Descent:
             return None
         if ahead.path is None:
             behind = self.moves.explore(
-                target, grammar, lambda g: not self._from_start(g), self._from_start, True
+                target,
+                grammar,
+                lambda g: not self._distance_from_start(g),
+                self._distance_from_start,
+                backward=True,
             )
             if behind.path is not None:
                 return self._counterexample(point, behind.path, ahead.seen)
@@ -203,25 +216,26 @@ class Descent:
         self.open.require(~(having(unknown, target) & any_of(having(self.grammar, g) for g in closed)))
         return None
 
-    def _from_start(self, grammar: Grammar) -> int:
+    def _distance_from_start(self, grammar: Grammar) -> int:
         """How many parameters keep a grammar from being a start."""
         return min((len(start.items() - grammar.items()) for start in self.starts), default=0)
 
     def _counterexample(self, point: Point, path: list[Move], trap: list[Grammar]) -> Counterexample:
-        question, (target, grammar) = self.question, self._pair(point)
+        """The run along `path` from a start into the trap, in words."""
+        question = self.question
+        target, grammar = self._pair(point)
         run = [
             Event(
                 spell(move.form),
-                f"{question.heard(move.form)}cannot parse it, and sets {'='.join(move.change)}, "
+                f"{question.gloss(move.form)}cannot parse it, and sets {'='.join(move.change)}, "
                 f"which {'can' if parses else 'cannot either'}",
             )
             for move, parses in self.moves.replayed(target, path)
         ]
         form, how = question.shown_wrong(target, grammar)
-        stays = (
-            "no form of the target can move the learner from it"
-            if len(trap) == 1
-            else f"the target's forms move the learner only among {len(trap):,} grammars, none a goal"
-        )
+        if len(trap) == 1:
+            stays = "no form of the target can move the learner from it"
+        else:
+            stays = f"the target's forms move the learner only among {len(trap):,} grammars, none a goal"
         reason = f"That grammar {how}. It is a local maximum: {stays}."
         return Counterexample(target, run, [grammar], reason, form, path[0].source if path else grammar)

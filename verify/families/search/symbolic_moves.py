@@ -13,11 +13,11 @@ from learnability.spaces.symbolic.terms import Choices, Term, all_of, any_of, un
 from learnability.verify.engines.symbolic.question import Question, having, placed, read
 from learnability.verify.engines.symbolic.solving import Constraints, Undecided
 
-MOST_EXPLORED = 300
+MAX_EXPLORED = 300
 
 
 class Move(NamedTuple):
-    """On hearing `form`, the learner may go from `source` to `other`."""
+    """One possible move: on hearing `form`, the learner may go from `source` to `other`."""
 
     source: Grammar
     form: dict[str, str]
@@ -35,13 +35,14 @@ def by_parameter(learner: SearchLearner) -> bool:
 
 
 def is_greedy(learner: SearchLearner, sizes: Sequence[int]) -> bool:
-    """Whether, after an error, the learner may move to just the neighbours that parse, or else to any.
+    """True if after an error the learner may move to just the neighbours that parse, and False if to any.
 
-    `sizes` are the numbers of values of the parameters. Any other learner is `Undecided`.
+    `sizes` are the numbers of values of the parameters. Any other learner raises `Undecided`.
     """
     others = [size - 1 for size in sizes if size > 1]
     choices = {len(others) * k for k in others} if by_parameter(learner) else range(1, sum(others) + 1)
     rows = [chance_row(learner.chance, k, sum(others), by_parameter(learner)) for k in choices]
+    # Whether a move is possible, in each situation, to a neighbour that fails or parses the input.
     unparsed, parsed = ({chance > 0 for row in rows for chance in row[parses]} for parses in (0, 1))
     if learner.yoked or False in parsed or len(unparsed) > 1:
         raise Undecided(
@@ -53,14 +54,17 @@ def is_greedy(learner: SearchLearner, sizes: Sequence[int]) -> bool:
 
 @dataclass(frozen=True)
 class Explored:
-    """A path to a grammar that was looked for; or else None, and all the grammars that can be reached."""
+    """The result of following moves from one grammar in search of another."""
 
-    path: list[Move] | None
-    seen: list[Grammar]
+    path: list[Move] | None  # None if no wanted grammar can be reached
+    seen: list[Grammar]  # without a path, these are all the grammars that can be reached
 
 
-class Moves:
-    """The moves that the target's forms make possible."""
+class SymbolicMoves:
+    """The moves that a target's forms make possible, which the solver finds as they are needed.
+
+    `possible` says that on hearing the unknown `form`, the learner may go from `source` to `other`.
+    """
 
     def __init__(self, question: Question, greedy: bool):
         self.question, self.greedy = question, greedy
@@ -76,7 +80,7 @@ class Moves:
         self._moves = Constraints(question.effort, "moves", self.possible)
 
     def trigger(self, target: Choices, source: Choices, form: Choices, other: Choices) -> Term:
-        """The form may take the learner from a grammar to its neighbour."""
+        """The term that says that the form may take the learner from a grammar to its neighbour."""
         generates = self.question.generates
         error = generates(target, form) & ~generates(source, form) & self.question.legal(other)
         return error & generates(other, form) if self.greedy else error
@@ -84,14 +88,14 @@ class Moves:
     def find(
         self, target: Grammar, grammar: Grammar, changes: Iterable[tuple[str, str]], backward: bool = False
     ) -> Move | None:
-        """A move from the grammar, or else to it, whose far end has one of these values."""
+        """A move from the grammar, or with `backward` to it, whose other end has one of these values."""
         near, far = (self.other, self.source) if backward else (self.source, self.other)
         at = placed(self.question.target, target) | placed(near, grammar)
         allowed = any_of(far[p] == v for p, v in changes)
         point = self._moves.solve(far.variables + self.form.variables, allowed, at=at)
-        return (
-            None if point is None else Move(*(read(x, point) for x in (self.source, self.form, self.other)))
-        )
+        if point is None:
+            return None
+        return Move(read(self.source, point), read(self.form, point), read(self.other, point))
 
     def changes(self, grammar: Grammar) -> list[tuple[str, str]]:
         """The values that a grammar does not have."""
@@ -107,9 +111,10 @@ class Moves:
         priority: Callable[[Grammar], int],
         backward: bool = False,
     ) -> Explored:
-        """Follow moves from a grammar, or back from it, with the lowest priority first."""
+        """Best-first search from a grammar for a wanted one, along moves or with `backward` against them."""
         paths: dict[tuple[str, ...], list[Move]] = {_key(first): []}
-        seen, frontier = [first], [(0, 0)]
+        seen = [first]
+        frontier = [(0, 0)]  # a heap of (priority, position in `seen`)
         if wanted(first):
             return Explored([], seen)
         while frontier:
@@ -118,21 +123,20 @@ class Moves:
             if (move := self.find(target, grammar, fresh, backward)) is None:
                 heappop(frontier)
                 continue
-            found, before = move.source if backward else move.other, paths[_key(grammar)]
+            found = move.source if backward else move.other
+            before = paths[_key(grammar)]
             paths[_key(found)] = [move, *before] if backward else [*before, move]
             if wanted(found):
                 return Explored(paths[_key(found)], seen)
-            if len(seen) == MOST_EXPLORED:
-                raise Undecided(
-                    f"a search of the moves round one grammar stopped at {MOST_EXPLORED} grammars"
-                )
+            if len(seen) == MAX_EXPLORED:
+                raise Undecided(f"a search of the moves round one grammar stopped at {MAX_EXPLORED} grammars")
             heappush(frontier, (priority(found), len(seen)))
             seen.append(found)
         self._confirm_closed(target, seen, backward)
         return Explored(None, seen)
 
     def _confirm_closed(self, target: Grammar, grammars: list[Grammar], backward: bool) -> None:
-        """In a fresh query, with the target filled in: no move leaves these grammars, or else enters them."""
+        """Confirm in a fresh query that no move leaves these grammars or, with `backward`, enters them."""
         near, far = (self.other, self.source) if backward else (self.source, self.other)
         unknown = self.question.target
         crossing = [
