@@ -18,7 +18,7 @@ from learnability.verify.core.results import Counterexample
 from learnability.verify.engines.symbolic.question import Question, placed
 from learnability.verify.engines.symbolic.solving import Constraints, holds
 from learnability.verify.families.designs.symbolic import stages_of
-from learnability.verify.families.designs.symbolic_cues import CueOccurrence
+from learnability.verify.families.designs.symbolic_cues import SymbolicCueOccurrence
 from learnability.verify.families.designs.symbolic_runs import keeps_a_goal, may_fire, spares, survivor
 from learnability.verify.families.rechecking import (
     inputs,
@@ -94,7 +94,7 @@ def _competition(
 def recheck_symbolic_counterexample(question: Question, design: Design, stated: Counterexample) -> None:
     """Replay the run with z3. The stated ends are a sample of the grammars that remain."""
     space, target, stages = question.space, stated.target, stages_of(question, design)
-    occurrence = CueOccurrence(
+    occurrence = SymbolicCueOccurrence(
         question, (cue for stage in stages for case in stage.cases for cue in case.cues)
     )
 

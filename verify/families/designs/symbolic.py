@@ -18,7 +18,7 @@ from learnability.verify.engines.symbolic.exists_forall import skolem_functions
 from learnability.verify.engines.symbolic.question import Finding, Question, read
 from learnability.verify.engines.symbolic.solving import Constraints, Point, holds
 from learnability.verify.families.designs.steps import RunEncoding
-from learnability.verify.families.designs.symbolic_cues import CueOccurrence, tokens
+from learnability.verify.families.designs.symbolic_cues import SymbolicCueOccurrence, tokens
 from learnability.verify.families.designs.symbolic_runs import replayed, route, spares, survivor, within
 from learnability.verify.smt.abbreviations import Abbreviations
 
@@ -35,7 +35,7 @@ def stages_of(question: Question, design: Design) -> tuple[Stage, ...]:
 
 def settle(question: Question, stages: Sequence[Stage]) -> Finding:
     """Look for a target and an order of inputs on which the design ends wrongly."""
-    occurrence = CueOccurrence(
+    occurrence = SymbolicCueOccurrence(
         question, (cue for stage in stages for case in stage.cases for cue in case.cues)
     )
     lemmas: list[Term] = []
@@ -59,7 +59,7 @@ def settle(question: Question, stages: Sequence[Stage]) -> Finding:
     return Finding(f"z3: no run ends wrongly; {decided} of {count(len(stages), 'step')} had a lemma")
 
 
-def _enabled(occurrence: CueOccurrence, case: Case) -> list[Term]:
+def _enabled(occurrence: SymbolicCueOccurrence, case: Case) -> list[Term]:
     """For each branch, the term over the cues' flags that says that it may fire."""
     watching = {
         rule: occurrence.flag(rule.cue) if rule.kind == "seen" else ~occurrence.flag(rule.cue)
@@ -70,7 +70,12 @@ def _enabled(occurrence: CueOccurrence, case: Case) -> list[Term]:
 
 
 def _prove_lemmas(
-    question: Question, occurrence: CueOccurrence, number: int, stage: Stage, case: Case, lemmas: list[Term]
+    question: Question,
+    occurrence: SymbolicCueOccurrence,
+    number: int,
+    stage: Stage,
+    case: Case,
+    lemmas: list[Term],
 ) -> bool:
     """Add to `lemmas` those that hold of one case of a step, and say whether all do."""
     target, enabled = question.target, _enabled(occurrence, case)
@@ -98,7 +103,11 @@ class WrongRuns:
     """
 
     def __init__(
-        self, question: Question, occurrence: CueOccurrence, stages: Sequence[Stage], lemmas: list[Term]
+        self,
+        question: Question,
+        occurrence: SymbolicCueOccurrence,
+        stages: Sequence[Stage],
+        lemmas: list[Term],
     ):
         self.question, self.occurrence, self.stages = question, occurrence, stages
         self.guesses = counter()  # numbers the unknown forms that corrections bring in

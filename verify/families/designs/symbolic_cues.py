@@ -68,7 +68,7 @@ class CueRequirement:
     condition: Term
 
 
-class CueOccurrence:
+class SymbolicCueOccurrence:
     """Which cues occur in the unknown target's language, as a Boolean flag for each.
 
     A flag begins unconstrained. `corrections` gives the facts that tie it to the target, as they are needed.

@@ -15,7 +15,7 @@ from learnability.verify.core.results import Counterexample, Event
 from learnability.verify.engines.symbolic.exists_forall import for_all_exists
 from learnability.verify.engines.symbolic.question import Question, placed, read
 from learnability.verify.engines.symbolic.solving import holds
-from learnability.verify.families.designs.symbolic_cues import CueOccurrence
+from learnability.verify.families.designs.symbolic_cues import SymbolicCueOccurrence
 
 Route: TypeAlias = Iterator[tuple[Stage, Case | None, Rule | None]]
 
@@ -76,7 +76,9 @@ def keeps_a_goal(question: Question, target: Grammar, rules: Sequence[Rule]) -> 
     return _flawless(question, "design-no-goal-remains", spares(grammar, rules), flaw) is not None
 
 
-def replayed(question: Question, occurrence: CueOccurrence, target: Grammar, steps: Route) -> Counterexample:
+def replayed(
+    question: Question, occurrence: SymbolicCueOccurrence, target: Grammar, steps: Route
+) -> Counterexample:
     """Follow a route with the learner's own way of matching cues, and say what goes wrong."""
     events, rules = list[Event](), list[Rule]()
     step, ending, competed = END, "The steps run out", False
@@ -104,7 +106,7 @@ def replayed(question: Question, occurrence: CueOccurrence, target: Grammar, ste
     return Counterexample(target, events, [left], reason, form, step=step)
 
 
-def may_fire(occurrence: CueOccurrence, case: Case, target: Grammar, rules: Iterable[Rule]) -> bool:
+def may_fire(occurrence: SymbolicCueOccurrence, case: Case, target: Grammar, rules: Iterable[Rule]) -> bool:
     """Whether any of these branches is enabled."""
 
     def enabled(rule: Rule) -> bool:
@@ -116,7 +118,12 @@ def may_fire(occurrence: CueOccurrence, case: Case, target: Grammar, rules: Iter
 
 
 def _events(
-    question: Question, occurrence: CueOccurrence, stage: Stage, case: Case, rule: Rule, target: Grammar
+    question: Question,
+    occurrence: SymbolicCueOccurrence,
+    stage: Stage,
+    case: Case,
+    rule: Rule,
+    target: Grammar,
 ) -> list[Event]:
     """The events of a step in which this branch fires, checked against the target."""
     if rule.cue is None or rule.kind == "unseen":
