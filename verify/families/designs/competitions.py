@@ -1,97 +1,123 @@
 """What a closing competition does with a finite wait, for one target that has a goal among the rivals.
 
-Each of three methods gives, for a wait: (the chance that only goals are left, inputs, roundings).
+There are three methods, for ever more rivals: a chain on the subsets of rivals, inclusion and exclusion,
+and a union bound. Each gives a function from the wait to a `CompetitionResult`.
 """
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
-from learnability.verify.families.designs.outcomes import ROUNDING, Sample, weighing
-from learnability.verify.families.designs.subset_chain import MOST_SETS, OutOfReach, Survivors, as_bits
+from learnability.verify.families.designs.outcomes import ROUNDING, WeightedForms, weight_roundings
+from learnability.verify.families.designs.subset_chain import MAX_SETS, OutOfReach, SubsetChain, as_bits
 
-Figures: TypeAlias = Callable[[int], tuple[float, float, float]]
-MOST_SIEVED = 20  # wrong rivals
+MAX_WRONG_RIVALS = 20  # for inclusion and exclusion, which has a term for each subset of them
 
 
-def competition(space: Space, remaining: Indices, goals: Mask, sample: Sample, quick: bool) -> Figures:
-    """The best method within reach. If it must be `quick`, the sieve is not."""
+class CompetitionResult(NamedTuple):
+    """What a competition does with one wait."""
+
+    success: float  # the chance that only goals are left
+    inputs: float  # expected; NaN if `success` is only a lower bound
+    roundings: float  # a bound on the relative error of both, in roundings
+
+
+Competition: TypeAlias = Callable[[int], CompetitionResult]
+
+
+def competition(
+    space: Space, remaining: Indices, goals: Mask, language: WeightedForms, quick: bool
+) -> Competition:
+    """The competition among the remaining grammars, by the best method within reach.
+
+    If it must be `quick`, inclusion and exclusion is not tried.
+    """
     rivals = space.language_grammar[np.unique(space.language_of[remaining])]
-    by_class = np.bincount(space.form_class[sample.forms], sample.weights)
+    by_class = np.bincount(space.form_class[language.forms], language.weights)
     parses = space.generates(rivals)[:, np.flatnonzero(by_class)].T  # classes × rivals
-    mass, roundings = by_class[by_class > 0].astype(float), weighing(space, [sample])
+    mass = by_class[by_class > 0].astype(float)
+    roundings = weight_roundings(space, [language])
     right, wrong = parses[:, goals[rivals]], parses[:, ~goals[rivals]]
-    if len(rivals) <= MOST_SETS:
-        wrong = wrong[:, _last_to_lose(wrong)]
+    if len(rivals) <= MAX_SETS:
+        wrong = wrong[:, _undominated(wrong)]
         with suppress(OutOfReach):
-            return _chain(right, wrong, mass, roundings)
-        if not quick and wrong.shape[1] <= MOST_SIEVED:
-            return _sieve(wrong, mass, right.shape[1] > 1, roundings)
-    return _union_bound(mass @ wrong / mass.sum())
+            return _by_subset_chain(right, wrong, mass, roundings)
+        if not quick and wrong.shape[1] <= MAX_WRONG_RIVALS:
+            return _by_inclusion_exclusion(wrong, mass, right.shape[1] > 1, roundings)
+    return _by_union_bound(mass @ wrong / mass.sum())
 
 
-def _chain(right: Mask, wrong: Mask, mass: Floats, roundings: int) -> Figures:
-    """Follow the set of languages left."""
+def _by_subset_chain(right: Mask, wrong: Mask, mass: Floats, roundings: int) -> Competition:
+    """Solve the competition as a Markov chain on the set of languages that are left."""
     parses = np.hstack([wrong, right])
     firsts, kinds = bits.distinct(parses)
-    masses, keeps = np.bincount(kinds, mass).astype(float), [*map(as_bits, parses[firsts])]
-    chain = Survivors(2 ** parses.shape[1] - 1, keeps, masses[None], masses.sum(keepdims=True), _settled)
-    chain.count(~np.array([*map(_settled, chain.sets)]))
-    won = np.array([members % 2 ** wrong.shape[1] == 0 for members in chain.sets])
+    masses = np.bincount(kinds, mass).astype(float)
+    keeps = [as_bits(parsers) for parsers in parses[firsts]]
+    all_rivals, wrong_rivals = 2 ** parses.shape[1] - 1, 2 ** wrong.shape[1] - 1
+    chain = SubsetChain(all_rivals, keeps, masses[None], masses.sum(keepdims=True), _is_decided)
+    chain.count_inputs_in(np.array([not _is_decided(members) for members in chain.sets]))
+    won = np.array([not members & wrong_rivals for members in chain.sets])
     roundings += 2 * len(keeps) + len(chain.sets) + 4
 
-    def figures(wait: int) -> tuple[float, float, float]:
+    def result(wait: int) -> CompetitionResult:
         sets, inputs = chain.after(wait)
-        return sets[0] @ won, inputs[0], (wait + 1) * roundings
+        return CompetitionResult(sets[0] @ won, inputs[0], (wait + 1) * roundings)
 
-    return figures
+    return result
 
 
-def _sieve(wrong: Mask, mass: Floats, tied: bool, roundings: int) -> Figures:
-    """Inclusion and exclusion. A set of rivals lasts n inputs with chance q^n, if q is that of lasting one.
+def _by_inclusion_exclusion(wrong: Mask, mass: Floats, tied: bool, roundings: int) -> Competition:
+    """Solve the competition by inclusion and exclusion over the sets of wrong rivals.
 
-    Goals that are `tied` keep the competition going for the whole wait. The terms alternate in sign, so a
-    figure's error is that of one term, times the sum of their sizes over the figure.
+    A set lasts n inputs with chance q^n, if q is that of lasting one. Goals that are `tied` keep the
+    competition going for the whole wait. The terms alternate in sign, so a result's error is that of one
+    term, times the sum of their sizes over the result.
     """
-    rivals, hopeless = wrong.shape[1], wrong.all(axis=0).any()
+    rivals = wrong.shape[1]
+    some_rival_never_loses = wrong.all(axis=0).any()
     shared = np.bincount(wrong @ 2 ** np.arange(rivals), mass, 2**rivals)  # by set of rivals
     signs = np.ones(1)
-    for rival in range(rivals):
+    for rival in range(rivals):  # the zeta transform: each set gains the mass of its supersets
         halves = shared.reshape(-1, 2, 2**rival)
         halves[:, 0] += halves[:, 1]
         signs = np.concatenate([signs, -signs])
-    q, kind, sizes = np.unique(shared[1:] / shared[0], return_inverse=True, return_counts=True)
-    net = np.bincount(kind, -signs[1:])
+    q, term, sizes = np.unique(shared[1:] / shared[0], return_inverse=True, return_counts=True)
+    coefficients = np.bincount(term, -signs[1:])
     roundings += 2 * rivals + 4
 
-    def figures(wait: int) -> tuple[float, float, float]:
-        if hopeless:
-            return 0, wait, 0
+    def result(wait: int) -> CompetitionResult:
+        if some_rival_never_loses:
+            return CompetitionResult(0, wait, 0)
         with np.errstate(divide="ignore", invalid="ignore"):
             spans = np.where(q < 1, -np.expm1(wait * np.log(q)) / (1 - q), wait)
-        success = max(1 - float(net @ q**wait), ROUNDING)
-        inputs = wait if tied else max(float(net @ spans), 1)
-        loss = max((1 + float(sizes @ q**wait)) / success, float(sizes @ spans) / inputs)
-        return success, inputs, ((wait + 1) * roundings + len(q)) * loss
+        success = max(1 - float(coefficients @ q**wait), ROUNDING)
+        inputs = wait if tied else max(float(coefficients @ spans), 1)
+        cancellation = max((1 + float(sizes @ q**wait)) / success, float(sizes @ spans) / inputs)
+        return CompetitionResult(success, inputs, ((wait + 1) * roundings + len(q)) * cancellation)
 
-    return figures
-
-
-def _union_bound(q: Floats) -> Figures:
-    """Some wrong rival lasts with at most the sum of their chances. That bounds success from below."""
-    return lambda wait: (max(0, 1 - (q**wait).sum()), np.nan, 0)
+    return result
 
 
-def _last_to_lose(parses: Mask) -> Mask:
-    """The rivals that matter. One that parses no more than another is always dropped no later than it."""
-    within = parses.T.astype(np.float32) @ (~parses).astype(np.float32) == 0
-    return np.asarray(~(within & (~within.T | np.tri(len(within), k=-1, dtype=np.bool_))).any(axis=1))
+def _by_union_bound(q: Floats) -> Competition:
+    """Bound success from below, given each wrong rival's chance `q` of lasting one input."""
+    return lambda wait: CompetitionResult(max(0, 1 - (q**wait).sum()), np.nan, 0)
 
 
-def _settled(languages: int) -> bool:
+def _undominated(parses: Mask) -> Mask:
+    """The rivals that can be the last to lose, with one of each set that parse the same forms.
+
+    A rival that parses only what another does is always dropped no later than that one.
+    """
+    included = parses.T.astype(np.float32) @ (~parses).astype(np.float32) == 0
+    earlier = np.tri(len(included), k=-1, dtype=np.bool_)
+    dominated = included & (~included.T | earlier)
+    return np.asarray(~dominated.any(axis=1))
+
+
+def _is_decided(languages: int) -> bool:
     return languages.bit_count() < 2

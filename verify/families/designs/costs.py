@@ -14,7 +14,7 @@ from learnability.verify.families.designs.paths import Node, Paths
 
 @dataclass(frozen=True)
 class Costs:
-    """What the learner must store and do."""
+    """How much a design's learner must store and do."""
 
     cues: int  # distinct cues as written: a meta-cue counts once
     depth: int  # the most steps on one path
@@ -24,7 +24,7 @@ class Costs:
 
 @dataclass(frozen=True)
 class Property:
-    """One property of (3.3.1)."""
+    """Whether a design keeps one of Dresher and Kaye's properties (3.3.1), and where it does not."""
 
     kept: bool
     statement: str
@@ -33,18 +33,19 @@ class Property:
 
 def costs(paths: Paths) -> Costs:
     """The costs of a design whose paths are complete."""
-    ways, depth = Counter(paths.nodes[:1]), defaultdict[Node, int](int)
+    routes = Counter(paths.nodes[:1])  # the number of routes from the root to each node
+    depth: dict[Node, int] = defaultdict(int)
     for node in paths.nodes:
         for child in node.children.values():
-            ways[child] += ways[node]
+            routes[child] += routes[node]
             depth[child] = max(depth[child], depth[node] + 1)
     competitions = [node for node in paths.nodes if node.stage and node.stage.compete]
-    written = {(cue.text, *_functions(cue)) for s in paths.stages for case in s.cases for cue in case.cues}
+    cues = [cue for stage in paths.stages for case in stage.cases for cue in case.cues]
     return Costs(
-        len(written),
-        max([0, *depth.values(), *(depth[node] + 1 for node in competitions)]),
-        ways.total(),
-        max((len(node.known.remaining) for node in competitions), default=0),
+        cues=len({(cue.text, *_functions(cue)) for cue in cues}),
+        depth=max([0, *depth.values(), *(depth[node] + 1 for node in competitions)]),
+        nodes=routes.total(),
+        competition=max((len(node.known.remaining) for node in competitions), default=0),
     )
 
 
@@ -58,49 +59,55 @@ def _functions(cue: object) -> list[Function]:
 
 
 def properties(paths: Paths, facts: Sequence[CueFacts]) -> dict[str, Property]:
-    """The properties that can be checked. C and D are matters of judgement, and H is not modelled."""
+    """Check each of Dresher and Kaye's properties that can be checked, and return them by letter.
+
+    C and D are matters of judgement, and H is not modelled.
+    """
     rules = [(stage, case, rule) for stage in paths.stages for case in stage.cases for rule in case.rules]
     parameters = varying(paths.goals.space)
     cued = {parameter for _, case, rule in rules if case.cues for parameter in rule.keeps}
     defaults: dict[str, set[frozenset[str]]] = defaultdict(set)
     for _, _, rule in rules:
         for parameter, values in rule.keeps.items():
-            defaults[parameter] |= {values} if rule.kind != "seen" and len(values) == 1 else set()
-    undone = [way[0] for node in paths.nodes if node.known.contradictory for way in node.arrivals if way]
-    exceptions = {
-        ("A", "every parameter has a cue, and each cue is generally available"): [
-            *(f"{parameter} has no cue" for parameter in parameters if parameter not in cued),
-            *(f"“{fact.step}”" for fact in facts if fact.available is False),
-        ],
-        ("B", "no cue is a whole form"): [
-            f"“{stage.name}”" for stage, _, rule in rules if _is_form(rule.cue)
-        ],
-        ("E", "the order gives each cue the context that makes it sufficient"): [
-            f"“{fact.step}”" for fact in facts if fact.sufficient is False
-        ],
-        ("F", "without a cue, a parameter takes one default value"): [
-            p for p in parameters if len(defaults[p]) > 1
-        ],
-        ("G", "no setting is undone"): [f"“{node.stage.name}”" for node in undone if node.stage],
-        ("I", "cues are local, and no grammar is tried against the input"): [
-            f"“{stage.name}”" for stage in paths.stages if stage.compete
-        ],
-        ("J", "no independent step follows a dependent one"): _out_of_order(paths, facts),
-    }
+            if rule.kind != "seen" and len(values) == 1:
+                defaults[parameter].add(values)
+    contradictions = [node for node in paths.nodes if node.known.contradictory]
+    before_contradictions = [edge[0] for node in contradictions for edge in node.arrivals if edge]
+
+    uncued = [f"{parameter} has no cue" for parameter in parameters if parameter not in cued]
+    unavailable = [f"“{fact.step}”" for fact in facts if fact.available is False]
+    whole_forms = [f"“{stage.name}”" for stage, _, rule in rules if _is_whole_form(rule.cue)]
+    insufficient = [f"“{fact.step}”" for fact in facts if fact.sufficient is False]
+    several_defaults = [parameter for parameter in parameters if len(defaults[parameter]) > 1]
+    undoing = [f"“{node.stage.name}”" for node in before_contradictions if node.stage]
+    competitions = [f"“{stage.name}”" for stage in paths.stages if stage.compete]
     return {
-        letter: Property(not found, statement, list(dict.fromkeys(found)))
-        for (letter, statement), found in exceptions.items()
+        "A": _property(
+            "every parameter has a cue, and each cue is generally available", uncued + unavailable
+        ),
+        "B": _property("no cue is a whole form", whole_forms),
+        "E": _property("the order gives each cue the context that makes it sufficient", insufficient),
+        "F": _property("without a cue, a parameter takes one default value", several_defaults),
+        "G": _property("no setting is undone", undoing),
+        "I": _property("cues are local, and no grammar is tried against the input", competitions),
+        "J": _property("no independent step follows a dependent one", _out_of_order(paths, facts)),
     }
 
 
-def _is_form(cue: Cue | None) -> bool:
+def _property(statement: str, exceptions: list[str]) -> Property:
+    return Property(not exceptions, statement, list(dict.fromkeys(exceptions)))
+
+
+def _is_whole_form(cue: Cue | None) -> bool:
+    """Whether the cue has a pattern that spells out one form, token by token."""
     if not isinstance(cue, FormCue) or cue.negated:
         return False
-    trees = [part.tree for part in cue.wanted if isinstance(part, Pattern)]
-    return any(
-        all(isinstance(part, Tokens) and len(part.tokens) == 1 and not part.negated for part in parts)
-        for parts in (tree.parts if isinstance(tree, Series) else [tree] for tree in trees)
-    )
+    for pattern in cue.wanted:
+        if isinstance(pattern, Pattern):
+            parts = pattern.tree.parts if isinstance(pattern.tree, Series) else [pattern.tree]
+            if all(isinstance(part, Tokens) and len(part.tokens) == 1 and not part.negated for part in parts):
+                return True
+    return False
 
 
 def _out_of_order(paths: Paths, facts: Sequence[CueFacts]) -> list[str]:
@@ -111,6 +118,5 @@ def _out_of_order(paths: Paths, facts: Sequence[CueFacts]) -> list[str]:
     for node in paths.nodes:
         if node in later or (node.stage and node.stage.name in dependent):
             later.update(node.children.values())
-    return [
-        f"“{n.stage.name}”" for n in paths.nodes if n in later and n.stage and n.stage.name in independent
-    ]
+    later_steps = [node.stage.name for node in paths.nodes if node in later and node.stage]
+    return [f"“{step}”" for step in later_steps if step in independent]

@@ -1,4 +1,4 @@
-"""A failing path as inputs, replayed on the running learner and told for a linguist."""
+"""Turns a failing path into inputs, replays them on the running learner, and explains the failure."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from learnability.verify.families.designs.paths import Failure, Paths
 
 
 @dataclass(frozen=True)
-class Scene:
+class StepInputs:
     """The inputs that one step hears, and the branch that they fire, if any."""
 
     stage: Stage
@@ -26,27 +26,27 @@ class Scene:
     rule: Rule | None
 
     @property
-    def observes(self) -> bool:
-        """Whether it ends on a cue that is seen."""
+    def ends_on_cue(self) -> bool:
+        """Whether the step ends because a cue is seen, and not because its wait is over."""
         return self.rule is not None and self.rule.kind == "seen"
 
 
 def counterexample(paths: Paths, target: int, failure: Failure) -> Counterexample:
-    """The run that goes wrong there. To conclude absence, the learner hears the whole language."""
-    space, scenes = paths.goals.space, list(_scenes(paths, target, failure.route(target)))
-    events, ends = _replay(space, paths.stages, scenes)
+    """A run of the real learner with this failure. To conclude absence, it hears the whole language."""
+    space = paths.goals.space
+    script = list(_script(paths, target, failure.route(target)))
+    events, ends = _replay(space, paths.stages, script)
     goals = space.goals(target, paths.goals.accept_supersets)
     if len(ends) and goals[ends].all():
         raise Disagreement(f"the running design learns {show(space.grammar(target))} on its counterexample.")
     form, difference = _difference(space, target, ends[~goals[ends]])
     reason = f"{_cause(paths, target, failure)} {difference}"
-    return Counterexample(
-        space.grammar(target), events, [space.grammar(g) for g in ends], reason, form, step=failure.step
-    )
+    left = [space.grammar(grammar) for grammar in ends]
+    return Counterexample(space.grammar(target), events, left, reason, form, step=failure.step)
 
 
-def _scenes(paths: Paths, target: int, route: Sequence[Rule]) -> Iterator[Scene]:
-    """Follow the route, and after it the first branch that is enabled."""
+def _script(paths: Paths, target: int, route: Sequence[Rule]) -> Iterator[StepInputs]:
+    """The inputs for each step of a run that follows the route, and after it the first enabled branch."""
     space, occurrence = paths.goals.space, paths.occurrence
     known = Knowledge({}, np.arange(len(space)))
     for stage in paths.stages:
@@ -55,10 +55,10 @@ def _scenes(paths: Paths, target: int, route: Sequence[Rule]) -> Iterator[Scene]
         case = known.case(stage)
         enabled = [rule for rule, mask in occurrence.enabled(case).items() if mask[target]] if case else []
         if not (case and enabled):
-            yield Scene(stage, space.language(target), None)
+            yield StepInputs(stage, space.language(target), None)
             return
         rule = next((rule for rule in enabled if rule in route), enabled[0])
-        yield Scene(stage, [space.forms[f] for f in _inputs(occurrence, case, rule, target)], rule)
+        yield StepInputs(stage, [space.forms[f] for f in _inputs(occurrence, case, rule, target)], rule)
         known = known.after(space, rule)
 
 
@@ -71,36 +71,47 @@ def _inputs(occurrence: Occurrence, case: Case, rule: Rule, target: int) -> Indi
     if rule.cue and rule.kind == "seen":
         ordered = np.concatenate([quiet, forms])
         return ordered[occurrence.showing(rule.cue, ordered)]
-    return forms[:0] if not case.cues else quiet if len(quiet) else forms[:1]
+    if not case.cues:
+        return forms[:0]
+    return quiet if len(quiet) else forms[:1]
 
 
-def _replay(space: Space, stages: Sequence[Stage], scenes: Sequence[Scene]) -> tuple[list[Event], Indices]:
-    """Run the real learner on the scenes. Each wait lasts as long as its scene."""
-    waits = {scene.stage: len(scene.forms) + scene.observes for scene in scenes}
+def _replay(
+    space: Space, stages: Sequence[Stage], script: Sequence[StepInputs]
+) -> tuple[list[Event], Indices]:
+    """Run the real learner on the script, and return what happens and the grammars that are left.
+
+    Each wait is over with its step's last input, unless the step is to end on a cue before that.
+    """
+    waits = {part.stage: len(part.forms) + (1 if part.ends_on_cue else 0) for part in script}
     timed = [replace(stage, wait=waits.get(stage, stage.wait)) for stage in stages]
-    playing = [scenes[0]] if scenes else []
+    position = 0  # of the part of the script that the learner is hearing
 
     def forms() -> Iterator[str]:
-        for playing[0] in scenes:
-            yield from playing[0].forms
+        nonlocal position
+        for number, part in enumerate(script):
+            position = number
+            yield from part.forms
 
     def choose(due: Sequence[Rule]) -> Rule:
-        if (rule := playing[0].rule) is None or rule not in due:
-            raise Disagreement(f"the running design leaves its counterexample at “{playing[0].stage.name}”.")
-        return rule
+        part = script[position]
+        if part.rule is None or part.rule not in due:
+            raise Disagreement(f"the running design leaves its counterexample at “{part.stage.name}”.")
+        return part.rule
 
-    steps, events = follow(space, timed, forms(), choose), []
-    ends = next(steps).holds
+    steps = follow(space, timed, forms(), choose)
+    ends, events = next(steps).holds, []
     for step in steps:
         ends = step.holds
-        if step.form and playing[0].observes:
+        if step.form and script[position].ends_on_cue:
             events.append(Event(step.form, step.event or "keeps it for comparison"))
         elif step.event:
-            events.append(Event(step.form if playing[0].stage.compete else None, step.event))
+            events.append(Event(step.form if script[position].stage.compete else None, step.event))
     return events, ends
 
 
 def _cause(paths: Paths, target: int, failure: Failure) -> str:
+    """Say in words what goes wrong at the failing step."""
     node, rule, space = failure.node, failure.rule, paths.goals.space
     if node.stage is None:
         unset = varying(space, node.known.remaining)
@@ -117,19 +128,20 @@ def _cause(paths: Paths, target: int, failure: Failure) -> str:
     else:
         cause += "and then no grammar with the target's language remains."
     rivals = [r for r, mask in paths.occurrence.enabled(node.case).items() if mask[target] and r is not rule]
-    return cause + (f" The branch {rivals[0].condition} races with it, and may lose." if rivals else "")
+    if rivals:
+        cause += f" The branch {rivals[0].condition} races with it, and may lose."
+    return cause
 
 
 def _difference(space: Space, target: int, wrong: Indices) -> tuple[str | None, str]:
     """A form that tells the target from a wrong grammar that remains, and a sentence about it."""
     if not len(wrong):
         return None, "No legal grammar is left."
-    has, other = space.generates(target), space.generates(wrong[0])
-    missing = bool((has & ~other).any())
-    form, name = (
-        space.forms[space.class_form[(has & ~other if missing else other & ~has).argmax()]],
-        show(space.grammar(wrong[0])),
-    )
-    if missing:
+    name = show(space.grammar(wrong[0]))
+    in_target, in_wrong = space.generates(target), space.generates(wrong[0])
+    missing, extra = in_target & ~in_wrong, in_wrong & ~in_target
+    if missing.any():
+        form = space.forms[space.class_form[missing.argmax()]]
         return form, f"The target has “{form}”, which {name} does not generate."
+    form = space.forms[space.class_form[extra.argmax()]]
     return form, f"{name} generates “{form}”, which the target does not have."

@@ -1,4 +1,6 @@
-"""Each cue in the thesis's terms (Definitions 3.2.3 to 3.2.5 and 3.3.2).
+"""Whether each cue is sufficient, generally available and independent, and which branches are dead or race.
+
+The terms are those of Definitions 3.2.3 to 3.2.5 and 3.3.2.
 
 A branch's *hypothesis* is that it is enabled. Its *context* is each situation in which the step is taken,
 with the targets that get there and still have a goal. As footnote 17 asks, any goal counts for the target.
@@ -23,12 +25,14 @@ class Witness:
     forms: list[str]
 
     def __str__(self) -> str:
-        return show(self.target) + (f", with “{'” and “'.join(self.forms)}”" if self.forms else "")
+        if not self.forms:
+            return show(self.target)
+        return f"{show(self.target)}, with “{'” and “'.join(self.forms)}”"
 
 
 @dataclass(frozen=True)
-class Place:
-    """A branch. One with meta-cues has a place for each of its cases."""
+class BranchLocation:
+    """Where a branch stands in a design. One with meta-cues has a location for each of its cases."""
 
     step: str
     branch: int  # from 1
@@ -37,12 +41,13 @@ class Place:
 
     def __str__(self) -> str:
         case = ",".join(f"{parameter}={'/'.join(values)}" for parameter, values in self.case.items())
-        return f"“{self.step}”, branch {self.branch}" + f" for {case}" * bool(case)
+        location = f"“{self.step}”, branch {self.branch}"
+        return f"{location} for {case}" if case else location
 
 
 @dataclass(frozen=True)
-class CueFacts(Place):
-    """What a branch's cue is worth. `sufficient` and `available` are None if it has no context."""
+class CueFacts(BranchLocation):
+    """The properties of one branch's cue. `sufficient` and `available` are None if it has no context."""
 
     effect: str
     sufficient: bool | None  # in context, it never removes the target's last goal
@@ -54,7 +59,7 @@ class CueFacts(Place):
 
 
 @dataclass(frozen=True)
-class Dead(Place):
+class DeadBranch(BranchLocation):
     """A branch, or with `branch` 0 a competition, that no run fires."""
 
     reason: str
@@ -71,7 +76,7 @@ class Race:
 
 
 class Facts:
-    """The facts about the branches of a design whose paths are complete."""
+    """Finds the cue facts, the dead branches and the races of a design whose paths are complete."""
 
     def __init__(self, paths: Paths):
         self.paths, self.space = paths, paths.goals.space
@@ -91,21 +96,22 @@ class Facts:
 
     def _against(self, case: Case, rule: Rule) -> tuple[bool, dict[str, Indices]]:
         """Whether the branch has a context, and the targets for which it lacks each property."""
-        among, spared = self.paths.goals.among, self.paths.occurrence.spared(rule)
-        enabled, reached = self.paths.occurrence.enabled(case)[rule], False
+        goals_among = self.paths.goals.among
+        spared = self.paths.occurrence.spared(rule)
+        enabled = self.paths.occurrence.enabled(case)[rule]
         holding = np.flatnonzero(enabled)
-        against = {"independent": holding[among(np.flatnonzero(spared), holding) == 0]}
+        against = {"independent": holding[goals_among(np.flatnonzero(spared), holding) == 0]}
+        reached = False
         for node in self.contexts[case]:
             left, targets = node.known.remaining, node.targets
-            before, after, fires = among(left, targets), among(left[spared[left]], targets), enabled[targets]
-            reached = reached or bool(before.any())
-            for lacks, mask in (
-                ("sufficient", fires & (after == 0)),
-                ("available", ~fires & (after == before)),
-            ):
-                if lacks not in against and len(found := targets[mask & (before > 0)]):
-                    against[lacks] = found
-        return reached, {lacks: targets for lacks, targets in against.items() if len(targets)}
+            before, after = goals_among(left, targets), goals_among(left[spared[left]], targets)
+            fires, has_goal = enabled[targets], before > 0
+            reached = reached or bool(has_goal.any())
+            lacking = {"sufficient": fires & (after == 0), "available": ~fires & (after == before)}
+            for name, mask in lacking.items():
+                if name not in against and len(found := targets[mask & has_goal]):
+                    against[name] = found
+        return reached, {name: targets for name, targets in against.items() if len(targets)}
 
     def _facts(
         self, stage: Stage, case: Case, rule: Rule, reached: bool, against: dict[str, Indices]
@@ -113,7 +119,7 @@ class Facts:
         holding = np.flatnonzero(self.paths.occurrence.enabled(case)[rule])
         explanation = self._explanation(holding) if len(holding) else {}
         return CueFacts(
-            *_place(stage, case, rule),
+            *_location(stage, case, rule),
             effect=rule.effect,
             sufficient="sufficient" not in against if reached else None,
             available=not against.keys() & {"sufficient", "available"} if reached else None,
@@ -124,27 +130,32 @@ class Facts:
         )
 
     def _explanation(self, grammars: Indices) -> Grammar:
+        """The values that all these grammars share, among the parameters that vary in the space."""
         fixed = set(varying(self.space)) - set(varying(self.space, grammars))
         return {p: value for p, value in self.space.grammar(grammars[0]).items() if p in fixed}
 
     def _witness(self, case: Case, rule: Rule, target: int) -> Witness:
-        shown = (
-            self.paths.occurrence.witness(cue, target) for cue in ([rule.cue] if rule.cue else case.cues)
-        )
-        return Witness(self.space.grammar(target), next(filter(None, shown), []))
+        """The target, with forms that show the branch's cue or, for an `otherwise`, another of the step's."""
+        for cue in [rule.cue] if rule.cue else case.cues:
+            if forms := self.paths.occurrence.witness(cue, target):
+                return Witness(self.space.grammar(target), forms)
+        return Witness(self.space.grammar(target), [])
 
-    def dead(self) -> list[Dead]:
+    def dead(self) -> list[DeadBranch]:
         """The branches and competitions that no run fires."""
         fired = {rule for node in self.paths.nodes for rule in node.children}
         dead = []
         for stage in self.paths.stages:
             if stage.compete and not self.contexts[stage]:
-                dead.append(Dead(stage.name, 0, "compete", {}, "no run takes the step"))
+                dead.append(DeadBranch(stage.name, 0, "compete", {}, "no run takes the step"))
             for case in stage.cases:
-                reason = (
-                    "no target that gets there enables it" if self.contexts[case] else "no run takes the step"
-                )
-                dead += [Dead(*_place(stage, case, rule), reason) for rule in case.rules if rule not in fired]
+                taken = bool(self.contexts[case])
+                reason = "no target that gets there enables it" if taken else "no run takes the step"
+                dead += [
+                    DeadBranch(*_location(stage, case, rule), reason)
+                    for rule in case.rules
+                    if rule not in fired
+                ]
         return dead
 
     def races(self) -> list[Race]:
@@ -161,6 +172,7 @@ class Facts:
         return list(races.values())
 
     def _races(self, stage: Stage, case: Case, node: Node, targets: Indices) -> list[Race]:
+        """The races at one node, among targets for which several branches are enabled."""
         among, enabled = self.paths.goals.among, self.paths.occurrence.enabled(case)
         fires = np.array([enabled[rule][targets] for rule in node.children])
         loses = np.array([among(child.known.remaining, targets) == 0 for child in node.children.values()])
@@ -174,6 +186,7 @@ class Facts:
         return races
 
 
-def _place(stage: Stage, case: Case, rule: Rule) -> tuple[str, int, str, dict[str, list[str]]]:
+def _location(stage: Stage, case: Case, rule: Rule) -> tuple[str, int, str, dict[str, list[str]]]:
+    """The fields of a branch's `BranchLocation`."""
     settings = {parameter: sorted(values) for parameter, values in case.when.items()}
     return stage.name, case.rules.index(rule) + 1, rule.condition, settings

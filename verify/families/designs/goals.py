@@ -1,4 +1,4 @@
-"""How many of the grammars that remain are goals, for many targets at once."""
+"""Counts of the goals among the grammars that remain, for many targets at once."""
 
 from functools import cached_property
 
@@ -16,20 +16,25 @@ class Goals:
 
     @cached_property
     def above(self) -> list[Indices]:
-        """For each language, those that include it, itself among them."""
+        """For each language, the languages that include it, itself among them."""
         space = self.space
         return [np.flatnonzero(space.supersets(g)[space.language_grammar]) for g in space.language_grammar]
 
     def among(self, remaining: Indices, targets: Indices, supersets: bool = False) -> Indices:
         """For each target, how many of the remaining grammars are goals or, if asked, supersets."""
-        left, wanted = np.sort(self.space.language_of[remaining]), self.space.language_of[targets]
+        left = np.sort(self.space.language_of[remaining])
+
+        def grammars_left(languages: Indices) -> Indices:
+            return left.searchsorted(languages, "right") - left.searchsorted(languages)
+
+        languages = self.space.language_of[targets]
         if not (supersets or self.accept_supersets) or not len(targets):
-            return left.searchsorted(wanted, "right") - left.searchsorted(wanted)
-        lists = [self.above[language] for language in wanted.tolist()]
-        wanted, starts = np.concatenate(lists), np.cumsum([0, *map(len, lists[:-1])])
-        return np.add.reduceat(left.searchsorted(wanted, "right") - left.searchsorted(wanted), starts)
+            return grammars_left(languages)
+        including = [self.above[language] for language in languages.tolist()]
+        starts = np.cumsum([0, *map(len, including[:-1])])
+        return np.add.reduceat(grammars_left(np.concatenate(including)), starts)
 
     def reached(self, remaining: Indices, targets: Indices, compete: bool = False) -> Mask:
-        """The targets that are learned if the run ends here, or after a competition here."""
+        """Which targets are learned if the run ends with these grammars, or with a competition among them."""
         left = self.among(remaining, targets, supersets=True) if compete else len(remaining)
         return np.asarray((left > 0) & (self.among(remaining, targets) == left))

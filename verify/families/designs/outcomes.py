@@ -15,13 +15,18 @@ from learnability.learners.designs.stages import Case
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
-from learnability.verify.families.designs.pair_cue_waits import Birthdays, Groups
-from learnability.verify.families.designs.subset_chain import OutOfReach, Survivors, as_bits, tolerating
+from learnability.verify.families.designs.pair_cue_waits import Groups, PairCueSurvival
+from learnability.verify.families.designs.subset_chain import (
+    OutOfReach,
+    SubsetChain,
+    as_bits,
+    tolerate_out_of_reach,
+)
 
 ROUNDING = float(np.finfo(float).eps)
 
 
-class Sample(NamedTuple):
+class WeightedForms(NamedTuple):
     """One target's forms and their weights."""
 
     forms: Indices
@@ -29,7 +34,7 @@ class Sample(NamedTuple):
 
 
 class BranchChances(NamedTuple):
-    """A row for each target. What is unknown is NaN."""
+    """What a step does with one wait, in a row for each target. What is unknown is NaN."""
 
     chances: Floats  # a column for each branch, and a last one for the run ending at this step
     inputs: Floats  # expected, until a branch fires or none can
@@ -38,64 +43,80 @@ class BranchChances(NamedTuple):
 
 
 def outcomes(
-    occurrence: Occurrence, case: Case, samples: Sequence[Sample], whole: bool
+    occurrence: Occurrence, case: Case, languages: Sequence[WeightedForms], strict: bool
 ) -> Callable[[int], BranchChances]:
-    """The step's outcome, as a function of its wait."""
-    rows, columns = len(samples), len(case.rules) + 1
+    """The function that gives a step's outcome for any wait.
+
+    An outcome that is out of reach is NaN or, if `strict`, raises `OutOfReach`.
+    """
+    rows, columns = len(languages), len(case.rules) + 1
     if not case.cues:
         return lambda _: BranchChances(np.tile([1.0, 0.0], (rows, 1)), np.zeros(rows), 0)
-    with tolerating(whole):
+    with tolerate_out_of_reach(strict):
         if isinstance(cue := case.cues[0], Relation):
             raise OutOfReach("a cue is a function of two forms")
         if isinstance(cue, PairCue):
-            return cache(PairStep(occurrence, case, cue, samples, whole).outcome)
-        return cache(FormStep(occurrence, case, samples).outcome)
+            return cache(PairStep(occurrence, case, cue, languages, strict).outcome)
+        return cache(FormStep(occurrence, case, languages).outcome)
     return lambda _: BranchChances(np.full((rows, columns), np.nan), np.full(rows, np.nan), 0)
 
 
-def _shares(branches: Mask) -> Floats:
-    """Branches that are due together are equally likely. The last column is for none."""
-    options = np.concatenate([branches, ~branches.any(axis=-1, keepdims=True)], axis=-1)
+def _shares(due_branches: Mask) -> Floats:
+    """The chance that each branch fires, with a last column for none. Due branches are equally likely."""
+    options = np.concatenate([due_branches, ~due_branches.any(axis=-1, keepdims=True)], axis=-1)
     return np.asarray(options / options.sum(axis=-1, keepdims=True))
 
 
-def weighing(space: Space, samples: Sequence[Sample]) -> int:
-    """The roundings in a sum of one target's weights. Counts add up exactly."""
-    return 0 if space.weights is None else 2 * max(len(sample.forms) for sample in samples)
+def weight_roundings(space: Space, languages: Sequence[WeightedForms]) -> int:
+    """A bound on the rounding errors in a sum of one target's weights. Unweighted forms add up exactly."""
+    return 0 if space.weights is None else 2 * max(len(language.forms) for language in languages)
 
 
 class FormStep:
     """A step whose cues are over single forms. Its state is the set of absences not yet refuted."""
 
-    def __init__(self, occurrence: Occurrence, case: Case, samples: Sequence[Sample]):
+    def __init__(self, occurrence: Occurrence, case: Case, languages: Sequence[WeightedForms]):
         kinds, shows = occurrence.kinds(case)
-        mass: Floats = np.array([np.bincount(kinds[s.forms], s.weights, len(shows)) for s in samples], float)
-        firsts, self.row_of = bits.distinct(mass)
+        by_kind = [np.bincount(kinds[forms], weights, len(shows)) for forms, weights in languages]
+        mass: Floats = np.array(by_kind, float)
+        firsts, self.row_of = bits.distinct(mass)  # targets with the same masses share a row
         mass = mass[firsts]
-        total, fires = mass.sum(axis=1), due(case, shows, over=False)
-        self.p, quiet = mass / total[:, None], ~fires.any(axis=1)
-        self.rates = self.p @ _shares(fires)[:, :-1]  # of each branch, on one input
-        self.rate = self.rates.sum(axis=1)
-        self.waits = any(rule.kind != "seen" for rule in case.rules)
+        total = mass.sum(axis=1)
+        self.kind_chances = mass / total[:, None]
+
+        # Before the wait is over, only a `seen` branch can fire.
+        fires = due(case, shows, over=False)
+        self.branch_rates = self.kind_chances @ _shares(fires)[:, :-1]  # the chance of each, on one input
+        self.firing_rate = self.branch_rates.sum(axis=1)
+        self.concludes_absence = any(rule.kind != "seen" for rule in case.rules)
+
+        # An input that fires nothing may still refute some `unseen` branches.
+        quiet = ~fires.any(axis=1)
         unseen = np.array([rule.kind == "unseen" for rule in case.rules])
-        self.chain = Survivors(as_bits(unseen), [*map(as_bits, ~shows[quiet])], mass[:, quiet], total)
-        refuted = unseen & np.array([[not s >> b & 1 for b in range(len(unseen))] for s in self.chain.sets])
-        self.last = _shares(due(case, refuted[:, None] | shows, over=True))  # sets × kinds × branches
-        self.counted = (self.rate > 0)[:, None] | due(case, refuted, over=True).any(axis=1)
-        self.chain.count(self.counted)
-        self.roundings = (
-            weighing(occurrence.space, samples) + 2 * (len(shows) + len(unseen) + len(refuted)) + 8
-        )
+        keeps = [as_bits(~shown) for shown in shows[quiet]]
+        self.chain = SubsetChain(as_bits(unseen), keeps, mass[:, quiet], total)
+        gone = [[not members >> branch & 1 for branch in range(len(unseen))] for members in self.chain.sets]
+        refuted = unseen & np.array(gone)
+
+        # What the last input of the wait fires, by subset, kind of input and branch.
+        self.on_last_input = _shares(due(case, refuted[:, None] | shows, over=True))
+        self.can_fire = (self.firing_rate > 0)[:, None] | due(case, refuted, over=True).any(axis=1)
+        self.chain.count_inputs_in(self.can_fire)
+        terms = len(shows) + len(unseen) + len(refuted)
+        self.roundings = weight_roundings(occurrence.space, languages) + 2 * terms + 8
 
     def outcome(self, wait: int) -> BranchChances:
-        """Inputs before the last of the wait, then that one, then any after it."""
-        wait = wait if self.waits else 1
+        """The outcome with this wait: a sum over its last input, those before it and those after it."""
+        if not self.concludes_absence:
+            wait = 1
         sets, before = self.chain.after(wait - 1)
-        chances = np.einsum("ts,tk,skb->tb", sets, self.p, self.last, optimize=len(self.last) > 1)
-        later = np.divide(chances[:, -1], self.rate, out=np.zeros(len(sets)), where=self.rate > 0)
-        chances[:, :-1] += self.rates * (before + later)[:, None]
-        chances[:, -1] *= self.rate == 0
-        inputs = before + (sets * self.counted).sum(axis=1) + later
+        several = len(self.on_last_input) > 1
+        chances = np.einsum("ts,tk,skb->tb", sets, self.kind_chances, self.on_last_input, optimize=several)
+        rate = self.firing_rate
+        later = np.divide(chances[:, -1], rate, out=np.zeros(len(sets)), where=rate > 0)
+        chances[:, :-1] += self.branch_rates * (before + later)[:, None]
+        chances[rate > 0, -1] = 0  # sooner or later a `seen` branch fires
+        inputs = before + (sets * self.can_fire).sum(axis=1) + later
         return BranchChances(chances[self.row_of], inputs[self.row_of], (wait + 2) * self.roundings)
 
 
@@ -103,35 +124,53 @@ class PairStep:
     """A step that watches one pair cue."""
 
     def __init__(
-        self, occurrence: Occurrence, case: Case, cue: PairCue, samples: Sequence[Sample], whole: bool
+        self,
+        occurrence: Occurrence,
+        case: Case,
+        cue: PairCue,
+        languages: Sequence[WeightedForms],
+        strict: bool,
     ):
-        self.kinds, self.whole = {rule.kind for rule in case.rules}, whole
-        self.shown, self.absent = (
-            _shares(due(case, np.full(len(case.rules), s), True)) for s in (True, False)
-        )
-        groups = [Groups.of(*occurrence.pairing(cue, forms), weights) for forms, weights in samples]
-        birthdays = cache(Birthdays)
-        self.birthdays = [birthdays(group) if group.contested else None for group in groups]
-        self.weighing = weighing(occurrence.space, samples)
+        self.kinds = {rule.kind for rule in case.rules}
+        self.strict = strict
+        every_branch = np.ones(len(case.rules), np.bool_)
+        self.if_shown = _shares(due(case, every_branch, over=True))
+        self.if_absent = _shares(due(case, ~every_branch, over=True))
+        groups = [Groups.of(*occurrence.pairing(cue, forms), weights) for forms, weights in languages]
+        survival = cache(PairCueSurvival)  # targets with equal groups share one curve
+        self.survivals = [survival(group) if group.contested else None for group in groups]
+        self.weight_roundings = weight_roundings(occurrence.space, languages)
 
     def outcome(self, wait: int) -> BranchChances:
-        """The cue shows within the wait, or it does not."""
-        figures = {b: self._figures(b, wait) for b in set(self.birthdays)}
-        shown, absent, inputs, slack, roundings = np.array([figures[b] for b in self.birthdays]).T
-        chances = shown[:, None] * self.shown + absent[:, None] * self.absent
+        """The outcome with this wait, which depends only on whether the cue shows within it."""
+        found = {survival: self._pair_wait(survival, wait) for survival in set(self.survivals)}
+        shown, absent, inputs, slack, roundings = np.array([found[each] for each in self.survivals]).T
+        chances = shown[:, None] * self.if_shown + absent[:, None] * self.if_absent
         return BranchChances(chances, inputs, roundings, slack)
 
-    def _figures(self, birthdays: Birthdays | None, wait: int) -> tuple[float, float, float, float, float]:
-        """(the chance that it shows, that it does not, inputs, slack, roundings)."""
+    def _pair_wait(self, survival: PairCueSurvival | None, wait: int) -> "_PairWait":
+        """How the wait goes for one target. `survival` is None if its language lacks the cue."""
         endless = self.kinds == {"seen"}
-        if birthdays is None:
-            return 0, 1, 0 if endless else wait, 0, 0
-        quiet = None
-        with tolerating(self.whole):
-            quiet, slack = birthdays.quiet(None if endless else wait)
-        if quiet is None:
-            return np.nan, np.nan, np.nan, 0, 0
-        absent, inputs = (0, quiet.sum()) if slack else (quiet[-1], quiet[:-1].sum())
+        if survival is None:
+            return _PairWait(shown=0, absent=1, inputs=0 if endless else wait)
+        curve = None
+        with tolerate_out_of_reach(self.strict):
+            curve, slack = survival.up_to(None if endless else wait)
+        if curve is None:
+            return _PairWait(np.nan, np.nan, np.nan)
+        absent, inputs = (0, curve.sum()) if slack else (curve[-1], curve[:-1].sum())
+        if self.kinds == {"unseen", "otherwise"}:  # nothing fires before the wait is over
+            inputs = wait
         shown = max(1 - absent, ROUNDING) if wait > 1 or endless else 0
-        roundings = (birthdays.roundings + len(quiet) * self.weighing) / (shown or 1)  # `shown` loses digits
-        return shown, absent, wait if self.kinds == {"unseen", "otherwise"} else inputs, slack, roundings
+        roundings = survival.roundings + len(curve) * self.weight_roundings
+        return _PairWait(shown, absent, inputs, slack, roundings / (shown or 1))  # `shown` loses digits
+
+
+class _PairWait(NamedTuple):
+    """The chances that a pair cue shows in time and that it does not. The rest is as in `BranchChances`."""
+
+    shown: float
+    absent: float
+    inputs: float
+    slack: float = 0
+    roundings: float = 0

@@ -19,7 +19,7 @@ from learnability.verify.families.designs.goals import Goals
 
 Enabled: TypeAlias = Callable[[Case], Mapping[Rule, Mask]]
 NODE_COST = 200  # a node takes about as long as this many of the grammars and targets in it
-MOST_WORK = 50_000_000
+MAX_WORK = 50_000_000  # in grammars and targets, summed over the nodes
 
 
 @dataclass(eq=False)
@@ -34,15 +34,16 @@ class Node:
 
     @cached_property
     def targets(self) -> Indices:
-        """The targets for which some run gets here, in order."""
+        """The targets for which some run reaches this node, sorted."""
         arrived = list(self.arrivals.values())
         return arrived[0] if len(arrived) == 1 else np.unique(np.concatenate(arrived))
 
     def route(self, target: int) -> list[Rule]:
-        """The branches of one run that brings the target here."""
-        rules, node = list[Rule](), self
-        while way := next(way for way, targets in node.arrivals.items() if target in targets):
-            node, rule = way
+        """The branches that fire on one run that brings the target to this node."""
+        rules: list[Rule] = []
+        node = self
+        while edge := next(edge for edge, targets in node.arrivals.items() if target in targets):
+            node, rule = edge
             rules.append(rule)
         return rules[::-1]
 
@@ -56,17 +57,23 @@ class Failure:
 
     @property
     def step(self) -> str:
-        """The name of that step."""
+        """The name of the step that goes wrong."""
         return self.node.stage.name if self.node.stage else END
 
     def route(self, target: int) -> list[Rule]:
-        """The branches that fire, up to that step."""
-        return self.node.route(target) + ([self.rule] if self.rule else [])
+        """The branches that fire on one run for the target, up to and including the one that goes wrong."""
+        rules = self.node.route(target)
+        if self.rule:
+            rules.append(self.rule)
+        return rules
 
 
 @dataclass(frozen=True)
 class Paths:
-    """The situations that some targets reach, parents first. Branches that race can make too many to list."""
+    """The graph of the situations that some targets reach, with parents before their children.
+
+    Branches that race can make too many situations to list, and then the graph is not `complete`.
+    """
 
     stages: tuple[Stage, ...]
     occurrence: Occurrence
@@ -84,9 +91,11 @@ class Paths:
         return failures
 
     def _going_wrong(self, node: Node) -> list[tuple[Rule | None, Indices]]:
+        """The targets that each branch leaves with no goal and, under None, those that end wrongly here."""
         wrong: list[tuple[Rule | None, Indices]] = []
         ending = node.targets
-        for rule, enabled in self.occurrence.enabled(node.case).items() if node.case else ():
+        branches = self.occurrence.enabled(node.case) if node.case else {}
+        for rule, enabled in branches.items():
             ending = ending[~enabled[ending]]
             if child := node.children.get(rule):
                 firing = node.targets[enabled[node.targets]]
@@ -97,18 +106,20 @@ class Paths:
         return wrong
 
     def ends(self, target: int, failure: Failure) -> Indices | None:
-        """The grammars left by one run that goes wrong there, if the paths reach that far."""
+        """The grammars left at the end of one run with this failure. None if the graph stops short of it."""
         node = failure.node.children[failure.rule] if failure.rule else failure.node
         while node.case:
-            if not (
-                rule := next((r for r, m in self.occurrence.enabled(node.case).items() if m[target]), None)
-            ):
+            enabled = self.occurrence.enabled(node.case)
+            rule = next((rule for rule, targets in enabled.items() if targets[target]), None)
+            if rule is None:
                 break
             if rule not in node.children:
                 return None
             node = node.children[rule]
         left = node.known.remaining
-        return left[self.goals.space.supersets(target)[left]] if node.stage and node.stage.compete else left
+        if node.stage and node.stage.compete:
+            return left[self.goals.space.supersets(target)[left]]
+        return left
 
 
 def explore(space: Space, design: Design, targets: Indices, accept_supersets: bool = False) -> Paths:
@@ -123,34 +134,49 @@ def unfold(
     goals: Goals,
     targets: Indices,
     enabled: Enabled,
+    *,
     most_work: int | None = None,
-    hopeful: bool = False,
+    only_with_goals: bool = False,
 ) -> Paths:
-    """Follow the branches that are `enabled`. If `hopeful`, follow a target only while it has a goal."""
-    waiting: list[dict[object, Node]] = [{} for _ in range(len(stages) + 1)]
+    """Build the graph of situations, one step at a time, along the branches that are `enabled`.
+
+    With `only_with_goals`, a target is followed only while one of its goals remains.
+    """
+    levels: list[dict[object, Node]] = [{} for _ in range(len(stages) + 1)]  # by the step taken next
 
     def node_for(known: Knowledge, first: int) -> Node:
+        """The node of a learner that has passed the steps before `first`."""
         later = range(first, len(stages)) if len(known.remaining) else ()
-        at = next((s for s in later if known.takes(stages[s])), len(stages))
-        if (key := known.key) not in waiting[at]:
-            stage = stages[at] if at < len(stages) else None
-            waiting[at][key] = Node(known, stage, known.case(stage) if stage else None)
-        return waiting[at][key]
+        position = next((k for k in later if known.takes(stages[k])), len(stages))
+        level, key = levels[position], known.key
+        if key not in level:
+            stage = stages[position] if position < len(stages) else None
+            level[key] = Node(known, stage, known.case(stage) if stage else None)
+        return level[key]
 
-    node_for(Knowledge({}, np.arange(len(occurrence.space))), 0).arrivals[None] = targets
-    nodes, work = list[Node](), most_work or MOST_WORK
-    for at, level in enumerate(waiting):
+    root = node_for(Knowledge({}, np.arange(len(occurrence.space))), 0)
+    root.arrivals[None] = targets
+    nodes: list[Node] = []
+    work_left = most_work or MAX_WORK
+    for position, level in enumerate(levels):
         for node in level.values():
-            if (work := work - NODE_COST - len(node.targets) - len(node.known.remaining)) < 0:
+            remaining = node.known.remaining
+            work_left -= NODE_COST + len(node.targets) + len(remaining)
+            if work_left < 0:
                 return Paths(stages, occurrence, goals, nodes, complete=False)
             nodes.append(node)
-            for rule, mask in enabled(node.case).items() if node.case else ():
-                if not len(firing := node.targets[mask[node.targets]]):
+            if node.case is None:
+                continue
+            for rule, mask in enabled(node.case).items():
+                firing = node.targets[mask[node.targets]]
+                if not len(firing):
                     continue
-                left = node.known.remaining[occurrence.spared(rule)[node.known.remaining]]
-                if len(firing := firing[goals.among(left, firing) > 0] if hopeful else firing):
+                left = remaining[occurrence.spared(rule)[remaining]]
+                if only_with_goals:
+                    firing = firing[goals.among(left, firing) > 0]
+                if len(firing):
                     known = Knowledge(meet(node.known.settings, rule.keeps), left)
-                    child = node.children[rule] = node_for(known, at + 1)
+                    child = node.children[rule] = node_for(known, position + 1)
                     child.arrivals[node, rule] = firing
         level.clear()
     return Paths(stages, occurrence, goals, nodes, complete=True)

@@ -1,8 +1,8 @@
-"""Success and inputs of a whole design with finite waits.
+"""Success and inputs of a whole design with finite waits, by propagating probability through its paths.
 
 A *cell* is a target in one situation of the learner. With finite waits, absence may be concluded of a cue
-that is only rare, so there are more cells than in the limit. Chance flows from cell to cell, one step at a
-time. A run stops counting when the design ends, when no branch can fire, or when no goal remains.
+that is only rare, so there are more cells than in the limit. Probability moves from cell to cell, one step at
+a time. A run stops counting when the design ends, when no branch can fire, or when no goal remains.
 """
 
 from collections import defaultdict
@@ -16,125 +16,152 @@ from learnability.learners.designs import Design
 from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.verify.core.problem import Problem
-from learnability.verify.families.designs.competitions import Figures, competition
+from learnability.verify.families.designs.competitions import Competition, competition
 from learnability.verify.families.designs.goals import Goals
-from learnability.verify.families.designs.outcomes import ROUNDING, Sample, outcomes
+from learnability.verify.families.designs.outcomes import ROUNDING, WeightedForms, outcomes
 from learnability.verify.families.designs.paths import Node, unfold
 from learnability.verify.families.designs.subset_chain import OutOfReach
 
 
 @dataclass(frozen=True)
 class Totals:
-    """An entry for each target. What is unknown is NaN. Where inputs is, success is only a lower bound."""
+    """Success, expected inputs and a bound on their relative error, with an entry for each target.
+
+    What is unknown is NaN. Where only the inputs are unknown, success is a lower bound.
+    """
 
     success: Floats
     inputs: Floats
     error_bound: Floats
 
 
-def timed_as(problem: Problem[Design]) -> Indices:
-    """For each target, the grammar whose figures it has. Without weights, equivalents share theirs."""
+def representatives(problem: Problem[Design]) -> Indices:
+    """For each target, a grammar with the same success and inputs. Without weights, equivalents share one."""
     space, targets = problem.space, problem.targets
     return targets if space.weights is not None else space.language_grammar[space.language_of[targets]]
 
 
 class Flow:
-    """The cells of a problem. If it must be `whole`, an unknown success is `OutOfReach` rather than NaN."""
+    """The cells of a problem, through which probability is propagated for any waits.
 
-    def __init__(self, problem: Problem[Design], whole: bool = False):
-        space, self.whole = problem.space, whole
-        stages, occurrence = problem.learner.on(space), problem.learner.occurrence(space)
-        goals = Goals(space, problem.accept_supersets)
-        self.stages, self.occurrence, self.goals = stages, occurrence, goals
-        self.targets, self.row_of = np.unique(timed_as(problem), return_inverse=True)
+    There is a *row* for each distinct target. If `strict`, an unknown success raises `OutOfReach` rather
+    than being NaN.
+    """
+
+    def __init__(self, problem: Problem[Design], strict: bool = False):
+        space = problem.space
+        self.strict = strict
+        self.stages = problem.learner.on(space)
+        self.occurrence = problem.learner.occurrence(space)
+        self.goals = Goals(space, problem.accept_supersets)
+        self.targets, self.row_of = np.unique(representatives(problem), return_inverse=True)
+        self.nodes = self._reachable_nodes()
+        self.languages = [WeightedForms(space.form_numbers(t), space.form_weights(t)) for t in self.targets]
+
+        # The cells are numbered node by node. Each has a row, and says whether a run that ends there wins.
+        sizes = [len(node.targets) for node in self.nodes]
+        self._first_cell = dict(zip(self.nodes, np.cumsum([0, *sizes]).tolist(), strict=False))
+        self.rows = self.targets.searchsorted(np.concatenate([node.targets for node in self.nodes]))
+        wins = [self.goals.reached(node.known.remaining, node.targets) for node in self.nodes]
+        self.wins = np.concatenate(wins)
+
+        # Nodes are grouped by their case or their competition. Under None are those where the run ends.
+        self._nodes_at: dict[Case | Stage | None, list[Node]] = defaultdict(list)
+        for node in self.nodes:
+            competes = node.stage is not None and node.stage.compete
+            self._nodes_at[node.stage if competes else node.case].append(node)
+        cases = [case for stage in self.stages for case in stage.cases if self._nodes_at[case]]
+        self.outcomes = {case: outcomes(self.occurrence, case, self.languages, strict) for case in cases}
+        self._cells = cache(self._cells_at)
+        self._moves = cache(self._moves_from)
+        self._competitions = cache(self._competitions_at)
+        self._competition_results = cache(self._compete)
+
+    def _reachable_nodes(self) -> list[Node]:
+        """The situations with a goal left, given that any branch but a `seen` one may fire by chance."""
 
         @cache
         def possible(case: Case) -> dict[Rule, Mask]:
-            enabled = occurrence.enabled(case).items()
-            return {rule: mask | (rule.kind != "seen") for rule, mask in enabled}
+            enabled = self.occurrence.enabled(case)
+            return {rule: mask | (rule.kind != "seen") for rule, mask in enabled.items()}
 
-        paths = unfold(stages, occurrence, goals, self.targets, possible, hopeful=True)
+        paths = unfold(self.stages, self.occurrence, self.goals, self.targets, possible, only_with_goals=True)
         if not paths.complete:
             raise OutOfReach("the design has too many paths")
-        self.nodes = paths.nodes
-        self.samples = [Sample(space.form_numbers(t), space.form_weights(t)) for t in self.targets]
-        sizes = [len(node.targets) for node in self.nodes]
-        self._first = dict(zip(self.nodes, np.cumsum([0, *sizes]).tolist(), strict=False))
-        self.rows = self.targets.searchsorted(np.concatenate([node.targets for node in self.nodes]))
-        self.wins = np.concatenate([goals.reached(node.known.remaining, node.targets) for node in self.nodes])
-        self._at: dict[Case | Stage | None, list[Node]] = defaultdict(list)
-        for node in self.nodes:
-            self._at[node.case or (node.stage if node.stage and node.stage.compete else None)].append(node)
-        cases = [case for stage in stages for case in stage.cases if self._at[case]]
-        self.outcomes = {case: outcomes(occurrence, case, self.samples, whole) for case in cases}
-        self._cells, self._moves = cache(self._cells_at), cache(self._moves_from)
-        self._competitions, self._competed = cache(self._competitions_at), cache(self._compete)
+        return paths.nodes
 
     def cell(self, node: Node, targets: Indices) -> Indices:
         """The numbers of the cells of these targets at a node."""
-        return np.asarray(self._first[node] + node.targets.searchsorted(targets))
+        return np.asarray(self._first_cell[node] + node.targets.searchsorted(targets))
 
     def _cells_at(self, place: Case | Stage | None) -> Indices:
-        return np.concatenate([np.empty(0, np.intp), *(self.cell(n, n.targets) for n in self._at[place])])
+        cells = [self.cell(node, node.targets) for node in self._nodes_at[place]]
+        return np.concatenate([np.empty(0, np.intp), *cells])
 
     def _moves_from(self, case: Case) -> Indices:
-        """Rows for: the cell that a move leaves, its branch, and the cell that it enters."""
+        """The moves of a case, in three rows: the cell that each leaves, its branch, and the cell entered."""
         moves = [np.empty((3, 0), np.intp)]
-        for node in self._at[case]:
+        for node in self._nodes_at[case]:
             for rule, child in node.children.items():
-                targets, branch = child.arrivals[node, rule], case.rules.index(rule)
-                moves.append(
-                    np.array(
-                        [self.cell(node, targets), np.full(len(targets), branch), self.cell(child, targets)]
-                    )
-                )
+                targets = child.arrivals[node, rule]
+                branch = np.full(len(targets), case.rules.index(rule))
+                moves.append(np.array([self.cell(node, targets), branch, self.cell(child, targets)]))
         return np.concatenate(moves, axis=1)
 
-    def _competitions_at(self, stage: Stage) -> list[Figures]:
+    def _competitions_at(self, stage: Stage) -> list[Competition]:
         """The competition in each cell of a step."""
         space, competitions = self.occurrence.space, []
-        for node in self._at[stage]:
-            for t, row in zip(node.targets, self.targets.searchsorted(node.targets), strict=True):
-                goals = space.goals(t, self.goals.accept_supersets)
-                competitions.append(
-                    competition(space, node.known.remaining, goals, self.samples[row], self.whole)
-                )
+        for node in self._nodes_at[stage]:
+            rivals = node.known.remaining
+            for target, row in zip(node.targets, self.targets.searchsorted(node.targets), strict=True):
+                goals = space.goals(target, self.goals.accept_supersets)
+                competitions.append(competition(space, rivals, goals, self.languages[row], quick=self.strict))
         return competitions
 
     def _compete(self, stage: Stage, wait: int) -> Floats:
-        return np.array([figures(wait) for figures in self._competitions(stage)]).reshape(-1, 3).T
+        """The results of a step's competitions, in three rows: success, inputs and roundings."""
+        return np.array([result(wait) for result in self._competitions(stage)]).reshape(-1, 3).T
 
     def totals(self, waits: Mapping[str, int]) -> Totals:
-        """The figures, with other waits for the steps named."""
-        (success, inputs), roundings = self.weigh(waits)
-        upper = self.weigh(waits, upper=True)[0]
-        lower = np.array([success, inputs])
-        slack = np.divide(
-            upper - lower, np.where(lower > 0, lower, upper), out=0 * lower, where=upper > lower
-        )
+        """Success and inputs for each of the problem's targets, with other waits for the steps named."""
+        lower, roundings = self.propagate(waits)
+        upper, _ = self.propagate(waits, upper=True)
+        scale = np.where(lower > 0, lower, upper)
+        slack = np.divide(upper - lower, scale, out=0 * lower, where=upper > lower)  # NaN stays NaN
         errors = (roundings + 4 * len(self.stages) * np.bincount(self.rows)) * ROUNDING
-        bound = np.expm1(np.minimum(errors, 700)) + slack.max(axis=0)
-        return Totals(*(figure[self.row_of] for figure in (np.minimum(success, 1), inputs, bound)))
+        bound = np.expm1(np.minimum(errors, 700)) + slack.max(axis=0)  # past 709, expm1 overflows
+        success, inputs = lower
+        return Totals(np.minimum(success, 1)[self.row_of], inputs[self.row_of], bound[self.row_of])
 
-    def weigh(self, waits: Mapping[str, int], upper: bool = False) -> tuple[Floats, Floats]:
-        """(success and inputs, roundings), by row. `upper` adds what was left out as negligible."""
-        (reach, won, spent), roundings = np.zeros((3, len(self.rows))), np.zeros(len(self.targets))
-        reach[: len(self.targets)], won[self._cells(None)] = 1, self.wins[self._cells(None)]
+    def propagate(self, waits: Mapping[str, int], upper: bool = False) -> tuple[Floats, Floats]:
+        """Success stacked on inputs, and a bound on their rounding errors, for each row.
+
+        `upper` adds what was left out as negligible.
+        """
+        # For each cell: the chance of getting there, that of then ending on goals, and the inputs spent.
+        reach, won, spent = np.zeros((3, len(self.rows)))
+        roundings = np.zeros(len(self.targets))
+        reach[: len(self.targets)] = 1
+        ends = self._cells(None)
+        won[ends] = self.wins[ends]
         for stage in self.stages:
             wait = waits.get(stage.name, stage.wait)
             if stage.compete:
-                won[self._cells(stage)], spent[self._cells(stage)], errors = self._competed(stage, wait)
-                np.add.at(roundings, self.rows[self._cells(stage)], errors)
-            for case in filter(self.outcomes.__contains__, stage.cases):
+                cells = self._cells(stage)
+                won[cells], spent[cells], errors = self._competition_results(stage, wait)
+                np.add.at(roundings, self.rows[cells], errors)
+            for case in stage.cases:
+                if case not in self.outcomes:
+                    continue
                 chances, inputs, error, slack = self.outcomes[case](wait)
                 if upper:
-                    absent = [rule.kind != "seen" for rule in case.rules] + [False]
-                    chances, inputs = chances + np.outer(slack, absent), inputs + slack
-                cells, (source, branch, other) = self._cells(case), self._moves(case)
-                won[cells], spent[cells] = (
-                    chances[self.rows[cells], -1] * self.wins[cells],
-                    inputs[self.rows[cells]],
-                )
-                np.add.at(reach, other, reach[source] * chances[self.rows[source], branch])
+                    on_absence = [rule.kind != "seen" for rule in case.rules] + [False]
+                    chances = chances + np.outer(slack, on_absence)
+                    inputs = inputs + slack
+                cells = self._cells(case)
+                won[cells] = chances[self.rows[cells], -1] * self.wins[cells]
+                spent[cells] = inputs[self.rows[cells]]
+                source, branch, destination = self._moves(case)
+                np.add.at(reach, destination, reach[source] * chances[self.rows[source], branch])
                 roundings += error
         return np.array([np.bincount(self.rows, reach * value) for value in (won, spent)]), roundings

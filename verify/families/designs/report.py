@@ -1,8 +1,7 @@
-"""The report on a design. Each part is worked out when it is first read."""
+"""The report that `prove` gives on a design. Each part is computed when it is first read."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
 
 from learnability.learners.designs import Design
 from learnability.spaces.grammars import Grammar, show
@@ -10,7 +9,7 @@ from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import count, table
 from learnability.verify.core.truncation import and_more, listing
 from learnability.verify.families.designs.costs import Costs, Property, costs, properties
-from learnability.verify.families.designs.cue_properties import CueFacts, Dead, Facts, Race
+from learnability.verify.families.designs.cue_properties import CueFacts, DeadBranch, Facts, Race
 from learnability.verify.families.designs.paths import Failure, Paths
 from learnability.verify.families.designs.waits import CONFIDENCE, Waiting, brief_waiting
 
@@ -22,8 +21,11 @@ LACKS = {
 }
 
 
-class DesignReport(Mapping[str, Any]):
-    """Its parts by name, as `--json` prints them. If not `complete`, it has only the failures."""
+class DesignReport(Mapping[str, object]):
+    """The parts of the report on a design, as attributes and as the mapping that `--json` prints.
+
+    If the design has too many paths to list, the report is not `complete`, and has only the failures.
+    """
 
     def __init__(self, problem: Problem[Design], paths: Paths, failures: Mapping[int, Failure]):
         self._problem, self._paths, self._failures = problem, paths, failures
@@ -43,27 +45,27 @@ class DesignReport(Mapping[str, Any]):
 
     @cached_property
     def cues(self) -> list[CueFacts] | None:
-        """Each branch that concludes something."""
+        """The facts about the cue of each branch that concludes something."""
         return self._facts.cues() if self.complete else None
 
     @cached_property
-    def dead(self) -> list[Dead] | None:
+    def dead(self) -> list[DeadBranch] | None:
         """The branches that can never fire."""
         return self._facts.dead() if self.complete else None
 
     @cached_property
     def races(self) -> list[Race] | None:
-        """The branches that race."""
+        """The pairs of branches that are both enabled for some target."""
         return self._facts.races() if self.complete else None
 
     @cached_property
     def costs(self) -> Costs | None:
-        """The costs of section 3.4."""
+        """How much the learner must store and do (section 3.4)."""
         return costs(self._paths) if self.complete else None
 
     @cached_property
     def properties(self) -> dict[str, Property] | None:
-        """The properties of (3.3.1), by letter."""
+        """Which of Dresher and Kaye's properties (3.3.1) the design keeps, by letter."""
         return None if self.cues is None else properties(self._paths, self.cues)
 
     @cached_property
@@ -79,7 +81,7 @@ class DesignReport(Mapping[str, Any]):
         unknown = Waiting(CONFIDENCE, None, None, "Use simulate.")
         return (self.waiting or unknown).warning or None
 
-    def __getitem__(self, part: str) -> Any:
+    def __getitem__(self, part: str) -> object:
         if part not in PARTS:
             raise KeyError(part)
         return getattr(self, part)
@@ -94,39 +96,39 @@ class DesignReport(Mapping[str, Any]):
         return "\n\n".join(filter(None, self._sections()))
 
     def _sections(self) -> Iterator[str]:
+        """The paragraphs of the text. One with nothing to say is empty."""
         yield self.warning or ""
-        yield _listing(
-            "Failing targets, by the first step that goes wrong:",
-            [
-                f"“{step}”: {count(len(ts), 'target')}, such as {show(ts[0])}"
-                for step, ts in self.failures.items()
-            ],
-        )
+        failures = [
+            f"“{step}”: {count(len(targets), 'target')}, such as {show(targets[0])}"
+            for step, targets in self.failures.items()
+        ]
+        yield _listing("Failing targets, by the first step that goes wrong:", failures)
         if not (self.costs and self.properties):
             yield "The design has too many paths to report on its cues. Remove branches that race."
             return
         if len(self._problem.targets) < len(self._problem.space):
             yield "Apart from independence and interactivity, what follows covers only the chosen targets."
         yield _cue_table(self.cues or [])
-        yield _listing(
-            "Where cues fall short:",
-            [
-                f"{c} is {LACKS[lacks]} {c.witnesses[lacks]}"
-                for lacks in LACKS
-                for c in self.cues or []
-                if _shows(c, lacks)
-            ],
-        )
-        yield _listing(
-            "Never fires:", [f"{d if d.branch else f'“{d.step}”'}: {d.reason}" for d in self.dead or []]
-        )
-        yield _listing("Races:", [_race(r) for r in sorted(self.races or [], key=lambda r: not r.harmful)])
+        yield _listing("Where cues fall short:", list(_shortfalls(self.cues or [])))
+        yield _listing("Never fires:", [_dead(branch) for branch in self.dead or []])
+        harmful_first = sorted(self.races or [], key=lambda race: not race.harmful)
+        yield _listing("Races:", [_race(race) for race in harmful_first])
         yield _costs(self.costs, self.properties)
         yield str(self.waiting or "")
 
 
-def _shows(cue: CueFacts, lacks: str) -> bool:
-    return lacks in cue.witnesses and not (lacks == "independent" and cue.sufficient is False)
+def _shortfalls(cues: Sequence[CueFacts]) -> Iterator[str]:
+    """A line for each property that a cue lacks. That an insufficient cue is dependent goes unsaid."""
+    for name, wording in LACKS.items():
+        for cue in cues:
+            implied = name == "independent" and cue.sufficient is False
+            if name in cue.witnesses and not implied:
+                yield f"{cue} is {wording} {cue.witnesses[name]}"
+
+
+def _dead(dead: DeadBranch) -> str:
+    where = str(dead) if dead.branch else f"“{dead.step}”"
+    return f"{where}: {dead.reason}"
 
 
 def _listing(title: str, items: Sequence[str], most: int = 8) -> str:
@@ -134,22 +136,20 @@ def _listing(title: str, items: Sequence[str], most: int = 8) -> str:
 
 
 def _cue_table(cues: Sequence[CueFacts], most: int = 30) -> str:
-    words = {True: "yes", False: "no", None: "-"}
-    rows = [
-        [
-            _cut(cue.step, 32),
-            cue.branch,
-            _cut(cue.effect, 36),
-            *(
-                words[None if cue.degree is None else fact]
-                for fact in (cue.sufficient, cue.available, cue.independent)
-            ),
-            {None: "-", 0: "disjunctive"}.get(cue.degree, cue.degree),
-        ]
-        for cue in cues[:most]
-    ]
+    if not cues:
+        return ""
     headers = ["step", "branch", "effect", "sufficient", "available", "independent", "interactivity"]
-    return "\n".join([table(rows, headers), *and_more(len(cues), most)]) if rows else ""
+    rows = [_cue_row(cue) for cue in cues[:most]]
+    return "\n".join([table(rows, headers), *and_more(len(cues), most)])
+
+
+def _cue_row(cue: CueFacts) -> list[object]:
+    branch = [_cut(cue.step, 32), cue.branch, _cut(cue.effect, 36)]
+    if cue.degree is None:  # the cue never holds
+        return [*branch, "-", "-", "-", "-"]
+    words = {True: "yes", False: "no", None: "-"}
+    facts = [words[fact] for fact in (cue.sufficient, cue.available, cue.independent)]
+    return [*branch, *facts, cue.degree or "disjunctive"]
 
 
 def _cut(text: str, width: int) -> str:
@@ -168,10 +168,14 @@ def _costs(costs: Costs, properties: Mapping[str, Property]) -> str:
         f"depth {costs.depth}",
         f"a tree of {count(costs.nodes, 'node')}",
     ]
-    parts += [f"at most {count(costs.competition, 'grammar')} in a competition"] * bool(costs.competition)
+    if costs.competition:
+        parts.append(f"at most {count(costs.competition, 'grammar')} in a competition")
     kept = ", ".join(letter for letter, checked in properties.items() if checked.kept)
     lines = [f"Costs: {', '.join(parts)}.", f"Of the properties in (3.3.1) it keeps {kept or 'none'}."]
-    for letter, broken in properties.items():
-        some = ", ".join(broken.exceptions[:4]) + ", …" * (len(broken.exceptions) > 4)
-        lines += [f"  Not {letter} ({broken.statement}): {some}"] * (not broken.kept)
+    for letter, checked in properties.items():
+        if not checked.kept:
+            shown = checked.exceptions[:4]
+            if len(checked.exceptions) > 4:
+                shown.append("…")
+            lines.append(f"  Not {letter} ({checked.statement}): {', '.join(shown)}")
     return "\n".join(lines)

@@ -1,37 +1,44 @@
-"""A set that each input can only shrink: the absences not yet refuted, or the rivals in a competition.
+"""A Markov chain on the subsets of a set that each input can only shrink.
 
-Sets are bits of an integer. An input of kind k has chance p[k] and leaves the members in `keeps[k]`.
+The set is the absences that are not yet refuted, or the rivals in a competition. A subset is an integer
+with a bit for each member. An input of kind k has chance p[k] and leaves the members in `keeps[k]`.
 The chain's matrix has no negative entry, so squaring it repeatedly loses no digits to cancellation:
-after n inputs, a figure's relative error is at most n times that of one row.
+after n inputs, a result's relative error is at most n times that of one row.
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 import numpy as np
 
 from learnability.spaces.bits import Floats, Mask
 
-MOST_SETS = 500
-MOST_ENTRIES = 4_000_000
+MAX_SETS = 500
+MAX_ENTRIES = 4_000_000
+MAX_CACHED_ENTRIES = 10_000  # the powers of a larger matrix are computed afresh each time
 
 
 class OutOfReach(Exception):
-    """A figure needs more states than the limits allow, and is unknown."""
+    """Raised when a result needs more states than the limits allow, and so is unknown."""
 
 
-def tolerating(whole: bool) -> suppress:
-    """A block that is just left if it is `OutOfReach`, unless the `whole` answer is needed."""
-    return suppress(*() if whole else (OutOfReach,))
+def tolerate_out_of_reach(strict: bool) -> AbstractContextManager[None]:
+    """A context manager that swallows `OutOfReach`, unless it is `strict`."""
+    return nullcontext() if strict else suppress(OutOfReach)
 
 
 def as_bits(members: Mask) -> int:
-    """A set as an integer."""
+    """The integer that has a bit set for each member of a mask."""
     return int.from_bytes(np.packbits(members, bitorder="little").tobytes(), "little")
 
 
-class Survivors:
-    """The chain for several targets at once, each with its row of `mass`, out of `total`."""
+class SubsetChain:
+    """The subset chain for several targets at once.
+
+    `mass` has a row for each target, with the weight of each kind of input, and `total` is the weight of
+    each target's language. Any weight that `mass` leaves out is of inputs that end the process. No input
+    changes a subset of which `stops` is true.
+    """
 
     def __init__(
         self,
@@ -47,26 +54,27 @@ class Survivors:
             for new in dict.fromkeys(after):
                 if numbers.setdefault(new, len(self.sets)) == len(self.sets):
                     self.sets.append(new)
-            if len(self.sets) > MOST_SETS or len(mass) * len(self.sets) ** 2 > MOST_ENTRIES:
+            if len(self.sets) > MAX_SETS or len(mass) * len(self.sets) ** 2 > MAX_ENTRIES:
                 raise OutOfReach("a step has too many rival grammars or absences to follow")
             moves.append([numbers[new] for new in after])
-        size = len(self.sets) + 1  # the last state is a clock
+        size = len(self.sets) + 1  # the last state accumulates the expected number of inputs
         matrix = np.zeros((size, size, len(mass)))
         np.add.at(matrix, (np.arange(size - 1)[:, None], np.array(moves, np.intp)), mass.T)
         self._powers = [np.ascontiguousarray((matrix / total).transpose(2, 0, 1))]
         self._powers[0][:, -1, -1] = 1
 
-    def count(self, counted: Mask) -> None:
-        """Say in which sets, for each target, an input counts."""
+    def count_inputs_in(self, counted: Mask) -> None:
+        """Set the subsets, for each target, in which an input adds to the expected number of inputs."""
         self._powers[0][:, :-1, -1] = counted
 
     def after(self, inputs: int) -> tuple[Floats, Floats]:
-        """For each target: (the chance of each set after so many inputs, how many of them counted)."""
-        powers = self._powers if self._powers[0].size < 10_000 else self._powers[:1]  # keep only small ones
+        """For each target, the chance of each subset after so many inputs, and the mean inputs counted."""
+        powers = self._powers if self._powers[0].size < MAX_CACHED_ENTRIES else self._powers[:1]
         state = np.zeros_like(powers[0][:, :1])
         state[:, 0, 0] = 1
         for bit in range(inputs.bit_length()):
             if bit == len(powers):
                 powers.append(powers[-1] @ powers[-1])
-            state = state @ powers[bit] if inputs >> bit & 1 else state
+            if inputs >> bit & 1:
+                state = state @ powers[bit]
         return state[:, 0, :-1], state[:, 0, -1]

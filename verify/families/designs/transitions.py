@@ -3,49 +3,53 @@
 It has a state for each input of each wait, so it suits small designs only.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from learnability.learners.designs.cues import PairCue, Relation
 from learnability.learners.designs.occurrence import due
 from learnability.learners.designs.stages import Case
+from learnability.spaces.bits import Mask
 from learnability.spaces.errors import LimitError
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.families.designs.paths import Node
 from learnability.verify.families.designs.propagation import Flow
 
-MOST_MOVES = 300_000
+MAX_MOVES = 300_000
+
+# What a learner remembers within a step: the branches whose cues have shown, the grammars that have lost a
+# competition, or the two readings of each form that may yet be half of a pair.
+Memory: TypeAlias = frozenset[int | tuple[int, int]]
 
 
 class Listening(NamedTuple):
-    """A step under way. `memory` holds the refuted absences, a pair cue's table or a competition's losers."""
+    """The state of a learner that is partway through a step."""
 
     node: Node
-    heard: int
-    memory: frozenset[Any]
+    heard: int  # the inputs of this step so far
+    memory: Memory
 
 
 State: TypeAlias = Listening | bool  # a run that has ended is just whether it succeeded
-Masses: TypeAlias = dict[Any, Fraction]
 
 
 def chain_for(flow: Flow, row: int, exact: bool) -> Chain:
     """The chain for one of the flow's targets."""
-    walk = _Walk(flow, row)
-    states = [walk.enter(flow.nodes[0])]
+    transitions = _Transitions(flow, row)
+    states = [transitions.enter(flow.nodes[0])]
     numbers, moves = {states[0]: 0}, []
     for source, state in enumerate(states):
-        for other, rate in walk.moves(state) if isinstance(state, Listening) else ():
+        for other, rate in transitions.moves(state) if isinstance(state, Listening) else ():
             if numbers.setdefault(other, len(states)) == len(states):
                 states.append(other)
             moves.append((source, numbers[other], rate))
-        if len(moves) > MOST_MOVES:
+        if len(moves) > MAX_MOVES:
             raise LimitError(
-                f"those figures need a chain with over {MOST_MOVES:,} moves for this design. "
+                f"those figures need a chain with over {MAX_MOVES:,} moves for this design. "
                 "Ask for success and inputs alone, shorten the waits, or use simulate."
             )
     source_of, other_of = (np.array([move[i] for move in moves], np.intp) for i in (0, 1))
@@ -54,38 +58,41 @@ def chain_for(flow: Flow, row: int, exact: bool) -> Chain:
     return Chain(source_of, other_of, rates, np.arange(len(states)) == 0, goal, end)
 
 
-class _Walk:
+class _Transitions:
     """The moves of the learner for one target."""
 
     def __init__(self, flow: Flow, row: int):
         self.flow, self.target, self.occurrence = flow, flow.targets[row], flow.occurrence
-        self.space, (self.forms, weights) = flow.occurrence.space, flow.samples[row]
+        self.space, (self.forms, weights) = flow.occurrence.space, flow.languages[row]
         self.weights = [Fraction(str(weight)) for weight in weights.tolist()]
         self.goals = self.space.goals(self.target, flow.goals.accept_supersets)
         self.inputs = cache(self._inputs)
 
-    def _inputs(self, node: Node) -> Masses:
-        """What an input can mean at this node, with its chance."""
-        meanings: list[Hashable]
+    def _inputs(self, node: Node) -> dict[Memory, Fraction]:
+        """What one input can add to the learner's memory at this node, with the chance of each addition."""
+        additions: list[Memory]
         if node.case is None:
             fails = ~self.space.generates(node.known.remaining)[:, self.space.form_class[self.forms]]
-            meanings = [frozenset(node.known.remaining[column].tolist()) for column in fails.T]
+            additions = [frozenset(node.known.remaining[column].tolist()) for column in fails.T]
         elif isinstance(cue := node.case.cues[0], Relation):
             raise LimitError("those figures are not computed for a function of two forms. Use simulate.")
         elif isinstance(cue, PairCue):
-            same, different = (reading.tolist() for reading in self.occurrence.pairing(cue, self.forms))
-            contour = dict(zip(same, different, strict=True))
-            contested = {s for s, d in zip(same, different, strict=True) if s >= 0 and contour[s] != d}
-            meanings = [pair if pair[0] in contested else None for pair in zip(same, different, strict=True)]
+            same, different = self.occurrence.pairing(cue, self.forms)
+            readings = list(zip(same.tolist(), different.tolist(), strict=True))
+            last_contour = dict(readings)
+            contested = {
+                group for group, contour in readings if group >= 0 and last_contour[group] != contour
+            }
+            additions = [frozenset([pair] if pair[0] in contested else []) for pair in readings]
         else:
             kinds, shows = self.occurrence.kinds(node.case)
-            meanings = [frozenset(np.flatnonzero(shown).tolist()) for shown in shows[kinds[self.forms]]]
-        masses, total = dict.fromkeys(meanings, Fraction(0)), sum(self.weights)
-        for meaning, weight in zip(meanings, self.weights, strict=True):
-            masses[meaning] += weight / total
-        return masses
+            additions = [frozenset(np.flatnonzero(shown).tolist()) for shown in shows[kinds[self.forms]]]
+        chances, total = dict.fromkeys(additions, Fraction(0)), sum(self.weights)
+        for addition, weight in zip(additions, self.weights, strict=True):
+            chances[addition] += weight / total
+        return chances
 
-    def enter(self, node: Node | None, heard: int = 0, memory: frozenset[Any] = frozenset()) -> State:
+    def enter(self, node: Node | None, heard: int = 0, memory: Memory = frozenset()) -> State:
         """The state at a node, once everything that needs no input has happened."""
         if node is None or self.target not in node.targets:
             return False
@@ -93,28 +100,31 @@ class _Walk:
             return self.enter(node.children.get(node.case.rules[0]))
         left, waiting = node.known.remaining, node.stage is not None and heard < node.stage.wait
         if node.stage and node.stage.compete:
-            left = np.setdiff1d(left, list(memory))
+            left = np.setdiff1d(left, np.array(list(memory), np.intp))
             going_on = waiting and len(set(self.space.language_of[left])) > 1
         else:
             going_on = node.case is not None and self._can_fire(node.case, memory, waiting)
         return Listening(node, heard, memory) if going_on else bool(self.goals[left].all())
 
-    def _can_fire(self, case: Case, memory: frozenset[Any], waiting: bool) -> bool:
+    def _can_fire(self, case: Case, memory: Memory, waiting: bool) -> bool:
+        """Whether some branch can still fire, now or when the wait is over."""
         enabled = self.occurrence.enabled(case)
         seen = any(rule.kind == "seen" and enabled[rule][self.target] for rule in case.rules)
         return seen or (waiting and bool(due(case, _shown(case, memory), over=True).any()))
 
     def moves(self, state: Listening) -> Iterator[tuple[State, Fraction]]:
-        """Where one input leads."""
+        """The states that one input can lead to, with their chances. A state may come more than once."""
         node, heard, memory = state
         assert node.stage
         over = heard + 1 == node.stage.wait
         later = min(heard + 1, node.stage.wait) if node.stage.conjectures else 0
-        for meaning, chance in self.inputs(node).items():
+        for addition, chance in self.inputs(node).items():
             if (case := node.case) is None:
-                yield self.enter(node, later, memory | meaning), chance
+                yield self.enter(node, later, memory | addition), chance
                 continue
-            after = _paired(case, memory, meaning) if isinstance(case.cues[0], PairCue) else memory | meaning
+            after = memory | addition
+            if isinstance(case.cues[0], PairCue):
+                after = _after_pairing(case, memory, addition)
             branches = np.flatnonzero(due(case, _shown(case, after), over))
             for branch in branches:
                 yield self.enter(node.children.get(case.rules[branch])), chance / len(branches)
@@ -122,13 +132,16 @@ class _Walk:
                 yield self.enter(node, later, after), chance
 
 
-def _shown(case: Case, memory: frozenset[Any]) -> Any:
+def _shown(case: Case, memory: Memory) -> Mask:
+    """The branches whose cues have shown."""
     return np.array([branch in memory for branch in range(len(case.rules))])
 
 
-def _paired(case: Case, table: frozenset[Any], form: tuple[int, int] | None) -> frozenset[Any]:
-    """The table with one more form or, once it holds a pair, the branches whose cue has shown."""
-    if form is None or 0 in table:
-        return table
-    conflict = any(same == form[0] and different != form[1] for same, different in table)
-    return frozenset(range(len(case.rules))) if conflict else table | {form}
+def _after_pairing(case: Case, memory: Memory, addition: Memory) -> Memory:
+    """The memory of a pair cue's step after one more form. Once it holds a pair, every cue has shown."""
+    every_branch = frozenset(range(len(case.rules)))
+    if memory == every_branch:
+        return memory
+    after = memory | addition
+    groups = {readings[0] for readings in after if isinstance(readings, tuple)}
+    return every_branch if len(groups) < len(after) else after

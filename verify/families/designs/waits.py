@@ -12,16 +12,17 @@ from learnability.learners.designs.checking import LONGEST_WAIT
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
-from learnability.verify.families.designs.propagation import Flow, timed_as
+from learnability.verify.families.designs.propagation import Flow, representatives
 from learnability.verify.families.designs.subset_chain import OutOfReach
 
 CONFIDENCE = 0.999
-MOST_TIMED, SAMPLED = 1000, 100  # languages, in the report of `prove`
+MAX_TIMED = 1000  # the most languages whose waits the report of `prove` finds
+SAMPLED = 100  # how many it samples from a space with more
 
 
 @dataclass(frozen=True)
-class Pace:
-    """How a design does with certain waits."""
+class WaitSummary:
+    """A design's success and expected inputs with certain waits, summarized over the targets."""
 
     waits: dict[str, int]  # of the steps that can conclude absence
     success: float  # of the target on which it is lowest
@@ -44,18 +45,19 @@ class Waiting:
     """The design's own waits, and the shortest that give `confidence` on every target."""
 
     confidence: float
-    given: Pace | None  # None if it is unknown
-    shortest: Pace | None  # None if no waits are long enough, or if that is unknown
+    given: WaitSummary | None  # None if it is unknown
+    shortest: WaitSummary | None  # None if no waits are long enough, or if that is unknown
     note: str = ""
 
     @property
     def warning(self) -> str:
-        """What a design that is proved in the limit must be told about its own waits, if anything."""
+        """The warning that the design's own waits are, or may be, too short. Empty if they are not."""
         if self.given is None:
             return f"Warning: the proof does not show that this design's waits are long enough. {self.note}"
         if self.given.success >= self.confidence:
             return ""
-        are, only = ("may be", "perhaps only") if isnan(self.given.mean_inputs) else ("are", "only")
+        only_a_bound = isnan(self.given.mean_inputs)
+        are, only = ("may be", "perhaps only") if only_a_bound else ("are", "only")
         remedy = "Use the waits at the end of this report." if self.shortest else "Raise wait."
         return (
             f"Warning: this design's waits {are} too short. With them, {only} {_percent(self.given.success)} "
@@ -73,13 +75,15 @@ class Waiting:
             lines.append(f"{kind} that give {100 * self.confidence:.10g}% on every target:")
             lines += [f"  “{step}”: wait = {wait}" for step, wait in self.shortest.waits.items()]
             lines.append(f"With those, {self.shortest}.")
-        return "\n".join([*lines, *filter(None, [self.note])])
+        if self.note:
+            lines.append(self.note)
+        return "\n".join(lines)
 
 
 def brief_waiting(problem: Problem[Design]) -> Waiting:
-    """`waiting`, or on a large space just how the design's own waits do on a sample of the languages."""
-    _, firsts = np.unique(timed_as(problem), return_index=True)
-    if len(firsts) <= MOST_TIMED:
+    """The waiting times for the report of `prove`: on a large space, only the given waits on a sample."""
+    _, firsts = np.unique(representatives(problem), return_index=True)
+    if len(firsts) <= MAX_TIMED:
         return waiting(problem)
     sample = np.sort(np.random.default_rng(0).choice(firsts, SAMPLED, replace=False))
     found = waiting(replace(problem, targets=problem.targets[sample]), search=False)
@@ -93,7 +97,7 @@ def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search:
         raise InputError(f"the confidence is a chance above 0 and below 1, such as 0.999, not {confidence}.")
     given = None
     try:
-        flow = Flow(problem, whole=True)
+        flow = Flow(problem, strict=True)
         given = _pace(problem, flow, {stage.name: stage.wait for stage in flow.stages if stage.conjectures})
         if not search:
             return Waiting(confidence, given, None)
@@ -105,41 +109,44 @@ def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search:
         return Waiting(confidence, given, None, f"The waiting times are unknown: {error}. Use simulate.")
 
 
-def _pace(problem: Problem[Design], flow: Flow, waits: Mapping[str, int]) -> Pace:
+def _pace(problem: Problem[Design], flow: Flow, waits: Mapping[str, int]) -> WaitSummary:
     totals = flow.totals(waits)
     hardest = problem.space.grammar(problem.targets[totals.success.argmin()])
     inputs = float(totals.inputs.mean()), float(totals.inputs.max())
-    return Pace(dict(waits), float(totals.success.min()), hardest, *inputs)
+    return WaitSummary(dict(waits), float(totals.success.min()), hardest, *inputs)
 
 
 def _shortest(flow: Flow, steps: Sequence[str], confidence: float) -> dict[str, int] | None:
-    """Find the shortest wait that serves for all the steps together, and then shorten each in turn."""
+    """Find the shortest wait that suffices for all the steps together, and then shorten each in turn."""
     waits: dict[str, int] = {}
 
-    def serves(changed: Sequence[str], wait: int) -> bool:
-        (success, _), _ = flow.weigh(waits | dict.fromkeys(changed, wait))
+    def suffices(changed: Sequence[str], wait: int) -> bool:
+        (success, _), _ = flow.propagate(waits | dict.fromkeys(changed, wait))
         return bool(np.min(success) >= confidence)
 
     long = 1
-    while not serves(steps, long):
+    while not suffices(steps, long):
         if long == LONGEST_WAIT:
             return None
         long = min(8 * long, LONGEST_WAIT)
-    waits |= dict.fromkeys(steps, _least(partial(serves, steps), long))
+    waits |= dict.fromkeys(steps, _bisect(partial(suffices, steps), long))
     for step in steps:
-        waits[step] = _least(partial(serves, [step]), waits[step])
+        waits[step] = _bisect(partial(suffices, [step]), waits[step])
     return waits
 
 
-def _least(serves: Callable[[int], bool], enough: int) -> int:
-    """A wait that serves while the one below it does not, by bisection."""
+def _bisect(suffices: Callable[[int], bool], enough: int) -> int:
+    """Find a wait that suffices while the one below it does not, given one that is `enough`."""
     short = 0
     while enough - short > 1:
         middle = (short + enough) // 2
-        short, enough = (short, middle) if serves(middle) else (middle, enough)
+        if suffices(middle):
+            enough = middle
+        else:
+            short = middle
     return enough
 
 
 def _percent(chance: float) -> str:
-    """Rounded down, so that it promises no more than it should."""
+    """A chance as a percentage below 100, rounded down so that it promises no more than it should."""
     return f"{min(floor(round(chance * 10**5, 7)), 99_999) / 1000:g}%"

@@ -11,7 +11,7 @@ from learnability.verify import prove
 from learnability.verify.core.problem import pose
 from learnability.verify.engines.markov.statistics import Wanted
 from learnability.verify.families.designs import chain as timing
-from learnability.verify.families.designs.pair_cue_waits import Birthdays, Groups
+from learnability.verify.families.designs.pair_cue_waits import Groups, PairCueSurvival
 
 
 def either(name, cue):
@@ -59,12 +59,12 @@ def test_no_waits_save_a_wrong_design():
 @pytest.mark.parametrize(("groups", "other", "inputs"), [(3, 0, 30), (40, 900, 300), (5, 4000, 2500)])
 def test_birthdays_match_a_closed_form(groups, other, inputs):
     """A group of two single forms has the generating function 2 exp(x) - 1."""
-    birthdays = Birthdays(Groups((((1.0, 1.0), groups),), other))
-    quiet, slack = birthdays.quiet(inputs)
+    survival = PairCueSurvival(Groups((((1.0, 1.0), groups),), other))
+    quiet, slack = survival.up_to(inputs)
     for n in (0, 1, 2, inputs // 2, inputs):
         terms = (comb(groups, k) * 2**k * (-1) ** (groups - k) * (k + other) ** n for k in range(groups + 1))
         exact = Fraction(sum(terms), (2 * groups + other) ** n)
-        assert not slack and abs(quiet[n] / exact - 1) <= min(birthdays.roundings * 2.0**-52, 1e-11)
+        assert not slack and abs(quiet[n] / exact - 1) <= min(survival.roundings * 2.0**-52, 1e-11)
 
 
 def test_a_long_wait_on_a_pair_is_bounded_and_a_rare_pair_is_unknown():

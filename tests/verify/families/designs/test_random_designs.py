@@ -72,7 +72,7 @@ def test_the_encoding_alone_finds_exactly_the_failing_targets(problem):
 @given(problems())
 def test_z3_finds_the_failures_when_the_paths_are_too_many_and_cvc5_agrees(problem):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(paths, "MOST_WORK", 1)
+        patch.setattr(paths, "MAX_WORK", 1)
         proof = verdicts.prove(problem)
     assert [v.learnable for v in proof.targets] == [
         not reference(problem).first_wrong(t) for t in problem.targets
