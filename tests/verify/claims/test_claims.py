@@ -275,8 +275,8 @@ def test_short_waits_are_warned_of_as_prove_does(example):
 @pytest.mark.parametrize("options", [{}, {"barrier": "comp=first"}])
 def test_a_grammar_without_neighbours_is_warned_of(example, options):
     assert "neighbour" not in str(prove("space.csv", "tla", **options).report)
-    (example / "space.csv").write_text("comp,drop,form\nfirst,no,a\nfirst,yes,b\nfinal,maybe,c\n")
-    assert "comp=final,drop=maybe has no neighbour" in str(prove("space.csv", "tla", **options))
+    (example / "space.csv").write_text("comp,drop,form\nfirst,no,a\nfirst,yes,b\nfinal,no,c\nfree,maybe,d\n")
+    assert "comp=free,drop=maybe has no neighbour" in str(prove("space.csv", "tla", **options))
     assert "has no neighbour" in checked(TLA + 'expect = "refuted"').stdout
 
 
@@ -321,9 +321,9 @@ def test_a_figure_is_compared_whole_and_never_refuted_by_its_spelling(example, r
         assert checked(f'{FIGURE}expect = "{expect}"\nfigures.x = {stated}').exit_code == code
 
 
-@pytest.mark.parametrize("table", ["1,10", "1,10\n2,"])
+@pytest.mark.parametrize("table", ["k,v\n1,10", "k,v\n1,10\n2,", "k;v\r\n1;10\r\n;"])
 def test_the_scope_says_if_a_csv_file_leaves_rows_out(example, table):
-    (example / "t.csv").write_text(f"k,v\n{table}\n")
+    (example / "t.csv").write_text(table)
     keys = 'expect = "proved"\nfigures = "t.csv"\nby = ["k"]\nwithin = 0.05'
     result = checked(FIGURE.replace(":f", ":rows") + keys)
     assert result.exit_code == 0 and "Scope: 1 of the 2 computed rows; within 0.05" in result.stdout

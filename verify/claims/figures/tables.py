@@ -1,13 +1,13 @@
 """Figures that are stated in a CSV file, and the computed rows that they are compared with."""
 
-import csv
 from collections.abc import Mapping, Sequence
-from io import StringIO
+from itertools import islice
 from pathlib import Path
 from typing import TypeAlias
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.text import read_text
+from learnability.spaces.files.cells import cleaned
+from learnability.spaces.files.columns import grids_of
 from learnability.spaces.grammars import tidy
 from learnability.spaces.user_code import wrong_value
 
@@ -34,27 +34,22 @@ def computed_rows(rows: object, by: Sequence[str]) -> Rows:
 
 def stated_rows(path: Path, by: Sequence[str], columns: Sequence[str] | None, encoding: str | None) -> Rows:
     """The rows of a CSV file, by name, with their filled cells in `columns`, or else in all but `by`."""
-    reader = csv.reader(StringIO(read_text(path, encoding), newline=""), strict=True)
-    try:
-        lines = [(reader.line_num, list(map(tidy, cells))) for cells in reader if any(map(tidy, cells))]
-    except csv.Error as error:
-        raise InputError(
-            f"this is not valid CSV ({error}). Check its quotes.", path, reader.line_num
-        ) from None
-    first, header = lines[0] if lines else (1, [])
+    # Of the ways to cut the file into cells, take the one whose first row has the most.
+    grid = max(grids_of(path, encoding), key=lambda grid: grid.head[0].filled)
+    if grid.left_out([grid]):
+        raise InputError("this workbook has several worksheets. Keep only the figures.", path)
+    first, header = grid.head[0]
     compared = columns or [column for column in header if column not in by]
     for column in [*by, *compared]:
         if header.count(column) != 1:
             how_many = "more than one" if column in header else "no"
-            message = (
-                f"there is {how_many} column {column!r}. Begin with a header, with commas between its cells."
-            )
-            raise InputError(message, path, first)
+            raise InputError(f"there is {how_many} column {column!r}. Check the header.", path, first)
     named: Rows = {}
-    for line, cells in lines[1:]:
-        if len(cells) != len(header):
+    for line, saved in islice(grid.rows(), 1, None):
+        cells = [cleaned(cell) for cell in saved]
+        if len(cells) < len(header) or any(cells[len(header) :]):
             raise InputError(f"this row does not have {len(header)} cells. Check its commas.", path, line)
-        row = dict(zip(header, cells, strict=True))
+        row = dict(zip(header, cells, strict=False))
         if row_name(row, by) in named:
             raise InputError(f"the row {row_name(row, by)} is here twice. Keep one.", path, line)
         named[row_name(row, by)] = {column: row[column] for column in compared if row[column]}
