@@ -42,6 +42,10 @@ class LimitError(InputError):
     """The input is larger than a stated limit."""
 
 
+class WorkerLost(LearnabilityError):
+    """A worker process was killed or crashed before it answered, so there is no verdict."""
+
+
 class Signal(LearnabilityError):
     """An exception that must reach the product's own code, though it may pass through a user's.
 

@@ -122,7 +122,9 @@ def patterns(words: Words, wh: str | None, topic: str | None) -> Iterator[tuple[
         if wh != "S":
             variants.append(([word for word in front + rest if word != "S"], NS))
         for (variant, silence), (mark, marking) in product(variants, [("", ~TM), ("[+WA]", TM)]):
-            tokens = [word + "[+WH]" * (word == wh) + mark * (word == head) for word in variant]
+            suffixes = {wh: "[+WH]"}
+            suffixes[head] = suffixes.get(head, "") + mark
+            tokens = [word + suffixes.get(word, "") for word in variant]
             yield tokens, stranding & silence & marking
 
 

@@ -8,19 +8,22 @@ from learnability.spaces.grammars import Grammar
 from learnability.spaces.symbolic import Choices, SymbolicSpace, Term, all_of, any_of
 
 BITS = ("0", "1")
-LARGEST = 1000
+MAX_PARAMETERS = 1000
 
 
 def numbered(prefix: str, n: int, least: int = 1) -> list[str]:
     """The names of the `n` parameters of a family."""
     if n < least:
         raise InputError(f"this family needs n to be at least {least}, not {n}.")
-    if n > LARGEST:
-        raise LimitError(f"this needs {n:,} parameters, and the limit is {LARGEST:,}. Use a smaller n.")
+    if n > MAX_PARAMETERS:
+        raise LimitError(
+            f"this needs {n:,} parameters, and the limit is {MAX_PARAMETERS:,}. Use a smaller n."
+        )
     return [f"{prefix}{i}" for i in range(1, n + 1)]
 
 
 def _bits(grammar: Grammar) -> Indices:
+    """A grammar's values, as the numbers 0 and 1."""
     return np.array([int(value) for value in grammar.values()], np.int8)
 
 

@@ -3,22 +3,24 @@
 A form is a word's syllables with their stresses, such as `L1 H L2`: 1 is main and 2 secondary stress.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learnability.spaces import bits
-from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.bits import Indices
 from learnability.spaces.building import every_setting, from_members
 from learnability.spaces.builtin.metrical import levels, project
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import Grammar, Parameters
-from learnability.spaces.limits import within
+from learnability.spaces.limits import LIMITS, within
 from learnability.spaces.space import Space
+
+Contours: TypeAlias = NDArray[np.uint32]  # a word's levels of stress, as the digits of a number in base 3
 
 SIDES, SWITCH = ["left", "right"], ["no", "yes"]
 EDGES = ["none", "LLL", "LLR", "LRL", "RLR", "RRL", "RRR"]
@@ -40,7 +42,9 @@ DRESHER = {
     "head": SIDES,
     "head1": SIDES,
 }
-LONGEST = 20
+MAX_SYLLABLES = 20
+BLOCK = 2**21  # pairs of a word and a grammar that are stressed at once
+FEWER = "Use fewer syllables."
 
 
 class Rules(NamedTuple):
@@ -58,22 +62,22 @@ class Rules(NamedTuple):
 
 def one_level(syllables: int = 6) -> Space:
     """Halle and Idsardi's stress parameters for line 0: weight, edge, iteration and heads (4.3.3)."""
-    return _numbered(_space("stress-one-level", ONE_LEVEL, syllables))
+    return _with_numeric_names(_space("stress-one-level", ONE_LEVEL, syllables))
 
 
 def backward(syllables: int = 6) -> Space:
     """One level of stress, without the two forward-grouping kinds of iteration (Table 4.3.5)."""
-    return _numbered(_space("stress-backward", {**ONE_LEVEL, "icc": BACKWARD}, syllables))
+    return _with_numeric_names(_space("stress-backward", {**ONE_LEVEL, "icc": BACKWARD}, syllables))
 
 
 def two_level(syllables: int = 6) -> Space:
     """Main and secondary stress: line 1 has an edge mark and a head of its own (4.3.2)."""
-    return _numbered(_space("stress-two-level", TWO_LEVEL, syllables))
+    return _with_numeric_names(_space("stress-two-level", TWO_LEVEL, syllables))
 
 
 def conflating(syllables: int = 6) -> Space:
     """Two levels of stress, and conflation, which removes the secondary stresses (3.5.2)."""
-    return _numbered(_space("stress-conflating", CONFLATING, syllables))
+    return _with_numeric_names(_space("stress-conflating", CONFLATING, syllables))
 
 
 def binary(syllables: int = 6, levels: int = 2) -> Space:
@@ -91,13 +95,17 @@ def binary(syllables: int = 6, levels: int = 2) -> Space:
 
 
 def _binary_rules(g: Grammar) -> Rules:
+    """The rules that a grammar of binary parameters stands for."""
+
     def edge(name: str) -> str:
         if g[name] == "no":
             return "none"
         return (g[f"{name}_bracket"][0] + g[f"{name}_side"][0] + g[f"{name}_end"][0]).upper()
 
     qs = g["qs_bracket"] if g["qs"] == "yes" else "none"
-    icc = "forward-" * (g["icc_from"] == g["icc_bracket"]) + f"from-{g['icc_from']}"
+    icc = f"from-{g['icc_from']}"
+    if g["icc_from"] == g["icc_bracket"]:
+        icc = f"forward-{icc}"
     line1 = (edge("edge1"), g["head1"]) if "head1" in g else ()
     return Rules(qs, edge("edge"), icc if g["icc"] == "yes" else "none", g["head"], *line1)
 
@@ -117,7 +125,7 @@ def _dresher_rules(g: Grammar) -> Rules:
     )
 
 
-def _numbered(space: Space) -> Space:
+def _with_numeric_names(space: Space) -> Space:
     """The space with the thesis's names for its grammars, such as `0 3 2 0`."""
     numbers = [[str(CONFLATING[p].index(v)) for v in values] for p, values in space.parameters.items()]
     return replace(space, names={" ".join(name): g for g, name in enumerate(product(*numbers))})
@@ -131,23 +139,26 @@ def _space(
     kinds: str = "LH",
 ) -> Space:
     """The space in which each grammar stresses all words of these kinds of syllable."""
-    if not 1 <= syllables <= LONGEST:
-        error = LimitError if syllables > LONGEST else InputError
+    if not 1 <= syllables <= MAX_SYLLABLES:
+        error = LimitError if syllables > MAX_SYLLABLES else InputError
         raise error(
-            f"words cannot have up to {syllables:,} syllables. Choose from 1 to {LONGEST}, such as 8."
+            f"words cannot have up to {syllables:,} syllables. Choose from 1 to {MAX_SYLLABLES}, such as 8."
         )
-    settings, lengths, fewer = every_setting(parameters), range(1, syllables + 1), "Use fewer syllables."
-    within("grammar–form pairs", len(settings) * sum(len(kinds) ** n for n in lengths), fewer)
+    settings, lengths = every_setting(parameters), range(1, syllables + 1)
+    words = sum(len(kinds) ** length for length in lengths)
+    within("grammar–form pairs", len(settings) * words, FEWER)
     rules = [rules_of(dict(zip(parameters, values, strict=True))) for values in product(*parameters.values())]
+    distinct = list(dict.fromkeys(rules))
+    _check_size(distinct, len(settings), kinds, lengths)
+
     forms: list[str] = []
-    numbers = []
+    blocks = []  # each with a row for each of the distinct rules, which holds the numbers of its forms
     for length in lengths:
-        new, number = _forms(list(dict.fromkeys(rules)), kinds, length)
-        numbers.append(number + len(forms))
-        forms += new
-        within("forms", len(forms), fewer)
-        within("grammars × forms", len(settings) * len(forms), fewer)
-    language = dict(zip(dict.fromkeys(rules), np.hstack(numbers), strict=True))
+        for block, contours in _contours(distinct, kinds, length):
+            new_forms, numbers = _forms(kinds, block, contours)
+            blocks.append((numbers + len(forms)).astype(np.int32))
+            forms += new_forms
+    language = dict(zip(distinct, np.hstack(blocks), strict=True))
     members = bits.empty(len(forms), len(settings)).T.copy()
     for g, rule in enumerate(rules):
         members[g // 64][language[rule]] |= np.uint64(1 << g % 64)
@@ -155,50 +166,70 @@ def _space(
     return from_members(parameters, settings, forms, members.T.copy(), name=name, scope=scope)
 
 
-def _forms(rules: Sequence[Rules], kinds: str, length: int) -> tuple[list[str], Indices]:
-    """The forms of one length, and for each of the rules and each word, the number of its form.
+def _check_size(rules: Sequence[Rules], grammars: int, kinds: str, lengths: range) -> None:
+    """Refuse a space with too many forms. They are counted without being built, and only up to the limit."""
+    at_most = len(rules) * sum(len(kinds) ** length for length in lengths)
+    if at_most <= LIMITS["forms"] and at_most * grammars <= LIMITS["grammars × forms"]:
+        return
+    count, remedy = 0, f"That is a low estimate. {FEWER}"
+    for length in lengths:
+        for _, contours in _contours(rules, kinds, length):
+            in_order = np.sort(contours.T.copy())  # a row for each word
+            count += len(in_order) + int(np.count_nonzero(in_order[:, 1:] != in_order[:, :-1]))
+            within("forms", count, remedy)
+            within("grammars × forms", grammars * count, remedy)
+
+
+def _contours(rules: Sequence[Rules], kinds: str, length: int) -> Iterator[tuple[Indices, Contours]]:
+    """Stress all words of one length, in blocks: some words, a column each, and their contours by each rule.
 
     Rules share their work: line 0 is built once for each pattern of heavy syllables, and line 1 once for
-    each pattern of stressed ones. A pattern is numbered by its digits, in base 2 or, with levels, base 3.
+    each pattern of stressed ones. A pattern is numbered by its digits in base 2.
     """
-    words, patterns = _digits(len(kinds), length), _digits(2, length).astype(np.bool_)
-
-    def number(digits: Mask | Indices, base: int) -> Indices:
-        return base ** np.arange(length)[::-1] @ digits
-
-    @cache
-    def weights(heavy: str) -> Indices:
-        return number(np.isin(words, [kinds.index(kind) for kind in heavy]), 2)
-
-    @cache
-    def line0(qs: str, edge: str, icc: str, head: str) -> Indices:
-        return number(project(patterns, qs, edge, icc, head), 2)
-
-    @cache
-    def line1(edge: str, head: str, conflation: str) -> Indices:
-        return number(
-            levels(patterns, edge, head, conflation == "yes").astype(np.intp) if head else patterns, 3
-        )
-
-    contours, contour = np.unique([line1(*r[4:7])[line0(*r[:4])] for r in rules], return_inverse=True)
-    contour = contour.reshape(len(rules), -1)
-    pairs = np.stack([row[weights(r.heavy)] for row, r in zip(contour, rules, strict=True)])
-    pairs += len(contours) * np.arange(words.shape[1])
-    used, form = _renumbered(pairs)
-    word, stress = words[:, used // len(contours)], _digits(3, length, contours[used % len(contours)])
-    tokens = np.array([[kind, f"{kind}1", f"{kind}2"] for kind in kinds], object)
-    return list(map(" ".join, zip(*tokens[word, stress].tolist(), strict=True))), form
-
-
-def _digits(base: int, length: int, numbers: Indices | None = None) -> Indices:
-    """The digits of these numbers, or of all that have this length: a column each."""
-    return np.stack(
-        np.unravel_index(np.arange(base**length) if numbers is None else numbers, [base] * length)
+    patterns = _digits(np.arange(2**length), 2, length).astype(np.bool_)
+    lines0: dict[tuple[str, ...], int] = {}  # each distinct way to build the line, with its number
+    lines1: dict[tuple[str, ...], int] = {}
+    line0 = [lines0.setdefault((r.heavy, r.qs, r.edge, r.icc, r.head), len(lines0)) for r in rules]
+    line1 = np.array([lines1.setdefault((r.edge1, r.head1, r.conflation), len(lines1)) for r in rules])
+    # These tables have a row for each way, and a column for each pattern.
+    stressed = np.array([_number(project(patterns, *way[1:]), 2) for way in lines0])
+    contours = np.array(
+        [
+            _number(levels(patterns, edge, head, conflation == "yes") if head else patterns, 3)
+            for edge, head, conflation in lines1
+        ]
     )
 
+    total, step = len(kinds) ** length, max(1, BLOCK // len(rules))
+    for first in range(0, total, step):
+        words = _digits(np.arange(first, min(first + step, total)), len(kinds), length)
+        weights = {
+            heavy: _number(np.isin(words, [kinds.index(kind) for kind in heavy]), 2)
+            for heavy in {way[0] for way in lines0}
+        }
+        of_words = np.array([row[weights[way[0]]] for row, way in zip(stressed, lines0, strict=True)])
+        yield words, contours[line1[:, None], of_words[line0]]
 
-def _renumbered(numbers: Indices) -> tuple[Indices, Indices]:
-    """The distinct numbers, and the position of each number among them. Dense numbers need no sort."""
-    present = np.zeros(numbers.max() + 1, np.bool_)
-    present[numbers] = True
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[numbers]
+
+def _forms(kinds: str, words: Indices, contours: Contours) -> tuple[list[str], Indices]:
+    """The distinct forms of a block from `_contours`, and for each rule and word the number of its form."""
+    length, count = words.shape
+    pairs, numbers = np.unique(np.arange(count)[:, None] * 3**length + contours.T, return_inverse=True)
+    word, contour = np.divmod(pairs, 3**length)
+    tokens = np.array([[kind, f"{kind}1", f"{kind}2"] for kind in kinds], object)
+    syllables = tokens[words[:, word], _digits(contour, 3, length)].tolist()
+    return list(map(" ".join, zip(*syllables, strict=True))), numbers.reshape(count, -1).T
+
+
+def _digits(numbers: Indices, base: int, length: int) -> Indices:
+    """The digits of some numbers, most significant first: a column each."""
+    return np.stack(np.unravel_index(numbers, [base] * length))
+
+
+def _number(digits: NDArray[Any], base: int) -> NDArray[np.uint32]:
+    """The number that each column of digits spells."""
+    numbers = np.zeros(digits.shape[1], np.uint32)
+    for row in digits:
+        numbers *= base
+        numbers += row.astype(np.uint32)
+    return numbers

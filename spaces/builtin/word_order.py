@@ -28,7 +28,9 @@ def words(form: dict[str, str]) -> str:
     """
     before, after = ([head for head, side in form.items() if side == wanted] for wanted in SIDES[:2])
     before.insert(1 if form["opening"] == "Adv-finite" else 0, "S")
-    return " ".join(["Adv"] * (form["opening"] != "S") + before + ["O"] + after[::-1])
+    if form["opening"] != "S":
+        before.insert(0, "Adv")
+    return " ".join([*before, "O", *reversed(after)])
 
 
 def word_order(*, n: int = 3, required: int = 1) -> SymbolicSpace:
@@ -60,5 +62,5 @@ def word_order(*, n: int = 3, required: int = 1) -> SymbolicSpace:
         rule,
         sampler=sampler,
         gloss=words,
-        name=f"word-order:n={n}" + f",required={required}" * (required != 1),
+        name=f"word-order:n={n}" if required == 1 else f"word-order:n={n},required={required}",
     )

@@ -1,5 +1,6 @@
 """Files are written whole or not at all, and never over something that the same command read."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,9 +29,9 @@ def guarding() -> Iterator[set[Path]]:
 def reading(path: Path) -> Path:
     """Check that `path` can be read, and note it as an input."""
     if path.is_dir() or not os.access(path, os.R_OK):
-        problem = (
-            "this is a folder" if path.is_dir() else "cannot be read" if path.exists() else "no such file"
-        )
+        problem = "cannot be read" if path.exists() else "no such file"
+        if path.is_dir():
+            problem = "this is a folder"
         raise InputError(f"{problem}. Check the path.", path)
     within("bytes in a file", path.stat().st_size, file=path)
     if (inputs := _inputs.get()) is not None:
@@ -55,6 +56,8 @@ def writing(path: str | os.PathLike[str]) -> Iterator[Path]:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise InputError("the disk is full. Free some space, or write to another disk.", path) from error
         raise InputError(f"cannot be written ({error.strerror}). Choose another path.", path) from error
 
 

@@ -3,15 +3,13 @@
 import logging
 import os
 import sys
-import traceback
 from importlib import import_module
 from io import TextIOWrapper
 
 import click
 
 from learnability import verify
-
-BAD_INPUT, INTERNAL_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 70, 130, 141
+from learnability.verify.cli.failures import explained
 
 
 class _Commands(click.Group):
@@ -21,25 +19,13 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in verify.__all__ else None
 
-    def invoke(self, ctx: click.Context) -> None:
-        try:
-            super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit):
-            raise
-        except KeyboardInterrupt:
-            click.echo("interrupted", err=True)
-            ctx.exit(INTERRUPTED)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(BROKEN_PIPE)
-        except Exception as error:
-            from learnability.spaces.errors import InputError
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with explained():  # --help and --version print here
+            return super().parse_args(ctx, args)
 
-            if isinstance(error, InputError):
-                click.echo(f"error: {error}", err=True)
-                ctx.exit(BAD_INPUT)
-            click.echo(f"{traceback.format_exc()}This is a fault in learnability, not a verdict.", err=True)
-            ctx.exit(INTERNAL_ERROR)
+    def invoke(self, ctx: click.Context) -> None:
+        with explained():
+            super().invoke(ctx)
 
 
 @click.group("learnability", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

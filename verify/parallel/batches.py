@@ -17,13 +17,13 @@ from learnability.spaces.files.guard import guarding
 
 Job: TypeAlias = tuple[Callable[[Any], Any], Sequence[Any]]  # a task and its items
 
-inside_task = ContextVar("inside_task", default=False)
+inside_task = ContextVar("inside_task", default=False)  # so that a nested `map` stays serial
 logger = logging.getLogger("learnability")
 
 
 @dataclass
 class BatchResult:
-    """The answers of a batch, up to its first error, and what else the caller would have seen of it."""
+    """The answers of a batch, up to its first error, with what it logged and the files that it read."""
 
     answers: list[Any] = field(default_factory=list)
     error: BaseException | None = None
@@ -31,7 +31,7 @@ class BatchResult:
     inputs: set[Path] = field(default_factory=set)
 
     def deliver(self) -> list[Any]:
-        """The answers, as if the batch had just run in this thread."""
+        """Give the answers, or log and raise, as if the batch had just run in this thread."""
         for record in self.notices:
             logger.handle(record)
         with guarding() as inputs:
@@ -43,23 +43,25 @@ class BatchResult:
         return self.answers
 
 
-def split(job: Job, most: int) -> list[range]:
+def split(job: Job, max_batches: int) -> list[range]:
     """A job's items in at most this many batches, of nearly equal size."""
-    total, count = len(job[1]), min(len(job[1]), most)
+    _, items = job
+    total, count = len(items), min(len(items), max_batches)
     return [range(total * k // count, total * (k + 1) // count) for k in range(count)]
 
 
 def run(job: Job, batch: range) -> BatchResult:
     """Run a batch in this process."""
-    (task, items), outcome, token = job, BatchResult(), inside_task.set(True)
+    task, items = job
+    result, token = BatchResult(), inside_task.set(True)
     try:
         for position in batch:
-            outcome.answers.append(task(items[position]))
+            result.answers.append(task(items[position]))
     except Exception as error:
-        outcome.error = error
+        result.error = error
     finally:
         inside_task.reset(token)
-    return outcome
+    return result
 
 
 def run_for_another_process(job: Job, batch: range) -> BatchResult:
@@ -70,17 +72,17 @@ def run_for_another_process(job: Job, batch: range) -> BatchResult:
     logger.addHandler(handler)
     try:
         with guarding() as inputs:
-            outcome = run(job, batch)
+            result = run(job, batch)
     finally:
         logger.removeHandler(handler)
-    outcome.inputs, outcome.notices = inputs, [records.get() for _ in range(records.qsize())]
-    if outcome.error is not None and not isinstance(outcome.error, LearnabilityError):
-        outcome.error.add_note("In a worker:\n" + "".join(traceback.format_tb(outcome.error.__traceback__)))
-    return outcome
+    result.inputs, result.notices = inputs, [records.get() for _ in range(records.qsize())]
+    if result.error is not None and not isinstance(result.error, LearnabilityError):
+        result.error.add_note("In a worker:\n" + "".join(traceback.format_tb(result.error.__traceback__)))
+    return result
 
 
-def packed(job: Job) -> bytes:
-    """A job as bytes, with any functions from users' files in it."""
+def serialize(job: Job) -> bytes:
+    """Pickle a job, with any functions from users' files in it."""
     import cloudpickle
 
     try:

@@ -6,13 +6,13 @@ from importlib.metadata import version
 from typing import Any
 from warnings import catch_warnings, filterwarnings
 
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, WorkerLost
 from learnability.verify.parallel.batches import (
     BatchResult,
     Job,
     logger,
-    packed,
     run_for_another_process,
+    serialize,
     split,
 )
 
@@ -27,19 +27,36 @@ def on_cluster(job: Job, address: str, advance: Callable[[int], None]) -> list[A
         batches = split(job, BATCHES_PER_THREAD * max(8, sum(client.nthreads().values())))
         with catch_warnings():  # sent as a task, not scattered, so that it survives the loss of a worker
             filterwarnings("ignore", "Sending large graph")
-            payload = client.submit(bytes, packed(job), pure=False)
+            payload = client.submit(bytes, serialize(job), pure=False)
         answers: list[Any] = []
         for future in client.map(_run_batch, [payload] * len(batches), batches, pure=False):
-            answers += (done := future.result().deliver())
+            done = _result(future).deliver()
+            answers += done
             advance(len(done))
         return answers
 
 
+def _result(future: Any) -> BatchResult:
+    """Wait for a batch. Dask itself retries one on other workers, and gives up when several have died."""
+    from distributed import KilledWorker
+
+    try:
+        result: BatchResult = future.result()
+    except KilledWorker as error:
+        raise WorkerLost(
+            "the cluster's workers were killed while they ran this job, most likely for lack of memory. "
+            "Give them more, or use a smaller space."
+        ) from error
+    return result
+
+
 def _run_batch(payload: bytes, batch: range) -> BatchResult:
+    """Run a batch of a pickled job, on a worker."""
     return run_for_another_process(pickle.loads(payload), batch)
 
 
 def _connect(address: str) -> Any:
+    """A Dask client for the scheduler at `address`."""
     try:
         from distributed import Client
     except ImportError:
@@ -53,7 +70,7 @@ def _connect(address: str) -> Any:
 
 
 def _check_workers(client: Any, address: str) -> None:
-    """Results are the same as local ones only if the workers run the same version."""
+    """Refuse workers that run another version, whose results could differ from local ones."""
     ours, versions = version("learnability"), client.run(version, "learnability", on_error="return")
     if not versions:
         logger.warning("the scheduler at %s has no workers yet, so the job waits for one.", address)

@@ -25,11 +25,11 @@ def showing(on: bool = True) -> Iterator[None]:
 
 @contextmanager
 def counting(total: int, label: str = "") -> Iterator[Callable[[int], None]]:
-    """A function that any thread may call with the number of items that it has just finished."""
+    """Count finished items for a progress bar. Any thread may call the function that this yields."""
     shown, start, lock = _shown.get(), time.monotonic(), Lock()
     done, bar = 0, None
     terminal = shown and sys.stderr.isatty()
-    patience, interval = ON_TERMINAL if terminal else IN_LOG
+    delay, interval = ON_TERMINAL if terminal else IN_LOG
 
     def advance(items: int) -> None:
         nonlocal done, bar
@@ -37,7 +37,7 @@ def counting(total: int, label: str = "") -> Iterator[Callable[[int], None]]:
             done += items
             if bar is not None:
                 bar.update(items)
-            elif shown and done < total and time.monotonic() - start >= patience:
+            elif shown and done < total and time.monotonic() - start >= delay:
                 from tqdm import tqdm
 
                 bar = tqdm(

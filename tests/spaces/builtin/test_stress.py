@@ -8,6 +8,7 @@ import pytest
 from learnability.spaces.builtin import stress
 from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import InputError, LimitError
+from learnability.spaces.limits import LIMITS
 
 ITERATIONS = {
     "forward-from-left": ("left", "("),
@@ -119,3 +120,21 @@ def test_long_words_are_refused(name, syllables):
 def test_senseless_options_are_refused(name):
     with pytest.raises(InputError):
         load_space(name)
+
+
+@pytest.mark.parametrize("name", ["stress-two-level:syllables=13", "stress-binary:syllables=11"])
+def test_too_many_forms_are_refused_before_any_is_built(name, monkeypatch):
+    monkeypatch.setattr(stress, "_forms", None)
+    with pytest.raises(LimitError, match="forms, and the limit"):
+        load_space(name)
+
+
+@pytest.mark.parametrize("build", [stress.one_level, stress.conflating, stress.dresher])
+def test_forms_are_counted_exactly_in_blocks_of_any_size(build, monkeypatch):
+    space = build(syllables=4)
+    monkeypatch.setattr(stress, "BLOCK", 2**13)
+    monkeypatch.setitem(LIMITS, "forms", len(space.forms))
+    assert build(syllables=4) == space
+    monkeypatch.setitem(LIMITS, "forms", len(space.forms) - 1)
+    with pytest.raises(LimitError, match=f"needs {len(space.forms):,} forms"):
+        build(syllables=4)

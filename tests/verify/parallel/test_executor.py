@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import Future
 from functools import partial
 
 import psutil
@@ -14,6 +15,7 @@ from support import run
 from threadpoolctl import threadpool_info
 
 from learnability.spaces import InputError, LimitError
+from learnability.spaces.errors import WorkerLost
 from learnability.spaces.files.guard import guarding, reading
 from learnability.verify.parallel import cluster, local, progress
 from learnability.verify.parallel.executor import Executor
@@ -105,8 +107,22 @@ def test_bad_input_crosses_intact(tmp_path):
 
 @two_cores
 def test_a_worker_that_dies_is_an_error_and_not_a_hang(tmp_path):
-    with pytest.raises(Exception, match="terminated"):
+    with pytest.raises(WorkerLost, match="a worker process was killed"):
         in_a_worker(lambda _: os._exit(1), tmp_path)
+
+
+@two_cores
+def test_workers_are_stopped_without_pgrep(tmp_path, monkeypatch):
+    """That takes psutil, which Dask brings too. `tests/install.py` tries it without the extras."""
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert not psutil.pid_exists(in_a_worker(lambda _: os.getpid(), tmp_path))
+
+
+def test_a_cluster_that_loses_its_workers():
+    distributed = pytest.importorskip("distributed")
+    (lost := Future()).set_exception(distributed.KilledWorker("batch", None, 3))
+    with pytest.raises(WorkerLost, match="workers were killed"):
+        cluster._result(lost)
 
 
 @two_cores
