@@ -15,12 +15,12 @@ Floats: TypeAlias = NDArray[np.float64]
 
 
 def empty(rows: int, size: int) -> Bits:
-    """That many empty sets, with room for `size` members each."""
+    """An array of `rows` empty sets, with room for `size` members each."""
     return np.zeros((rows, -(-size // 64)), np.uint64)
 
 
 def pack(mask: Mask) -> Bits:
-    """Pack the last axis.
+    """Pack the last axis of a Boolean array into 64-bit words.
 
     >>> unpack(pack(np.array([True, False, True])), 3).tolist()
     [True, False, True]

@@ -1,4 +1,4 @@
-"""Natural classes of grammars, held as the parameter values that they leave open.
+"""Natural classes of grammars (cubes), each held as the set of parameter values that it leaves open.
 
 A set of values is an integer with one bit for each value of each parameter, in order. A set of
 grammars is an integer with one bit for each grammar. Deductive learners meet millions of both.
@@ -16,7 +16,7 @@ from learnability.spaces.grammars import Parameters
 
 ValueSet: TypeAlias = int
 GrammarSet: TypeAlias = int
-REMEMBERED_BITS = 2**28  # about the most memory that hulls take, at 1,000 bits each beside their grammars
+MAX_MEMOIZED_BITS = 2**28  # for hulls, each of which takes about 1,000 bits beside its grammars
 
 
 def singles(values: ValueSet) -> Iterator[ValueSet]:
@@ -26,23 +26,24 @@ def singles(values: ValueSet) -> Iterator[ValueSet]:
     [2, 8]
     """
     while values:
-        yield (lowest := values & -values)
+        lowest = values & -values
+        yield lowest
         values ^= lowest
 
 
 def as_set(grammars: Mask) -> GrammarSet:
-    """A mask as an integer."""
+    """Turn a Boolean mask over grammars into a set."""
     return int.from_bytes(np.packbits(grammars, bitorder="little").tobytes(), "little")
 
 
 def as_mask(grammars: GrammarSet, size: int) -> Mask:
-    """An integer as a mask over `size` grammars."""
+    """Turn a set of grammars into a Boolean mask over `size` of them."""
     octets = np.frombuffer(grammars.to_bytes(-(-size // 8), "little"), np.uint8)
     return np.unpackbits(octets, count=size, bitorder="little").view(np.bool_)
 
 
 class Coding:
-    """Which bit stands for which value."""
+    """Assigns a bit to each value of each parameter. `rivals[p]` is the set of all values of parameter p."""
 
     def __init__(self, parameters: Parameters) -> None:
         self.parameters = parameters
@@ -69,17 +70,19 @@ class Coding:
         return "=".join(list(self.bit)[value.bit_length() - 1])
 
     def change(self, before: ValueSet, after: ValueSet) -> str:
-        """In words, the values that were lost."""
+        """Say in words which values were lost between two sets."""
         lost, left = self.named(before & ~after), self.named(after)
-        return ", ".join(
-            f"sets {p}={left[p][0]}" if len(left[p]) == 1 else f"drops {p}={'/'.join(lost[p])}"
-            for p in lost
-            if lost[p]
-        )
+        changes = []
+        for p, values in lost.items():
+            if values and len(left[p]) == 1:
+                changes.append(f"sets {p}={left[p][0]}")
+            elif values:
+                changes.append(f"drops {p}={'/'.join(values)}")
+        return ", ".join(changes)
 
 
 class Cubes(Coding):
-    """From open values to the legal grammars that remain, and back."""
+    """Converts between a set of open values and the set of legal grammars that have only those values."""
 
     def __init__(self, parameters: Parameters, settings: Indices) -> None:
         super().__init__(parameters)
@@ -110,7 +113,7 @@ class Cubes(Coding):
     def hull(self, grammars: GrammarSet) -> ValueSet:
         """The values that some of these grammars have: the smallest natural class that holds them."""
         if (found := self._hulls.get(grammars)) is None:
-            if len(self._hulls) * (len(self.settings) + 1000) > REMEMBERED_BITS:
+            if len(self._hulls) * (len(self.settings) + 1000) > MAX_MEMOIZED_BITS:
                 self._hulls.clear()
             found = sum([value for value, having in self.having.items() if having & grammars])
             self._hulls[grammars] = found

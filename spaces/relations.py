@@ -21,6 +21,7 @@ def proper_supersets(space: Space) -> Iterator[tuple[int, Indices]]:
 
 def sole_language(space: Space) -> Indices:
     """For each class of forms, the one language that has it, or -1 if several do."""
+    # Only the language of a class's first generator can be its sole one.
     word = (space.classes != 0).argmax(axis=1)
     lowest = space.classes[np.arange(len(word)), word]
     language = space.language_of[64 * word + bits.unpack(lowest[:, None], 64).argmax(axis=1)]

@@ -156,7 +156,7 @@ def _space(
     for length in lengths:
         for block, contours in _contours(distinct, kinds, length):
             new_forms, numbers = _forms(kinds, block, contours)
-            blocks.append((numbers + len(forms)).astype(np.int32))
+            blocks.append(np.ascontiguousarray(numbers) + len(forms))
             forms += new_forms
     language = dict(zip(distinct, np.hstack(blocks), strict=True))
     members = bits.empty(len(forms), len(settings)).T.copy()

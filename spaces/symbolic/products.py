@@ -17,6 +17,8 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space
+from learnability.spaces.symbolic.counting import least_pairs
+from learnability.spaces.symbolic.listing import candidates
 from learnability.spaces.symbolic.space import MAX_LISTED_CELLS, MAX_LISTED_GRAMMARS, SymbolicSpace
 
 Module: TypeAlias = "Space | SymbolicSpace | Product"
@@ -77,10 +79,25 @@ class Product:
         grammars = prod(map(len, self._parts))
         return sum(int(p.language_size[p.language_of].sum()) * grammars // len(p) for p in self._parts)
 
+    def _refuse_before_listing(self) -> None:
+        """Refuse a product that is certain to be too large, before its symbolic modules are listed."""
+        grammars, pairs = [], []  # lower bounds, for each module
+        for module in self.modules.values():
+            if isinstance(module, SymbolicSpace) and not module.listable:
+                grammars.append(len(candidates(module.legal, module.any_grammar.variables, "grammars")))
+                pairs.append(least_pairs(module))
+            else:
+                grammars.append(len(module if isinstance(module, Space) else module.tabulate()))
+                pairs.append(grammars[-1])
+        within("grammars", prod(grammars), REMEDY)
+        for own_grammars, own_pairs in zip(grammars, pairs, strict=True):
+            others = prod(grammars) // max(own_grammars, 1)
+            within("grammar–form pairs", own_pairs * others, f"That is a low estimate. {REMEDY}")
+
     @cached_property
     def _listed(self) -> Space:
+        self._refuse_before_listing()
         sizes = [len(part) for part in self._parts]
-        within("grammars", prod(sizes), REMEDY)
         within("grammar–form pairs", self._pairs, REMEDY)
         own = np.unravel_index(np.arange(prod(sizes)), sizes)  # each grammar's part in each module
         forms: list[str] = []

@@ -52,7 +52,7 @@ def test_too_much_is_refused_before_it_is_allocated(command, tmp_path, monkeypat
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("name", ["clauses:n=20", "all-but-self:n=16"])
+@pytest.mark.parametrize("name", ["clauses:n=20", "all-but-self:n=16", "clauses:n=16 x gibson-wexler"])
 def test_a_table_that_is_too_long_is_refused_before_listing(name, tmp_path, monkeypatch):
     monkeypatch.setattr(SymbolicSpace, "tabulate", None)
     with pytest.raises(LimitError, match="grammar–form pairs"):

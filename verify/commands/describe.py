@@ -1,4 +1,4 @@
-"""What is in a space?"""
+"""The `describe` command: a space's sizes, equivalent grammars, subset languages and triggers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from learnability.spaces.grammars import Grammar, show
 from learnability.spaces.space import Space
 from learnability.verify.core.results import HIDDEN, Result, count, table
 
-FEW = 8
+MAX_SHOWN = 8  # items of each list, without --all
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Catalog(Result):
 
 @dataclass(frozen=True)
 class Forms:
-    """Some forms that say something about a grammar or a value."""
+    """The forms that are evidence for a grammar or a value: their number, and the shortest of them."""
 
     about: Grammar
     count: int
@@ -41,12 +41,15 @@ class Forms:
     grammars: int  # how many grammars generate one of them
 
     def __str__(self) -> str:
-        return ", ".join([*(f"“{form}”" for form in self.forms), *"…" * (self.count > len(self.forms))])
+        quoted = [f"“{form}”" for form in self.forms]
+        if self.count > len(self.forms):
+            quoted.append("…")
+        return ", ".join(quoted)
 
 
 @dataclass(frozen=True)
 class Match:
-    """What a cue matches."""
+    """The forms that a pattern matches, and the grammars that generate one of them."""
 
     pattern: str
     forms: list[str]
@@ -56,7 +59,10 @@ class Match:
 
 @dataclass(frozen=True)
 class Description(Result):
-    """The counts are complete, and None if the space is too large to list. The lists may be cut short."""
+    """What a space contains.
+
+    The counts are complete, and None if the space is too large to list. The lists may be cut short.
+    """
 
     name: str
     scope: str
@@ -72,7 +78,7 @@ class Description(Result):
     unique: list[Forms] = field(default_factory=list)
     triggers: list[Forms] = field(default_factory=list)
     match: Match | None = None
-    shown: int | None = field(default=FEW, metadata=HIDDEN)
+    shown: int | None = field(default=MAX_SHOWN, metadata=HIDDEN)
 
     def __str__(self) -> str:
         values = [f"{parameter}: {', '.join(values)}" for parameter, values in self.parameters.items()]
@@ -84,28 +90,33 @@ class Description(Result):
             f"{self.name}: {count(self.grammars, 'grammar')}, {count(self.languages or 0, 'language')}, "
             f"{count(self.forms or 0, 'form')} in {count(self.classes or 0, 'class', 'classes')}."
         )
-        head += f"\n{self.grammars:,} of {combinations:,} combinations are legal." * (
-            self.grammars < combinations
-        )
-        head += f"\nScope: {self.scope}." * bool(self.scope)
-        return "\n\n".join([head, *(self._matched(self.match) if self.match else self._structure(values))])
+        if self.grammars < combinations:
+            head += f"\n{self.grammars:,} of {combinations:,} combinations are legal."
+        if self.scope:
+            head += f"\nScope: {self.scope}."
+        sections = self._matched(self.match) if self.match else self._structure(values)
+        return "\n\n".join([head, *sections])
 
     def _structure(self, values: list[str]) -> list[str]:
+        """The sections of the text on the space as a whole."""
         rows = [(show(t.about), f"{t.count:,}", f"{t.grammars:,}", str(t)) for t in self.triggers]
         repeats = (self.grammars or 0) - (self.languages or 0)
         equivalents = [self._joined([show(g) for g in group]) for group in self.equivalents]
         subsets = [f"{show(small)}  ⊂  {show(large)}" for small, large in self.subsets]
         unique = [f"{show(u.about)} has {u.count:,}: {u}" for u in self.unique]
-        return [
+        sections = [
             self._section("Parameters", values),
             self._section(f"Grammars equivalent to an earlier one: {repeats:,}", equivalents),
             self._section(f"Proper subset pairs: {self.proper_subset_pairs:,}", subsets),
             self._section(f"Forms unique to one language: {self.unique_forms:,}", unique),
             "Unambiguous triggers:\n" + table(rows, ["Value", "Forms", "Grammars with one", "Shortest"]),
-            *[f"Lists show the first {self.shown}; --all shows everything."] * (self.shown is not None),
         ]
+        if self.shown is not None:
+            sections.append(f"Lists show the first {self.shown}; --all shows everything.")
+        return sections
 
     def _matched(self, match: Match) -> list[str]:
+        """The sections of the text on a pattern."""
         if not match.forms:
             return [f"{match.pattern} matches 0 forms. A pattern must match a whole form; .* is any tokens."]
         grammars = [show(grammar) for grammar in match.grammars]
@@ -118,12 +129,17 @@ class Description(Result):
         ]
 
     def _joined(self, group: list[str]) -> str:
-        kept = group if self.shown is None else group[:2]
-        return "  =  ".join(kept) + f"  and {len(group) - len(kept):,} more" * (len(kept) < len(group))
+        """A group of equivalent grammars on one line."""
+        if self.shown is None or len(group) <= 2:
+            return "  =  ".join(group)
+        return f"{group[0]}  =  {group[1]}  and {len(group) - 2:,} more"
 
     @staticmethod
     def _section(title: str, lines: Sequence[str], most: int | None = None) -> str:
-        return "\n  ".join([title, *lines[:most], *"…" * (len(lines[:most]) < len(lines))])
+        """A title over some indented lines, cut short after `most` of them."""
+        if most is not None and len(lines) > most:
+            lines = [*lines[:most], "…"]
+        return "\n  ".join([title, *lines])
 
 
 @overload
@@ -158,7 +174,7 @@ def describe(
             raise InputError("a pattern is matched against a space. Name one.")
         return Catalog([_entry(name) for name in BUILT_IN])
     opened: Any = open_space(space, encoding=encoding, format=format, parameters=parameters)
-    shown = None if everything else FEW
+    shown = None if everything else MAX_SHOWN
     try:
         listed = load_space(opened)
     except LimitError:
@@ -169,6 +185,7 @@ def describe(
 
 
 def _entry(name: str) -> dict[str, Any]:
+    """A built-in space's row in the catalog."""
     function = built_in(name)
     return {
         "name": name,
@@ -178,10 +195,13 @@ def _entry(name: str) -> dict[str, Any]:
 
 
 def _described(space: Space, pattern: str | None, shown: int | None) -> Description:
+    """Describe a listed space, with `shown` items in each list, or with all if that is None."""
+
     def forms(about: Grammar, classes: Mask, most: int) -> Forms:
         numbers = np.flatnonzero(classes[space.form_class])
         grammars = int(np.bitwise_count(np.bitwise_or.reduce(space.classes[classes])).sum())
-        return Forms(about, len(numbers), [space.forms[f] for f in numbers[: shown and most]], grammars)
+        examples = numbers if shown is None else numbers[:most]
+        return Forms(about, len(numbers), [space.forms[f] for f in examples], grammars)
 
     match = None if pattern is None else _match(space, pattern)
     supersets, sole = list(relations.proper_supersets(space)), relations.sole_language(space)
@@ -214,12 +234,12 @@ def _described(space: Space, pattern: str | None, shown: int | None) -> Descript
 
 
 def _match(space: Space, pattern: str) -> Match:
+    """Match a pattern against every form of a space."""
     from learnability.spaces.patterns import matching
 
     matched = np.flatnonzero(matching(space, pattern))
-    having = bits.unpack(
-        np.bitwise_or.reduce(space.classes[np.unique(space.form_class[matched])]), len(space)
-    )
+    classes = np.unique(space.form_class[matched])
+    having = bits.unpack(np.bitwise_or.reduce(space.classes[classes]), len(space))
     grammars = [space.grammar(g) for g in np.flatnonzero(having)]
     implies = {p: grammars[0][p] for p in space.parameters if len({grammar[p] for grammar in grammars}) == 1}
     return Match(pattern, [space.forms[f] for f in matched], grammars, implies)
