@@ -29,7 +29,10 @@ def unique_parse(
 
 
 class ParseObserver(Observer):
-    """Forms are of one kind if their parses use the same values, equally often."""
+    """An observer that reads the values that a form supports from its parses.
+
+    Forms are of one kind if their parses use the same values, equally often.
+    """
 
     def __init__(self, space: Space, rule: str, inconsistent: bool) -> None:
         super().__init__(space)
@@ -40,10 +43,17 @@ class ParseObserver(Observer):
         self.kinds = self._parsed(parser)
 
     def supported(self, values: ValueSet, kind: int) -> ValueSet:
-        """Drop a value if every parse uses a rival of it and, for all but the OLFO, there is just one."""
+        """The values that stay open after this kind of form.
+
+        A value is dropped if every parse uses a rival of it. All but the OLFO also need the form to have just
+        one parse: `unique-parse` with the open values, and `upfs` with the full supergrammar.
+        """
         parses, kept = self.diagram.summary(self.parses[kind], values)
-        rivals = {"olfo": 0, "unique-parse": parses - 1, "upfs": self.counts[kind] - 1}[self.rule]
-        if rivals or kept == values:
+        if kept == values:
+            return values
+        if self.rule == "unique-parse" and parses != 1:
+            return values
+        if self.rule == "upfs" and self.counts[kind] != 1:
             return values
         return self.cubes.hull(self.cubes.grammars(kept)) or values
 
@@ -53,17 +63,17 @@ class ParseObserver(Observer):
         return [self.diagram.summary(counts, self.cubes.everything)[0] for counts in self.parses]
 
     def _parsed(self, parser: Superparser) -> Indices:
-        """Parse every form, and check that its parses belong to just the grammars that generate it."""
+        """Parse every form and return its kind, checking that just the grammars that generate it parse it."""
         numbers: dict[tuple[ParseCounts, int], int] = {}
-        kinds, licensed = [], dict[ParseCounts, GrammarSet]()
-        for form, number in zip(self.space.forms, self.space.form_class.tolist(), strict=True):
+        licensed: dict[ParseCounts, GrammarSet] = {}
+        kinds = []
+        for form, form_class in zip(self.space.forms, self.space.form_class.tolist(), strict=True):
             counts = parser.parse_counts(form)
-            kinds.append(numbers.setdefault((counts, number), len(numbers)))
-            if len(numbers) > len(self.parses):
+            kinds.append(numbers.setdefault((counts, form_class), len(numbers)))
+            if len(numbers) > len(self.parses):  # the kind is new
                 self.parses.append(counts)
-                if self._licensed(counts, licensed) != int.from_bytes(
-                    self.space.classes[number].tobytes(), "little"
-                ):
+                generating = int.from_bytes(self.space.classes[form_class].tobytes(), "little")
+                if self._licensed(counts, licensed) != generating:
                     raise InputError(
                         f"this supergrammar and {self.space.name} differ on which grammars generate "
                         f"“{form}”. Correct one of them.",

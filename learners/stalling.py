@@ -16,15 +16,16 @@ Ending: TypeAlias = Callable[[Observer, ValueSet, Iterator[str], np.random.Gener
 def arbitrary(
     observer: Observer, values: ValueSet, forms: Iterator[str], rng: np.random.Generator
 ) -> Iterator[Step]:
-    """Pick one of the remaining grammars, and keep it."""
+    """End by picking one of the remaining grammars at random, and keeping it."""
     holds = rng.choice(np.flatnonzero(observer.cubes.mask(values)), 1)
     yield Step(None, holds, f"has stalled, and picks {show(observer.space.grammar(holds[0]))}")
     yield from (Step(form, holds) for form in forms)
 
 
 def vote(observer: Observer, values: ValueSet, kind: int) -> ValueSet:
-    """Gibson's tie-break: the remaining grammars that generate a form vote, and outvoted values go.
+    """The values that stay open after one form under Gibson's tie-break.
 
+    The remaining grammars that generate the form vote for their values, and outvoted values are dropped.
     Parameters are settled in order, each among the values that the earlier ones leave legal.
     """
     cubes = observer.cubes
@@ -39,25 +40,27 @@ def vote(observer: Observer, values: ValueSet, kind: int) -> ValueSet:
 def gibson(
     observer: Observer, values: ValueSet, forms: Iterator[str], rng: np.random.Generator
 ) -> Iterator[Step]:
-    """Let each form vote."""
+    """End with Gibson's tie-break, which holds a `vote` on each further form."""
     holds = np.flatnonzero(observer.cubes.mask(values))
     yield Step(None, holds, "has stalled, and starts to break ties by vote")
     for form in forms:
         kind, event = observer.kind(form), ""
         if kind is not None and (kept := vote(observer, values, kind)) != values:
             event = "by vote, " + observer.cubes.change(values, kept)
-            values, holds = kept, np.flatnonzero(observer.cubes.mask(kept))
+            values = kept
+            holds = np.flatnonzero(observer.cubes.mask(values))
         yield Step(form, holds, event)
 
 
 def walk(
     observer: Observer, values: ValueSet, forms: Iterator[str], rng: np.random.Generator
 ) -> Iterator[Step]:
-    """Pick one of the remaining grammars, and after each error move to a neighbour among them."""
+    """End with a random walk: pick a remaining grammar, and on each error move to a remaining neighbour."""
     from learnability.learners.search import hear, random_walk
 
     space, remaining = observer.space, observer.cubes.mask(values)
-    moves, grammar = random_walk().moves(space, remaining), int(rng.choice(np.flatnonzero(remaining)))
+    moves = random_walk().moves(space, remaining)
+    grammar = int(rng.choice(np.flatnonzero(remaining)))
     yield Step(None, np.array([grammar]), f"has stalled, and walks from {show(space.grammar(grammar))}")
     for form in forms:
         grammar, event = hear(moves, grammar, form, rng)

@@ -1,4 +1,4 @@
-"""From a design as written to its stages, with an error that names the place of each mistake."""
+"""Compiles a design as written into its stages, with an error that names the place of each mistake."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from learnability.learners.designs.cues import Cue, FormCue, Function, Merger, PairCue, Relation
+from learnability.learners.designs.cues import Condition, Cue, FormCue, Function, Merger, PairCue, Relation
 from learnability.learners.designs.stages import Case, Kind, Region, Rule, Stage, meet, show_region
 from learnability.spaces.errors import InputError, LimitError, unknown_name
 from learnability.spaces.files.python import load_object
@@ -24,11 +24,11 @@ if TYPE_CHECKING:
 
 END = "end of the design"  # where a run goes wrong if it takes every step and leaves wrong grammars
 LONGEST_WAIT = 10**12
-MOST_CASES = 1024
+MAX_CASES = 1024  # the ways in which one step's meta-cues may combine
 
 
 def checked_wait(wait: object) -> int:
-    """A wait, if it is a sensible number."""
+    """Return a wait, after checking that it is a whole number in range."""
     if isinstance(wait, bool) or not isinstance(wait, int) or not 1 <= wait <= LONGEST_WAIT:
         raise InputError(
             f"a wait is a whole number of inputs from 1 to 10^12, not {wait!r}. Write wait = 100."
@@ -36,8 +36,8 @@ def checked_wait(wait: object) -> int:
     return wait
 
 
-def checked_table(table: object, keys: Collection[str], example: str) -> Mapping[str, Any]:
-    """A table, if it has no other keys than these."""
+def checked_table(table: object, keys: Collection[str], example: str) -> Mapping[str, object]:
+    """Return a table, after checking that it has no other keys than these."""
     if not isinstance(table, Mapping):
         raise InputError(f"a table is needed here, not {table!r}. Write it like {example}.")
     for key in table:
@@ -48,22 +48,24 @@ def checked_table(table: object, keys: Collection[str], example: str) -> Mapping
 
 def step_names(steps: Sequence[Step]) -> list[str]:
     """A distinct name for each step. One that has none, or one that is taken, gets its position."""
-    taken = {END: None}
+    names: list[str] = []
+    taken = {END}
     for number, step in enumerate(steps, 1):
         name = str(step.name) or f"step {number}"
         while name in taken:
             name += f" (step {number})"
-        taken[name] = None
-    return list(taken)[1:]
+        taken.add(name)
+        names.append(name)
+    return names
 
 
 def listed(value: Any) -> Sequence[Any]:
-    """The items of a list. Anything else is a list of one."""
+    """The value itself if it is a list or tuple, and otherwise a list that holds just the value."""
     return value if isinstance(value, list | tuple) else [value]
 
 
 class Checker:
-    """Checks one design against one space's parameters and tokens."""
+    """Checks one design against one space's parameters and tokens, and compiles it into stages."""
 
     def __init__(self, design: Design, parameters: Parameters, tokens: Collection[str] | None):
         self.design, self.parameters, self.tokens = design, parameters, tokens
@@ -82,7 +84,7 @@ class Checker:
             raise error.at(f"{self.design.name}, {where}") from None
 
     def stages(self) -> tuple[Stage, ...]:
-        """Check everything."""
+        """Check the whole design, and compile each step into a stage."""
         with self.at("wait"):
             checked_wait(self.design.wait)
         for name, members in self.design.classes.items():
@@ -100,7 +102,7 @@ class Checker:
     # Names
 
     def new_name(self, name: str) -> str:
-        """The name of a class or meta-cue, if a pattern could not mistake it."""
+        """Return the name of a class or meta-cue, after checking that a pattern could not mistake it."""
         if not BARE.fullmatch(name := tidy(name)):
             raise InputError(f"a pattern cannot use the name {name!r}. Use one word of letters and digits.")
         if name in self.classes or name in (self.tokens or ()):
@@ -111,30 +113,33 @@ class Checker:
         """The tokens that a class lists, itself or through earlier classes."""
         if not (members and isinstance(members, list | tuple) and all(isinstance(m, str) for m in members)):
             raise InputError('a class is a list of tokens. Write it like finite = ["V", "Aux"].')
-        parts = (
-            self.classes[m].tokens if m in self.classes else [known_token(m, self.tokens, self.classes)]
-            for m in map(tidy, members)
-        )
-        return Tokens(frozenset().union(*parts))
+        tokens: set[str] = set()
+        for member in map(tidy, members):
+            if member in self.classes:
+                tokens |= self.classes[member].tokens
+            else:
+                tokens.add(known_token(member, self.tokens, self.classes))
+        return Tokens(frozenset(tokens))
 
     def meta_cases(self, name: str, cases: Sequence[object]) -> list[tuple[Region, Tree]]:
         """The settings and the pattern of each case of a meta-cue."""
-        example, checked = f'[[meta.{name}]], then when = {{ … }} and pattern = "…"', []
-        for number, case in enumerate(cases or [None]):
+        example = f'[[meta.{name}]], then when = {{ … }} and pattern = "…"'
+        checked = []
+        for number, case in enumerate(cases or [None]):  # a meta-cue with no case is refused as no table
             with self.at("meta", name, number):
                 table = checked_table(case, ["when", "pattern"], example)
-                if not isinstance(table.get("pattern"), str):
+                if not isinstance(pattern := table.get("pattern"), str):
                     raise InputError(f"this case needs a pattern. Write it like {example}.")
             with self.at("meta", name, number, "when"):
                 when = self.region(table.get("when", {}))
             with self.at("meta", name, number, "pattern"):
-                checked.append((when, parse(table["pattern"], self.tokens, self.classes).tree))
+                checked.append((when, parse(pattern, self.tokens, self.classes).tree))
         return checked
 
     # Steps
 
     def stage(self, name: str, step: Step, *place: str | int) -> Stage:
-        """One step, with a case for each way to fill in its meta-cues."""
+        """Compile one step, with a case for each way to fill in its meta-cues."""
         with self.at(*place, "when"):
             if not (when := tuple(map(self.region, listed(step.when)))):
                 raise InputError(
@@ -154,22 +159,22 @@ class Checker:
                     mentioned |= _words(getattr(branch, key))
         with self.at(*place):
             used = {name: cases for name, cases in self.meta.items() if name in mentioned}
-            if prod(map(len, used.values())) > MOST_CASES:
-                raise LimitError(
-                    f"this step's meta-cues combine in over {MOST_CASES:,} ways. Split the step."
-                )
+            if prod(map(len, used.values())) > MAX_CASES:
+                raise LimitError(f"this step's meta-cues combine in over {MAX_CASES:,} ways. Split the step.")
         cases = []
         for chosen in product(*used.values()):
             names = {**self.classes, **{name: tree for name, (_, tree) in zip(used, chosen, strict=True)}}
             settings: Region = reduce(meet, [region for region, _ in chosen] or [{}])
-            case = Case(settings, self.rules(step.branches, names, *place))
-            cases += [case] if all(settings.values()) and not step.compete else []
+            rules = self.rules(step.branches, names, *place)
+            consistent = all(settings.values())
+            if consistent and not step.compete:
+                cases.append(Case(settings, rules))
         return Stage(name, when, tuple(cases), wait, step.compete)
 
     def rules(
         self, branches: Sequence[Branch], names: Mapping[str, Tree], *place: str | int
     ) -> tuple[Rule, ...]:
-        """The branches of one step."""
+        """Compile the branches of one step, given what each name in a pattern stands for."""
         rules: list[Rule] = []
         for number, branch in enumerate(branches):
             rules.append(self.rule(branch, names, *place, "branch", number))
@@ -185,8 +190,12 @@ class Checker:
         return tuple(rules)
 
     def rule(self, branch: Branch, names: Mapping[str, Tree], *place: str | int) -> Rule:
-        """One branch."""
-        given: dict[Kind, Any] = {"seen": branch.seen, "unseen": branch.unseen, "otherwise": branch.otherwise}
+        """Compile one branch."""
+        given: dict[Kind, object] = {
+            "seen": branch.seen,
+            "unseen": branch.unseen,
+            "otherwise": branch.otherwise,
+        }
         kinds = [kind for kind, value in given.items() if value is not None and value is not False]
         with self.at(*place):
             if len(kinds) != 1 or not isinstance(branch.otherwise, bool):
@@ -203,17 +212,16 @@ class Checker:
                 raise InputError(
                     "an empty table would rule out every grammar. Name some values, or remove it."
                 )
-        effects = [f"sets {show_region(keeps)}"] * bool(keeps) + [
-            f"rules out {show_region(r)}" for r in removed
-        ]
+        effects = [f"sets {show_region(keeps)}"] if keeps else []
+        effects += [f"rules out {show_region(region)}" for region in removed]
         for region in removed:
-            if len(region) == 1:
+            if len(region) == 1:  # to rule out values of one parameter is to keep its others
                 keeps = meet(keeps, {p: frozenset(self.parameters[p]) - out for p, out in region.items()})
         combinations = tuple(region for region in removed if len(region) > 1)
         return Rule(kinds[0], cue, keeps, combinations, " and ".join(effects) or "goes on")
 
     def region(self, table: object) -> Region:
-        """Some values for some parameters."""
+        """Compile a table of settings, which gives a value or a list of values for some parameters."""
         if not isinstance(table, Mapping):
             parameter, values = next(iter(self.parameters.items()))
             example = f'{{ "{parameter}" = "{values[0]}" }}'
@@ -232,7 +240,7 @@ class Checker:
     # Cues
 
     def cue(self, cue: object, names: Mapping[str, Tree]) -> Cue:
-        """A cue over one form or over two."""
+        """Compile a cue over one form or over two."""
         if not (isinstance(cue, Mapping) and cue.keys() & {"same", "different", "both", "pair"}):
             return self.form_cue(cue, names)
         example = '{ same = ["."], different = ["stressed", "unstressed"] }'
@@ -247,12 +255,15 @@ class Checker:
         return PairCue(self.reading(cue["same"], names), self.reading(cue.get("different", []), names), both)
 
     def form_cue(self, cue: object, names: Mapping[str, Tree]) -> FormCue:
-        """A cue over one form."""
+        """Compile a cue over one form."""
         if isinstance(cue, str):
             return FormCue((parse(cue, self.tokens, names),))
         if isinstance(cue, list | tuple) and cue:
-            parts = [self.form_cue(part, names) for part in cue]
-            return FormCue(tuple(p for part in parts for p in ([part] if part.negated else part.wanted)))
+            conditions: list[Condition] = []
+            for part in cue:
+                inner = self.form_cue(part, names)
+                conditions += [inner] if inner.negated else inner.wanted
+            return FormCue(tuple(conditions))
         if isinstance(cue, Mapping) and list(cue) == ["not"]:
             inner = self.form_cue(cue["not"], names)
             return FormCue(inner.wanted, not inner.negated)
@@ -272,14 +283,13 @@ class Checker:
         )
 
     def reading(self, groups: object, names: Mapping[str, Tree]) -> Merger | Function:
-        """One of the two ways in which a pair cue reads forms."""
+        """Compile `same` or `different`, which are the two ways in which a pair cue reads forms."""
         if function := self.function(groups):
             return function
         merged: list[Tokens] = []
         for text in listed(groups):
-            if not isinstance(text, str) or not isinstance(
-                tree := parse(text, self.tokens, names).tree, Tokens
-            ):
+            tree = parse(text, self.tokens, names).tree if isinstance(text, str) else None
+            if not isinstance(tree, Tokens):
                 raise InputError(f'{text!r} is not a group of tokens. Write a class, "." or "X | Y".')
             if shared := [t for t in self.tokens or () if t in tree and any(t in group for group in merged)]:
                 raise InputError(f"the token {min(shared)!r} is in two groups of a pair cue. Keep it in one.")
@@ -292,16 +302,20 @@ class Checker:
             return Function(value, getattr(value, "__name__", "a function"))
         if not (isinstance(value, Mapping) and list(value) == ["python"]):
             return None
-        base, name = self.design.source.path.parent if self.design.source else Path(), str(value["python"])
+        name = str(value["python"])
+        base = self.design.source.path.parent if self.design.source else Path()
         if not callable(function := load_object(name, base)):
             raise InputError(f"{name} is not a function. Define one that takes a form.")
         return Function(function, name)
 
 
 def _words(cue: object, depth: int = 0) -> set[str]:
-    """The words in a cue's patterns."""
+    """The words in the patterns of a cue as written."""
     within("levels of nesting", depth, "Simplify the cue.")
     if isinstance(cue, str):
         return set(words(cue))
-    parts = cue.values() if isinstance(cue, Mapping) else cue if isinstance(cue, list | tuple) else ()
-    return set().union(*(_words(part, depth + 1) for part in parts))
+    if isinstance(cue, Mapping):
+        cue = list(cue.values())
+    if not isinstance(cue, list | tuple):
+        return set()
+    return set().union(*(_words(part, depth + 1) for part in cue))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -19,17 +19,18 @@ if TYPE_CHECKING:
     from learnability.spaces.symbolic.features import Features
 
 Listener: TypeAlias = Callable[[str], bool]  # hears forms in turn, and says whether this one shows the cue
+Condition: TypeAlias = "Pattern | Features | Function | FormCue"  # on one form
 
 
 @dataclass(frozen=True)
 class Function:
     """A user's Python function of a form, as a predicate or as a way to read forms."""
 
-    function: Callable[..., Any]
+    function: Callable[..., object]
     text: str
 
     def read(self, form: str) -> Hashable:
-        """The function's value, with a list as a tuple."""
+        """The function's value on a form, with a list turned into a tuple."""
         with running(self.function):
             return _reading(self.function(form))
 
@@ -39,18 +40,18 @@ class Function:
             return truth_value(self.function(*forms))
 
     def mask(self, space: Space) -> Mask:
-        """The forms of which it is true."""
+        """The forms of the space of which the function is true."""
         with running(self.function):
             return np.array([truth_value(self.function(form)) for form in space.forms], np.bool_)
 
     def readings(self, space: Space) -> Indices:
-        """A number for each form, shared by those with the same value."""
+        """A number for each form of the space, shared by the forms on which the function has one value."""
         numbers: dict[Hashable, int] = {}
         return np.array([numbers.setdefault(self.read(form), len(numbers)) for form in space.forms])
 
 
 def _reading(value: object) -> Hashable:
-    """How a user's function read a form, if two such readings can be compared."""
+    """Return what a user's function made of a form, after checking that such values can be compared."""
     reading = tuple(value) if isinstance(value, list) else value
     if reading is None or not _compares_by_value(reading):
         raise wrong_value(value, "Return a string, a number or a tuple of them, on every path")
@@ -58,7 +59,7 @@ def _reading(value: object) -> Hashable:
 
 
 def _compares_by_value(value: object) -> bool:
-    """Whether it can be a key, and equals one that is computed alike. A generator or NaN never does."""
+    """Whether a value is hashable, and equals one that is computed alike. A generator or NaN never does."""
     if isinstance(value, str | int | Enum | None):
         return True
     if isinstance(value, tuple | frozenset):
@@ -77,7 +78,7 @@ class Merger:
         return next((f" {n}" for n, group in enumerate(self.groups) if token in group), token)
 
     def read(self, form: str) -> Hashable:
-        """The form as it is read."""
+        """The form's tokens, with each one that is in a group replaced by a mark for that group."""
         return tuple(map(self._merged, form.split()))
 
     def readings(self, space: Space) -> Indices:
@@ -87,16 +88,18 @@ class Merger:
 
 @dataclass(frozen=True)
 class FormCue:
-    """A form that meets all that is `wanted` or, if `negated`, that does not."""
+    """A cue that one form shows by meeting every `wanted` condition or, if `negated`, by failing some."""
 
-    wanted: tuple[Pattern | Features | Function | FormCue, ...]
+    wanted: tuple[Condition, ...]
     negated: bool = False
 
     @property
     def text(self) -> str:
         """The cue in words."""
         text = " and ".join(f"“{p.text}”" if isinstance(p, Pattern) else p.text for p in self.wanted)
-        return text if not self.negated else f"not ({text})" if len(self.wanted) > 1 else f"not {text}"
+        if not self.negated:
+            return text
+        return f"not ({text})" if len(self.wanted) > 1 else f"not {text}"
 
     def matches(self, form: str) -> bool:
         """Whether this form shows the cue."""
@@ -110,13 +113,16 @@ class FormCue:
         return ~mask if self.negated else mask
 
     def listener(self) -> Listener:
-        """A listener, which needs no memory."""
+        """A function that says of each form in turn whether it shows the cue."""
         return self.matches
 
 
 @dataclass(frozen=True)
 class PairCue:
-    """Two forms that `both` meet a cue, and that read the `same` in one way but `different` in another."""
+    """A cue that two forms show by reading the `same` in one way but `different` in another.
+
+    Each of the two must also show the cue `both`.
+    """
 
     same: Merger | Function
     different: Merger | Function
@@ -129,7 +135,10 @@ class PairCue:
         return f"a pair the same by {self.same.text} and different by {self.different.text}{among}"
 
     def listener(self) -> Listener:
-        """A listener, which keeps a table of the forms so far (section 3.6, Steps B and C)."""
+        """A function that says of each form in turn whether it makes a pair with an earlier one.
+
+        It keeps a table of the readings so far (section 3.6, Steps B and C).
+        """
         table: dict[Hashable, Hashable] = {}
 
         def conflicts(form: str) -> bool:
@@ -143,21 +152,25 @@ class PairCue:
 
 @dataclass(frozen=True)
 class Relation(PairCue):
-    """Two different forms that `both` meet a cue, and of which the function `same` is true in some order."""
+    """A cue that two different forms show if the function `same` is true of them in some order.
+
+    Each of the two must also show the cue `both`.
+    """
 
     same: Function
 
     @property
     def text(self) -> str:
         """The cue in words."""
-        return f"a pair related by {self.same.text}" + f", both {self.both.text}" * bool(self.both.wanted)
+        among = f", both {self.both.text}" if self.both.wanted else ""
+        return f"a pair related by {self.same.text}{among}"
 
     def relates(self, one: str, other: str) -> bool:
         """Whether the function is true of the two forms in some order."""
         return self.same.matches(one, other) or self.same.matches(other, one)
 
     def listener(self) -> Listener:
-        """A listener, which keeps the forms so far and tries each new one with them all."""
+        """A function that says of each form in turn whether it is new, and related to an earlier one."""
         heard: dict[str, None] = {}
 
         def completes(form: str) -> bool:

@@ -1,4 +1,4 @@
-"""Designs as TOML files."""
+"""Reads and writes designs as TOML files."""
 
 import os
 from collections.abc import Mapping
@@ -36,10 +36,12 @@ def _read(document: Document) -> Design:
     if _names_python(data.get("step")):  # the cues are loaded only when the design meets a space
         require_permission(document.path)
     steps = []
-    for s, step in enumerate(_tables(document, data, STEP_KEYS, ("step",))):
-        branches = [Branch(**table) for table in _tables(document, step, BRANCH_KEYS, ("step", s, "branch"))]
+    for number, step in enumerate(_tables(document, data, STEP_KEYS, ("step",))):
+        tables = _tables(document, step, BRANCH_KEYS, ("step", number, "branch"))
+        branches = [Branch(**table) for table in tables]
         steps.append(Step(branches=branches, **{key: step[key] for key in step if key != "branch"}))
-    classes, meta = (_table(document, data.get(key, {}), None, (key,)) for key in ("classes", "meta"))
+    classes = _table(document, data.get("classes", {}), None, ("classes",))
+    meta = _table(document, data.get("meta", {}), None, ("meta",))
     name = str(data.get("name", document.path.name))
     return Design(steps, classes, meta, data.get("wait", DEFAULT_WAIT), name, document)
 
@@ -61,6 +63,7 @@ def _names_python(data: object) -> bool:
 def _tables(
     document: Document, parent: dict[str, Any], keys: list[str], place: Place
 ) -> list[dict[str, Any]]:
+    """The array of tables at a place in the file, each checked to have no other keys than these."""
     tables = parent.get(str(place[-1]), [])
     if not isinstance(tables, list):
         header = ".".join(part for part in place if isinstance(part, str))
@@ -69,6 +72,7 @@ def _tables(
 
 
 def _table(document: Document, table: object, keys: list[str] | None, place: Place) -> dict[str, Any]:
+    """Return a table, after checking its keys. With `keys` None, any key is allowed."""
     if not isinstance(table, dict):
         raise document.error(f"a table of keys and values is needed here, not {table!r}.", place)
     for key in table:
@@ -81,20 +85,25 @@ def _table(document: Document, table: object, keys: list[str] | None, place: Pla
 
 def to_toml(design: Design, comment: str = "") -> str:
     """The text of a file that reads back as the same design."""
-    top = {
-        "name": design.name != "design" and design.name,
-        "wait": design.wait != DEFAULT_WAIT and design.wait,
-    }
+    top: dict[str, object] = {}
+    if design.name != "design":
+        top["name"] = design.name
+    if design.wait != DEFAULT_WAIT:
+        top["wait"] = design.wait
     blocks = [[f"# {line}".rstrip() for line in comment.splitlines()] + _lines(top)]
-    blocks += [["[classes]", *_lines(design.classes)]] * bool(design.classes)
+    if design.classes:
+        blocks.append(["[classes]", *_lines(design.classes)])
     for name, cases in design.meta.items():
-        blocks.append([line for case in listed(cases) for line in [f"[[meta.{_key(name)}]]", *_lines(case)]])
+        block = []
+        for case in listed(cases):
+            block += [f"[[meta.{_key(name)}]]", *_lines(case)]
+        blocks.append(block)
     for step in design.steps:
-        blocks.append(
-            ["[[step]]", *_lines({key: getattr(step, key) for key in STEP_KEYS if key != "branch"})]
-        )
+        keys = {key: getattr(step, key) for key in STEP_KEYS if key != "branch"}
+        block = ["[[step]]", *_lines(keys)]
         for branch in step.branches:
-            blocks[-1] += ["[[step.branch]]", *_lines(vars(branch))]
+            block += ["[[step.branch]]", *_lines(vars(branch))]
+        blocks.append(block)
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
@@ -103,7 +112,8 @@ def write_design(design: Design, path: str | os.PathLike[str], comment: str = ""
     write_text(path, to_toml(design, comment))
 
 
-def _lines(table: Mapping[str, Any]) -> list[str]:
+def _lines(table: Mapping[str, object]) -> list[str]:
+    """A line for each key of a table, except those whose values are empty, false or None."""
     return [f"{_key(key)} = {_inline(value)}" for key, value in table.items() if value]
 
 
@@ -114,7 +124,7 @@ def _key(key: str) -> str:
 
 
 def _inline(value: object) -> str:
-    """A value on one line, which `tomli_w` does not offer for lists and tables."""
+    """A value as TOML on one line, which `tomli_w` does not offer for lists and tables."""
     import tomli_w
 
     if isinstance(value, Mapping):

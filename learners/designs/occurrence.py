@@ -12,18 +12,24 @@ from learnability.spaces.errors import LimitError
 from learnability.spaces.patterns import generating
 from learnability.spaces.space import Space
 
-MOST_PAIRS = 10_000_000  # that one function of two forms is tried on
+MAX_PAIRS = 10_000_000  # that one function of two forms is tried on
 
 
 def due(case: Case, shown: Mask, over: bool | Mask) -> Mask:
     """The branches that are due, given those whose cues have `shown` and whether the wait is just `over`."""
     kinds = np.array([rule.kind for rule in case.rules])
     cued = np.where(shown, kinds == "seen", (kinds == "unseen") & over)
-    return np.asarray(cued | (kinds == "otherwise") & over & ~cued.any(axis=-1, keepdims=True))
+    by_default = (kinds == "otherwise") & over & ~cued.any(axis=-1, keepdims=True)
+    return np.asarray(cued | by_default)
 
 
 class Occurrence:
-    """Works out each fact once, when it is first wanted."""
+    """Where cues occur in one listed space. Each fact is computed once, when it is first wanted.
+
+    `forms(cue)` gives the forms that show a cue, `readings(way)` numbers the forms as a pair cue reads them,
+    and `spared(rule)` gives the grammars that a branch leaves. `present`, `enabled` and `kinds` are the
+    cached forms of the methods below.
+    """
 
     def __init__(self, space: Space):
         self.space = space
@@ -38,7 +44,7 @@ class Occurrence:
         return Occurrence, (self.space,)
 
     def pairing(self, cue: PairCue, forms: Indices) -> tuple[Indices, Indices]:
-        """The two readings of these forms. The first is -1 for a form that cannot be one of the pair."""
+        """The `same` and `different` readings of these forms. The first is -1 where a form fails `both`."""
         same = np.where(self.forms(cue.both)[forms], self.readings(cue.same)[forms], -1)
         return same, self.readings(cue.different)[forms]
 
@@ -69,9 +75,9 @@ class Occurrence:
         grammars = self.space.language_grammar.tolist()
         if isinstance(cue, Relation):
             sizes = (int(self.forms(cue.both)[self.space.form_numbers(g)].sum()) for g in grammars)
-            if sum(size * (size - 1) for size in sizes) > MOST_PAIRS:
+            if sum(size * (size - 1) for size in sizes) > MAX_PAIRS:
                 raise LimitError(
-                    f"{cue.same.text} would be tried on over {MOST_PAIRS:,} pairs of forms. "
+                    f"{cue.same.text} would be tried on over {MAX_PAIRS:,} pairs of forms. "
                     "Narrow the cue with both, or write it with same and different."
                 )
         found = [bool(self.witness(cue, g)) for g in grammars]
@@ -84,11 +90,18 @@ class Occurrence:
         return {rule: cued.get(rule, otherwise) for rule in case.rules}
 
     def _kinds(self, case: Case) -> tuple[Indices, Mask]:
-        """For a step with cues over single forms: (each form's kind, the branches that each kind shows)."""
-        kinds, shows = np.zeros(len(self.space.forms), np.intp), np.zeros((1, 0), np.bool_)
-        for rule in case.rules:
-            kinds = 2 * kinds + (self.forms(rule.cue) if isinstance(rule.cue, FormCue) else 0)
-            used = np.flatnonzero(counts := np.bincount(kinds))
-            kinds = (np.cumsum(counts > 0) - 1)[kinds]
+        """Sort the forms into *kinds*, by which of a step's cues over single forms they show.
+
+        Returns the kind of each form, and for each kind the branches whose cues it shows.
+        """
+        kinds = np.zeros(len(self.space.forms), np.intp)
+        shows = np.zeros((1, 0), np.bool_)
+        for rule in case.rules:  # split each kind in two by this cue, and renumber the halves that occur
+            halves = 2 * kinds
+            if isinstance(rule.cue, FormCue):
+                halves += self.forms(rule.cue)
+            occurs = np.bincount(halves) > 0
+            kinds = (np.cumsum(occurs) - 1)[halves]
+            used = np.flatnonzero(occurs)
             shows = np.column_stack([shows[used // 2], used % 2 == 1])
         return kinds, shows

@@ -14,7 +14,7 @@ Choose: TypeAlias = Callable[[Sequence[Rule]], Rule]  # picks among the branches
 
 
 def follow(space: Space, stages: Iterable[Stage], forms: Iterator[str], choose: Choose) -> Iterator[Step]:
-    """Take the steps in order, until they, the forms or the grammars run out."""
+    """Run a design's stages on some forms, until the stages, the forms or the grammars run out."""
     known = Knowledge({}, np.arange(len(space)))
     yield Step(None, known.remaining, "starts with every value open")
     for stage in stages:
@@ -26,7 +26,8 @@ def follow(space: Space, stages: Iterable[Stage], forms: Iterator[str], choose: 
         if (case := known.case(stage)) is None:
             yield Step(None, known.remaining, f"“{stage.name}” has no meta-cue for the settings so far")
             return
-        if (fired := (yield from watch(stage, case, known.remaining, forms, choose))) is None:
+        fired = yield from watch(stage, case, known.remaining, forms, choose)
+        if fired is None:
             return
         form, rule = fired
         known = known.after(space, rule)
@@ -59,14 +60,17 @@ def compete(space: Space, stage: Stage, remaining: Indices, forms: Iterator[str]
     """Drop each grammar that fails on an input, until one language is left or the wait is over."""
     yield Step(None, remaining, f"“{stage.name}”: starts a competition among {len(remaining):,}")
     for _ in range(stage.wait):
-        if len(set(space.language_of[remaining].tolist())) < 2 or (form := next(forms, None)) is None:
+        languages = set(space.language_of[remaining].tolist())
+        if len(languages) < 2 or (form := next(forms, None)) is None:
             return
-        before, remaining = len(remaining), remaining[space.parsers(form)[remaining]]
+        before = len(remaining)
+        remaining = remaining[space.parsers(form)[remaining]]
         event = f"“{stage.name}”: drops {before - len(remaining):,}, leaving {len(remaining):,}"
         yield Step(form, remaining, event if len(remaining) < before else "")
 
 
 def _event(stage: Stage, case: Case, rule: Rule, known: Knowledge) -> str:
+    """Say in words why a branch fires, and what it does."""
     if rule.cue:
         grounds = f"{'finds' if rule.kind == 'seen' else 'waits in vain for'} {rule.cue.text}, so "
     else:

@@ -1,4 +1,8 @@
-"""A design once it is checked against a space's parameters and tokens, and what its learner knows."""
+"""The compiled form of a design, and what its learner knows.
+
+Compiling checks a design against a space's parameters and tokens. It turns each step into a `Stage`, which
+has a `Case` for each way to fill in its meta-cues, and each branch into a `Rule`.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +23,7 @@ Kind: TypeAlias = Literal["seen", "unseen", "otherwise"]
 
 
 def meet(left: Region, right: Region) -> Region:
-    """The grammars in both regions."""
+    """The intersection of two regions."""
     return {**left, **{p: values & left.get(p, values) for p, values in right.items()}}
 
 
@@ -44,7 +48,7 @@ def varying(space: Space, grammars: Indices | slice = slice(None)) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """A branch: when it fires, the learner `keeps` some values and `removes` some combinations."""
+    """A compiled branch. When it fires, the learner `keeps` some values and `removes` some combinations."""
 
     kind: Kind
     cue: Cue | None
@@ -54,11 +58,11 @@ class Rule:
 
     @property
     def condition(self) -> str:
-        """When it fires, in words."""
+        """The condition on which the branch fires, in words."""
         return self.kind if self.cue is None else f"{self.kind} {self.cue.text}"
 
     def spares(self, space: Space, grammars: Indices) -> Mask:
-        """Which of these grammars it leaves."""
+        """Which of these grammars remain after the branch fires."""
         mask = inside(space, self.keeps, grammars)
         for region in self.removes:
             mask &= ~inside(space, region, grammars)
@@ -74,13 +78,13 @@ class Case:
 
     @cached_property
     def cues(self) -> list[Cue]:
-        """The distinct cues that it watches for."""
+        """The distinct cues of these branches."""
         return list(dict.fromkeys(rule.cue for rule in self.rules if rule.cue))
 
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """A step. It is taken if any region of `when` is known, with the first of its cases that is known."""
+    """A compiled step. It is taken if any region of `when` is known, with its first case that is known."""
 
     name: str
     when: tuple[Region, ...]
@@ -90,13 +94,18 @@ class Stage:
 
     @property
     def conjectures(self) -> bool:
-        """Whether it can end on absence, so that its wait matters."""
-        return self.compete or any(c.cues and r.kind != "seen" for c in self.cases for r in c.rules)
+        """Whether the step can end by concluding that something is absent, so that its wait matters."""
+        if self.compete:
+            return True
+        return any(rule.kind != "seen" for case in self.cases if case.cues for rule in case.rules)
 
 
 @dataclass(frozen=True, eq=False)
 class Knowledge:
-    """The values still open for each parameter that a branch has narrowed, and the grammars that remain."""
+    """What a design's learner knows: the grammars that remain, and the settings so far.
+
+    The settings are the values still open for each parameter that some branch has narrowed.
+    """
 
     settings: Region
     remaining: Indices
@@ -119,7 +128,7 @@ class Knowledge:
 
     @property
     def key(self) -> object:
-        """What is equal between learners that know the same."""
+        """A hashable value that is equal for learners that know the same."""
         return frozenset(self.settings.items()), self.remaining.tobytes()
 
     @property

@@ -38,14 +38,16 @@ def as_design(problem: Problem[Deductive]) -> designs.Design:
         ]
         when = _narrowed(cubes, cubes.everything, values)
         name = f"after {show(cubes.fixed(values))}" if when else "with every value open"
-        steps += [designs.Step(name, branches, when)] if branches else []
+        if branches:
+            steps.append(designs.Step(name, branches, when))
     return designs.Design(steps or [designs.Step("no form is a cue", [designs.Branch(otherwise=True)])])
 
 
 def _cues(problem: Problem[Deductive]) -> dict[ValueSet, dict[ValueSet, list[str]]]:
     """For each set of open values that can be reached, the forms that lead to each smaller one."""
     space, observer = problem.space, problem.learner.observer(problem.space)
-    targets, forms = sum(1 << t for t in problem.targets.tolist()), [list[str]() for _ in observer.members]
+    targets = sum(1 << target for target in problem.targets.tolist())
+    forms: list[list[str]] = [[] for _ in observer.members]  # by kind
     for form, kind in zip(space.forms, observer.kinds.tolist(), strict=True):
         forms[kind].append(form)
     cues: dict[ValueSet, dict[ValueSet, list[str]]] = {}
@@ -53,7 +55,8 @@ def _cues(problem: Problem[Deductive]) -> dict[ValueSet, dict[ValueSet, list[str
     while stack:
         if (values := stack.pop()) in cues:
             continue
-        cues[values], possible = {}, targets & observer.cubes.grammars(values)
+        cues[values] = {}
+        possible = targets & observer.cubes.grammars(values)
         for kind, members in enumerate(observer.members):
             if members & possible and (kept := observer.supported(values, kind)) != values:
                 cues[values].setdefault(kept, []).extend(forms[kind])
@@ -64,6 +67,7 @@ def _cues(problem: Problem[Deductive]) -> dict[ValueSet, dict[ValueSet, list[str
 
 
 def _narrowed(coding: Coding, before: ValueSet, after: ValueSet) -> dict[str, str | list[str]]:
+    """The settings that narrow the open values from `before` to `after`, as a design writes them."""
     lost = coding.named(before & ~after)
     return {p: left[0] if len(left) == 1 else left for p, left in coding.named(after).items() if lost[p]}
 

@@ -1,4 +1,4 @@
-"""Where a deductive learner stalls and why, told for a linguist."""
+"""Explains where a deductive learner stalls and why, with a run that shows it."""
 
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,10 @@ from learnability.verify.core.results import Counterexample, Event, count, table
 from learnability.verify.core.truncation import and_more
 from learnability.verify.families.deduction.fixed_point import Limit, traps
 
-SUBSET, UNNATURAL, AMBIGUITY = "a subset", "equivalents that are no natural class", "plain ambiguity"
+# The causes of a stall.
+SUBSET = "a subset"
+UNNATURAL = "equivalents that are no natural class"
+AMBIGUITY = "plain ambiguity"
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Stall:
 
 @dataclass(frozen=True)
 class Stalls:
-    """Every such subspace."""
+    """The report on a deductive learner that fails: every subspace in which it stalls."""
 
     stalls: list[Stall]
 
@@ -44,12 +47,13 @@ class Stalls:
         return "\n".join([table(rows, headers), *and_more(len(self.stalls), 12)])
 
 
-def _closure(observer: Observer, grammars: Mask) -> Mask:
+def _natural_class(observer: Observer, grammars: Mask) -> Mask:
+    """The smallest natural class that holds these grammars: all that use only values that they have."""
     return observer.cubes.mask(observer.cubes.hull(as_set(grammars)))
 
 
 def causes(problem: Problem[Deductive], target: int, values: ValueSet) -> dict[str, Mask]:
-    """Why grammars that are no goals remain, with those that each cause keeps.
+    """The reasons why the learner stalls with grammars that are no goals, each with the grammars it keeps.
 
     No form of the target tells against a superset, nor against a value that some goal has. Any other
     grammar remains only because the forms are ambiguous.
@@ -58,28 +62,28 @@ def causes(problem: Problem[Deductive], target: int, values: ValueSet) -> dict[s
     supersets = problem.space.supersets(target)
     found = {
         SUBSET: supersets & ~goals,
-        UNNATURAL: _closure(observer, goals) & ~goals,
-        AMBIGUITY: observer.cubes.mask(values) & ~_closure(observer, supersets),
+        UNNATURAL: _natural_class(observer, goals) & ~goals,
+        AMBIGUITY: observer.cubes.mask(values) & ~_natural_class(observer, supersets),
     }
     return {cause: grammars for cause, grammars in found.items() if grammars.any()}
 
 
 def report(problem: Problem[Deductive], failures: list[tuple[list[int], Limit]]) -> Stalls:
-    """The stalls of some languages, each given by its targets."""
+    """Group the failing languages, each given by its targets, by where and why the learner stalls."""
     cubes = problem.learner.observer(problem.space).cubes
-    targets: dict[tuple[ValueSet, tuple[str, ...]], list[int]] = {}
+    by_stall: dict[tuple[ValueSet, tuple[str, ...]], list[int]] = {}
     for group, end in failures:
-        targets.setdefault((end.values, tuple(causes(problem, group[0], end.values))), []).extend(group)
-    return Stalls(
-        [
-            Stall(cubes.fixed(v), cubes.grammars(v).bit_count(), [*why], [*map(problem.space.grammar, group)])
-            for (v, why), group in targets.items()
-        ]
-    )
+        why = tuple(causes(problem, group[0], end.values))
+        by_stall.setdefault((end.values, why), []).extend(group)
+    stalls = []
+    for (values, why), group in by_stall.items():
+        targets = [problem.space.grammar(target) for target in group]
+        stalls.append(Stall(cubes.fixed(values), cubes.grammars(values).bit_count(), list(why), targets))
+    return Stalls(stalls)
 
 
 def counterexample(problem: Problem[Deductive], target: int, end: Limit) -> Counterexample:
-    """A failing run of the real learner. It then hears the whole language, and must stay where it is."""
+    """A failing run of the real learner, checked by playing it the whole language afterwards."""
     space, learner = problem.space, problem.learner
     observer = learner.observer(space)
     forms = [observer.examples[kind] for kind, _ in end.drops for _ in range(learner.threshold)]
@@ -103,17 +107,17 @@ def _reason(problem: Problem[Deductive], target: int, values: ValueSet) -> tuple
     """The stall in words, and the form that shows its first cause."""
     space, observer = problem.space, problem.learner.observer(problem.space)
     fixed = show(observer.cubes.fixed(values))
-    sentences = [f"It stalls {f'in the subspace {fixed}' if fixed else 'before it drops any value'}."]
+    where = f"in the subspace {fixed}" if fixed else "before it drops any value"
+    sentences = [f"It stalls {where}."]
     forms = []
     for cause, grammars in causes(problem, target, values).items():
         other = int(grammars.argmax())
-        lacks, adds = (
-            space.generates(a) & ~space.generates(b) for a, b in [(target, other), (other, target)]
-        )
-        form = space.forms[space.class_form[(lacks if lacks.any() else adds).argmax()]]
-        differs = (
-            f"{show(space.grammar(other))}, which {'lacks' if lacks.any() else 'also generates'} “{form}”"
-        )
+        in_target, in_other = space.generates(target), space.generates(other)
+        verb, classes = "lacks", in_target & ~in_other
+        if not classes.any():
+            verb, classes = "also generates", in_other & ~in_target
+        form = space.forms[space.class_form[classes.argmax()]]
+        differs = f"{show(space.grammar(other))}, which {verb} “{form}”"
         forms.append(form)
         if cause == SUBSET:
             sentences.append(f"The target is a subset of {differs}, so no input tells against that grammar.")
@@ -128,18 +132,18 @@ def _reason(problem: Problem[Deductive], target: int, values: ValueSet) -> tuple
 
 
 def _ambiguity(observer: Observer, values: ValueSet, form: str) -> str:
+    """Say in words why an ambiguous form drops none of the open values."""
     if not isinstance(observer, ParseObserver):
         return "for each open value, some remaining grammar with that value generates the form"
     allowed = observer.cubes.everything if observer.rule == "upfs" else values
     parses, kept = observer.diagram.summary(observer.parses[observer.kind(form) or 0], allowed)
-    agreed = kept & values == values
-    return f"that form has {count(parses, 'parse')}, and " + (
-        "no open value is contradicted by all of them" if agreed else "the learner needs there to be just one"
-    )
+    if kept & values == values:
+        return f"that form has {count(parses, 'parse')}, and no open value is contradicted by all of them"
+    return f"that form has {count(parses, 'parse')}, and the learner needs there to be just one"
 
 
 def _ending(problem: Problem[Deductive], target: int, holds: Mask) -> str:
-    """Why what the learner does next fails too."""
+    """A sentence on why the learner's rule for stalling fails too. Empty if it has no such rule."""
     space, wrong = problem.space, holds & ~problem.goals(target)
     if problem.learner.stalled == "arbitrary":
         return f" An arbitrary choice is wrong {wrong.sum():,} times in {holds.sum():,}."

@@ -21,7 +21,7 @@ from learnability.verify.core.problem import Problem
 
 @dataclass(frozen=True)
 class Limit:
-    """The end of learning for one language."""
+    """Where a deductive learner ends for one language, and one run that leads there."""
 
     values: ValueSet  # where deduction stalls
     drops: list[tuple[int, ValueSet]]  # one way there: kinds of form, each with the values that it drops
@@ -30,7 +30,7 @@ class Limit:
 
 
 def drops(observer: Observer, target: int) -> Iterator[tuple[int, ValueSet]]:
-    """One way to the end: each kind of form that drops values, and the values that it drops."""
+    """The steps of one run to the fixed point: each kind of form that drops values, with those values."""
     kinds, values, before = observer.kinds_of(target), observer.cubes.everything, 0
     while values != before:
         before = values
@@ -41,7 +41,7 @@ def drops(observer: Observer, target: int) -> Iterator[tuple[int, ValueSet]]:
 
 
 def limit(problem: Problem[Deductive], target: int) -> Limit:
-    """Where the learner stalls, and whether it ends among goals."""
+    """Find where the learner stalls on a target, and whether it ends among goals."""
     observer = problem.learner.observer(problem.space)
     route = list(drops(observer, target))
     values = observer.cubes.everything - sum(dropped for _, dropped in route)
@@ -66,9 +66,13 @@ def traps(problem: Problem[Deductive], target: int, remaining: Mask) -> Mask:
 def _tie_breaks(
     observer: Observer, target: int, goals: Mask, stalled: ValueSet
 ) -> tuple[bool | None, list[int]]:
-    """Votes depend on the order of inputs, so every order is followed."""
+    """Whether Gibson's tie-break ends among goals in every order of inputs, and if not, votes that fail.
+
+    The answer is None if there are too many orders to follow.
+    """
     kinds, wrong = observer.kinds_of(target), as_set(~goals)
-    routes, stack = {stalled: list[int]()}, [stalled]
+    routes: dict[ValueSet, list[int]] = {stalled: []}  # the votes that lead to each set of open values
+    stack = [stalled]
     while stack:
         if len(routes) > LIMITS["states of a deductive learner"]:
             return None, []

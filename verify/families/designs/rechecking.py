@@ -72,7 +72,7 @@ def recheck_counterexample(problem: Problem[Design], stated: Counterexample) -> 
             remaining = _competition(problem, route.next_stage, remaining, route.unused, target)
         elif route.unused:
             return False
-        return np.array_equal(remaining, ends) and _names(stated, stages, wrong_step or route.next_stage)
+        return np.array_equal(remaining, ends) and _blames(stated, stages, wrong_step or route.next_stage)
 
     routes = _routes(stages, inputs(stated), enabled, lambda rule: bool(occurrence.spared(rule)[ends].all()))
     require(stated.start is None, "a design has no start")
@@ -123,7 +123,7 @@ def recheck_symbolic_counterexample(question: Question, design: Design, stated: 
             for k, (stage, _) in enumerate(route.fired, 1)
             if not keeps_a_goal(question, target, rules[:k])
         )
-        return _names(stated, stages, next(wrong_steps, route.next_stage))
+        return _blames(stated, stages, next(wrong_steps, route.next_stage))
 
     require(stated.start is None, "a design has no start")
     routes = _routes(stages, inputs(stated), enabled, spares_ends)
@@ -163,7 +163,7 @@ def _inputs_to_fire(rule: Rule, forms: Sequence[str]) -> int | None:
     return next((heard for heard, form in enumerate(forms, 1) if hears(form)), None)
 
 
-def _names(stated: Counterexample, stages: Sequence[Stage], wrong_step: Stage | None) -> bool:
+def _blames(stated: Counterexample, stages: Sequence[Stage], wrong_step: Stage | None) -> bool:
     """Whether the counterexample names this step. For the end of the design, it names none of its steps."""
     if wrong_step is None:
         return stated.step is not None and all(stated.step != stage.name for stage in stages)
