@@ -137,6 +137,9 @@ def from_pairs(
         raise InputError(
             "every weight must be a positive, finite number. Leave out a form that never occurs."
         )
+    if len(pairs) < len(weights):
+        float_sums = coo_array((weights, (grammar, renumbered[form])), shape=table.shape).tocsr()
+        space = replace(space, float_sums=float_sums)
     return replace(space, weights=table)
 
 

@@ -11,7 +11,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
@@ -66,6 +66,7 @@ class Space:
     names: Mapping[str, int] = field(default_factory=dict)  # other ways to name grammars, in lower case
     supergrammar: Path | None = None  # the rules that parse this space's forms, if it has them
     encoding: str | None = None  # of the supergrammar, if the user named one
+    float_sums: csr_array[np.float64] | None = None  # the weights with repeats added as floats, if any repeat
 
     @staticmethod
     def from_rule(
@@ -103,6 +104,13 @@ class Space:
         if self.weights is not None:
             digest.update(self.weights[order].sorted_indices().data.astype("<f8").tobytes())
         return digest.hexdigest()
+
+    @property
+    def fingerprints(self) -> set[str]:
+        """The digests that evidence may have for this space: 0.1.0 added repeated weights as floats."""
+        if self.float_sums is None:
+            return {self.fingerprint}
+        return {self.fingerprint, replace(self, weights=self.float_sums).fingerprint}
 
     # Grammars
 

@@ -75,8 +75,9 @@ def readings(cell: str) -> dict[str, float]:
     """
     text, found = normalize("NFKC", cell).replace("−", "-"), {}
     for decimal, thousands in ((".", "[, '’]"), (",", "[. '’]")):
-        whole = rf"(\d*|[1-9]\d{{0,2}}({thousands}\d{{3}})+)"
-        if re.fullmatch(rf"[-+]?{whole}([{decimal}]\d*)?([eE][-+]?\d+)?", text):
+        fraction = rf"([{decimal}]\d*)?"
+        grouped = rf"[1-9]\d{{0,2}}({thousands}\d{{3}})+{fraction}"
+        if re.fullmatch(rf"[-+]?({grouped}|\d*{fraction}([eE][-+]?\d+)?)", text):
             with suppress(ValueError):
                 found[decimal] = float(re.sub(thousands, "", text).replace(decimal, "."))
     return found

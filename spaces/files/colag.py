@@ -9,7 +9,6 @@
 """
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -77,8 +76,13 @@ def numbers_are_grammars(sheet: Sheet, forms: Column, has_counts: bool) -> bool:
     It is an error if the numbers could be either, or could be counts.
     """
     column = sheet.columns[0]
-    if not all(map(_NUMBER.fullmatch, column.values)) or len(column.values[0]) == len(PARAMETERS):
-        return True  # names or bits
+    if not any(map(is_number, column.values)):
+        return True  # they are names
+    for text in column.values:
+        if not _NUMBER.fullmatch(text):
+            raise sheet.error_at(f"{text!r} is not an id. Write each as a whole number, like 611.", 0, text)
+    if len(column.values[0]) == len(PARAMETERS):
+        return True  # they are bits
     steps = np.diff([int(text) for text in column.values])
     are_legal = set(column.values) <= set(names(legal_settings()))
     if determines([column], forms) and len(column.values) > 1:  # each number has one sentence
@@ -96,7 +100,7 @@ def numbers_are_grammars(sheet: Sheet, forms: Column, has_counts: bool) -> bool:
 
 def _find_rows(path: Path, encoding: str | None) -> tuple[Grid, int, list[str]]:
     """The grid that has the lab's rows, the position of the first, and what that grid leaves out."""
-    found: Sequence[Grid] = [grid for grid in grids_of(path, encoding) if any(map(_is_data, grid.head))]
+    found = [grid for grid in grids_of(path, encoding) if any(map(_is_data, grid.head))]
     if not found:
         problem = "this is not one of the CoLAG lab's files, whose rows begin with a grammar and then a force"
         raise InputError(f"{problem} and a pattern, or two more ids. Leave out --format colag.", path, 1)

@@ -20,6 +20,7 @@ from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.files import cells
 from learnability.spaces.files.grids import Delimited, Grid, Row
+from learnability.spaces.files.headings import FORM_HEADINGS
 from learnability.spaces.files.text import Source, notice
 from learnability.spaces.grammars import tidy
 from learnability.spaces.limits import within
@@ -167,7 +168,7 @@ def read_sheet(grid: Grid, start: int, width: int, keep: Sequence[int], header: 
             codes[k].append(np.fromiter(map(known.__getitem__, transposed[k]), smallest, len(chunk)))
             within("distinct cells in a column", len(known))
     if lines:
-        columns = {k: _cleaned(Column(list(code_of[k]), np.concatenate(codes.pop(k)))) for k in keep}
+        columns = {k: _cleaned(Column(list(code_of.pop(k)), np.concatenate(codes.pop(k)))) for k in keep}
         sheet = Sheet(grid, columns, np.asarray(lines))
         sheet = sheet.without(_cells_among(sheet, [""]) == len(keep))
         if len(sheet := sheet.without(_repeats_of(header, sheet))):
@@ -201,8 +202,8 @@ def _repeats_of(header: Sequence[str], sheet: Sheet) -> Mask:
     for k, column in sheet.columns.items():
         if repeats.any():
             repeats &= column.holding({value for value in column.values if value.casefold() == headings[k]})
-    if "form" in headings and (with_form := (_cells_among(sheet, ["form"]) > 0) & ~repeats).any():
-        altered = with_form & (_cells_among(sheet, set(headings) - {"form", ""}) > 0)
+    if "form" in headings and (with_form := (_cells_among(sheet, FORM_HEADINGS) > 0) & ~repeats).any():
+        altered = with_form & (_cells_among(sheet, set(headings) - {*FORM_HEADINGS, ""}) > 0)
         if altered.any():
             problem = "this looks like a second header, with other columns than the first."
             raise sheet.error(f"{problem} Give all rows the same columns, and delete it.", 0, altered)

@@ -135,7 +135,7 @@ def _languages(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, Co
     for k in layout.forms:
         column = sheet.forms(k, gaps=len(layout.forms) > 1)
         if layout.force:
-            column = joined(sheet.text(layout.force[0], "the force"), column)
+            column = joined(_forces(sheet, layout.force[0], spelling), column)
         if layout.width == 1 and (counted := _split_counts(sheet, spelling)):
             column, counts[0] = counted
             layout.counts = [k]
@@ -150,6 +150,15 @@ def _languages(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, Co
     if layout.language:
         return _tally_by_language(sheet.names(layout.language[0], "the language"), forms[0], counts[0])
     return {"": _tally(forms[0], counts[0])}
+
+
+def _forces(sheet: Sheet, k: int, spelling: Spelling) -> Column:
+    """A column that gives the first token of each form."""
+    column = sheet.text(k, "the force")
+    for text in column.values:
+        if spelling.unknown_tokens(spelling.force(text)):
+            raise sheet.error_at(f"the space has no force {text!r}. Correct it, or delete the row.", k, text)
+    return column.renamed(map(spelling.force, column.values))
 
 
 def _split_counts(sheet: Sheet, spelling: Spelling) -> tuple[Column, Floats] | None:
@@ -175,11 +184,11 @@ def _check_forms(sheet: Sheet, k: int, forms: Column, spelling: Spelling, is_bar
         if text in spelling.space.form_index or spelling.resembles(text):
             continue
         unknown = spelling.unknown_tokens(text)
-        marked = [token for token in unknown if token.strip("*?#.,:;!") in spelling.tokens]
+        marked = [token for token in unknown if token.strip("*?#.,:;!'ˈˌ") in spelling.tokens]
         has_stray_symbol = not all(any(map(str.isalpha, token)) for token in unknown)
         if marked:
             problem = (
-                f"the space has no token {marked[0]!r}. Remove the mark, or the row if it is not observed."
+                f"the space has no token {marked[0]!r}. Remove the mark or respell it, or delete the row."
             )
         elif role_of(text) == "form":
             problem = f"the heading {text!r} stands among the forms. Keep one header, at the top."

@@ -11,6 +11,7 @@ Labels, weights and notes have none, since the other cells of a row determine th
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from itertools import permutations
 from typing import NamedTuple
 
@@ -18,13 +19,15 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices
-from learnability.spaces.files.cells import is_number, near_spellings, readings
+from learnability.spaces.files.cells import appearance, is_number, near_spellings, readings
 from learnability.spaces.files.headings import hinted_role
+from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
 
 _TRUTH = dict.fromkeys(["yes", "y", "true", "t", "1", "on", "+"], "yes")
 _TRUTH |= dict.fromkeys(["no", "n", "false", "f", "0", "off", "-"], "no")
 
+_SIGNED = re.compile(r"[-+−][^\d.]")  # a value like +V2
 _ANNOTATION = re.compile(  # headings of what is often said about a row, but may also name a parameter
     r"(.*[ _])?(type|kind|category|class|force|mood|construction|label|speaker|author|date|status|checked)s?",
     re.IGNORECASE,
@@ -60,27 +63,28 @@ def doubtful_columns(space: Space) -> dict[str, str]:
         is_last_one_left = len(doubts) == len(columns) - 1
         if is_last_one_left or len(values) == 1 or _is_conventional(name, space):
             continue
-        without_it = settings.copy()
-        without_it[:, p] = 0
-        if reason := _doubt(name, values, _size(space, settings), _size(space, without_it)):
+        if reason := _doubt(space, p, settings):
             doubts[name] = reason
-            settings = without_it
+            settings = _without(settings, p)
     return doubts
 
 
+def _without(settings: Indices, p: int) -> Indices:
+    """Settings in which parameter `p` makes no difference."""
+    blanked = settings.copy()
+    blanked[:, p] = 0
+    return blanked
+
+
 def _is_conventional(name: str, space: Space) -> bool:
-    """Whether a column is written as only parameters are: yes/no, +V2/-V2, or with another's values."""
+    """Whether a column is written as only parameters are: yes/no, +V2/-V2, or with another's words."""
+    if _ANNOTATION.fullmatch(name) or (name.isalpha() and hinted_role(name)):
+        return False
     values = space.parameters[name]
-    return not _ANNOTATION.fullmatch(name) and (
-        _is_numbered(name)
-        or all(value.casefold() in _TRUTH or re.match(r"[-+−][^\d.]", value) for value in values)
-        or (
-            not all(map(is_number, values))
-            and any(
-                other != name and set(values) <= set(space.parameters[other]) for other in space.parameters
-            )
-        )
-    )
+    if _is_numbered(name) or all(value.casefold() in _TRUTH or _SIGNED.match(value) for value in values):
+        return True
+    others = [set(space.parameters[other]) for other in space.parameters if other != name]
+    return any(theirs.issuperset(values) for theirs in others) and not all(map(is_number, values))
 
 
 def _is_numbered(name: str) -> bool:
@@ -88,23 +92,28 @@ def _is_numbered(name: str) -> bool:
     return bool(re.fullmatch(r"p\d+", name))
 
 
-def _doubt(name: str, values: Sequence[str], with_it: _Size, without_it: _Size) -> str | None:
-    """Why a column may not be a parameter, given the table's size with and without it."""
+def _doubt(space: Space, p: int, settings: Indices) -> str | None:
+    """Why column `p` may not be a parameter, if the grammars have these settings."""
+    name, values = list(space.parameters.items())[p]
+    with_it, without_it = _size(space, settings), _size(space, _without(settings, p))
     has_minimal_pair = without_it.rows < with_it.rows
-    numeric = all(is_number(value.rstrip("% ")) for value in values)
-    if len(values) == with_it.grammars > 4 and without_it.grammars > 1:
+    is_numeric = all(is_number(value.rstrip("% ")) for value in values)
+    if len(values) == with_it.grammars > 3 and without_it.grammars > 1:
         return "has another value for each grammar, as labels do"
     if (hinted_role(name) or _ANNOTATION.fullmatch(name)) and not has_minimal_pair:
         return "is named like a column of weights, labels or notes"
-    if numeric and hinted_role(name) and not all(map(str.isdecimal, values)):
+    if is_numeric and hinted_role(name) and not all(map(str.isdecimal, values)):
         return "is named like a column of weights"
     if has_minimal_pair or without_it.grammars == 1:
         return None
     if without_it.grammars == with_it.grammars:
         return "only names combinations of the other columns, as labels do"
-    if numeric:
+    if is_numeric:
         return "could hold weights or numbering"
-    if len(values) > 3 and with_it.grammars < without_it.grammars * len(values):
+    # A true parameter without a minimal pair usually shows in every form, and has few values.
+    shows_in_every_form = _size(space, settings[:, [p]]).rows == len(space.classes)
+    combines_freely = with_it.grammars == without_it.grammars * len(values)
+    if (without_it.grammars > 3 and not shows_in_every_form) or (len(values) > 3 and not combines_freely):
         return "could hold remarks on the rows"
     return None
 
@@ -112,18 +121,39 @@ def _doubt(name: str, values: Sequence[str], with_it: _Size, without_it: _Size) 
 def doubtful_values(space: Space) -> Iterator[tuple[str, str, str]]:
     """Each value that may be a slip for another, as its parameter, itself and the value that is likely."""
     for p, (name, values) in enumerate(space.parameters.items()):
-        if _is_numbered(name) and all(re.fullmatch(r"0|[1-9]\d*", value) for value in values):
+        if not (_is_numbered(name) and all(re.fullmatch(r"0|[1-9]\d*", value) for value in values)):
+            yield from ((name, values[slip], values[meant]) for slip, meant in _slips(space, p, values))
+
+
+def _slips(space: Space, p: int, values: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The positions of the values of parameter `p` that may be slips, each with that of the likely value."""
+    grammars = np.bincount(space.settings[:, p])
+    rows = np.bincount(space.settings[:, p], space.language_size[space.language_of])
+    # Of two values, the likelier is the commoner, or else a word like yes, or else the earlier.
+    likelihood = [(rows[v], value.casefold() in _TRUTH, -v) for v, value in enumerate(values)]
+    for slip, meant in _similar_pairs(values):
+        if likelihood[slip] > likelihood[meant]:
             continue
-        grammars = np.bincount(space.settings[:, p])
-        rows = np.bincount(space.settings[:, p], space.language_size[space.language_of])
-        for slip, meant in _similar_pairs(values):
-            if (rows[slip], -slip) > (rows[meant], -meant):  # the rarer is the slip, or else the later
-                continue
-            if not (is_number(values[slip]) and is_number(values[meant])):
-                is_rare = len(values) > 2 and grammars[slip] < grammars.max()
-                if not (is_rare or rows[slip] == 1 < rows[meant]) or _contrast(space, p, slip, meant):
-                    continue
-            yield name, values[slip], values[meant]
+        is_rare = (len(values) > 2 and grammars[slip] < grammars.max()) or rows[slip] == 1 < rows[meant]
+        is_long_word = len(values[meant]) > 4 and values[slip][0] == values[meant][0]
+        is_same_number = is_number(values[slip]) and is_number(values[meant])
+        if is_same_number or ((is_rare or is_long_word) and not _contrast(space, p, slip, meant)):
+            yield slip, meant
+    # One row with a value of its own, among values that several grammars with several forms share.
+    stray = int(rows.argmin())
+    if rows[stray] == 1 and len(values) > 2 and (grammars == 1).sum() == 1 and rows.sum() > 1.5 * len(space):
+        others = [value for value in values if value != values[stray]]
+        yield stray, values.index(get_close_matches(values[stray], others, n=1, cutoff=0)[0])
+
+
+def doubtful_token(space: Space) -> tuple[str, str] | None:
+    """A token that is another with a full stop or in full-width letters, and that other, if there is one."""
+    tokens = set(tokens_of(space))
+    plain = {appearance(token): token for token in sorted(tokens) if token.isascii() and token[-1] != "."}
+    for token in sorted(tokens):
+        if (not token.isascii() or token.endswith(".")) and (meant := plain.get(appearance(token))):
+            return token, meant
+    return None
 
 
 def _contrast(space: Space, p: int, value: int, other: int) -> bool:

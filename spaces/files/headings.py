@@ -15,6 +15,7 @@ _USUAL = {
     "other": "source ur input shape hr hidden",
 }
 _ROLES = {heading: role for role, headings in _USUAL.items() for heading in headings.split()}
+FORM_HEADINGS = _USUAL["form"].split()
 
 
 def singular(heading: str) -> str:

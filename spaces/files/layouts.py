@@ -142,11 +142,12 @@ def _find_forms(layout: Layout, spelling: Spelling) -> None:
     if layout.width == 1:
         layout.forms = [0]
     layout.force = layout.unassigned("force")[:1]
-    if not layout.force and len(formlike) == 2 and formlike[1] in layout.forms:
-        pairs = list(zip(*map(layout.sample, formlike), strict=True))
+    if not layout.force and layout.forms and (before := layout.forms[-1] - 1) in candidates:
+        pairs = list(zip(layout.sample(before), layout.sample(before + 1), strict=True))
         known = spelling.space.form_index
-        if sum(f"{force} {rest}" in known for force, rest in pairs) > sum(rest in known for _, rest in pairs):
-            layout.force, layout.forms = formlike[:1], formlike[1:]
+        known_with_force = sum(f"{spelling.force(first)} {rest}" in known for first, rest in pairs)
+        if known_with_force > sum(rest in known for _, rest in pairs) and len(formlike) <= 2:
+            layout.force, layout.forms = [before], [before + 1]
 
 
 def _find_counts_and_language(layout: Layout) -> None:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from unicodedata import normalize
 
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
@@ -51,6 +52,10 @@ class Spelling:
         if self.stress:
             return len(text) > 1 and bool(_STRESSED_WORD.fullmatch(text))  # `C` may name a language
         return bool(text) and self.tokens.issuperset(text.split())
+
+    def force(self, text: str) -> str:
+        """The token that a cell in a column of forces spells: `dec` is `DEC`."""
+        return text if text in self.tokens else normalize("NFKC", text).upper()
 
     def unknown_tokens(self, text: str) -> list[str]:
         """The tokens of a form that the space does not use."""

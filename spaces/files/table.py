@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
@@ -25,14 +25,12 @@ from learnability.spaces.files.columns import (
     read_sheet,
     report,
 )
-from learnability.spaces.files.doubts import doubtful_columns, doubtful_values
+from learnability.spaces.files.doubts import doubtful_columns, doubtful_token, doubtful_values
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import role_of, singular
-from learnability.spaces.files.sheets import Cell, as_text, separator_of, write_lines, write_rows
-from learnability.spaces.files.text import notice
 from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.limits import within
-from learnability.spaces.space import Space, Unlisted
+from learnability.spaces.space import Space
 
 FORM, WEIGHT = "form", "weight"
 FORMATS = ("table", "colag")
@@ -97,13 +95,13 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
     sheet = read_sheet(grid, position + 1, len(header.cells), [*used, *roles.labels, *unnamed], header.cells)
     blank = [k for k in unnamed if sheet.columns[k].values == [""]]
     if not declared and (stray := sorted(set(unnamed) - set(blank))):
-        problem = f"column {stray[0] + 1} has no name. Name it, or give {_option(roles.parameters)}."
+        problem = f"column {stray[0] + 1} has no name. Name it, or give {option(roles.parameters)}."
         raise InputError(problem, grid.path, header.line)
     _check_titles(titles, sheet, roles)
     space = _space(sheet, roles)
     _check_values(space, sheet, roles, declared)
-    if not declared and (doubts := doubtful_columns(space)):
-        raise InputError(_doubt_message(doubts, list(space.parameters)), grid.path, header.line)
+    if not declared:
+        _check_columns_and_tokens(space, sheet, roles)
     values = [f"{name} ({listed(values)})" for name, values in space.parameters.items()]
     reading = f"read {len(space):,} {'grammar' if len(space) == 1 else 'grammars'} of {listed(values, 30)}"
     if roles.weight is not None:
@@ -152,7 +150,7 @@ def _assign_roles(header: Row, declared: Declared) -> Roles:
         raise InputError("there is no parameter. Add a column for each, beside the forms.")
     if len(parameters) == 1:  # such as `language`, which then does no harm
         return Roles(header, form, weight, parameters, [])
-    labels = [name for name in parameters if _is_label(name)]
+    labels = [name for name in parameters if is_label(name)]
     names = [name for name in parameters if name not in labels]
     doubts = {name: f"could hold {SUSPECTS[singular(name)]}" for name in names if singular(name) in SUSPECTS}
     if doubts or not names:
@@ -163,12 +161,12 @@ def _assign_roles(header: Row, declared: Declared) -> Roles:
     )
 
 
-def _is_label(heading: str) -> bool:
+def is_label(heading: str) -> bool:
     """Whether a heading is that of names for the grammars, or of numbers for the rows."""
     return singular(heading) in LABELS or role_of(heading) == "language"
 
 
-def _option(names: Iterable[str]) -> str:
+def option(names: Iterable[str]) -> str:
     """The `--parameters` option that declares these columns, as it is typed in a shell."""
     return f"--parameters {quote(','.join(names))}"
 
@@ -178,8 +176,8 @@ def _doubt_message(doubts: Mapping[str, str], names: Sequence[str]) -> str:
     name, reason = next(iter(doubts.items()))
     others = [other for other in names if other not in doubts] or ["NAMES"]
     return (
-        f"the column {name!r} {reason}. To pass it over, give {_option(others)}. If it holds weights, call "
-        f"it {WEIGHT}. If it is a parameter, give {_option(n for n in names if n in (name, *others))}."
+        f"the column {name!r} {reason}. To pass it over, give {option(others)}. If it holds weights, call "
+        f"it {WEIGHT}. If it is a parameter, give {option(n for n in names if n in (name, *others))}."
     )
 
 
@@ -204,7 +202,7 @@ def _space(sheet: Sheet, roles: Roles) -> Space:
     weights = None if roles.weight is None else sheet.numbers(roles.weight, "weight")
     first_rows, grammar = combinations(list(parameters.values()))
     within("grammars", len(first_rows), "If a column is not a parameter, leave it out of --parameters.")
-    if form := _list_of_forms(forms.values, one_each=len(first_rows) == len(sheet) > 1):
+    if form := list_of_forms(forms.values, one_each=len(first_rows) == len(sheet) > 1):
         problem = f"{form[:80]!r} looks like several forms. Give each form a row of its own."
         raise sheet.error_at(problem, roles.form, form)
     for k in roles.labels:
@@ -224,7 +222,7 @@ def _values(sheet: Sheet, roles: Roles, name: str) -> Column:
     if "" in typed:
         remedy = "Give every row a value"
         if others := [other for other in roles.parameters if other != name]:
-            remedy += f", or pass the column over with {_option(others)}"
+            remedy += f", or pass the column over with {option(others)}"
         raise sheet.error_at(f"{name} is empty in this row. {remedy}.", k, "")
     column = sheet.names(k, name)
     if len(column.values) == 1 < len(typed):
@@ -234,7 +232,7 @@ def _values(sheet: Sheet, roles: Roles, name: str) -> Column:
     return column
 
 
-def _list_of_forms(forms: Sequence[str], one_each: bool) -> str | None:
+def list_of_forms(forms: Sequence[str], one_each: bool) -> str | None:
     """A form that may be a list: its parts are forms too, or the grammars have only `one_each`."""
     known = set(forms)
     for form in forms:
@@ -252,6 +250,17 @@ def _check_label(sheet: Sheet, roles: Roles, k: int, parameters: Sequence[Column
     if not determines([column.only(filled) for column in parameters], labels.only(filled)):
         doubt = {name: "could hold labels, but one grammar has several of them"}
         raise InputError(_doubt_message(doubt, [name, *roles.parameters]), sheet.grid.path, roles.header.line)
+
+
+def _check_columns_and_tokens(space: Space, sheet: Sheet, roles: Roles) -> None:
+    """Refuse a column that may not be a parameter, and a token that may be a slip."""
+    if doubts := doubtful_columns(space):
+        raise InputError(_doubt_message(doubts, list(space.parameters)), sheet.grid.path, roles.header.line)
+    if tokens := doubtful_token(space):
+        slip, meant = tokens
+        form = next(form for form in sheet.columns[roles.form].values if slip in form.split())
+        remedy = f"Correct it or, if the two differ, give {option(space.parameters)}."
+        raise sheet.error_at(f"the token {slip!r} may be a slip for {meant!r}. {remedy}", roles.form, form)
 
 
 def _check_values(space: Space, sheet: Sheet, roles: Roles, declared: Declared) -> None:
@@ -273,89 +282,15 @@ def _check_values(space: Space, sheet: Sheet, roles: Roles, declared: Declared) 
     slips = [slip for slip in doubtful_values(space) if slip[0] not in allowed]
     if slips:
         name, slip, meant = slips[0]
-        option = _option(_declaration(space, {name, *allowed}))
+        remedy = option(declaration(space, {name, *allowed}))
         raise error(
-            f"may be a slip for {meant!r}. Correct it or, if the two differ, give {option}.", name, slip
+            f"may be a slip for {meant!r}. Correct it or, if the two differ, give {remedy}.", name, slip
         )
 
 
-def _declaration(space: Space, with_values: Collection[str]) -> list[str]:
+def declaration(space: Space, with_values: Collection[str]) -> list[str]:
     """The items of a `--parameters` that names a space's parameters, and lists the values of some."""
     return [
         f"{name}={'/'.join(values)}" if name in with_values else name
         for name, values in space.parameters.items()
     ]
-
-
-def listed_for_table(space: Space | Unlisted) -> Space:
-    """The space as a list. One with far too many rows for a table is refused before it is listed."""
-    if isinstance(space, Space):
-        return space
-    from learnability.spaces.symbolic import SymbolicSpace
-    from learnability.spaces.symbolic.counting import least_pairs
-
-    if isinstance(space, SymbolicSpace) and not space.listable:
-        within("grammar–form pairs", least_pairs(space), "That is a low estimate. Export a smaller space.")
-    return space.tabulate()
-
-
-def write_table(space: Space, path: Path) -> None:
-    """Write a .csv, .tsv or .xlsx table that reads back as the same space, or says what option it needs."""
-    separator = separator_of(path)
-    texts = [*space.parameters, *(v for values in space.parameters.values() for v in values), *space.forms]
-    _check_round_trip(space, texts)
-    header = [*space.parameters, FORM] if space.weights is None else [*space.parameters, FORM, WEIGHT]
-    grammars_per_form = np.bitwise_count(space.classes).sum(axis=1)[space.form_class]
-    rows = int(grammars_per_form.sum())
-    within("grammar–form pairs", rows, "Export a smaller space.")
-    if separator:
-        least_row_size = np.array([len(form) + 2 * len(space.parameters) + 2 for form in space.forms])
-        within("bytes in a file", int(grammars_per_form @ least_row_size), "Export a smaller space.")
-        write_lines(path, _lines(space, header, separator), all(map(str.isascii, texts)))
-    else:
-        within("rows in a worksheet", rows + 1, "Write a .csv file instead.", path)
-        write_rows(path, header, _rows(space))
-    with_slips = {name for name, _, _ in doubtful_values(space)}
-    if with_slips or doubtful_columns(space):
-        notice(f"read this table with {_option(_declaration(space, with_slips))}.", path)
-
-
-def _check_round_trip(space: Space, texts: Sequence[str]) -> None:
-    """Refuse a space whose names or forms would mean something else in a table."""
-    for name in space.parameters:
-        is_reserved = len(space.parameters) > 1 and (_is_label(name) or singular(name) in SUSPECTS)
-        if is_reserved or role_of(name) == "note":
-            raise InputError(f"a table would not take a column {name!r} for a parameter. Rename it.")
-    if form := _list_of_forms(space.forms, one_each=len(space) > 1 and space.language_size.max() == 1):
-        raise InputError(f"a table would take {form[:80]!r} for a list of forms. Spell it without , or ;.")
-    for names in [[FORM, WEIGHT, *space.parameters], *space.parameters.values()]:
-        by_appearance: dict[str, str] = {}
-        for name in names:
-            if (key := cells.appearance(name)) in by_appearance:
-                raise InputError(f"a table would take {name!r} for {by_appearance[key]!r}. Rename it.")
-            by_appearance[key] = name
-    for text in texts:
-        if cells.fault(text) or cells.cleaned(cells.escaped(text)) != text:
-            raise InputError(f"{text!r} would not read back from a table. Spell it with visible characters.")
-
-
-def _rows(space: Space) -> Iterator[list[Cell]]:
-    """The rows of a space's table."""
-    for g in range(len(space)):
-        values = list(space.grammar(g).values())
-        for form, weight in zip(space.language(g), space.form_weights(g).tolist(), strict=True):
-            yield [*values, form] if space.weights is None else [*values, form, weight]
-
-
-def _lines(space: Space, header: Sequence[str], separator: str) -> Iterator[str]:
-    """The header and rows of a space's table as text, a grammar at a time. Each form is quoted only once."""
-    yield as_text([header], separator)
-    forms = np.array(as_text(([form] for form in space.forms), separator).split("\r\n"), object)
-    for g in range(len(space)):
-        start = as_text([[*space.grammar(g).values(), ""]], separator).removesuffix("\r\n")
-        ends = forms[space.form_numbers(g)].tolist()
-        if space.weights is not None:
-            weights = space.form_weights(g).tolist()
-            texts = map(repr if separator == "," else cells.unambiguous, weights)
-            ends = [f"{form}{separator}{weight}" for form, weight in zip(ends, texts, strict=True)]
-        yield start + f"\r\n{start}".join(ends) + "\r\n"

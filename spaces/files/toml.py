@@ -76,7 +76,7 @@ class Document:
         return InputError(message, self.path, self.line(place))
 
     def validate(self, model: type[Model], data: Any, place: Place = ()) -> Model:
-        """`data`, which stands at `place`, as an instance of `model`."""
+        """Check `data`, which stands at `place`, against a model. Keywords may be in any letter case."""
         from pydantic import ValidationError
 
         try:
@@ -88,10 +88,13 @@ class Document:
                 if keyword != typed and data.get(first["loc"][0]) == typed:
                     return self.validate(model, {**data, first["loc"][0]: keyword}, place)
             key = next((part for part in reversed(first["loc"]) if re.fullmatch(r"[a-z_]\w*", str(part))), "")
-            message = {
-                "extra_forbidden": f"unknown key {key!r}. Check its spelling, or remove it.",
-                "missing": f"the key {key!r} is missing. Add it.",
-            }.get(first["type"], f"{key}: " * bool(key) + first["msg"].removeprefix("Value error, "))
+            message = first["msg"].removeprefix("Value error, ")
+            if first["type"] == "extra_forbidden":
+                message = f"unknown key {key!r}. Check its spelling, or remove it."
+            elif first["type"] == "missing":
+                message = f"the key {key!r} is missing. Add it."
+            elif key:
+                message = f"{key}: {message}"
             raise self.error(message, [*place, *first["loc"]]) from None
 
 
@@ -114,6 +117,7 @@ def read_toml(path: Path, encoding: str | None = None) -> Document:
 
 
 def _check_depth(document: Document) -> None:
+    """Refuse a document whose tables and arrays nest past the limit."""
     level: list[Any] = [document.data]
     for _ in range(LIMITS["levels of nesting"]):
         inner = (item.values() if isinstance(item, dict) else item for item in level)

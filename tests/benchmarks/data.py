@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from timing import process, report
 
 from learnability.spaces import load_space
-from learnability.spaces.files.table import write_table
+from learnability.spaces.files.table_writer import write_table
 
 ROWS = 3_081_164  # as many as the CoLAG lab's flat file has
 LOAD = "import sys; from learnability.spaces import load_space; load_space(sys.argv[1], format=sys.argv[2])"

@@ -1,6 +1,7 @@
 """The `replay` command, which checks that saved evidence still holds."""
 
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -120,6 +121,21 @@ def _replay_queries(files: dict[str, str], overrides: _Overrides) -> tuple[str |
     return None, f"{solved} solved again, as stated. No space or verdict is named."
 
 
+def _open_space(space: SpaceLike, base: Path, question: SavedQuestion) -> Space | Unlisted:
+    """Open the evidence's space. If a table is in doubt, the parameters that the evidence lists settle it."""
+    options = question.options
+    opening = partial(open_space, space, base=base, encoding=options.encoding, format=options.format)
+    try:
+        return opening(parameters=options.parameters)
+    except InputError as error:
+        if "--parameters" not in error.message or options.parameters or not question.parameters:
+            raise
+    listed = [
+        f"{name}={'/'.join(values)}" if len(values) > 1 else name for name, values in question.parameters
+    ]
+    return opening(parameters=listed)
+
+
 def _open_subjects(
     folder: Path, question: SavedQuestion, overrides: _Overrides
 ) -> tuple[Space | Unlisted, Learner]:
@@ -132,13 +148,7 @@ def _open_subjects(
     if space is None or (learner is None and design is None):
         raise InputError("this evidence is about a Python object. Pass that to replay().", folder)
     with refusing_code(space_is_named and not overrides.run_code):
-        opened = open_space(
-            space,
-            base=folder if space_is_named else Path(),
-            encoding=options.encoding,
-            format=options.format,
-            parameters=options.parameters,
-        )
+        opened = _open_space(space, folder if space_is_named else Path(), question)
     with refusing_code(learner_is_named and not overrides.run_code):
         base, learner_options = folder if learner_is_named else Path(), options.model_extra or {}
         try:

@@ -12,7 +12,7 @@ import numpy as np
 from learnability.spaces.building import Language
 from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.table import write_table
+from learnability.spaces.files.table_writer import write_table
 from learnability.spaces.grammars import show, spelled
 from learnability.spaces.space import Space
 from learnability.verify.core.results import table

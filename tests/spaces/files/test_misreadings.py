@@ -105,6 +105,8 @@ SCORES = [3, 5, 3, 3, 5, 5, 3, 5]
         *[(heading, "abaabbab") for heading in ["ntoes", "my comments", "Sentence type", "sources"]],
         ("checked", ["yes", "no"] * 4),
         ("aside", "abcdabce"),
+        ("misc", ["ok", "ok", "ok", "see", "ok", "ok", "ok", "ok"]),
+        ("nots", "yn" * 4),
         ("", range(8)),
     ],
 )
@@ -181,11 +183,31 @@ def test_parameters_reach_claims_evidence_and_products(saved, tmp_path):
             load_space(space, parameters=parameters)
 
 
+@pytest.mark.parametrize("name", ["typo"])
+def test_evidence_that_the_first_release_saved_on_such_tables(name):
+    assert run("replay", CASES / f"{name}-evidence").exit_code == 0
+
+
 def test_the_run_says_how_it_read_the_file(caplog):
     with caplog.at_level(logging.INFO, "learnability"):
         result = run("prove", CASES / "clean.csv", "--learner", "tla", "--json")
     assert json.loads(result.stdout)["verdict"] == "proved"
     assert caplog.messages == [f"{CASES / 'clean.csv'}: read 4 grammars of v2 (no, yes), drop (no, yes)."]
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        (CLEAN.replace("no,yes,Byes", "no,?,Byes"), "line 5: in drop, '.' may be a slip"),
+        (CLEAN.replace("no,yes,Byes", "on,yes,Byes"), "line 5: in v2, 'on' may be a slip"),
+        (CLEAN.replace("no,yes,", "no,yse,"), "line 4: in drop, 'yse' may be a slip for 'yes'"),
+        ("head,form\ninitial,A\ninitial,B\ninital,C\ninital,D\nfinal,E\n", "line 4: .* for 'initial'"),
+        (CLEAN.replace("yes,no,Ayes", "v2,drop,sentence\nyes,no,Ayes"), "line 6: .* second header"),
+    ],
+)
+def test_rows_that_would_make_a_grammar_of_their_own(saved, text, words):
+    with pytest.raises(InputError, match=words):
+        load_space(saved(text))
 
 
 def test_a_second_header(saved):
@@ -202,6 +224,8 @@ def test_a_second_header(saved):
         ('notes,a,form\n"one,x,S\ntwo",y,V\n', 2, "quotation mark"),
         ('a,form\nx,S\nx,V\ny,"S, V"\n', 4, "several forms"),
         ('a,form\nx,S\nx,V\ny,"S\nO"\n', 4, "several forms"),
+        ("a,form\nx,S V\ny,V S.\n", 3, "'S.' may be a slip for 'S'"),
+        ("a,form\nx,S V\ny,V Ｓ\n", 3, "may be a slip for 'S'"),
         ("x,S,\na,form,notes\ny,V,fine\n", 1, "Move the header"),
         *[(f"a,form\nx,S\ny,{value}\n", 3, "turned") for value in ("#SPILL!", "#WERT!", "#N/A", "Err:502")],
     ],
@@ -344,6 +368,9 @@ ONE = {"DEC S Verb": 4, "IMP Verb": 2}
         ("611\tDEC\tS Verb\t611\t7\t9\t4\n611\tIMP\tVerb\t611\t8\t10\t2\n", {"611": ONE}),
         ("611\tDEC\tS Verb\t(CP)\t611\t7\t9\t4\n611\tIMP\tVerb\t(CP)\t611\t8\t10\t2\n", {"611": ONE}),
         ("count\tforce\tform\n4\tDEC\tS Verb\n2\tIMP\tVerb\n", {"": ONE}),
+        ("611\tdec\tS Verb\t4\n611\timp\tVerb\t2.000E+00\n", {"611": ONE}),
+        ("611\tDEC\tS Verb\n611\tEXCL\tVerb\n", "no force 'EXCL'"),
+        ("611\tDEC\tS Verb\n611.0\tIMP\tVerb\n", "not an id"),
         ("611\tDEC\tS Verb\n584\tIMP\tVerb\n", "ids, languages or counts"),
         ("40\tDEC\tS Verb\n6\tIMP\tVerb\n", "ids, languages or counts"),
         ("611\tDEC\tS Verb\t4\t5\n611\tIMP\tVerb\t2\t3\n", "only be a count"),

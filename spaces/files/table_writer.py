@@ -1,0 +1,98 @@
+"""Writing a space as a table that reads back as the same space."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from learnability.spaces.errors import InputError
+from learnability.spaces.files import cells
+from learnability.spaces.files.doubts import doubtful_columns, doubtful_token, doubtful_values
+from learnability.spaces.files.headings import role_of, singular
+from learnability.spaces.files.sheets import Cell, as_text, separator_of, write_lines, write_rows
+from learnability.spaces.files.table import (
+    FORM,
+    SUSPECTS,
+    WEIGHT,
+    declaration,
+    is_label,
+    list_of_forms,
+    option,
+)
+from learnability.spaces.files.text import notice
+from learnability.spaces.limits import within
+from learnability.spaces.space import Space, Unlisted
+
+
+def listed_for_table(space: Space | Unlisted) -> Space:
+    """The space as a list. One with far too many rows for a table is refused before it is listed."""
+    if isinstance(space, Space):
+        return space
+    from learnability.spaces.symbolic import SymbolicSpace
+    from learnability.spaces.symbolic.counting import least_pairs
+
+    if isinstance(space, SymbolicSpace) and not space.listable:
+        within("grammar–form pairs", least_pairs(space), "That is a low estimate. Export a smaller space.")
+    return space.tabulate()
+
+
+def write_table(space: Space, path: Path) -> None:
+    """Write a .csv, .tsv or .xlsx table that reads back as the same space, or says what option it needs."""
+    separator = separator_of(path)
+    texts = [*space.parameters, *(v for values in space.parameters.values() for v in values), *space.forms]
+    _check_round_trip(space, texts)
+    header = [*space.parameters, FORM] if space.weights is None else [*space.parameters, FORM, WEIGHT]
+    grammars_per_form = np.bitwise_count(space.classes).sum(axis=1)[space.form_class]
+    rows = int(grammars_per_form.sum())
+    within("grammar–form pairs", rows, "Export a smaller space.")
+    if separator:
+        least_row_size = np.array([len(form) + 2 * len(space.parameters) + 2 for form in space.forms])
+        within("bytes in a file", int(grammars_per_form @ least_row_size), "Export a smaller space.")
+        write_lines(path, _lines(space, header, separator), all(map(str.isascii, texts)))
+    else:
+        within("rows in a worksheet", rows + 1, "Write a .csv file instead.", path)
+        write_rows(path, header, _rows(space))
+    with_slips = {name for name, _, _ in doubtful_values(space)}
+    if with_slips or doubtful_columns(space) or doubtful_token(space):
+        notice(f"read this table with {option(declaration(space, with_slips))}.", path)
+
+
+def _check_round_trip(space: Space, texts: Sequence[str]) -> None:
+    """Refuse a space whose names or forms would mean something else in a table."""
+    for name in space.parameters:
+        is_reserved = len(space.parameters) > 1 and (is_label(name) or singular(name) in SUSPECTS)
+        if is_reserved or role_of(name) == "note":
+            raise InputError(f"a table would not take a column {name!r} for a parameter. Rename it.")
+    if form := list_of_forms(space.forms, one_each=len(space) > 1 and space.language_size.max() == 1):
+        raise InputError(f"a table would take {form[:80]!r} for a list of forms. Spell it without , or ;.")
+    for names in [[FORM, WEIGHT, *space.parameters], *space.parameters.values()]:
+        by_appearance: dict[str, str] = {}
+        for name in names:
+            if (key := cells.appearance(name)) in by_appearance:
+                raise InputError(f"a table would take {name!r} for {by_appearance[key]!r}. Rename it.")
+            by_appearance[key] = name
+    for text in texts:
+        if cells.fault(text) or cells.cleaned(cells.escaped(text)) != text:
+            raise InputError(f"{text!r} would not read back from a table. Spell it with visible characters.")
+
+
+def _rows(space: Space) -> Iterator[list[Cell]]:
+    """The rows of a space's table."""
+    for g in range(len(space)):
+        values = list(space.grammar(g).values())
+        for form, weight in zip(space.language(g), space.form_weights(g).tolist(), strict=True):
+            yield [*values, form] if space.weights is None else [*values, form, weight]
+
+
+def _lines(space: Space, header: Sequence[str], separator: str) -> Iterator[str]:
+    """The header and rows of a space's table as text, a grammar at a time. Each form is quoted only once."""
+    yield as_text([header], separator)
+    forms = np.array(as_text(([form] for form in space.forms), separator).split("\r\n"), object)
+    for g in range(len(space)):
+        start = as_text([[*space.grammar(g).values(), ""]], separator).removesuffix("\r\n")
+        ends = forms[space.form_numbers(g)].tolist()
+        if space.weights is not None:
+            weights = space.form_weights(g).tolist()
+            texts = map(repr if separator == "," else cells.unambiguous, weights)
+            ends = [f"{form}{separator}{weight}" for form, weight in zip(ends, texts, strict=True)]
+        yield start + f"\r\n{start}".join(ends) + "\r\n"
