@@ -13,7 +13,7 @@ from learnability.spaces.space import Space
 
 
 def with_questions() -> Space:
-    """The +V2 languages gain a verb-first question."""
+    """Gibson and Wexler's space, with a verb-first question added to the +V2 languages."""
 
     def forms(grammar: Grammar) -> Iterator[str]:
         yield from sentences(grammar)
@@ -24,16 +24,19 @@ def with_questions() -> Space:
 
 
 def with_marked_questions() -> Space:
-    """A fourth parameter adds a verb-first question, which a particle gives away."""
-    return Space.from_rule(
-        {**PARAMETERS, "questions": ["no", "yes"]},
-        lambda grammar: [*sentences(grammar), *["V S Q"] * (grammar["questions"] == "yes")],
-        name="gibson-wexler with marked questions",
-    )
+    """Gibson and Wexler's space, with a fourth parameter that adds a question marked by a particle."""
+
+    def forms(grammar: Grammar) -> Iterator[str]:
+        yield from sentences(grammar)
+        if grammar["questions"] == "yes":
+            yield "V S Q"
+
+    parameters = {**PARAMETERS, "questions": ["no", "yes"]}
+    return Space.from_rule(parameters, forms, name="gibson-wexler with marked questions")
 
 
 def without_adverbs() -> Space:
-    """No language has sentences with an adverb."""
+    """Gibson and Wexler's space, without the sentences that have an adverb."""
     return Space.from_rule(
         PARAMETERS,
         lambda grammar: [form for form in sentences(grammar) if "Adv" not in form],
@@ -42,7 +45,7 @@ def without_adverbs() -> Space:
 
 
 def with_few_adverbs() -> Space:
-    """Adverbs occur only in sentences with no object."""
+    """Gibson and Wexler's space, with adverbs only in the sentences that have no object."""
     return Space.from_rule(
         PARAMETERS,
         lambda grammar: [form for form in sentences(grammar) if "Adv" not in form or "O" not in form],
@@ -51,7 +54,7 @@ def with_few_adverbs() -> Space:
 
 
 def with_topics() -> Space:
-    """A fourth parameter lets the −V2 languages put a second object first. Without it, nothing changes."""
+    """Gibson and Wexler's space, with a fourth parameter that lets −V2 languages front a second object."""
 
     def forms(grammar: Grammar) -> Iterator[str]:
         for form in sentences(grammar):
@@ -63,7 +66,7 @@ def with_topics() -> Space:
 
 
 def with_an_exception() -> Space:
-    """In Selkup one word of two light syllables is stressed, by exception, on the second."""
+    """The space `dresher`, with one more word in Selkup: two light syllables, stressed on the second."""
     space = load_space("dresher")
     members = space.classes[space.form_class]
     members[space.form_index["L L1"]] |= bits.pack(np.asarray(space.goals(space.index("selkup"))))

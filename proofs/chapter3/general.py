@@ -27,20 +27,24 @@ def waiting(design: str, waits: list[int]) -> dict[str, object]:
 
 
 def _names(parameters: int) -> list[tuple[str, dict[str, str]]]:
-    """Each grammar of (6.1.1), after a pattern for its name, which is the one form that it lacks."""
+    """Each grammar of (6.1.1), paired with a pattern for its name, which is the one form that it lacks."""
     space = load_space(f"all-but-self:n={parameters}")
     lacked = [set(space.forms).difference(space.language(g)).pop() for g in range(len(space))]
     return [(literal(form), dict(space.grammar(g))) for g, form in enumerate(lacked)]
 
 
 def _on_names(parameters: int, steps: list[Step]) -> dict[str, object]:
+    """The verdict and the costs of a design with these steps, on the space of (6.1.1)."""
     space, design = load_space(f"all-but-self:n={parameters}"), Design(steps)
     cost = costs(explore(space, design, np.arange(len(space))))
     return {"verdict": prove(space, design=design, jobs=1).verdict, "depth": cost.depth, "cues": cost.cues}
 
 
 def eliminating(parameters: int) -> dict[str, object]:
-    """Enumeration as a design for (6.1.1): drop each grammar in turn, or keep it if it never errs."""
+    """The verdict and costs of enumeration as a design for (6.1.1).
+
+    It drops each grammar in turn, or keeps the one that never errs.
+    """
     steps = [
         Step(name, [Branch(seen=name, rule_out=grammar), Branch(otherwise=True, set=grammar)])
         for name, grammar in _names(parameters)
@@ -49,7 +53,10 @@ def eliminating(parameters: int) -> dict[str, object]:
 
 
 def parametric(parameters: int) -> dict[str, object]:
-    """Footnote 18: a design for (6.1.1) that sets a parameter a step, by watching every name at each."""
+    """The verdict and costs of footnote 18's design for (6.1.1).
+
+    Each step sets one parameter, by watching for every name.
+    """
     names = _names(parameters)
     steps = [Step(p, [Branch(unseen=name, set={p: g[p]}) for name, g in names]) for p in names[0][1]]
     return _on_names(parameters, steps)
@@ -69,8 +76,7 @@ def under_a_new_root() -> dict[str, object]:
         Branch(seen=".* Q", set={"questions": "yes"}),
         Branch(otherwise=True, set={"questions": "no"}),
     ]
-    proof = prove(
-        space, design=replace(old, steps=[Step("questions", branches), *old.steps], source=None), jobs=1
-    )
+    extended = replace(old, steps=[Step("questions", branches), *old.steps], source=None)
+    proof = prove(space, design=extended, jobs=1)
     learned = [t.target["questions"] for t in proof.targets if t.learnable]
     return {"old": learned.count("no"), "new": learned.count("yes")}

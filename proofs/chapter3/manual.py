@@ -33,13 +33,15 @@ def _manual(version: str) -> Design:
 
 
 def _paths(design: Design, target: str | None = None) -> Paths:
-    """The manuals share their cues, so they share the work of finding where those occur."""
+    """The paths of some targets through a version of the manual."""
     space = _space()
-    found, targets = _manual("as-printed").occurrence(space), np.flatnonzero(space.select(target))
-    return unfold(design.on(space), found, Goals(space, False), targets, found.enabled)
+    occurrence = _manual("as-printed").occurrence(space)  # the versions have the same cues
+    targets = np.flatnonzero(space.select(target))
+    return unfold(design.on(space), occurrence, Goals(space, False), targets, occurrence.enabled)
 
 
 def _languages(grammars: Mask) -> int:
+    """How many distinct languages these grammars have."""
     return len(np.unique(_space().language_of[grammars]))
 
 
@@ -61,9 +63,8 @@ def selkup_words() -> dict[str, object]:
         "last_long_or_else_first": "(L | C | H)* H1 (L | C)* | (L1 | C1) (L | C)*",
         "last_long_or_else_first_closed": "(L | C | H)* H1 (L | C)* | L* C1 (L | C)* | L1 L*",
     }
-    return {"words": int(own.sum())} | {
-        k: int((own & matching(space, p)).sum()) for k, p in descriptions.items()
-    }
+    fitting = {name: int((own & matching(space, pattern)).sum()) for name, pattern in descriptions.items()}
+    return {"words": int(own.sum()), **fitting}
 
 
 def learning_path(target: str) -> dict[str, object]:
@@ -108,13 +109,17 @@ def lenient_competition() -> dict[str, object]:
         forms = space.form_numbers(grammar)
         return np.asarray(stressed[forms[np.argsort(words[forms])]])
 
-    iterating, rivals = ~space.select("icc=none"), dict[int, list[int]]()
-    for node in (node for node in paths.nodes if node.stage and node.stage.compete):
-        for target in (t for t in node.targets.tolist() if iterating[t] and t not in paths.failures):
+    iterating = ~space.select("icc=none")
+    competitions = [node for node in paths.nodes if node.stage and node.stage.compete]
+    rivals: dict[int, list[int]] = {}  # the wrong grammars that pass the test, for each target
+    for node in competitions:
+        for target in node.targets.tolist():
+            if not iterating[target] or target in paths.failures:
+                continue
             wrong = node.known.remaining[~space.goals(target)[node.known.remaining]].tolist()
             rivals[target] = [g for g in wrong if not (stresses(target) & ~stresses(g)).any()]
     misled = sorted((target, left[0]) for target, left in rivals.items() if left)
-    example = [show(space.grammar(g)) for pair in misled[:1] for g in pair]
+    example = [show(space.grammar(g)) for g in misled[0]] if misled else []
     return {"targets": len(rivals), "with_a_wrong_survivor": len(misled), "example": example}
 
 
@@ -147,13 +152,12 @@ def cue(pattern: str, means: str | list[str], among: str | list[str] | None = No
     found though every goal has them.
     """
     space = _space()
-    found, within, meant = (
-        generating(space, matching(space, pattern)),
-        space.select(among),
-        space.select(means),
-    )
-    may, may_not = (np.isin(space.language_of, space.language_of[within & m]) for m in (meant, ~meant))
-    misled, missed = within & found & ~may, within & ~found & ~may_not
+    found = generating(space, matching(space, pattern))
+    within, meant = space.select(among), space.select(means)
+    some_goal_has = np.isin(space.language_of, space.language_of[within & meant])
+    some_goal_lacks = np.isin(space.language_of, space.language_of[within & ~meant])
+    misled = within & found & ~some_goal_has
+    missed = within & ~found & ~some_goal_lacks
     examples = [show(space.grammar(g)) for g in np.flatnonzero(misled | missed)[:1]]
     return {"misleads": _languages(misled), "missing": _languages(missed), "example": examples}
 
@@ -169,7 +173,7 @@ def divider() -> dict[str, int]:
 
 
 def with_form(pattern: str, among: str | list[str]) -> dict[str, int]:
-    """How many of some grammars have a form like this."""
+    """How many of some grammars have a form that matches the pattern."""
     space = _space()
     return {"grammars": int((generating(space, matching(space, pattern)) & space.select(among)).sum())}
 
@@ -177,11 +181,9 @@ def with_form(pattern: str, among: str | list[str]) -> dict[str, int]:
 def light_words(syllables: int) -> dict[str, list[str]]:
     """Without iteration, how each extrametrical edge mark and each head stress a word of light syllables."""
     space = _space()
-    light = np.flatnonzero(matching(space, f"(L | L1 | L2){{{syllables}}}"))
+    light = [space.forms[f] for f in np.flatnonzero(matching(space, f"(L | L1 | L2){{{syllables}}}"))]
     forms = {}
     for edge, head in product(["LRL", "RLR"], ["left", "right"]):
         chosen = space.select(f"icc=none,edge={edge},head={head}")
-        forms[f"{edge}, {head}"] = [
-            space.forms[f] for f in light if space.parsers(space.forms[f])[chosen].any()
-        ]
+        forms[f"{edge}, {head}"] = [form for form in light if space.parsers(form)[chosen].any()]
     return forms

@@ -15,7 +15,7 @@ def stressed(space: str, grammar: str, word: str) -> dict[str, str]:
 
 
 def always(space: str, grammars: str, pattern: str) -> dict[str, int]:
-    """The languages of some grammars, and the number of their forms that are not like the pattern."""
+    """How many languages some grammars have, and how many of their forms do not match the pattern."""
     listed = load_space(space)
     chosen = np.flatnonzero(listed.select(grammars))
     forms = np.logical_or.reduce(listed.generates(chosen))[listed.form_class]
@@ -28,11 +28,8 @@ def equivalent_edges(space: str, grammar: str) -> dict[str, list[str]]:
     listed = load_space(space)
     number = listed.index(grammar)
     others = {p: value for p, value in listed.grammar(number).items() if p != "edge"}
-    return {
-        "edges": [
-            listed.grammar(g)["edge"] for g in np.flatnonzero(listed.goals(number) & listed.having(others))
-        ]
-    }
+    equivalents = np.flatnonzero(listed.goals(number) & listed.having(others))
+    return {"edges": [listed.grammar(g)["edge"] for g in equivalents]}
 
 
 def edge_trapping() -> dict[str, int]:

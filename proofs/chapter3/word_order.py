@@ -23,12 +23,13 @@ def _space() -> Space:
 
 
 def _printed(table: str) -> list[tuple[dict[str, str], str]]:
+    """The grammar–form pairs of one of the thesis's tables."""
     rows = csv.DictReader((HERE / table).read_text(encoding="utf-8").splitlines())
     return [({p: row[p] for p in _space().parameters}, row["form"]) for row in rows]
 
 
 def _against(table: str, pairs: set[tuple[str, str]]) -> dict[str, object]:
-    """Grammar–form pairs held against a printed table."""
+    """Compare some grammar–form pairs with those of a printed table."""
     printed = {(show(grammar), form) for grammar, form in _printed(table)}
     return {
         "pairs": len(pairs),
@@ -38,14 +39,14 @@ def _against(table: str, pairs: set[tuple[str, str]]) -> dict[str, object]:
 
 
 def languages() -> dict[str, object]:
-    """Table 3.9.2."""
+    """Compare the space's languages with Table 3.9.2."""
     space = _space()
     pairs = {(show(space.grammar(g)), form) for g in range(len(space)) for form in space.language(g)}
     return _against("table-3.9.2.csv", pairs)
 
 
 def unique_forms() -> dict[str, object]:
-    """Table 3.9.4."""
+    """Compare the forms that only one grammar generates with Table 3.9.4."""
     space = _space()
     owners = {form: np.flatnonzero(space.parsers(form)) for form in space.forms}
     pairs = {(show(space.grammar(gs[0])), form) for form, gs in owners.items() if len(gs) == 1}
@@ -63,7 +64,8 @@ def forms_like(grammars: str, pattern: str, within: str = ".+") -> dict[str, obj
     """Of these grammars' forms that match `within`, those that match the pattern and those that do not."""
     space = _space()
     own = np.logical_or.reduce(space.generates(np.flatnonzero(space.having(grammars))))[space.form_class]
-    own, like = own & matching(space, within), matching(space, pattern)
+    own &= matching(space, within)
+    like = matching(space, pattern)
     return {
         "matching": int((own & like).sum()),
         "others": int((own & ~like).sum()),
@@ -72,12 +74,10 @@ def forms_like(grammars: str, pattern: str, within: str = ".+") -> dict[str, obj
 
 
 def values_with(pattern: str, given: str | None = None) -> dict[str, object]:
-    """The values of the grammars, among those given, that have a form like this."""
+    """The values of the grammars, among those given, that have a form that matches the pattern."""
     space = _space()
-    found = [
-        space.grammar(g)
-        for g in np.flatnonzero(generating(space, matching(space, pattern)) & space.select(given))
-    ]
+    grammars = generating(space, matching(space, pattern)) & space.select(given)
+    found = [space.grammar(g) for g in np.flatnonzero(grammars)]
     return {
         "grammars": len(found),
         **{p: sorted({grammar[p] for grammar in found}) for p in space.parameters},

@@ -41,12 +41,11 @@ def table(space: str) -> list[dict[str, str]]:
 
 
 def relations(space: str) -> dict[str, object]:
-    """Sizes, equivalents, subsets and unique forms."""
+    """The sizes of a space, and the equivalents, subsets and unique forms among its groups."""
     listed = load_space(space)
-    languages = {number: set(listed.language_of[listed.having(values)]) for number, values in GROUPS.items()}
-    forms = {
-        number: set(listed.language(listed.having(values).argmax())) for number, values in GROUPS.items()
-    }
+    members = {number: listed.having(values) for number, values in GROUPS.items()}
+    languages = {number: set(listed.language_of[grammars]) for number, grammars in members.items()}
+    forms = {number: set(listed.language(grammars.argmax())) for number, grammars in members.items()}
     unique = Counter(numbers[0] for numbers in generating_groups(listed).values() if len(numbers) == 1)
     return {
         "grammars": len(listed),

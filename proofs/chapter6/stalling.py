@@ -31,7 +31,8 @@ def without_unique_forms() -> dict[str, object]:
         forms = [form for form in space.language(target) if form in shared]
         # A round that drops no value is the last, and there are only so many values to drop.
         *_, last = olfo().run(space, forms * len(space.parameters), rng=np.random.default_rng(0))
-        learned += [number] * bool(space.goals(target)[last.holds].all())
+        if space.goals(target)[last.holds].all():
+            learned.append(number)
     return {"groups": learned}
 
 
@@ -40,19 +41,18 @@ def votes() -> dict[str, object]:
     space = load_space("six-parameter")
     residue = space.having("spec_final=yes,comp_final=yes,c_final=no,v2=no")
     forms = space.language(space.having(GROUPS[2]).argmax())
-    ratios = Counter(
-        tuple(
-            int((space.parsers(form) & residue & space.having(f"{parameter}={value}")).sum())
-            for parameter in ("v_to_agr", "v_fronting")
-            for value in ("yes", "no")
-        )
-        for form in forms
-    )
+    values = ["v_to_agr=yes", "v_to_agr=no", "v_fronting=yes", "v_fronting=no"]
+
+    def tally(form: str) -> tuple[int, ...]:
+        voters = space.parsers(form) & residue
+        return tuple(int((voters & space.having(value)).sum()) for value in values)
+
+    ratios = Counter(map(tally, forms))
     return {"forms": len(forms), "two_to_one": ratios[2, 1, 2, 1], "tied": ratios[2, 2, 2, 2]}
 
 
 def arbitrary_choice(space: str) -> dict[str, object]:
-    """The exact chance of success for each target."""
+    """For each target, the exact chance of success of an OLFO that picks a grammar when it stalls."""
     problem = pose(load_space(space), olfo(stalled="arbitrary"))
     return {"success": [target.success for target in figures(problem, Wanted(exact=True))]}
 
@@ -65,13 +65,12 @@ def under_noise(thresholds: list[int]) -> dict[str, object]:
 
 
 def written_as_design(space: str) -> dict[str, object]:
-    """The OLFO against the cue design that it follows."""
+    """Compare the OLFO's verdicts with those of the cue design that it implicitly follows."""
     listed = load_space(space)
     own, cued = prove(listed, "olfo"), prove(listed, design=as_design(pose(listed, olfo())))
+    pairs = zip(own.targets, cued.targets, strict=True)
     return {
         "verdict": cued.verdict,
         "learns": len(listed) - len(cued.failing),
-        "targets_that_differ": sum(
-            a.learnable != b.learnable for a, b in zip(own.targets, cued.targets, strict=True)
-        ),
+        "targets_that_differ": sum(a.learnable != b.learnable for a, b in pairs),
     }

@@ -19,7 +19,7 @@ def _pairs(space: Space) -> set[tuple[int, str]]:
 
 
 def agreement(space: str, printed: bool = False) -> dict[str, object]:
-    """A supergrammar against the generator, on every grammar and every string of any length."""
+    """Compare a space's supergrammar with its generator, on every grammar and every string of any length."""
     listed = load_space(space)
     assert listed.supergrammar
     derived = read_space(PRINTED if printed else listed.supergrammar)
@@ -31,9 +31,8 @@ def printed_parser() -> dict[str, object]:
     """What the printed rules accept when, as in the thesis's parser, only features constrain them."""
     space, grammar = load_space("six-parameter"), read_supergrammar(PRINTED)
     unlabelled = replace(grammar, rules=tuple(replace(rule, label=None) for rule in grammar.rules))
-    accepted = generated_forms(
-        unlabelled, Cubes(space.parameters, space.settings), longest_form(unlabelled)
-    ).keys()
+    cubes = Cubes(space.parameters, space.settings)
+    accepted = generated_forms(unlabelled, cubes, longest_form(unlabelled)).keys()
     return {
         "rules": len(grammar.rules),
         "too_many": len(accepted - set(space.forms)),
@@ -52,7 +51,9 @@ def parses() -> dict[str, object]:
     unused = 0
     for form in space.forms:
         used = [values for values, _ in parser.diagram.combinations(parser.parse_counts(form))]
-        unused += any(not any(rivals & values for values in used) for rivals in parser.coding.rivals)
+        parameters_used = [any(rivals & values for values in used) for rivals in parser.coding.rivals]
+        if not all(parameters_used):
+            unused += 1
     sizes = [
         sum(not rule.label or rule.label in space.grammar(g).items() for rule in parser.grammar.rules)
         for g in range(len(space))
@@ -69,6 +70,6 @@ def parses() -> dict[str, object]:
 
 
 def forced(space: str, form: str) -> dict[str, object]:
-    """What one form shows."""
+    """How many parses a form has, and the values that all of them force."""
     found = parse(space, form, trees=0)
     return {"parses": found.parses, "forced": [f"{p}={value}" for p, value in found.forced.items()]}

@@ -1,7 +1,5 @@
 """Figures about the built-in CoLAG domain."""
 
-from typing import Any
-
 import numpy as np
 
 from learnability.spaces import Space, load_space
@@ -11,11 +9,11 @@ from learnability.verify import prove
 
 
 def ids(space: Space, grammars: Mask) -> list[int]:
-    """The lab's numbers for some grammars."""
+    """The CoLAG lab's numbers for some grammars, which are their values read as binary digits."""
     return [int("".join(space.grammar(g).values()), 2) for g in np.flatnonzero(grammars)]
 
 
-def sizes() -> dict[str, Any]:
+def sizes() -> dict[str, int]:
     """How large the domain is, and its four named languages."""
     space = load_space("colag")
     pairs = sum(len(space.form_numbers(g)) for g in range(len(space)))

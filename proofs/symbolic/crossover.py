@@ -17,18 +17,19 @@ LEARNERS = ("tla", "random-walk")
 MARGIN = 1e-6  # far above the error bound of a Markov figure
 
 
-def _zeros(n: int) -> dict[str, str]:
+def _all_zero(n: int) -> dict[str, str]:
+    """The grammar whose n parameters are all 0."""
     return {f"p{i}": "0" for i in range(1, n + 1)}
 
 
 def listed(family: str, n: int, learner: str) -> tuple[float, float]:
     """Success and inputs by `markov`, as means over the targets."""
-    target = None if family == "word-order" else _zeros(n)
+    target = None if family == "word-order" else _all_zero(n)
     figures = markov(load_space(f"{family}:n={n}"), learner, target=target, jobs=1).targets
     return fmean(f.success or 0 for f in figures), fmean(f.inputs or 0 for f in figures)
 
 
-def _steps(family: str, n: int, d: int, learner: str) -> tuple[Fraction, Fraction]:
+def _step_chances(family: str, n: int, d: int, learner: str) -> tuple[Fraction, Fraction]:
     """At distance `d`, the chances that one input brings the learner closer, and that it takes it further."""
     if family == "clark":  # a trigger shows one wrong parameter, and hides the others
         error, closer, further = 1 - Fraction(1, 2**d), Fraction(1, 2**d), Fraction(0)
@@ -43,17 +44,18 @@ def _steps(family: str, n: int, d: int, learner: str) -> tuple[Fraction, Fractio
 
 
 def by_distance(family: str, n: int, learner: str) -> Fraction:
-    """The expected inputs, from the time that it takes to get from each distance to the next below."""
-    descent = total = Fraction(0)
+    """The exact mean inputs, from the birth–death chain on the learner's distance from the target."""
+    descent = Fraction(0)  # the expected inputs to get from distance d to d − 1
+    total = Fraction(0)
     for d in range(n, 0, -1):
-        closer, further = _steps(family, n, d, learner)
+        closer, further = _step_chances(family, n, d, learner)
         descent = (1 + further * descent) / closer
         total += descent * sum(comb(n, start) for start in range(d, n + 1))
     return total / (1 << n)
 
 
 def crossover(family: str, listing: list[int], up_to: int) -> dict[str, object]:
-    """Where the TLA is faster, by the chain on distances. It must agree with `markov` at listed sizes."""
+    """The sizes at which the TLA is the faster, and whether the chain on distances agrees with `markov`."""
     sizes = range(min(listing), up_to + 1)
     inputs = {n: [by_distance(family, n, learner) for learner in LEARNERS] for n in sizes}
     faster = [n for n in sizes if inputs[n][0] < inputs[n][1]]
@@ -74,7 +76,7 @@ def crossover(family: str, listing: list[int], up_to: int) -> dict[str, object]:
 
 
 def word_order(up_to: int) -> dict[str, object]:
-    """The TLA can fail here, so its inputs come with its success. Each list runs from n = 1."""
+    """Compare the learners on `word-order`, where the TLA can fail. Each list runs from n = 1."""
     tla, walk = ([listed("word-order", n, learner) for n in range(1, up_to + 1)] for learner in LEARNERS)
     slower = [n for n, (a, b) in enumerate(zip(tla, walk, strict=True), 1) if a[1] > b[1] * (1 - MARGIN)]
     return {
@@ -85,15 +87,14 @@ def word_order(up_to: int) -> dict[str, object]:
 
 
 def raced(family: str, n: int, inputs: int, runs: int) -> dict[str, object]:
-    """Both learners, simulated without listing the space, with 99.9% intervals."""
+    """Compare the learners by simulation, without listing the space, using 99.9% intervals."""
     target = {"v2": "no"} | {f"head{i}": ("first", "final")[i % 2] for i in range(1, n + 1)}
-    chosen = target if family == "word-order" else _zeros(n)
-    tla, walk = (
-        simulate(f"{family}:n={n}", each, target=chosen, runs=runs, inputs=inputs, confidence=0.999).targets[
-            0
-        ]
-        for each in LEARNERS
-    )
+    chosen = target if family == "word-order" else _all_zero(n)
+    space = f"{family}:n={n}"
+    results = [
+        simulate(space, each, target=chosen, runs=runs, inputs=inputs, confidence=0.999) for each in LEARNERS
+    ]
+    tla, walk = (result.targets[0] for result in results)
     found: dict[str, object] = {"tla_succeeds_more_often": tla.success_interval[0] > walk.success_interval[1]}
     if family != "word-order" and tla.inputs_interval:
         low, high = tla.inputs_interval

@@ -29,7 +29,7 @@ class Modules:
         self._alike: dict[tuple[bool, str, str], Truth] = {}
 
     def alike(self, module: bool, g: Grammar, h: Grammar) -> Truth:
-        """They are the same within one module."""
+        """Two grammars agree on every parameter of one module."""
         key = (module, g.name, h.name)
         if key not in self._alike:
             same = self.s.every_parameter(lambda p: self.first(p).iff(module).implies(self.s.agree(g, h, p)))
@@ -50,7 +50,7 @@ class Modules:
         )
 
     def independent(self) -> Truth:
-        """Each form comes from one module."""
+        """Every form is local to one of the two modules."""
         return self.s.every_form(lambda f: self.local(True, f) | self.local(False, f))
 
     def free(self) -> Truth:
@@ -59,34 +59,42 @@ class Modules:
         return s.every(lambda g: s.every(lambda h: s.some(lambda k: self.spliced(k, g, h))))
 
 
-def _any(s: FirstOrder, grammars: int) -> tuple[Modules, list[Grammar]]:
-    return Modules(s, s.theory.relation("first", Parameter)), [
-        s.theory.constant(Grammar) for _ in range(grammars)
-    ]
+def _arbitrary(s: FirstOrder, grammars: int) -> tuple[Modules, list[Grammar]]:
+    """An arbitrary split of the parameters into two modules, and so many arbitrary grammars."""
+    modules = Modules(s, s.theory.relation("first", Parameter))
+    return modules, [s.theory.constant(Grammar) for _ in range(grammars)]
 
 
 def moves_ignore_the_other_module(s: FirstOrder) -> Truth:
-    """So a path in the product is two paths, one in each module, shuffled together."""
-    m, (t, g, h, g2, h2) = _any(s, 5)
+    """A move within one module is possible whatever the other module's values are.
+
+    So a path in the product is two paths, one in each module, shuffled together.
+    """
+    m, (t, g, h, g2, h2) = _arbitrary(s, 5)
     shifted = m.alike(False, g, h) & m.alike(True, g, g2) & m.spliced(h2, h, g2)
     given: Truth = m.independent() & shifted & s.moves(t, g, h)
     return given.implies(s.moves(t, g2, h2))
 
 
 def moves_stay_in_one_module(s: FirstOrder) -> Truth:
-    m, (g, h) = _any(s, 2)
+    """Neighbours differ within one module only."""
+    m, (g, h) = _arbitrary(s, 2)
     return s.neighbours(g, h).implies(m.alike(True, g, h) | m.alike(False, g, h))
 
 
 def goals_are_pairs_of_goals(s: FirstOrder) -> Truth:
-    m, (t, g, one, other) = _any(s, 4)
+    """A grammar is a goal exactly if each of its halves, completed by the target's other half, is one."""
+    m, (t, g, one, other) = _arbitrary(s, 4)
     halves = m.spliced(one, g, t) & m.spliced(other, t, g)
     return (m.independent() & halves).implies(s.goal(t, g).iff(s.goal(t, one) & s.goal(t, other)))
 
 
 def parsers_ignore_the_other_module(s: FirstOrder) -> Truth:
-    """So the OLFO drops a value in the product exactly when it would in the value's own module."""
-    m, (t, g, k) = _any(s, 3)
+    """A grammar that generates a form of the target still does with the target's second module.
+
+    So the OLFO drops a value in the product exactly when it would in the value's own module.
+    """
+    m, (t, g, k) = _arbitrary(s, 3)
     f = s.theory.constant(Form)
     given = m.independent() & m.spliced(k, g, t) & s.generates(t, f) & s.generates(g, f)
     return given.implies(s.generates(k, f))
@@ -96,7 +104,11 @@ def parsers_ignore_the_other_module(s: FirstOrder) -> Truth:
     steps=[moves_ignore_the_other_module, moves_stay_in_one_module, goals_are_pairs_of_goals], all_sizes=False
 )
 def tla_learns_module_by_module(s: Model, t: Grammar, p: Parameter) -> Statement:
-    """Up to three parameters, one of two modules has a single parameter. The steps are for any split."""
+    """The TLA learns a target of two free, independent modules exactly if it learns each on its own.
+
+    One module here is the single parameter `p`, which covers every split of up to three parameters. The
+    steps are for any split.
+    """
     m = Modules(s, lambda q: q == p)
 
     def learns(module: bool) -> Truth:
@@ -117,16 +129,20 @@ def tla_learns_module_by_module(s: Model, t: Grammar, p: Parameter) -> Statement
     steps=[parsers_ignore_the_other_module, goals_are_pairs_of_goals],
 )
 def products_follow_their_modules(s: Model, other: Space) -> bool:
-    """On `product` itself and the real learners, with and without supersets as goals."""
+    """The TLA and the OLFO learn a target of a product exactly if they learn both of its factors.
+
+    This tests `product` itself and the real learners, with and without supersets as goals.
+    """
 
     def learned(space: Space, learner: str, supersets: bool) -> list[bool | None]:
         return [t.learnable for t in prove(space, learner, accept_supersets=supersets, jobs=1).targets]
 
     whole = product(a=s.space, b=other).tabulate()
-    return all(
-        learned(whole, *how) == [a and b for a, b in pairs(learned(s.space, *how), learned(other, *how))]
-        for how in pairs(["tla", "olfo"], [False, True])
-    )
+    for learner, supersets in pairs(["tla", "olfo"], [False, True]):
+        factors = pairs(learned(s.space, learner, supersets), learned(other, learner, supersets))
+        if learned(whole, learner, supersets) != [a and b for a, b in factors]:
+            return False
+    return True
 
 
 def _stress(grammar: Settings) -> list[str]:

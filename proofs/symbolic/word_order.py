@@ -4,7 +4,7 @@ from learnability.learners.designs import Branch, Design, Step
 
 
 def design(n: int, broken: int | None = None) -> Design:
-    """Settle verb-second first, and then each head.
+    """A design for n heads, which settles verb-second first and then each head.
 
     Under verb-second, a head before the object shows its direction only if a higher head has moved in its
     place. The cue for the head `broken` forgets that.
@@ -21,7 +21,8 @@ def design(n: int, broken: int | None = None) -> Design:
     second = Step("verb-second", [sets("v2", "yes", opening="Adv-finite"), sets("v2", "no", opening="Adv-S")])
     in_place = [head(k, "no") for k in range(1, n + 1)]
     moving = [head(k, "yes", **({} if k == broken else {"H1": ["before"]})) for k in range(2, n + 1)]
-    return Design([second, *in_place, *moving], name=f"verb-second first{', one cue broken' * bool(broken)}")
+    name = "verb-second first, one cue broken" if broken else "verb-second first"
+    return Design([second, *in_place, *moving], name=name)
 
 
 FORTY, FORTY_BROKEN = design(40), design(40, broken=23)
