@@ -33,7 +33,8 @@ class BatchResult:
     def deliver(self) -> list[Any]:
         """Give the answers, or log and raise, as if the batch had just run in this thread."""
         for record in self.notices:
-            logger.handle(record)
+            if logger.isEnabledFor(record.levelno):
+                logger.handle(record)
         with guarding() as inputs:
             inputs |= self.inputs
         if isinstance(self.error, Signal):
@@ -70,11 +71,14 @@ def run_for_another_process(job: Job, batch: range) -> BatchResult:
     handler, thread = QueueHandler(records), get_ident()
     handler.addFilter(lambda record: record.thread == thread)
     logger.addHandler(handler)
+    level = logger.level
+    logger.setLevel(logging.INFO)  # the caller's own level decides what is shown
     try:
         with guarding() as inputs:
             result = run(job, batch)
     finally:
         logger.removeHandler(handler)
+        logger.setLevel(level)
     result.inputs, result.notices = inputs, [records.get() for _ in range(records.qsize())]
     if result.error is not None and not isinstance(result.error, LearnabilityError):
         result.error.add_note("In a worker:\n" + "".join(traceback.format_tb(result.error.__traceback__)))
