@@ -1,6 +1,27 @@
-"""Who learns: each algorithm, as short as its definition."""
+"""Who learns: each algorithm, as short as its definition.
 
-from learnability.learners.catalog import LEARNERS, load_learner
-from learnability.learners.runs import Learner, Step, stream
+The names here are imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = ["LEARNERS", "Learner", "Step", "load_learner", "stream"]
+
+if TYPE_CHECKING:
+    from learnability.learners.catalog import load_learner
+    from learnability.learners.options import LEARNERS
+    from learnability.learners.runs import Learner, Step, stream
+else:
+    _MODULES = {
+        "LEARNERS": "options",
+        "Learner": "runs",
+        "Step": "runs",
+        "load_learner": "catalog",
+        "stream": "runs",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

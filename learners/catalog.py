@@ -2,50 +2,27 @@
 
 import inspect
 import os
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import TypeAlias, Unpack
 
 import numpy as np
 
+from learnability.learners.options import LEARNERS, OPTIONS, LearnerOptions
 from learnability.learners.runs import Learner
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.python import load_object, needs_arguments
-from learnability.spaces.grammars import Selection
+from learnability.spaces.user_code import running
 
 LearnerLike: TypeAlias = Learner | str
 DesignLike: TypeAlias = Learner | str | os.PathLike[str]
 
-# Each is a function whose keyword arguments are the options that the learner takes.
-LEARNERS = {
-    "tla": "search:tla",
-    "random-walk": "search:random_walk",
-    "yoked": "search:yoked",
-    "super-greedy": "search:super_greedy",
-    "enumerate": "enumeration:enumeration",
-    "variational": "variational:variational",
-    "olfo": "deductive:olfo",
-    "unique-parse": "parsing:unique_parse",
-    "upfs": "parsing:upfs",
-}
-
-
-class LearnerOptions(TypedDict, total=False):
-    """The options of all learners. Each learner takes some of them, and refuses the rest."""
-
-    epsilon: float | str | None
-    propose: str | None
-    start: Selection | None
-    barrier: str | Sequence[str] | None
-    rate: float | None
-    penalty: bool | None
-    tolerance: float | None
-    parses: bool | None
-    inconsistent: bool | None
-    stalled: str | None
-    threshold: int | None
-    wait: int | None
+_COMMA = re.compile(r",(?!0\d)")  # the one in 0,01 is a decimal comma, and separates nothing
 
 
 def load_learner(
@@ -57,46 +34,137 @@ def load_learner(
     **options: Unpack[LearnerOptions],
 ) -> Learner:
     """The learner or cue design that a user named. Paths are relative to `base`."""
+    given = _given(options)
+    for name in _compared(given):
+        if isinstance(given[name], list | tuple):
+            raise InputError(f"a learner takes one {name}. Only markov compares several.")
+    return _factory(learner, design, base, encoding).build(given)
+
+
+def load_learners(
+    learners: LearnerLike | Sequence[LearnerLike] | None = None,
+    design: DesignLike | None = None,
+    *,
+    base: Path = Path(),
+    encoding: str | None = None,
+    **options: Unpack[LearnerOptions],
+) -> list[Learner]:
+    """The learners of a comparison: each one named, with each combination of the compared options.
+
+    A learner that does not take a compared option goes without it, provided that another does take it.
+
+    >>> [learner.name for learner in load_learners("tla,olfo", epsilon=[0, 0.1])]
+    ['tla', 'tla (epsilon 0.1)', 'olfo']
+    """
+    factories = [_factory(learner, None, base, encoding) for learner in _several(learners)]
+    if design is not None or not factories:
+        factories.append(_factory(None, design, base, encoding))
+    given = _given(options)
+    compared = {name: _several(given.pop(name)) for name in _compared(given)}
+    taken = {name for factory in factories for name in factory.options}
+    found = []
+    for factory in factories:
+        names = [name for name in compared if name in factory.options or name not in taken]
+        for values in product(*(compared[name] for name in names)):
+            found.append(factory.build(given | dict(zip(names, values, strict=True))))
+    return found
+
+
+@dataclass(frozen=True)
+class _Factory:
+    """A function that makes a learner, with the name by which the user knows it."""
+
+    name: str
+    function: Callable[..., object]
+    takes_barriers: bool = True
+
+    @property
+    def options(self) -> list[str]:
+        """The options that it takes: its keyword-only arguments."""
+        parameters = inspect.signature(self.function).parameters.values()
+        return [p.name for p in parameters if p.kind is p.KEYWORD_ONLY]
+
+    def build(self, given: Mapping[str, object]) -> Learner:
+        """The learner with these options, behind any barriers."""
+        options = dict(given)
+        barrier = options.pop("barrier", None) if self.takes_barriers else None
+        for option in options:
+            if option not in self.options:
+                choices = ", ".join(self.options) or "none"
+                raise InputError(f"{self.name} does not take the option {option}. It takes: {choices}.")
+        with running(self.function):
+            learner = self.function(**options)
+            if not (isinstance(learner, Learner) and isinstance(learner.name, str) and callable(learner.run)):
+                raise InputError(
+                    f"{self.name} is not a learner. Name one of {', '.join(LEARNERS)}, "
+                    "or an object with a name and a run method."
+                )
+        if barrier is None:
+            return learner
+        return _resolve("maturation:maturational")(learner, barrier)
+
+
+def _factory(learner: object, design: DesignLike | None, base: Path, encoding: str | None) -> _Factory:
+    """What makes the learner, or else the design."""
     if (learner is None) == (design is None):
         raise InputError(
             f"give either a learner (--learner {', '.join(LEARNERS)}) or a design (--design), and not both."
         )
-    if isinstance(design, str) and design.lower() in LEARNERS and not (base / design).exists():
-        raise InputError(f"{design} is a learner, and not a design's file. Give it as --learner.")
-    plain = {k: v.tolist() if isinstance(v, np.generic | np.ndarray) else v for k, v in options.items()}
-    given = {k: v for k, v in plain.items() if v is not None and v is not False and v not in ((), [])}
     if design is not None:
-        read = resolve_name("learnability.learners.designs:load_design")
-        return _built(read, "a design", given, design, base, encoding)
-    barrier = given.pop("barrier", None)
-    found = _named(learner, base)
-    build = found if callable(found) and not needs_arguments(found) else lambda: found
-    built = _built(build, str(getattr(learner, "name", learner)), given)
-    if barrier is None:
-        return built
-    return _built(resolve_name("learnability.learners.maturation:maturational"), "", {}, built, barrier)
+        if isinstance(design, str) and design.lower() in LEARNERS and not (base / design).exists():
+            raise InputError(f"{design} is a learner, and not a design's file. Give it as --learner.")
+        read = partial(_resolve("designs:load_design"), design, base, encoding)
+        return _Factory("a design", read, takes_barriers=False)
+    found = _named(learner, base) if isinstance(learner, str) else learner
+    with running(type(learner)):
+        name = str(getattr(learner, "name", learner))
+    is_instance = isinstance(found, Learner) and not isinstance(found, type)
+    if callable(found) and not is_instance and not needs_arguments(found):
+        return _Factory(name, found)
+    return _Factory(name, lambda: found)
 
 
-def _named(learner: object, base: Path) -> Any:
-    if not isinstance(learner, str):
-        return learner
-    if ".py" in learner:
-        return load_object(learner, base)
-    if learner.lower().endswith(".toml"):
-        raise InputError(f"{learner} is a design's file, and not a learner. Give it as --design.")
-    if learner.lower() not in LEARNERS:
-        raise unknown_name("learner", learner, LEARNERS)
-    return resolve_name(f"learnability.learners.{LEARNERS[learner.lower()]}")
+def _named(name: str, base: Path) -> object:
+    """What a name on the command line stands for: a learner, or a function that makes one."""
+    if ".py" in name:
+        return load_object(name, base)
+    if name.lower().endswith(".toml"):
+        raise InputError(f"{name} is a design's file, and not a learner. Give it as --design.")
+    if name.lower() not in LEARNERS:
+        raise unknown_name("learner", name, LEARNERS)
+    return _resolve(LEARNERS[name.lower()])
 
 
-def _built(build: Callable[..., object], name: str, options: dict[str, Any], *arguments: object) -> Learner:
-    taken = [p.name for p in inspect.signature(build).parameters.values() if p.kind is p.KEYWORD_ONLY]
-    for option in options:
-        if option not in taken:
-            raise InputError(
-                f"{name} does not take the option {option}. It takes: {', '.join(taken) or 'none'}."
-            )
-    learner = build(*arguments, **options)
-    if not isinstance(learner, Learner):
-        raise InputError(f"{name} is not a learner. Name one of {', '.join(LEARNERS)}, or a learner object.")
-    return learner
+def _resolve(reference: str) -> Callable[..., Learner]:
+    """A function of this package, imported only now that it is needed."""
+    function: Callable[..., Learner] = resolve_name(f"{__package__}.{reference}")
+    return function
+
+
+def _given(options: Mapping[str, object]) -> dict[str, object]:
+    """The options that have a value, with NumPy's values as Python's."""
+    given = {}
+    for name, value in options.items():
+        if isinstance(value, np.generic | np.ndarray):
+            value = value.tolist()
+        if value is not None and value is not False and value not in ((), []):
+            given[name] = value
+    return given
+
+
+def _compared(given: Mapping[str, object]) -> list[str]:
+    """The given options of which a comparison may have several values."""
+    return [name for name, option in OPTIONS.items() if option.compared and name in given]
+
+
+def _several(given: object) -> list[object]:
+    """One value, several, or text with commas, as a list."""
+    if given is None:
+        return []
+    values: list[object] = []
+    for item in given if isinstance(given, list | tuple | np.ndarray) else [given]:
+        if isinstance(item, str) and ".py" not in item:
+            values += [part.strip() for part in _COMMA.split(item)]
+        else:
+            values.append(item)
+    return values

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from learnability.learners.observers import Observer
-from learnability.learners.runs import Family, Step
+from learnability.learners.runs import Step
 from learnability.learners.stalling import ENDINGS
-from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.cubes import ValueSet, singles
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.space import Space
@@ -34,7 +33,6 @@ class Deductive:
     stalled: str | None = None  # what it does once `patience` inputs in a row have told it nothing
     wait: int | None = None
     threshold: int = 1  # how many inputs must tell against a value before it is dropped
-    family: Family = "deductive"
     _observers: list[Observer] = field(default_factory=list, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -111,14 +109,6 @@ class Deductive:
             if (value, count) not in before.doubts
         ]
         return ", ".join(filter(None, events))
-
-    def simulate(
-        self, space: Space, target: int, goals: Mask, *, runs: int, inputs: int, rng: np.random.Generator
-    ) -> Indices:
-        """For each of many runs, the input after which it stood on goals for good, or −1."""
-        from learnability.learners.course import Course
-
-        return Course(self, space, target, goals).sample(runs, inputs, rng)
 
 
 def olfo(

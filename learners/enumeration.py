@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learnability.learners.runs import Family, Step
+from learnability.learners.runs import Step
 from learnability.spaces.bits import Indices
 from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
@@ -23,7 +23,6 @@ class Enumeration:
 
     ordering: Callable[[Space], Indices] = subsets_first
     name: str = "enumerate"
-    family: Family = "enumeration"
 
     def order(self, space: Space) -> Indices:
         """The list: the number of each grammar of the space, once."""

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learnability.learners.moves import Moves
-from learnability.learners.runs import Family, Learner, Step
+from learnability.learners.runs import Learner, Step, behaves_as
 from learnability.learners.search import SearchLearner, hear
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError
@@ -48,7 +48,6 @@ class Maturational:
     name: str
     base: SearchLearner
     barriers: tuple[Barrier, ...]
-    family: Family = "maturational"
 
     def stages(self, space: Space) -> list[Stage]:
         """The stages in order, maturity last."""
@@ -112,7 +111,10 @@ def maturational(base: Learner, barrier: str | Sequence[str]) -> Maturational:
     >>> maturational(tla(), ["spec=first@50", "v2=no"]).timetable()
     'spec=first is lifted after input 50, v2=no is lifted after input 1,050'
     """
-    given = [tidy(text) for text in ([barrier] if isinstance(barrier, str) else barrier)]
+    texts = barrier if isinstance(barrier, list | tuple) else [barrier]
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError(f"a barrier is text, such as v2=no@500, and not {barrier!r}.")
+    given = [tidy(str(text)) for text in texts]
     if not given:
         raise InputError("a maturational learner needs a barrier, such as v2=no.")
     barriers: list[Barrier] = []
@@ -123,7 +125,7 @@ def maturational(base: Learner, barrier: str | Sequence[str]) -> Maturational:
 
 def searching(learner: Learner) -> SearchLearner:
     """The learner, if it can have barriers."""
-    if not isinstance(learner, SearchLearner) or learner.yoked:
+    if not behaves_as(learner, SearchLearner) or learner.yoked:
         raise InputError(f"{learner.name} cannot have barriers. Use tla, random-walk or super-greedy.")
     return learner
 

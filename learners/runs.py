@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from inspect import getattr_static
 from itertools import chain, repeat
-from typing import Literal, Protocol, TypeAlias, runtime_checkable
+from types import FunctionType
+from typing import Protocol, TypeGuard, TypeVar, runtime_checkable
 
 import numpy as np
 
 from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
 
-Family: TypeAlias = Literal["search", "maturational", "enumeration", "variational", "deductive", "design"]
+Kind = TypeVar("Kind")
 
 
 @dataclass(frozen=True)
@@ -24,15 +26,11 @@ class Step:
 
 @runtime_checkable
 class Learner(Protocol):
-    """A learner. Its family decides how `verify` analyses it."""
+    """Anything with a name that can be run on forms, which is enough for `trace` and `simulate`."""
 
     @property
     def name(self) -> str:
         """Its name and options, for reports."""
-
-    @property
-    def family(self) -> Family:
-        """The kind of learner."""
 
     def run(
         self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None
@@ -41,6 +39,21 @@ class Learner(Protocol):
 
         Only a control such as `yoked` looks at the target.
         """
+
+
+def behaves_as(learner: object, kind: type[Kind]) -> TypeGuard[Kind]:
+    """Whether the learner is an instance of `kind` that replaces none of its methods.
+
+    What is proved of a kind of learner need not be true of a subclass with another `run`.
+    """
+    if not isinstance(learner, kind):
+        return False
+    data = {"name", *getattr(kind, "__dataclass_fields__", ())}
+    return all(
+        getattr_static(learner, name) is member
+        for name, member in vars(kind).items()
+        if isinstance(member, FunctionType | property) and name not in data and not name.startswith("__")
+    )
 
 
 def stream(space: Space, target: int, rng: np.random.Generator) -> Iterator[str]:

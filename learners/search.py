@@ -8,18 +8,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import TypeAlias
 
 import numpy as np
 
 from learnability.learners.moves import Moves, Rule, tabulate
-from learnability.learners.runs import Family, Step
+from learnability.learners.options import Probability
+from learnability.learners.runs import Step
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Selection, alternatives, show, spelled
 from learnability.spaces.space import Space
-
-Probability: TypeAlias = float | str | Fraction
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,6 @@ class SearchLearner:
     start: Selection | None = None
     propose: str = "neighbour"
     yoked: bool = False  # moves as often as the rule says, but blindly, and stops on the rule's local maxima
-    family: Family = "search"
 
     def starts(self, space: Space) -> Mask:
         """The grammars on which it may start."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learnability.learners.runs import Family, Step
+from learnability.learners.runs import Step
 from learnability.spaces.bits import Floats, Indices
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import show
@@ -38,7 +38,6 @@ class Variational:
     rate: float
     penalty: bool
     tolerance: float
-    family: Family = "variational"
 
     def run(
         self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None

@@ -7,6 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from learnability.verify.cli import main
+from learnability.verify.engines.simulation.sampler import Batch
+from learnability.verify.families.registry import analysis_of
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -22,6 +24,12 @@ def run_json(*arguments):
     result = run(*arguments, "--json")
     assert result.exit_code in (0, 1, 3), result.stderr
     return json.loads(result.stdout)
+
+
+def sampled(problem, target, runs, inputs, rng):
+    """For each of many runs by the family's own sampler, the inputs that it needed, or -1."""
+    batch = Batch(problem.space, target, problem.accept_supersets, runs, inputs, rng)
+    return analysis_of(problem.learner).sampler(problem.space).sample(batch)
 
 
 def cvc5_status(script):

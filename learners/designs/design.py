@@ -12,9 +12,7 @@ from learnability.learners import runs
 from learnability.learners.designs.checking import Checker, step_names
 from learnability.learners.designs.occurrence import Occurrence
 from learnability.learners.designs.running import follow
-from learnability.learners.designs.sampling import Runs
 from learnability.learners.designs.stages import Rule, Stage
-from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import Parameters
 from learnability.spaces.patterns import tokens_of
@@ -73,11 +71,6 @@ class Design:
         if not _all(self.steps, Step) or not all(_all(step.branches, Branch) for step in self.steps):
             raise InputError("a Design takes a list of Step objects, and each Step a list of Branch objects.")
 
-    @property
-    def family(self) -> runs.Family:
-        """See `Learner.family`."""
-        return "design"
-
     def stages(self, parameters: Parameters, tokens: Collection[str] | None = None) -> tuple[Stage, ...]:
         """The steps, checked against these parameters and, if they are given, tokens."""
         return Checker(self, parameters, None if tokens is None else set(tokens)).stages()
@@ -117,12 +110,6 @@ class Design:
             return due[int(rng.integers(len(due)))] if len(due) > 1 else due[0]
 
         return follow(space, self.on(space), iter(forms), choose)
-
-    def simulate(
-        self, space: Space, target: int, goals: Mask, *, runs: int, inputs: int, rng: np.random.Generator
-    ) -> Indices:
-        """For each of many runs, the input after which it held only goals for good, or -1."""
-        return Runs(self.occurrence(space), target, goals, runs, inputs, rng).follow(self.on(space))
 
 
 def _all(items: object, kind: type) -> bool:

@@ -12,7 +12,7 @@ from learnability.spaces import load_space
 from learnability.spaces.patterns import literal
 from learnability.verify import prove
 from learnability.verify.core.problem import pose
-from learnability.verify.families.designs.chain import figures
+from learnability.verify.families.designs.chain import statistics
 from learnability.verify.families.designs.costs import costs
 from learnability.verify.families.designs.paths import explore
 
@@ -22,7 +22,7 @@ HERE = Path(__file__).parent
 def waiting(design: str, waits: list[int]) -> dict[str, object]:
     """For each wait, the least success over Gibson and Wexler's targets."""
     space, cues = load_space("gibson-wexler"), load_design(HERE / design)
-    found = [figures(pose(space, cues.waiting(wait))) for wait in waits]
+    found = [statistics(pose(space, cues.waiting(wait))) for wait in waits]
     return {"success": [min(target.success or 0 for target in targets) for targets in found]}
 
 

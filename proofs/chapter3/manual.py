@@ -17,7 +17,7 @@ from learnability.spaces.patterns import generating, matching, readings
 from learnability.spaces.relations import proper_supersets
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import pose
-from learnability.verify.families.designs.chain import figures
+from learnability.verify.families.designs.chain import statistics
 from learnability.verify.families.designs.cue_properties import Facts
 from learnability.verify.families.designs.goals import Goals
 from learnability.verify.families.designs.paths import Paths, unfold
@@ -125,7 +125,7 @@ def lenient_competition() -> dict[str, object]:
 
 def reliability(version: str) -> dict[str, bool]:
     """Whether a manual's own waits give 99.9% on every target."""
-    targets = figures(pose(_space(), _manual(version)))
+    targets = statistics(pose(_space(), _manual(version)))
     return {"reliable": all((target.success or 0) >= 0.999 for target in targets)}
 
 

@@ -12,7 +12,7 @@ from learnability.spaces.grammars import show
 from learnability.spaces.patterns import generating, literal, matching
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import pose
-from learnability.verify.families.designs.chain import figures
+from learnability.verify.families.designs.chain import statistics
 from learnability.verify.families.designs.paths import explore
 
 HERE = Path(__file__).parent
@@ -94,7 +94,7 @@ def any_unique_form() -> dict[str, int]:
     """The targets that the forms of Table 3.9.4 learn, and those that they learn faster than (3.9.3)."""
     branches = [Branch(seen=literal(form), set=grammar) for grammar, form in _printed("table-3.9.4.csv")]
     designs = Design([Step("any unique form", branches)]), load_design(HERE / "eight-forms.toml")
-    table, eight = (figures(pose(_space(), design)) for design in designs)
+    table, eight = (statistics(pose(_space(), design)) for design in designs)
     return {
         "learned": sum(math.isclose(target.success or 0, 1) for target in table),
         "quicker": sum((a.inputs or math.inf) < (b.inputs or 0) for a, b in zip(table, eight, strict=True)),

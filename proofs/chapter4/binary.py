@@ -6,12 +6,12 @@ import numpy as np
 
 from learnability.spaces import load_space
 from learnability.verify import markov
-from learnability.verify.engines.markov.statistics import TargetFigures
+from learnability.verify.engines.markov.statistics import TargetStatistics
 
 SPACES = {"binary": "stress-binary:levels=1", "multi_valued": "stress-one-level"}
 
 
-def _by_language(name: str, learner: str, **options: Any) -> list[TargetFigures]:
+def _by_language(name: str, learner: str, **options: Any) -> list[TargetStatistics]:
     space = load_space(name)
     targets = [space.grammar(g) for g in space.language_grammar]
     found = markov(space, learner, target=targets, jobs=1, **options)

@@ -11,14 +11,17 @@ from learnability.spaces.catalog import load_space
 from learnability.spaces.grammars import show
 from learnability.verify.commands.prove import prove
 from learnability.verify.core.problem import pose
-from learnability.verify.engines.markov.statistics import Wanted
+from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.deduction.as_design import as_design
-from learnability.verify.families.deduction.chain import figures
+from learnability.verify.families.deduction.chain import statistics
+from learnability.verify.families.deduction.counterexamples import Stalls
 
 
 def stall(groups: list[int]) -> dict[str, object]:
     """Where the OLFO stalls on some groups of six-parameter."""
-    [found] = prove("six-parameter", "olfo", target=[GROUPS[number] for number in groups]).report.stalls
+    report = prove("six-parameter", "olfo", target=[GROUPS[number] for number in groups]).report
+    assert isinstance(report, Stalls)
+    [found] = report.stalls
     return {"subspace": show(found.subspace), "grammars": found.grammars, "causes": found.causes}
 
 
@@ -54,14 +57,14 @@ def votes() -> dict[str, object]:
 def arbitrary_choice(space: str) -> dict[str, object]:
     """For each target, the exact chance of success of an OLFO that picks a grammar when it stalls."""
     problem = pose(load_space(space), olfo(stalled="arbitrary"))
-    return {"success": [target.success for target in figures(problem, Wanted(exact=True))]}
+    return {"success": [target.success for target in statistics(problem, MarkovOptions(exact=True))]}
 
 
 def under_noise(thresholds: list[int]) -> dict[str, object]:
     """The chance of having learned one target after 1,000 inputs, a tenth of them noise."""
-    space, wanted = load_space("gibson-wexler"), Wanted(inputs=1000, noise=Fraction(1, 10))
+    space, wanted = load_space("gibson-wexler"), MarkovOptions(inputs=1000, noise=Fraction(1, 10))
     problems = [pose(space, olfo(threshold=k), "spec=first,comp=final,v2=no") for k in thresholds]
-    return {"learned": [figures(problem, wanted)[0].on_goal for problem in problems]}
+    return {"learned": [statistics(problem, wanted)[0].on_goal for problem in problems]}
 
 
 def written_as_design(space: str) -> dict[str, object]:

@@ -12,7 +12,7 @@ from learnability.spaces.catalog import built_in
 LONGEST = 10**5
 
 
-def plain(space, target):
+def to_jsonable(space, target):
     """The space as Python sets and lists, made before the clock starts."""
     languages = [set(space.language(g)) for g in range(len(space))]
     pairs = space.neighbours
@@ -69,7 +69,7 @@ def variational(forms, languages, _, goals, settings, sizes, *, rate):
 def compare(name, target, learner, loop, runs, **options):
     """Only jobs with no local maxima are timed, so that neither side skips an input."""
     space = load_space(name)
-    data, heard = plain(space, space.index(target)), []
+    data, heard = to_jsonable(space, space.index(target)), []
     began = time.process_time()
     while time.process_time() - began < 1:
         heard.append(loop(*data, **options))

@@ -10,7 +10,8 @@ from typing import Any
 from learnability.spaces.errors import InputError
 from learnability.verify.claims.claim import Context
 from learnability.verify.claims.files import LocatedClaim
-from learnability.verify.core.results import HIDDEN, Result, Verdict, count, plain
+from learnability.verify.core.results import HIDDEN, Result, Verdict, to_jsonable
+from learnability.verify.core.text import count
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,10 @@ class Checks(Result):
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
-        return {"claims": [plain(c) | {"detail": c.detail} for c in self.claims], "skipped": self.skipped}
+        return {
+            "claims": [to_jsonable(c) | {"detail": c.detail} for c in self.claims],
+            "skipped": self.skipped,
+        }
 
     def __str__(self) -> str:
         lines = []

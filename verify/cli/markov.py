@@ -13,10 +13,7 @@ if TYPE_CHECKING:
 
 @click.command("markov")
 @options.space_options
-@options.learner_options
-@click.option(
-    "--epsilon", metavar="E", multiple=True, help="The chance of keeping a change that does not parse."
-)
+@options.learner_options(comparing=True)
 @options.target_options
 @options.weights_options
 @click.option("--exact", is_flag=True, help="Give fractions.")
@@ -50,11 +47,6 @@ if TYPE_CHECKING:
 def command(**given: Any) -> "Result":
     """Success and inputs for every target, with error bounds.
 
-    Repeat --learner or --epsilon to compare learners in one table.
+    Repeat --learner, --epsilon or --propose to compare learners in one table.
     """
     return verify.markov(**given)
-
-
-for parameter in command.params:
-    if parameter.name == "learner":
-        parameter.callback = None  # it may be repeated here

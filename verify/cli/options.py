@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
+from learnability.learners.options import LEARNERS, OPTIONS
+
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
@@ -37,39 +39,35 @@ parameters_option = once(
     help="The columns of a table that are its parameters.",
 )
 space_options = together(click.argument("space"), encoding_option, format_option, parameters_option)
-learner_options = together(
-    once(
-        "--learner",
-        metavar="NAME",
-        help="tla, random-walk, yoked, super-greedy, enumerate, variational, olfo, unique-parse, upfs "
-        "or module.py:name.",
-    ),
-    once("--design", metavar="FILE", help="A cue design, in place of --learner."),
-    click.option(
-        "--propose", type=click.Choice(["neighbour", "parameter"]), help="How the TLA picks a change."
-    ),
-    click.option(
-        "--start", metavar="VALUES", multiple=True, help="Start only from grammars with these values."
-    ),
-    click.option(
-        "--barrier", metavar="VALUES", multiple=True, help="Hold these values until the learner matures."
-    ),
-    click.option("--rate", type=float, help="variational: the learning rate."),
-    click.option("--penalty", is_flag=True, help="variational: also punish a grammar that fails."),
-    click.option(
-        "--tolerance", type=float, help="variational: how near a goal's values the weights must be."
-    ),
-    click.option("--parses", is_flag=True, help="olfo: work from the supergrammar's parses."),
-    click.option("--inconsistent", is_flag=True, help="Allow parses that use two values of one parameter."),
-    click.option(
-        "--stalled",
-        type=click.Choice(["arbitrary", "gibson", "walk"]),
-        help="What a stalled deductive learner does.",
-    ),
-    click.option("--threshold", type=int, help="Deductive learners: the evidence needed to drop a value."),
-    click.option("--wait", type=int, help="Designs and --stalled: the inputs to wait for news."),
-)
-epsilon_option = once("--epsilon", metavar="E", help="The chance of keeping a change that does not parse.")
+
+
+def learner_option(name: str, comparing: bool = False) -> Decorator:
+    """The command line's form of one of `LearnerOptions`. A command that is `comparing` may repeat more."""
+    option = OPTIONS[name]
+    if option.kind is bool:
+        return click.option(f"--{name}", is_flag=True, help=option.help)
+    kind = option.kind if option.kind in (int, float) else str
+    declare = (
+        partial(click.option, multiple=True) if option.repeatable or (comparing and option.compared) else once
+    )
+    return declare(
+        f"--{name}",
+        type=click.Choice(option.choices) if option.choices else kind,
+        metavar=option.metavar,
+        help=option.help,
+    )
+
+
+def learner_options(comparing: bool = False) -> Decorator:
+    """The learner or design, with every option of a learner."""
+    declare = partial(click.option, multiple=True) if comparing else once
+    return together(
+        declare("--learner", metavar="NAME", help=f"{', '.join(LEARNERS)} or module.py:name."),
+        once("--design", metavar="FILE", help="A cue design, in place of --learner."),
+        *(learner_option(name, comparing) for name in OPTIONS),
+    )
+
+
 target_options = together(
     click.option(
         "--target", metavar="VALUES", multiple=True, help="Keep the targets with these values. Repeatable."

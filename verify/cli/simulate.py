@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 
 @click.command("simulate", context_settings={"show_default": True})
 @options.space_options
-@options.learner_options
-@options.epsilon_option
+@options.learner_options()
 @options.target_options
 @click.option("--runs", default=1000, help="The learners for each target.")
 @click.option("--inputs", default=10_000, help="The most inputs that a learner hears.")

@@ -65,9 +65,7 @@ def cues(space: str, **given: Any) -> "Result":
 @command.command()
 @options.space_options
 @click.option("--learner", metavar="NAME", default="tla", show_default=True, help="A search learner.")
-@click.option("--propose", type=click.Choice(["neighbour", "parameter"]), help="How the TLA picks a change.")
-@click.option("--start", metavar="VALUES", multiple=True, help="Start only from grammars with these values.")
-@options.epsilon_option
+@options.together(*map(options.learner_option, ["epsilon", "propose", "start"]))
 @click.option("--stages", type=int, default=2, show_default=True, help="The most stages before maturity.")
 @options.target_options
 @options.evidence_option

@@ -13,8 +13,7 @@ if TYPE_CHECKING:
 
 @click.command("trace")
 @options.space_options
-@options.learner_options
-@options.epsilon_option
+@options.learner_options()
 @options.target_options
 @click.option(
     "--form", "forms", multiple=True, help="Give these inputs, in order, and not random ones. Repeatable."

@@ -15,7 +15,8 @@ from learnability.spaces.catalog import BUILT_IN, SpaceLike, built_in, defaults,
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import Grammar, show
 from learnability.spaces.space import Space
-from learnability.verify.core.results import HIDDEN, Result, count, table
+from learnability.verify.core.results import HIDDEN, Result
+from learnability.verify.core.text import count, table
 
 MAX_SHOWN = 8  # items of each list, without --all
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from learnability.spaces.catalog import SpaceLike, open_space
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.table_writer import listed_for_table, write_table
-from learnability.verify.core.results import Result, count
+from learnability.verify.core.results import Result
+from learnability.verify.core.text import count
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.python import load_object
 from learnability.spaces.user_code import running
-from learnability.verify.core.results import count
+from learnability.verify.core.text import count
 from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 from learnability.verify.strategies.cases import edit_named
 from learnability.verify.theorems.finding.formulas import KEYWORDS, NAME, parse

@@ -10,7 +10,7 @@ from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.spelling import Spelling
 from learnability.spaces.grammars import spelled
 from learnability.spaces.space import Space
-from learnability.verify.core.results import count
+from learnability.verify.core.text import count
 from learnability.verify.fitting.coverage import fit_language
 from learnability.verify.fitting.results import Fit, LanguageFit
 from learnability.verify.parallel.executor import Executor

@@ -1,40 +1,31 @@
 """How likely is learning, and how many inputs does it take?"""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib import import_module
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal, Unpack
 
 import numpy as np
 
-from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
+from learnability.learners.catalog import DesignLike, LearnerLike, load_learners
+from learnability.learners.options import LearnerOptions, Probability
 from learnability.learners.runs import Learner
-from learnability.learners.search import Probability, probability
+from learnability.learners.search import probability
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.weights import reweighted
 from learnability.spaces.grammars import Selection
-from learnability.verify.core.problem import Problem, analysis
+from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.export import writer
 from learnability.verify.engines.markov.results import Markov, Summary
-from learnability.verify.engines.markov.statistics import Wanted
+from learnability.verify.engines.markov.statistics import MarkovOptions
+from learnability.verify.families.registry import analysis_of
 from learnability.verify.parallel.executor import Executor
 
-TIMINGS = {
-    "search": "families.search.chain",
-    "enumeration": "families.enumeration.chain",
-    "maturational": "families.maturation.chain",
-    "deductive": "families.deduction.chain",
-    "design": "families.designs.chain",
-}
-WAITING = {"design", "maturational"}
 DEFAULT_INPUTS = 1000
-_COMMA = re.compile(r",(?!0\d)")  # the one in 0,01 is a decimal comma, and parts nothing
 
 
 @guarding()
@@ -43,7 +34,6 @@ def markov(
     learner: LearnerLike | Sequence[LearnerLike] | None = None,
     *,
     design: DesignLike | None = None,
-    epsilon: Probability | Sequence[Probability] | None = None,
     target: Selection | None = None,
     accept_supersets: bool = False,
     weights: str | PathLike[str] | dict[str, float] | None = None,
@@ -66,12 +56,12 @@ def markov(
     format: str | None = None,
     parameters: str | Sequence[str] | None = None,
     base: Path = Path(),
-    **options: Any,
+    **options: Unpack[LearnerOptions],
 ) -> Markov:
     """Success and inputs for every target, each with a bound on its relative error.
 
-    Several learners, or several values of `epsilon`, give a comparison. `options` are the learner's, as in
-    `prove`. Input paths are relative to `base`.
+    Several learners, or several values of `epsilon` or `propose`, give a comparison. `options` are the
+    learner's, as in `prove`. Input paths are relative to `base`.
 
     >>> start = "spec=final,comp=first,v2=no"
     >>> found = markov("gibson-wexler", "tla", target="spec=first,comp=final,v2=no", start=start, exact=True)
@@ -83,10 +73,13 @@ def markov(
     share = None if noise is None else probability(noise, "noise")
     path = None if export is None else Path(export)
     wanted = _checked(
-        Wanted(exact, per_start, sd, conditional, quantile, inputs, curve, share, maxima, bias, path)
+        MarkovOptions(exact, per_start, sd, conditional, quantile, inputs, curve, share, maxima, bias, path)
     )
-    runners = _learners(_several(learner), design, _several(epsilon), base=base, encoding=encoding, **options)
-    if confidence is not None and not (0 < confidence < 1 and {r.family for r in runners} & WAITING):
+    runners = load_learners(learner, design, base=base, encoding=encoding, **options)
+    analyses = [analysis_of(runner) for runner in runners]
+    for analysis in analyses:
+        wanted.refuse(analysis.called or analysis.learner.name, but=analysis.measures())
+    if confidence is not None and not (0 < confidence < 1 and any(each.has_waits for each in analyses)):
         raise InputError(
             "--confidence is the success between 0 and 1 that a design's or barrier's waits must give."
         )
@@ -106,26 +99,22 @@ def markov(
     return replace(results[0], verdict=verdict, comparison=results)
 
 
-def _analyse(problem: Problem[Any], wanted: Wanted, confidence: float | None) -> Markov:
-    timing = import_module(f"learnability.verify.{TIMINGS[problem.learner.family]}")
-    targets = timing.figures(problem, wanted)
-    scope = timing.scope(problem) if hasattr(timing, "scope") else []
+def _analyse(problem: Problem[Learner], wanted: MarkovOptions, confidence: float | None) -> Markov:
+    """The result for one learner."""
+    analysis = analysis_of(problem.learner)
+    targets, scope = analysis.statistics(problem, wanted), analysis.chain_scope(problem)
     if wanted.noise:
         scope.append(
             f"for the chance of being on a goal only, {float(wanted.noise):g} of the inputs are noise"
         )
-    waiting = (
-        timing.waiting(problem, *[confidence] * (confidence is not None))
-        if hasattr(timing, "waiting")
-        else None
-    )
+    waiting = analysis.waiting(problem, confidence)
     unknown = any(target.error_bound is None or target.unknown for target in targets)
     names = problem.space.name, problem.learner.name, problem.scope(*scope)
     verdict: Literal["unknown", "certified"] = "unknown" if unknown else "certified"
     return Markov(verdict, *names, Summary.of(targets), targets, wanted, waiting, problem=problem)
 
 
-def _checked(wanted: Wanted) -> Wanted:
+def _checked(wanted: MarkovOptions) -> MarkovOptions:
     if wanted.quantile is not None and not 0 < wanted.quantile <= 1 - 1e-9:
         raise InputError(f"the quantile is a share between 0 and 1, such as 0.99, and not {wanted.quantile}.")
     if wanted.inputs is not None and not (
@@ -138,31 +127,3 @@ def _checked(wanted: Wanted) -> Wanted:
             raise InputError("the chain that is exported has no noise. Leave out --noise or --export.")
         return replace(wanted, export=wanted.export.absolute())
     return wanted
-
-
-def _several(given: Any) -> list[Any]:
-    """One value, several, or text with commas, as a list."""
-    items = list(given) if isinstance(given, list | tuple | np.ndarray) else [] if given is None else [given]
-    split = [_COMMA.split(item) if isinstance(item, str) and ".py" not in item else [item] for item in items]
-    return [part.strip() if isinstance(part, str) else part for parts in split for part in parts]
-
-
-def _learners(
-    named: list[Any], design: DesignLike | None, epsilons: list[Any], **options: Any
-) -> list[Learner]:
-    """Each learner with each epsilon. One that takes no epsilon appears once, if another does take it."""
-    sources = [(name, None) for name in named] + [(None, design)] * (design is not None or not named)
-    found: dict[tuple[int, int], Learner] = {}
-    for column, epsilon in enumerate(epsilons or [None]):
-        refusals = []
-        for row, source in enumerate(sources):
-            try:
-                found[row, column] = load_learner(*source, epsilon=epsilon, **options)
-            except InputError as error:
-                refusals.append(error)
-                found[row, 0] = load_learner(*source, **options)
-        if len(refusals) == len(sources):
-            raise refusals[0]
-    for learner in found.values():
-        analysis(learner)
-    return [found[key] for key in sorted(found)]

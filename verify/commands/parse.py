@@ -12,7 +12,8 @@ from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Grammar, Values, read_values, show, tidy
 from learnability.spaces.supergrammars import Parse, Superparser, read_supergrammar, superparser_of
-from learnability.verify.core.results import HIDDEN, Result, count
+from learnability.verify.core.results import HIDDEN, Result
+from learnability.verify.core.text import count
 from learnability.verify.core.truncation import and_more
 
 MAX_DRAWN_STEPS = 120  # rules and words; a larger tree is shown in brackets

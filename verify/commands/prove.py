@@ -1,20 +1,20 @@
 """Does this learner learn every target?"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, Unpack
 
-from learnability.learners.catalog import DesignLike, LearnerLike, LearnerOptions, load_learner
+from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
+from learnability.learners.options import LearnerOptions
 from learnability.spaces.catalog import SpaceLike, load_space, open_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Selection
-from learnability.spaces.space import Space
-from learnability.verify.core.problem import analysis, pose
+from learnability.verify.core.problem import pose
 from learnability.verify.core.results import Proof
+from learnability.verify.families import proving
+from learnability.verify.families.registry import analysis_of
 from learnability.verify.parallel.executor import Executor
 from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 
@@ -52,25 +52,22 @@ def prove(
     runner = load_learner(learner, design, base=base, encoding=encoding, **options)
     opened = open_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     solver = Solver(budget, saved=None if evidence is None else [])
-    if as_design is not None and (runner.family != "deductive" or symbolic):
-        raise InputError(
-            "only the OLFO on a listed space can be written out as a design. Use --learner olfo."
-        )
-    if isinstance(opened, Space) and symbolic:
-        raise InputError(f"{opened.name} is a listed space, not a symbolic one. Leave out --symbolic.")
     executor = Executor(jobs, scheduler)
-    means: dict[str, Any] = {"accept_supersets": accept_supersets, "solver": solver, "executor": executor}
-    if isinstance(opened, Space) or (opened.listable and not symbolic) or as_design is not None:
-        certificate: dict[str, Any] | None = None if evidence is None else {}
-        problem = pose(load_space(opened), runner, target, certificate=certificate, **means)
-        proof: Proof = replace(analysis(runner).prove(problem), problem=problem)
-        if as_design is not None:
-            resolve_name("learnability.verify.families.deduction.as_design:write_design")(
-                problem, Path(as_design)
-            )
-    else:
-        unlisted = resolve_name("learnability.verify.engines.symbolic.verdicts:prove")
-        proof = unlisted(opened, runner, target=target, **means)
+    if as_design is not None:
+        if symbolic:
+            raise InputError("only the OLFO on a listed space can be written out as a design.")
+        opened = load_space(opened)
+        problem = pose(opened, runner, target, accept_supersets=accept_supersets, executor=executor)
+        analysis_of(runner).write_design(problem, Path(as_design))
+    proof = proving.prove(
+        opened,
+        runner,
+        target,
+        accept_supersets=accept_supersets,
+        symbolic=symbolic,
+        solver=solver,
+        executor=executor,
+    )
     if evidence is not None:
         from learnability.verify.evidence.writing import save_evidence
 

@@ -11,7 +11,8 @@ from learnability.spaces.catalog import SpaceLike, open_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import refusing_code
 from learnability.spaces.space import Space, Unlisted
-from learnability.verify.core.results import Result, count
+from learnability.verify.core.results import Result
+from learnability.verify.core.text import count
 from learnability.verify.evidence.manifest import (
     CERTIFICATE,
     MANIFEST,

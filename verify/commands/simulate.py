@@ -1,21 +1,20 @@
 """How do many seeded learners do?"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Unpack
 
-from learnability.learners.catalog import DesignLike, LearnerLike, LearnerOptions, load_learner
+import numpy as np
+
+from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
+from learnability.learners.options import LearnerOptions
 from learnability.spaces.catalog import SpaceLike, load_space, open_space
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.weights import reweighted
 from learnability.spaces.grammars import Selection
-from learnability.spaces.space import Space
-from learnability.verify.core.problem import pose
-from learnability.verify.engines.simulation import listed
 from learnability.verify.engines.simulation.results import Plan, Simulation
+from learnability.verify.families import simulating
 from learnability.verify.parallel.executor import Executor
 
 
@@ -52,15 +51,11 @@ def simulate(
     plan, executor = Plan(runs, inputs, seed, confidence), Executor(jobs, scheduler)
     runner = load_learner(learner, design, base=base, encoding=encoding, **options)
     opened = open_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
-    if not (isinstance(opened, Space) or opened.listable) and weights is None and missing_weight is None:
-        unlisted = resolve_name("learnability.verify.engines.symbolic.simulation:simulate")
-        found: Simulation = unlisted(
-            opened, runner, plan, target=target, accept_supersets=accept_supersets, executor=executor
-        )
-        return found
-    problem = pose(load_space(opened), runner, target, accept_supersets=accept_supersets, executor=executor)
-    corpus = base / weights if isinstance(weights, str | PathLike) else weights
-    weighted = reweighted(
-        problem.space, corpus, missing_weight=missing_weight, targets=problem.targets, encoding=encoding
+    if weights is not None or missing_weight is not None:
+        listed = load_space(opened)
+        corpus = base / weights if isinstance(weights, str | PathLike) else weights
+        targets = np.flatnonzero(listed.select(target))
+        opened = reweighted(listed, corpus, missing_weight=missing_weight, targets=targets, encoding=encoding)
+    return simulating.simulate(
+        opened, runner, plan, target, accept_supersets=accept_supersets, executor=executor
     )
-    return listed.simulate(replace(problem, space=weighted), plan)

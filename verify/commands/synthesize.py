@@ -5,7 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
-from learnability.learners.catalog import LearnerLike, LearnerOptions, load_learner
+from learnability.learners.catalog import LearnerLike, load_learner
+from learnability.learners.options import LearnerOptions
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import guarding, write_text
@@ -43,13 +44,10 @@ class CueOptions(_Shared, total=False):
     output: str | PathLike[str] | None
 
 
-class BarrierOptions(_Shared, total=False):
+class BarrierOptions(_Shared, LearnerOptions, total=False):
     """The options of `synthesize("barriers", ...)`."""
 
     learner: LearnerLike
-    epsilon: float | str | None
-    propose: str | None
-    start: Selection | None
     stages: int  # the most stages before maturity
     jobs: int | None
     scheduler: str | None
@@ -130,6 +128,8 @@ def _barriers(
 ) -> "Schedule":
     from learnability.verify.synthesis.barriers.schedules import synthesize_barriers
 
-    means = {"accept_supersets": accept_supersets, "solver": solver, "executor": Executor(jobs, scheduler)}
-    problem = pose(space, load_learner(learner, base=base, **options), target, **means)
+    searcher, executor = load_learner(learner, base=base, **options), Executor(jobs, scheduler)
+    problem = pose(
+        space, searcher, target, accept_supersets=accept_supersets, executor=executor, solver=solver
+    )
     return synthesize_barriers(problem, stages=stages)

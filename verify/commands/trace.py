@@ -8,14 +8,17 @@ from typing import Unpack
 
 import numpy as np
 
-from learnability.learners.catalog import DesignLike, LearnerLike, LearnerOptions, load_learner
+from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
+from learnability.learners.options import LearnerOptions
 from learnability.learners.runs import stream
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import Grammar, Selection, alternatives, show, tidy
-from learnability.verify.core.results import Result, count
+from learnability.verify.core.results import Result
+from learnability.verify.core.text import count
+from learnability.verify.families.registry import analysis_of
 
-MOST_INPUTS = 1_000_000
+MAX_INPUTS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -79,21 +82,20 @@ def trace(
     if not alternatives(target):
         example = shlex.quote(show(listed.grammar(0)))
         raise InputError(f"a run needs a target. Add, for example, --target {example}.")
-    if seed < 0 or not 0 <= inputs <= MOST_INPUTS:
-        raise InputError(f"the seed cannot be negative, and the inputs must number 0 to {MOST_INPUTS:,}.")
-    chosen, given = (
-        listed.index(target),
-        [tidy(form) for form in ([forms] if isinstance(forms, str) else forms)],
-    )
+    if seed < 0 or not 0 <= inputs <= MAX_INPUTS:
+        raise InputError(f"the seed cannot be negative, and the inputs must number 0 to {MAX_INPUTS:,}.")
+    chosen = listed.index(target)
+    given = [tidy(form) for form in ([forms] if isinstance(forms, str) else forms)]
     for form in given:
         if not listed.parsers(form)[chosen]:
             raise unknown_name("form of the target", form, listed.language(chosen))
     goals, (speaker, hearer) = listed.goals(chosen, accept_supersets), np.random.default_rng(seed).spawn(2)
     steps, heard = [], 0
-    # A design or a set of weights can still go wrong after it stands on a goal.
-    stops = not given and runner.family not in ("design", "variational")
-    for step in runner.run(
-        listed, given or islice(stream(listed, chosen, speaker), inputs), rng=hearer, target=chosen
+    analysis = analysis_of(runner)
+    stops = analysis.stays_on_goals and not given
+    stream_heard = given or islice(stream(listed, chosen, speaker), inputs)
+    for step in analysis.run(
+        listed, stream_heard, rng=hearer, target=chosen, accept_supersets=accept_supersets
     ):
         heard += step.form is not None
         on_goal = bool(len(step.holds) and goals[step.holds].all())

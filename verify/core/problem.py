@@ -1,36 +1,30 @@
 """A question about one learner on one listed space, with the means to answer it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from importlib import import_module
 from math import prod
-from types import ModuleType
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from learnability.learners.runs import Learner
 from learnability.spaces.bits import Indices, Mask
-from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Selection
 from learnability.spaces.space import Space
-from learnability.verify.core.results import Counterexample, Proof, TargetVerdict, Verdict, count
+from learnability.verify.core.text import count
 from learnability.verify.parallel.executor import Executor
 from learnability.verify.smt.queries import Solver
 
-L = TypeVar("L", bound=Learner)
-ANALYSES = {
-    "search": "families.search.explicit",
-    "maturational": "families.maturation.explicit",
-    "enumeration": "families.enumeration.explicit",
-    "deductive": "families.deduction.explicit",
-    "design": "families.designs.explicit",
-}
+L = TypeVar("L", bound=Learner, covariant=True)
+Kind = TypeVar("Kind", bound=Learner)
+Answer = TypeVar("Answer")
+
+SUPERSETS_ACCEPTED = "supersets of the target count as goals"
 
 
 @dataclass(frozen=True)
 class Problem(Generic[L]):
-    """What `prove`, `markov` and `simulate` hand to the analysis for the learner's family."""
+    """A listed space, a learner and some targets, as a command hands them to the learner's `Analysis`."""
 
     space: Space
     learner: L
@@ -45,46 +39,53 @@ class Problem(Generic[L]):
         """The grammars on which the learner may end."""
         return self.space.goals(target, self.accept_supersets)
 
+    def equivalents(self, *, weighted: bool = False) -> list[list[int]]:
+        """The targets, in groups that share a language and, if `weighted`, the weights of its forms.
+
+        A verdict is the same throughout a language, and a figure throughout a weighted group.
+        """
+        space, groups = self.space, dict[tuple[int, bytes], list[int]]()
+        for target in self.targets.tolist():
+            weights = space.form_weights(target).tobytes() if weighted and space.weights is not None else b""
+            groups.setdefault((int(space.language_of[target]), weights), []).append(target)
+        return list(groups.values())
+
+    def solve_once(
+        self, solve: Callable[[list[int]], Iterable[Answer]], *, weighted: bool = False
+    ) -> list[Answer]:
+        """An answer for each target, where `solve` answers for just the first of each of `equivalents`."""
+        groups = self.equivalents(weighted=weighted)
+        answers = zip(groups, solve([group[0] for group in groups]), strict=True)
+        by_target = {target: answer for group, answer in answers for target in group}
+        return [by_target[target] for target in self.targets.tolist()]
+
     def scope(self, *more: str) -> str:
-        """What an answer is limited to."""
-        space, combinations = self.space, prod(map(len, self.space.parameters.values()))
-        every = len(self.targets) == len(space)
-        parts = [
-            f"all {count(len(space), 'target')}"
-            if every
-            else f"{len(self.targets):,} of {len(space):,} targets"
-        ]
-        parts += [f"{len(space):,} of {combinations:,} combinations legal"] * (len(space) < combinations)
-        parts += ["supersets of the target count as goals"] * self.accept_supersets
+        """What an answer is limited to, followed by any further limits."""
+        space = self.space
+        if len(self.targets) == len(space):
+            parts = [f"all {count(len(space), 'target')}"]
+        else:
+            parts = [f"{len(self.targets):,} of {len(space):,} targets"]
+        combinations = prod(map(len, space.parameters.values()))
+        if len(space) < combinations:
+            parts.append(f"{len(space):,} of {combinations:,} combinations legal")
+        if self.accept_supersets:
+            parts.append(SUPERSETS_ACCEPTED)
         return "; ".join([*parts, *space.scope, *more])
 
-    def proof(
-        self,
-        targets: list[TargetVerdict],
-        counterexample: Counterexample | None,
-        method: str,
-        scope: Sequence[str] = (),
-        report: Any = None,
-    ) -> Proof:
-        """The verdict that follows from those on the targets."""
-        learnable = {target.learnable for target in targets}
-        verdict: Verdict = "refuted" if False in learnable else "proved" if learnable == {True} else "unknown"
-        assert len(targets) == len(self.targets) and (verdict == "refuted") == (counterexample is not None)
-        name = self.learner.name
-        return Proof(
-            verdict, self.space.name, name, self.scope(*scope), method, targets, counterexample, report
-        )
 
-
-def pose(space: Space, learner: L, target: Selection | None = None, **means: Any) -> Problem[L]:
-    """The problem of learning the selected targets. `means` are the other fields of `Problem`."""
-    return Problem(space, learner, np.flatnonzero(space.select(target)), **means)
-
-
-def analysis(learner: Learner) -> ModuleType:
-    """The module whose `prove` gives verdicts on this kind of learner."""
-    if learner.family not in ANALYSES:
-        raise InputError(
-            f"{learner.name} has no finite set of states, so it can only be simulated. Use simulate."
-        )
-    return import_module(f"learnability.verify.{ANALYSES[learner.family]}")
+def pose(
+    space: Space,
+    learner: Kind,
+    target: Selection | None = None,
+    *,
+    accept_supersets: bool = False,
+    executor: Executor | None = None,
+    solver: Solver | None = None,
+    certificate: dict[str, Any] | None = None,
+) -> Problem[Kind]:
+    """The problem of learning the selected targets. The other arguments are the fields of `Problem`."""
+    targets = np.flatnonzero(space.select(target))
+    return Problem(
+        space, learner, targets, accept_supersets, executor or Executor(), solver or Solver(), certificate
+    )

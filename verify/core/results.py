@@ -8,23 +8,23 @@ from decimal import Decimal
 from fractions import Fraction
 from math import isfinite
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from learnability.learners.runs import Learner
 from learnability.spaces.bits import Indices
 from learnability.spaces.grammars import Grammar, show
+from learnability.verify.core.problem import Problem
+from learnability.verify.core.text import count
 from learnability.verify.core.truncation import and_more
-
-if TYPE_CHECKING:
-    from learnability.verify.core.problem import Problem
 
 Verdict: TypeAlias = Literal["proved", "refuted", "unknown", "bounded", "tested"]
 EXIT_CODES = {"proved": 0, "bounded": 0, "tested": 0, "found": 0, "refuted": 1, "none": 1, "unknown": 3}
 HIDDEN = {"json": False}  # the metadata of a field that `--json` leaves out
 
 
-def plain(value: Any, keep: tuple[type, ...] = ()) -> Any:
+def to_jsonable(value: Any, keep: tuple[type, ...] = ()) -> Any:
     """A value as strict JSON data. A fraction becomes text, and a number that is not finite becomes null.
 
     Values of the types in `keep` stay as they are.
@@ -32,36 +32,33 @@ def plain(value: Any, keep: tuple[type, ...] = ()) -> Any:
     if value is None or isinstance(value, (str, int, *keep)):
         return value
     if isinstance(value, np.ndarray | np.generic):
-        return plain(value.tolist(), keep)
+        return to_jsonable(value.tolist(), keep)
     if isinstance(value, float):
         return value if isfinite(value) else None
     if is_dataclass(value):
         return {
-            f.name: plain(getattr(value, f.name), keep) for f in fields(value) if f.metadata.get("json", True)
+            f.name: to_jsonable(getattr(value, f.name), keep)
+            for f in fields(value)
+            if f.metadata.get("json", True)
         }
     if isinstance(value, Mapping):
-        return {str(key): plain(item, keep) for key, item in value.items()}
+        return {str(key): to_jsonable(item, keep) for key, item in value.items()}
     if isinstance(value, Fraction):  # `str` refuses an integer of more than 4,300 digits
         return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
     if isinstance(value, PathLike):
         return fspath(value)
-    return [plain(item, keep) for item in (sorted(value) if isinstance(value, set | frozenset) else value)]
+    return [
+        to_jsonable(item, keep) for item in (sorted(value) if isinstance(value, set | frozenset) else value)
+    ]
 
 
-def table(rows: Sequence[Sequence[object]], headers: Sequence[str] = (), style: str = "simple") -> str:
-    """Rows as aligned text. Cells are shown as they are: `01` stays `01`."""
-    from tabulate import tabulate
+class Report:
+    """The base of what one family of learners adds to a result. Subclasses define `__str__`."""
 
-    return tabulate(rows, headers, tablefmt=style, disable_numparse=True)
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    """A number with its noun.
-
-    >>> count(1, "form"), count(2016, "local maximum", "local maxima")
-    ('1 form', '2,016 local maxima')
-    """
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    @property
+    def warning(self) -> str | None:
+        """Why the verdict may not mean what it seems to, which `check` shows too."""
+        return None
 
 
 class Result:
@@ -78,7 +75,7 @@ class Result:
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints."""
-        data: dict[str, Any] = plain(self)
+        data: dict[str, Any] = to_jsonable(self)
         return data
 
 
@@ -113,7 +110,9 @@ class Counterexample:
             lines.append(
                 f"The learner ends with {count(len(self.ends), 'grammar')}{':' if self.ends else '.'}"
             )
-            lines += [f"  {show(grammar)}" for grammar in self.ends[:6]] + ["  …"] * (len(self.ends) > 6)
+            lines += [f"  {show(grammar)}" for grammar in self.ends[:6]]
+            if len(self.ends) > 6:
+                lines.append("  …")
         return "\n".join([*lines, self.reason])
 
 
@@ -140,8 +139,29 @@ class Proof(Result):
     method: str  # how the verdict was reached or, if it is unknown, what was tried
     targets: list[TargetVerdict]  # empty for an unlisted space
     counterexample: Counterexample | None = None
-    report: Any = None  # more about this kind of learner: a dataclass with `__str__`
-    problem: Problem[Any] | None = field(default=None, metadata=HIDDEN, compare=False, repr=False)
+    report: Report | None = None
+    problem: Problem[Learner] | None = field(default=None, metadata=HIDDEN, compare=False, repr=False)
+
+    @staticmethod
+    def of(
+        problem: Problem[Learner],
+        targets: list[TargetVerdict],
+        counterexample: Counterexample | None,
+        method: str,
+        scope: Sequence[str] = (),
+        report: Report | None = None,
+    ) -> Proof:
+        """The proof whose verdict follows from the verdicts on the problem's targets."""
+        learnable = {target.learnable for target in targets}
+        verdict: Verdict = "unknown"
+        if False in learnable:
+            verdict = "refuted"
+        elif learnable == {True}:
+            verdict = "proved"
+        assert len(targets) == len(problem.targets) and (verdict == "refuted") == (counterexample is not None)
+        space, learner = problem.space.name, problem.learner.name
+        limits = problem.scope(*scope)
+        return Proof(verdict, space, learner, limits, method, targets, counterexample, report, problem)
 
     @property
     def failing(self) -> list[TargetVerdict]:

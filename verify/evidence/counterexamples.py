@@ -4,19 +4,19 @@ This module checks what every counterexample must satisfy. The learner's family 
 """
 
 from dataclasses import replace
-from importlib import import_module
 
 from learnability.learners.runs import Learner
-from learnability.learners.search import SearchLearner, tla
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Selection, show
 from learnability.spaces.space import Space
 from learnability.spaces.symbolic.products import Module, Product
-from learnability.verify.core.problem import analysis, pose
+from learnability.verify.core.problem import pose
 from learnability.verify.core.results import Counterexample, Event
 from learnability.verify.engines.symbolic.question import Question
 from learnability.verify.engines.symbolic.solving import Effort, Undecided
+from learnability.verify.families.methods import listed_if_better
 from learnability.verify.families.rechecking import Rejected, features, inputs, is_legal, is_selected, require
+from learnability.verify.families.registry import analysis_of
 from learnability.verify.smt.queries import Solver
 
 
@@ -45,8 +45,8 @@ def recheck_counterexample(
         module, own_learner, part = _within_module(stated, space, learner)
         return recheck_counterexample(part, module, own_learner, None, accept_supersets, solver)
     require((stated.form or stated.step or "") in stated.reason, "its reason is about something else")
-    require(stated.step is None or learner.family == "design", "only a design has steps")
-    family = import_module(f"{analysis(learner).__package__}.rechecking")
+    analysis = analysis_of(learner)
+    require(stated.step is None or analysis.has_steps, "only a design has steps")
     try:
         if isinstance(space, Space):
             number = space.index(stated.target)
@@ -54,12 +54,12 @@ def recheck_counterexample(
                 all(space.parsers(form)[number] for form in inputs(stated)), "an input is not the target's"
             )
             problem = pose(space, learner, stated.target, accept_supersets=accept_supersets, solver=solver)
-            family.recheck_counterexample(problem, stated)
+            analysis.recheck_counterexample(problem, stated)
         else:
             heard = (space.generates(stated.target, features(form)) for form in inputs(stated))
             require(all(heard), "an input is not the target's")
             question = Question(space, Effort(solver), stated.target, accept_supersets)
-            family.recheck_symbolic_counterexample(question, learner, stated)
+            analysis.recheck_symbolic_counterexample(question, stated)
     except InputError as error:
         if error.file:  # the user's own code has failed
             raise
@@ -85,9 +85,8 @@ def _within_module(
     for other in space.modules.keys() - {name}:
         same = all(space.part(other, end) == space.part(other, unchanged) for end in stated.ends)
         require(same, f"it changes the module {other} without an input from it")
-    if isinstance(learner, SearchLearner):
-        require(is_selected(space.parameters, unchanged, learner.start), "the learner does not start there")
-        learner = tla()  # the theorem is for greedy learners, which have the TLA's moves
+    factored = analysis_of(learner).factor(space)
+    require(is_selected(space.parameters, unchanged, factored.starts), "the learner does not start there")
     part = replace(
         stated,
         target=space.part(name, stated.target),
@@ -96,5 +95,4 @@ def _within_module(
         form=forms[0].removeprefix(f"{name}: "),
         start=stated.start and space.part(name, stated.start),
     )
-    module = space.modules[name]
-    return module if isinstance(module, Space) or not module.listable else module.tabulate(), learner, part
+    return listed_if_better(space.modules[name]), factored.learners[name], part

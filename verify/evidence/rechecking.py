@@ -14,9 +14,8 @@ from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.space import Space, Unlisted
 from learnability.spaces.symbolic.products import Product
 from learnability.spaces.symbolic.space import SymbolicSpace
-from learnability.verify.core.problem import Problem, analysis, pose
-from learnability.verify.core.results import count
-from learnability.verify.engines.symbolic import verdicts
+from learnability.verify.core.problem import Problem, pose
+from learnability.verify.core.text import count
 from learnability.verify.evidence.counterexamples import recheck_counterexample
 from learnability.verify.evidence.manifest import (
     CERTIFICATE,
@@ -29,7 +28,9 @@ from learnability.verify.evidence.manifest import (
 from learnability.verify.evidence.saved_files import queries_among, solve_saved
 from learnability.verify.evidence.scopes import same_scope
 from learnability.verify.evidence.writing import Queries, query_files
+from learnability.verify.families import proving
 from learnability.verify.families.rechecking import Rejected
+from learnability.verify.families.registry import analysis_of
 from learnability.verify.smt.queries import Solver
 
 
@@ -113,12 +114,12 @@ def _decide(evidence: Evidence, space: Space | Unlisted, learner: Learner, solve
     target, accept_supersets = evidence.question.options.target, evidence.question.options.accept_supersets
     if isinstance(space, Space):
         problem = pose(space, learner, target, accept_supersets=accept_supersets, solver=solver)
-        if hasattr(analysis(learner), "recheck"):
+        if analysis_of(learner).has_certificate:
             return Decision(_certified(problem, evidence.files.get(CERTIFICATE, "{}")), [], certified=True)
-        proof = analysis(learner).prove(problem)
+        proof = analysis_of(learner).prove(problem)
     else:
-        proof = verdicts.prove(
-            space, learner, target=target, accept_supersets=accept_supersets, solver=solver
+        proof = proving.prove(
+            space, learner, target, accept_supersets=accept_supersets, symbolic=True, solver=solver
         )
     return Decision(SavedProof.of(proof), solver.saved or [])
 
@@ -126,14 +127,14 @@ def _decide(evidence: Evidence, space: Space | Unlisted, learner: Learner, solve
 def _certified(problem: Problem[Learner], certificate: str) -> SavedProof:
     """The proof that a certificate supports. Only the counterexample is searched for again."""
     try:
-        learnable = analysis(problem.learner).recheck(problem, parse_json(certificate))
+        learnable = analysis_of(problem.learner).recheck_certificate(problem, parse_json(certificate))
     except (InputError, ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         if isinstance(error, InputError) and error.function:  # the user's own code has failed
             raise
         raise Rejected(f"its certificate does not hold: {error}") from None
     shown = 0 if all(learnable) else learnable.index(False)  # `prove` shows the first target that fails
     one_target = replace(problem, targets=problem.targets[[shown]])
-    sample = SavedProof.of(analysis(problem.learner).prove(one_target))
+    sample = SavedProof.of(analysis_of(problem.learner).prove(one_target))
     targets = [
         SavedTarget(target=problem.space.grammar(t), learnable=bool(learned))
         for t, learned in zip(problem.targets, learnable, strict=True)

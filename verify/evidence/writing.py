@@ -10,10 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
-from learnability.learners.catalog import LEARNERS
+from learnability.learners.options import LEARNERS
 from learnability.spaces.catalog import BUILT_IN, modules
 from learnability.spaces.errors import InputError
-from learnability.verify.core.results import Proof, plain
+from learnability.verify.core.results import Proof, to_jsonable
 from learnability.verify.evidence.manifest import (
     CERTIFICATE,
     MANIFEST,
@@ -57,8 +57,8 @@ def save_evidence(
     """Save a verdict of `prove`. `named` holds its space, learner and design as the user gave them."""
     files = query_files(queries)
     if proof.problem and proof.problem.certificate:
-        files[CERTIFICATE] = json.dumps(plain(proof.problem.certificate), separators=(",", ":"))
-    given_options = {name: value for name, value in sorted(plain(options).items()) if is_given(value)}
+        files[CERTIFICATE] = json.dumps(to_jsonable(proof.problem.certificate), separators=(",", ":"))
+    given_options = {name: value for name, value in sorted(to_jsonable(options).items()) if is_given(value)}
     question = SavedQuestion(
         **{role: _reference(given, base, folder) for role, given in named.items()},
         options=SavedOptions.model_validate(given_options, strict=False),

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from learnability.spaces.grammars import Grammar, show
-from learnability.verify.core.results import Result, count, table
+from learnability.verify.core.results import Result
+from learnability.verify.core.text import count, table
 from learnability.verify.core.truncation import and_more, listing
 
 MAX_FORMS_SHOWN, MAX_NEAR_MISSES_SHOWN = 10, 3

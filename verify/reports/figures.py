@@ -18,6 +18,7 @@ from learnability.verify.claims.checking import Checks
 from learnability.verify.commands.markov import markov
 from learnability.verify.core.results import Proof, Result
 from learnability.verify.engines.markov.results import Markov
+from learnability.verify.families.registry import analysis_of
 from learnability.verify.reports.graphs import proof_graph, transition_graph
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ def _timings(result: Markov) -> Iterator["Figure"]:
     hardest = f"{show(result.targets[worst].target)}, the hardest target for {result.learner}"
     if not means and (curves := dict(_curves(results, worst, horizon))):
         yield drawing.curves_figure(f"Convergence on {hardest}", curves)
-    if result.problem.learner.family == "search":
+    if analysis_of(result.problem.learner).graph == "transitions":
         yield drawing.graph_figure(transition_graph(result.problem, int(result.problem.targets[worst])))
 
 

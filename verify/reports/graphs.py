@@ -11,8 +11,10 @@ import numpy as np
 from learnability.learners.runs import stream
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
-from learnability.verify.core.results import Event, Proof, count
+from learnability.verify.core.results import Event, Proof
+from learnability.verify.core.text import count
 from learnability.verify.families.designs.paths import Node, explore
+from learnability.verify.families.registry import analysis_of
 
 Role: TypeAlias = Literal["goal", "safe", "at risk", "trap", "step"]
 MOST_GRAMMARS, MOST_BOXES, MOST_LAYERS = 16, 40, 9
@@ -50,9 +52,9 @@ class Graph:
 def proof_graph(proof: Proof) -> Graph | None:
     """The picture for the counterexample's target, or else for the first target."""
     problem, failed = proof.problem, proof.counterexample
-    if problem is not None and problem.learner.family in ("search", "design"):
+    if problem is not None and (kind := analysis_of(problem.learner).graph):
         target = problem.space.index(failed.target) if failed else int(problem.targets[0])
-        return (transition_graph if problem.learner.family == "search" else cue_tree)(problem, target)
+        return (transition_graph if kind == "transitions" else cue_tree)(problem, target)
     if failed:
         end = _values(failed.ends[0]) if len(failed.ends) == 1 else "stuck, or left with a wrong grammar"
         return _run_graph(f"A run that fails on {show(failed.target)}", failed.run, Box(end, 0, "trap"))

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from learnability.spaces.files.guard import write_text
 from learnability.verify.claims.checking import Checks
-from learnability.verify.core.results import table
+from learnability.verify.core.text import table
 
 
 def save_junit(checks: Checks, path: str | PathLike[str]) -> None:

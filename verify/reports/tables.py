@@ -8,7 +8,8 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import write_text
 from learnability.spaces.files.sheets import SEPARATORS, Cell, write_rows
 from learnability.verify.claims.checking import Checks
-from learnability.verify.core.results import Proof, Result, table
+from learnability.verify.core.results import Proof, Result
+from learnability.verify.core.text import table
 from learnability.verify.engines.markov.results import Markov, cell
 
 ANSWERS = {True: "yes", False: "no", None: "unknown"}

@@ -15,7 +15,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.table_writer import write_table
 from learnability.spaces.grammars import show, spelled
 from learnability.spaces.space import Space
-from learnability.verify.core.results import table
+from learnability.verify.core.text import table
 
 # add-form, remove-form: one grammar gains or loses one form. add-fresh: grammars gain forms that none had.
 # any: the languages change in any way.

@@ -8,7 +8,8 @@ from typing import Any
 from learnability.spaces.errors import InputError, Undetermined
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import show
-from learnability.verify.core.results import Verdict, count
+from learnability.verify.core.results import Verdict
+from learnability.verify.core.text import count
 from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 from learnability.verify.strategies.cases import Case
 from learnability.verify.theorems.all_sizes import prove_statement, prove_step

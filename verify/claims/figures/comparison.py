@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import tidy
-from learnability.verify.core.results import plain
+from learnability.verify.core.results import to_jsonable
 
 Number: TypeAlias = int | float | Fraction
 FLOATING_POINT_ERROR = Fraction(1, 10**12)  # relative
@@ -91,7 +91,7 @@ class Comparer:
         if isinstance(computed, list):
             items = [self._agree(name, one, other) for one, other in zip(stated, computed, strict=False)]
             return _all([*items, len(stated) == len(computed)])
-        members = [plain(member, keep=(float, Fraction)) for member in computed]  # a set has no order
+        members = [to_jsonable(member, keep=(float, Fraction)) for member in computed]  # a set has no order
         for item in stated:
             match = next((k for k, member in enumerate(members) if self._agree(name, item, member)), None)
             if match is None:
@@ -113,7 +113,8 @@ class Comparer:
         if self.within is None and self.relative is None:
             if 0 < error <= _rounding(text, wanted, computed):
                 raise InputError(
-                    f"{name} is {plain(computed)}, which is {stated} only when it is rounded. Say how close "
+                    f"{name} is {to_jsonable(computed)}, which is {stated} only when it is rounded. "
+                    "Say how close "
                     "it must be with within or relative. For no difference at all, write within = 0."
                 )
             return error == 0
@@ -158,4 +159,4 @@ def shown(figure: object) -> str:
         return f"[{', '.join(map(shown, figure))}]"
     if isinstance(figure, dict):
         return f"{{{', '.join(f'{name} = {shown(value)}' for name, value in figure.items())}}}"
-    return f"{figure:.6g}" if isinstance(figure, float) else str(plain(figure))
+    return f"{figure:.6g}" if isinstance(figure, float) else str(to_jsonable(figure))

@@ -5,8 +5,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from learnability.verify.claims.claim import EXISTENCE_VERDICTS, Claim, Context, Named, Outcome
+from learnability.verify.claims.learner_keys import LearnerKeys
 from learnability.verify.commands.synthesize import synthesize
-from learnability.verify.core.results import count
+from learnability.verify.core.text import count
 
 
 class Simplest(Claim):
@@ -16,7 +17,7 @@ class Simplest(Claim):
     bars_values: int | None = Field(default=None, ge=0)
 
 
-class Kind(Simplest):
+class Kind(Simplest, LearnerKeys):
     """A claim that is `proved` if there is a schedule within `stages`, and `refuted` if there is none.
 
     Its other keys are the arguments of `synthesize barriers`.
@@ -29,9 +30,6 @@ class Kind(Simplest):
     learner: str = "tla"
     target: Named | None = None
     accept_supersets: bool = False
-    epsilon: float | str | None = None
-    propose: str | None = None
-    start: Named | None = None
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
@@ -41,7 +39,7 @@ class Kind(Simplest):
 
     def evaluate(self, context: Context) -> Outcome:
         """Search for the simplest schedule, and compare it with what is stated of it."""
-        arguments: dict[str, Any] = self.model_dump(exclude=set(Simplest.model_fields))
+        arguments: dict[str, Any] = self.model_dump(exclude=set(Simplest.model_fields), exclude_none=True)
         arguments |= {"budget": context.budget, "evidence": context.evidence, "encoding": context.encoding}
         found = synthesize("barriers", base=context.folder, **arguments)
         verdict, wrong = EXISTENCE_VERDICTS[found.verdict], []

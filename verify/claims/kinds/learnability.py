@@ -13,11 +13,10 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
 from learnability.verify.claims.claim import Claim, Context, Filled, Named, Outcome
+from learnability.verify.claims.learner_keys import LearnerKeys
 from learnability.verify.commands.prove import prove
 from learnability.verify.core.results import Proof, TargetVerdict
-
-# The families of learners that each list of ends is for.
-ENDS = {"local_maxima": {"search", "maturational", "enumeration"}, "remaining": {"deductive", "design"}}
+from learnability.verify.families.registry import analysis_of
 
 
 class Ends(BaseModel):
@@ -40,7 +39,7 @@ class Failure(BaseModel):
     reason: Annotated[str, Filled] | None = None  # words of the counterexample's reason
 
 
-class Kind(Claim, Failure):
+class Kind(Claim, Failure, LearnerKeys):
     """A claim whose verdict is that of `prove`. Its other keys are the arguments of `prove`."""
 
     expect: Literal["proved", "refuted"]
@@ -52,14 +51,6 @@ class Kind(Claim, Failure):
     symbolic: bool = False
     format: Literal["colag"] | None = None
     parameters: str | list[str] | None = None
-    epsilon: float | str | None = None
-    propose: str | None = None
-    start: Named | None = None
-    barrier: Annotated[str | list[str], Filled] | None = None
-    parses: bool | None = None
-    inconsistent: bool | None = None
-    stalled: str | None = None
-    threshold: int | None = None
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
@@ -76,7 +67,8 @@ class Kind(Claim, Failure):
             "encoding": context.encoding,
         }
         proof = prove(**arguments, **means, base=context.folder)
-        outcome = Outcome(proof.verdict, proof.scope, proof, result=proof, warning=_warning(proof))
+        warning = None if proof.report is None else proof.report.warning
+        outcome = Outcome(proof.verdict, proof.scope, proof, result=proof, warning=warning or "")
         if proof.verdict != "refuted":
             return outcome
         if self._rests_on_unknown_targets(proof):
@@ -114,7 +106,7 @@ class Kind(Claim, Failure):
         yield from self._target_mismatches(proof.problem.space, verdicts)
         for key, stated in [("local_maxima", self.local_maxima), ("remaining", self.remaining)]:
             if stated is not None:
-                if proof.problem.learner.family not in ENDS[key]:
+                if analysis_of(proof.problem.learner).ends != key:
                     raise InputError(f"{key} does not apply to {proof.learner}. Remove it.")
                 yield from _end_mismatches(proof.problem.space, verdicts, key, stated)
 
@@ -129,11 +121,6 @@ class Kind(Claim, Failure):
         if self.fails_for:
             some = space.select(self.fails_for)
             yield from _differences(space, "a failing target", failing & some, some)
-
-
-def _warning(proof: Proof) -> str:
-    """What `prove` warns of beside its verdict, such as a design's short waits."""
-    return getattr(proof.report, "warning", None) or ""
 
 
 def _end_mismatches(

@@ -21,7 +21,7 @@ CURVE_POINTS = 50
 
 
 @dataclass(frozen=True)
-class Wanted:
+class MarkovOptions:
     """The figures that are wanted beyond success and inputs. Each is an option of `markov`."""
 
     exact: bool = False
@@ -50,11 +50,11 @@ class Wanted:
         return sorted({self.inputs * k // CURVE_POINTS for k in range(CURVE_POINTS + 1)})
 
 
-PLAIN = Wanted()
+PLAIN = MarkovOptions()
 
 
 @dataclass(frozen=True)
-class StartFigures:
+class StartStatistics:
     """Success and inputs from one start. The target's `error_bound` covers them."""
 
     start: Grammar
@@ -85,7 +85,7 @@ class Bias:
 
 
 @dataclass(frozen=True)
-class TargetFigures:
+class TargetStatistics:
     """The figures for one target. One that is None was not asked for, or is unknown."""
 
     target: Grammar
@@ -97,7 +97,7 @@ class TargetFigures:
     quantile: int | str | None = None  # a number of inputs, or "never"
     on_goal: float | None = None
     curve: list[tuple[int, float]] | None = None  # (inputs, the chance of being on a goal)
-    starts: list[StartFigures] | None = None
+    starts: list[StartStatistics] | None = None
     maxima: list[Maximum] | None = None
     bias: list[Bias] | None = None
     bounds: dict[str, float] = field(default_factory=dict)  # relative, for `sd` and `inputs_if_success`
@@ -105,9 +105,9 @@ class TargetFigures:
     more: dict[str, Any] = field(default_factory=dict)  # figures particular to a kind of learner
 
 
-def figures_of(
-    chain: Chain | AbsorptionSolver, target: Grammar, wanted: Wanted, noisy: Chain | None = None
-) -> TargetFigures:
+def statistics_of(
+    chain: Chain | AbsorptionSolver, target: Grammar, wanted: MarkovOptions, noisy: Chain | None = None
+) -> TargetStatistics:
     """Everything that follows from a chain alone. If given, `noisy` is the chain for `on_goal`."""
     analysis = chain if isinstance(chain, AbsorptionSolver) else AbsorptionSolver(chain, wanted.exact)
     if wanted.export is not None:
@@ -122,13 +122,13 @@ def figures_of(
                 _add(extras, name, method, wanted, noisy)
                 break
     unknown = [name for name in asked if asked[name] and name not in extras]
-    return TargetFigures(
+    return TargetStatistics(
         target, solution.success, solution.inputs, solution.error_bound, **extras, unknown=unknown
     )
 
 
 def _add(
-    extras: dict[str, Any], name: str, analysis: AbsorptionSolver, wanted: Wanted, noisy: Chain | None
+    extras: dict[str, Any], name: str, analysis: AbsorptionSolver, wanted: MarkovOptions, noisy: Chain | None
 ) -> None:
     chain = analysis.chain
     if name == "on_goal":

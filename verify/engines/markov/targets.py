@@ -1,51 +1,52 @@
-"""Figures for a learner whose states are the grammars of the space."""
+"""The statistics of a problem's targets, from a chain for each."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from learnability.learners.runs import Learner
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.absorption import AbsorptionSolver
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.engines.markov.statistics import StartFigures, TargetFigures, Wanted, figures_of
+from learnability.verify.engines.markov.statistics import (
+    MarkovOptions,
+    StartStatistics,
+    TargetStatistics,
+    statistics_of,
+)
 
 Builder = Callable[[int, bool], Chain]  # from a target, and whether to use Fractions
 
 
-def alike(problem: Problem[Any]) -> list[list[int]]:
-    """The targets, with those together that give the same inputs with the same weights."""
-    space, groups = problem.space, dict[tuple[int, bytes], list[int]]()
-    for target in problem.targets.tolist():
-        weights = b"" if space.weights is None else space.form_weights(target).tobytes()
-        groups.setdefault((int(space.language_of[target]), weights), []).append(target)
-    return list(groups.values())
-
-
-def spread(problem: Problem[Any], groups: list[list[int]], found: list[TargetFigures]) -> list[TargetFigures]:
-    """The figures for each target, from those for each group."""
-    by_target = {target: figures for group, figures in zip(groups, found, strict=True) for target in group}
-    named: Iterator[dict[str, Any]] = (
-        dict(vars(by_target[t]), target=problem.space.grammar(t)) for t in problem.targets.tolist()
-    )
-    return [TargetFigures(**each) for each in named]
+def for_each_target(
+    problem: Problem[Learner], solve: Callable[[list[int]], Iterable[TargetStatistics]]
+) -> list[TargetStatistics]:
+    """The statistics of each target, where `solve` is given one target for each distribution of inputs."""
+    found = problem.solve_once(solve, weighted=True)
+    targets = map(problem.space.grammar, problem.targets.tolist())
+    # Copying the fields is several times as quick as `dataclasses.replace`, and there may be many targets.
+    rows: list[dict[str, Any]] = [
+        dict(vars(each), target=t) for each, t in zip(found, targets, strict=True)
+    ]
+    return [TargetStatistics(**each) for each in rows]
 
 
 def analysed(
-    space: Space, build: Builder, noisy: Callable[[int], Chain], wanted: Wanted, target: int
-) -> TargetFigures:
+    space: Space, build: Builder, noisy: Callable[[int], Chain], wanted: MarkovOptions, target: int
+) -> TargetStatistics:
     """One target's figures. If floats leave something unknown, it tries again with Fractions."""
     chain = build(target, wanted.exact)
     analysis, noise = AbsorptionSolver(chain, wanted.exact), noisy(target) if wanted.noise else None
-    figures = figures_of(analysis, space.grammar(target), wanted, noise)
+    figures = statistics_of(analysis, space.grammar(target), wanted, noise)
     if not wanted.exact and (figures.error_bound is None or figures.unknown):
         analysis = AbsorptionSolver(build(target, True))
-        figures = figures_of(analysis, space.grammar(target), wanted, noise)
+        figures = statistics_of(analysis, space.grammar(target), wanted, noise)
     success, inputs = analysis.solution.success_from, analysis.solution.inputs_from
     if wanted.per_start and success is not None and inputs is not None:
         starts = np.flatnonzero(chain.start)
         rows = zip(map(space.grammar, starts), success[starts].tolist(), inputs[starts].tolist(), strict=True)
-        figures = replace(figures, starts=[StartFigures(*row) for row in rows])
+        figures = replace(figures, starts=[StartStatistics(*row) for row in rows])
     return figures

@@ -16,11 +16,6 @@ class Inputs(NamedTuple):
     guide: Indices
 
 
-def first_alike(space: Space) -> Indices:
-    """For each target, the first that is known to have the same inputs."""
-    return space.language_grammar[space.language_of] if space.weights is None else np.arange(len(space))
-
-
 def class_chances(space: Space, target: int) -> tuple[Indices, Floats]:
     """The target's classes, and the chance of each."""
     classes = np.flatnonzero(space.generates(target))

@@ -9,10 +9,11 @@ import numpy as np
 from learnability.spaces.bits import Indices
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import Grammar, show
-from learnability.verify.core.results import Result, count, table
+from learnability.verify.core.results import Result
+from learnability.verify.core.text import count, table
 
 FAILED = -1  # in place of the inputs that a run needed
-MOST = {"runs": 10**8, "inputs": 10**12}
+MAX_SIZES = {"runs": 10**8, "inputs": 10**12}
 SHOWN = 40
 
 
@@ -43,9 +44,9 @@ class Plan:
             value = getattr(self, name)
             if not isinstance(value, Integral) or int(value) < least:
                 raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
-            if name in MOST and int(value) > MOST[name]:
+            if name in MAX_SIZES and int(value) > MAX_SIZES[name]:
                 raise LimitError(
-                    f"this asks for {value:,} {name}, and the limit is {MOST[name]:,}. Use fewer."
+                    f"this asks for {value:,} {name}, and the limit is {MAX_SIZES[name]:,}. Use fewer."
                 )
         if not 0 < self.confidence < 1:
             raise InputError(f"the confidence must lie between 0 and 1, like 0.95, not {self.confidence}.")

@@ -5,12 +5,11 @@ module's values can it rule out. So a greedy search learner, or the OLFO, learns
 each of its parts. `proofs/symbolic/products.toml` checks this theorem.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from learnability.learners.runs import Learner
-from learnability.learners.search import SearchLearner, tla
 from learnability.spaces.grammars import Grammar, Selection, alternatives, read_values
 from learnability.spaces.space import Space
 from learnability.spaces.symbolic.products import Module, Product
@@ -21,29 +20,33 @@ from learnability.verify.engines.symbolic.solving import Constraints, Effort, Un
 Prover: TypeAlias = Callable[[Module, Learner, Selection | None], Proof]
 
 
+class Factored(NamedTuple):
+    """A learner of a product, as one learner for each module."""
+
+    learners: Mapping[str, Learner]
+    starts: list[Grammar]  # the values on which the whole may start, as alternatives; none if it is any
+
+
 def settle(
-    space: Product, learner: Learner, target: Selection | None, prove: Prover, effort: Effort
+    space: Product, factored: Factored, target: Selection | None, prove: Prover, effort: Effort
 ) -> Finding:
-    """The learner must be the OLFO or a greedy search learner, which has the TLA's moves."""
-    start = learner.start if isinstance(learner, SearchLearner) else None
-    targets, starts = ([read_values(space.parameters, v) for v in alternatives(s)] for s in (target, start))
-    proofs = {}
-    for name, module in space.modules.items():
-        own = tla(start=_parts(space, name, starts)) if isinstance(learner, SearchLearner) else learner
-        proofs[name] = prove(module, own, _parts(space, name, targets))
+    """Prove each module in turn, and lift the first counterexample to the whole product."""
+    targets = [read_values(space.parameters, values) for values in alternatives(target)]
+    proofs = {
+        name: prove(module, factored.learners[name], [space.part(name, values) for values in targets])
+        for name, module in space.modules.items()
+    }
     method = "the product theorem, and for each module: " + "; ".join(
         f"{name} {proof.verdict} ({proof.method})" for name, proof in proofs.items()
     )
     for name, proof in proofs.items():
         if proof.counterexample:
-            return Finding(method, _lifted(space, name, proof.counterexample, targets, starts, effort))
+            return Finding(
+                method, _lifted(space, name, proof.counterexample, targets, factored.starts, effort)
+            )
     if any(proof.verdict != "proved" for proof in proofs.values()):
         raise Undecided(method)
     return Finding(method)
-
-
-def _parts(space: Product, module: str, selection: Sequence[Grammar]) -> list[Grammar]:
-    return [space.part(module, values) for values in selection]
 
 
 def _lifted(

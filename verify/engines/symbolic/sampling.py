@@ -1,8 +1,9 @@
 """What the runs on one target share: a stream of its forms, random grammars, and which grammars are goals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
+from typing import TypeAlias
 
 import numpy as np
 
@@ -20,7 +21,7 @@ UNLIMITED = 1e9  # a simulation's size is set by its runs and inputs
 
 
 class Teacher:
-    """One target. Its inputs are independent, so each run simply goes on where the last one stopped."""
+    """The source of one target's inputs. They are independent, so a run goes on where the last ended."""
 
     def __init__(
         self, space: SymbolicSpace, target: Grammar, accept_supersets: bool, rng: np.random.Generator
@@ -58,6 +59,10 @@ class Teacher:
             at = dict(zip(self.space.any_grammar.variables, grammar.tolist(), strict=True))
             self._goals[key] = bool(self.space.allows(grammar)) and self._wrong.solve(at=at) is None
         return self._goals[key]
+
+
+# Given the most inputs that a run may hear, it yields for run after run the inputs needed, or `FAILED`.
+SymbolicSampler: TypeAlias = Callable[[Teacher, int], Iterator[int]]
 
 
 def combinations(space: SymbolicSpace, settings: Grammar) -> int:

@@ -14,14 +14,20 @@ from functools import partial
 
 import numpy as np
 
-from learnability.learners.course import Course, State
 from learnability.learners.deductive import Deductive
 from learnability.spaces.errors import InputError
 from learnability.spaces.limits import within
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.engines.markov.statistics import PLAIN, TargetFigures, Wanted, figures_of
+from learnability.verify.engines.markov.statistics import (
+    PLAIN,
+    MarkovOptions,
+    TargetStatistics,
+    statistics_of,
+)
+from learnability.verify.engines.markov.targets import for_each_target
 from learnability.verify.families.deduction import lattice
+from learnability.verify.families.deduction.belief_process import Course, State
 
 NEGLIGIBLE = Decimal("1e-100")
 EXACT_WAIT = 1_000  # a fraction gains digits with each input of the wait
@@ -35,28 +41,22 @@ def scope(problem: Problem[Deductive]) -> list[str]:
     return [f"{wait}, and in floating point a chance of that below {NEGLIGIBLE:e} counts as 0"]
 
 
-def figures(problem: Problem[Deductive], wanted: Wanted = PLAIN) -> list[TargetFigures]:
+def statistics(problem: Problem[Deductive], wanted: MarkovOptions = PLAIN) -> list[TargetStatistics]:
     """The figures for each target."""
-    space, learner, targets = problem.space, problem.learner, problem.targets.tolist()
-    spread = (
-        [] if learner.stalled else ["sd", "conditional", "quantile", "inputs", "curve", "noise", "export"]
-    )
-    wanted.refuse(learner.name, but=["exact", *spread])
+    learner = problem.learner
     if wanted.exact and learner.stalled and learner.patience > EXACT_WAIT:
         raise InputError(
             f"--exact takes a wait of at most {EXACT_WAIT:,}. Lower the wait, or leave out --exact."
         )
-    learner.observer(space)  # built once, before the work is shared out
-    groups = space.by_language(targets) if space.weights is None else [[target] for target in targets]
-    found = problem.executor.map(partial(_figures, problem, wanted), [g[0] for g in groups], label="targets")
-    by_target = {target: result for group, result in zip(groups, found, strict=True) for target in group}
-    return [replace(by_target[target], target=space.grammar(target)) for target in targets]
+    learner.observer(problem.space)  # built once, before the work is shared out
+    task = partial(_figures, problem, wanted)
+    return for_each_target(problem, partial(problem.executor.map, task, label="targets"))
 
 
-def _figures(problem: Problem[Deductive], wanted: Wanted, target: int) -> TargetFigures:
+def _figures(problem: Problem[Deductive], wanted: MarkovOptions, target: int) -> TargetStatistics:
     course = Course(problem.learner, problem.space, target, problem.goals(target))
     noisy = chain_for(replace(course, noise=wanted.noise)) if wanted.noise else None
-    return figures_of(chain_for(course, wanted.exact), problem.space.grammar(target), wanted, noisy)
+    return statistics_of(chain_for(course, wanted.exact), problem.space.grammar(target), wanted, noisy)
 
 
 def chain_for(course: Course, exact: bool = False) -> Chain:

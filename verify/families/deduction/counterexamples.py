@@ -12,7 +12,8 @@ from learnability.spaces.cubes import ValueSet, as_set
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
-from learnability.verify.core.results import Counterexample, Event, count, table
+from learnability.verify.core.results import Counterexample, Event, Report
+from learnability.verify.core.text import count, table
 from learnability.verify.core.truncation import and_more
 from learnability.verify.families.deduction.fixed_point import Limit, traps
 
@@ -33,7 +34,7 @@ class Stall:
 
 
 @dataclass(frozen=True)
-class Stalls:
+class Stalls(Report):
     """The report on a deductive learner that fails: every subspace in which it stalls."""
 
     stalls: list[Stall]

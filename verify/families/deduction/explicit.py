@@ -10,7 +10,9 @@ from learnability.learners.deductive import Deductive
 from learnability.spaces.cubes import GrammarSet, as_set, singles
 from learnability.spaces.errors import Disagreement
 from learnability.verify.core.problem import Problem
-from learnability.verify.core.results import Proof, TargetVerdict, count
+from learnability.verify.core.results import Proof, TargetVerdict
+from learnability.verify.core.text import count
+from learnability.verify.families.analysis import IN_THE_LIMIT
 from learnability.verify.families.deduction import counterexamples as stalls
 from learnability.verify.families.deduction.encoding import Encoding
 from learnability.verify.families.deduction.fixed_point import Limit, limit
@@ -30,7 +32,7 @@ SEARCHES: dict[str | None, str] = {
 def prove(problem: Problem[Deductive]) -> Proof:
     """Does the learner end among goals for every target, in every order of inputs?"""
     space, learner = problem.space, problem.learner
-    observer, groups = learner.observer(space), space.by_language(problem.targets)
+    observer, groups = learner.observer(space), problem.equivalents()
     limits = problem.executor.map(partial(limit, problem), [group[0] for group in groups], label="languages")
     languages = list(zip(groups, limits, strict=True))
     confirmed = _confirm_successes(problem, [pair for pair in languages if pair[1].learned])
@@ -41,11 +43,12 @@ def prove(problem: Problem[Deductive]) -> Proof:
         remaining = np.flatnonzero(observer.cubes.mask(end.values))
         learnable = None if end.learned and not confirmed else end.learned
         verdicts |= {t: TargetVerdict(space.grammar(t), learnable, ends=remaining) for t in group}
-    return problem.proof(
+    return Proof.of(
+        problem,
         [verdicts[target] for target in problem.targets.tolist()],
         stalls.counterexample(problem, failures[0][0][0], failures[0][1]) if failures else None,
         _method(problem, limits, confirmed, stuck),
-        ["as waits grow without bound"] if learner.stalled else [],
+        [IN_THE_LIMIT] if learner.stalled else [],
         stalls.report(problem, failures) if failures else None,
     )
 

@@ -6,9 +6,9 @@ or of the remaining grammars that generate it, which is `Observer.supported` for
 
 import numpy as np
 
-from learnability.learners.course import Course
 from learnability.spaces.limits import within
 from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.families.deduction.belief_process import Course
 
 CELLS = 2**24  # the most states × grammars × kinds of form in one batch
 

@@ -16,7 +16,8 @@ from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import Grammar, show
 from learnability.spaces.symbolic.space import spell
 from learnability.spaces.symbolic.terms import TRUE, Choices, Term, Variable, all_of, any_of, implies
-from learnability.verify.core.results import Counterexample, Event, count
+from learnability.verify.core.results import Counterexample, Event
+from learnability.verify.core.text import count
 from learnability.verify.engines.symbolic.exists_forall import ForAllExists, for_all_exists, skolem_functions
 from learnability.verify.engines.symbolic.question import Finding, Question, placed, read
 from learnability.verify.engines.symbolic.solving import Constraints, Point, holds

@@ -5,33 +5,29 @@ from math import isfinite
 
 from learnability.learners.designs import Design
 from learnability.verify.core.problem import Problem
-from learnability.verify.engines.markov.statistics import TargetFigures, Wanted, figures_of
+from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics, statistics_of
 from learnability.verify.families.designs.propagation import Flow
 from learnability.verify.families.designs.subset_chain import OutOfReach
 from learnability.verify.families.designs.transitions import chain_for
-from learnability.verify.families.designs.waits import waiting
-
-__all__ = ["figures", "scope", "waiting"]
 
 
-def figures(problem: Problem[Design], wanted: Wanted | None = None) -> list[TargetFigures]:
+def statistics(problem: Problem[Design], wanted: MarkovOptions | None = None) -> list[TargetStatistics]:
     """The figures for each target, with the design's own waits."""
-    wanted, targets = wanted or Wanted(), [problem.space.grammar(t) for t in problem.targets]
-    wanted.refuse("a design", but=["exact", "sd", "conditional", "quantile", "inputs", "curve", "export"])
+    wanted, targets = wanted or MarkovOptions(), [problem.space.grammar(t) for t in problem.targets]
     try:
         flow = Flow(problem)
     except OutOfReach:
-        return [TargetFigures(target, None, None, None) for target in targets]
-    if wanted != Wanted():
+        return [TargetStatistics(target, None, None, None) for target in targets]
+    if wanted != MarkovOptions():
         rows = range(len(flow.targets))
-        found = [figures_of(chain_for(flow, row, wanted.exact), {}, wanted) for row in rows]
+        found = [statistics_of(chain_for(flow, row, wanted.exact), {}, wanted) for row in rows]
         return [replace(found[row], target=target) for target, row in zip(targets, flow.row_of, strict=True)]
     totals = flow.totals({})
     columns = totals.success.tolist(), totals.inputs.tolist(), totals.error_bound.tolist()
     return [
-        TargetFigures(target, success, inputs, bound)
+        TargetStatistics(target, success, inputs, bound)
         if isfinite(success + inputs) and bound < 1
-        else TargetFigures(target, None, None, None)
+        else TargetStatistics(target, None, None, None)
         for target, success, inputs, bound in zip(targets, *columns, strict=True)
     ]
 

@@ -13,6 +13,7 @@ from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import show
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Proof, TargetVerdict
+from learnability.verify.families.analysis import IN_THE_LIMIT
 from learnability.verify.families.designs.counterexamples import counterexample
 from learnability.verify.families.designs.encoding import Encoding
 from learnability.verify.families.designs.paths import Failure, Paths, explore, unfold
@@ -33,11 +34,12 @@ def prove(problem: Problem[Design]) -> Proof:
         for t in problem.targets.tolist()
     ]
     method = "z3 searched every target and order of inputs for a run that ends wrongly"
-    return problem.proof(
+    return Proof.of(
+        problem,
         verdicts,
         counterexample(paths, *next(iter(failures.items()))) if failures else None,
         method if settled else f"{method}, and ran out of budget; raise --budget",
-        ["as waits grow without bound"] * any(stage.conjectures for stage in paths.stages),
+        [IN_THE_LIMIT] * any(stage.conjectures for stage in paths.stages),
         DesignReport(problem, paths, failures),
     )
 

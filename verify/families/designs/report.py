@@ -6,7 +6,8 @@ from functools import cached_property
 from learnability.learners.designs import Design
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
-from learnability.verify.core.results import count, table
+from learnability.verify.core.results import Report
+from learnability.verify.core.text import count, table
 from learnability.verify.core.truncation import and_more, listing
 from learnability.verify.families.designs.costs import Costs, Property, costs, properties
 from learnability.verify.families.designs.cue_properties import CueFacts, DeadBranch, Facts, Race
@@ -21,7 +22,7 @@ LACKS = {
 }
 
 
-class DesignReport(Mapping[str, object]):
+class DesignReport(Report, Mapping[str, object]):
     """The parts of the report on a design, as attributes and as the mapping that `--json` prints.
 
     If the design has too many paths to list, the report is not `complete`, and has only the failures.

@@ -13,7 +13,7 @@ from itertools import count as counter
 from learnability.learners.designs import Design
 from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.symbolic.terms import Choices, Term, Variable, all_of, any_of, implies, when
-from learnability.verify.core.results import count
+from learnability.verify.core.text import count
 from learnability.verify.engines.symbolic.exists_forall import skolem_functions
 from learnability.verify.engines.symbolic.question import Finding, Question, read
 from learnability.verify.engines.symbolic.solving import Constraints, Point, holds

@@ -12,6 +12,7 @@ from learnability.learners.designs.checking import LONGEST_WAIT
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
+from learnability.verify.core.results import Report
 from learnability.verify.families.designs.propagation import Flow, representatives
 from learnability.verify.families.designs.subset_chain import OutOfReach
 
@@ -41,7 +42,7 @@ class WaitSummary:
 
 
 @dataclass(frozen=True)
-class Waiting:
+class Waiting(Report):
     """The design's own waits, and the shortest that give `confidence` on every target."""
 
     confidence: float

@@ -12,24 +12,22 @@ from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.engines.markov.statistics import PLAIN, TargetFigures, Wanted
-from learnability.verify.engines.markov.targets import alike, analysed, spread
+from learnability.verify.engines.markov.statistics import PLAIN, MarkovOptions, TargetStatistics
+from learnability.verify.engines.markov.targets import analysed, for_each_target
 from learnability.verify.families.search.transitions import Inputs, inputs_of, mixed
 
 
-def figures(problem: Problem[Enumeration], wanted: Wanted = PLAIN) -> list[TargetFigures]:
+def statistics(problem: Problem[Enumeration], wanted: MarkovOptions = PLAIN) -> list[TargetStatistics]:
     """The figures for each target."""
-    wanted.refuse(problem.learner.name, but=vars(wanted).keys() - {"maxima", "bias"})
-    groups = alike(problem)
     task = partial(
         _one, problem.space, problem.learner.order(problem.space), problem.accept_supersets, wanted
     )
-    return spread(
-        problem, groups, problem.executor.map(task, [group[0] for group in groups], label="targets")
-    )
+    return for_each_target(problem, partial(problem.executor.map, task, label="targets"))
 
 
-def _one(space: Space, order: Indices, accept_supersets: bool, wanted: Wanted, target: int) -> TargetFigures:
+def _one(
+    space: Space, order: Indices, accept_supersets: bool, wanted: MarkovOptions, target: int
+) -> TargetStatistics:
     head, goals = np.arange(len(space)) == order[0], space.goals(target, accept_supersets)
 
     def errors(inputs: Inputs) -> NDArray[Any]:

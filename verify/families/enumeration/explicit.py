@@ -4,6 +4,7 @@ The learner leaves every grammar that lacks a form of the target, and rests on t
 or at the end of its list. So the list is the ranking, and the place where it rests is the closed set.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,18 +19,17 @@ from learnability.verify.core.results import Counterexample, Event, Proof, Targe
 def prove(problem: Problem[Enumeration]) -> Proof:
     """Whether the learner comes to rest on a goal, for each target."""
     space, order = problem.space, problem.learner.order(problem.space)
-    verdicts: dict[int, TargetVerdict] = {}
-    for equivalents in space.by_language(problem.targets):
-        trapped = ~problem.goals(equivalents[0])[_rests(problem, order, equivalents[0])]
-        maxima = np.sort(order[trapped])
-        for t in equivalents:
-            verdicts[t] = TargetVerdict(space.grammar(t), not trapped[0], len(maxima), ends=maxima)
+    judged = problem.solve_once(partial(map, partial(_judge, problem, order)))
+    verdicts = {
+        target: TargetVerdict(space.grammar(target), learnable, len(maxima), ends=maxima)
+        for target, (learnable, maxima) in zip(problem.targets.tolist(), judged, strict=True)
+    }
     if problem.certificate is not None:
         problem.certificate["ranking"] = [space.grammar(g) for g in order]
     failed = next((t for t in problem.targets.tolist() if not verdicts[t].learnable), None)
     counterexample = None if failed is None else _counterexample(problem, order, failed)
     method = "reachability along the list, which ranks the grammars"
-    return problem.proof([verdicts[t] for t in problem.targets.tolist()], counterexample, method)
+    return Proof.of(problem, [verdicts[t] for t in problem.targets.tolist()], counterexample, method)
 
 
 def recheck(problem: Problem[Enumeration], certificate: dict[str, Any]) -> list[bool]:
@@ -38,6 +38,12 @@ def recheck(problem: Problem[Enumeration], certificate: dict[str, Any]) -> list[
     if certificate.get("ranking") != [problem.space.grammar(g) for g in order]:
         raise InputError("the ranking is not this learner's list.")
     return [bool(problem.goals(t)[_rests(problem, order, t)[0]]) for t in problem.targets]
+
+
+def _judge(problem: Problem[Enumeration], order: Indices, target: int) -> tuple[bool, Indices]:
+    """Whether the target is learned from the head of the list, and its local maxima."""
+    trapped = ~problem.goals(target)[_rests(problem, order, target)]
+    return not trapped[0], np.sort(order[trapped])
 
 
 def _rests(problem: Problem[Enumeration], order: Indices, target: int) -> Indices:

@@ -27,13 +27,11 @@ from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
 from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.linear_system import Uncertified
-from learnability.verify.engines.markov.statistics import TargetFigures, Wanted, figures_of
+from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics, statistics_of
+from learnability.verify.engines.markov.targets import for_each_target
 from learnability.verify.engines.markov.transient import TransientSolver
-from learnability.verify.engines.simulation.inputs import first_alike
-from learnability.verify.families.maturation.waits import one_input, waiting
+from learnability.verify.families.maturation.waits import one_input
 from learnability.verify.families.search.transitions import chain_for
-
-__all__ = ["figures", "scope", "waiting"]
 
 STEPPED = 100_000  # the most inputs that are taken one at a time
 SQUARED = 400  # the most grammars in a matrix that is squared
@@ -51,33 +49,24 @@ class Carried(NamedTuple):
     relative: float = 0.0  # bounds the error in `inputs`, and in each chance
 
 
-def figures(problem: Problem[Maturational], wanted: Wanted | None = None) -> list[TargetFigures]:
+def statistics(problem: Problem[Maturational], wanted: MarkovOptions | None = None) -> list[TargetStatistics]:
     """The figures for each target."""
-    wanted = wanted or Wanted()
-    wanted.refuse("a learner with barriers", but=["exact", "inputs", "curve", "quantile"])
+    wanted = wanted or MarkovOptions()
     space, learner = problem.space, problem.learner
-    alike = first_alike(space)
-    distinct = np.unique(alike[problem.targets]).tolist()
     task = partial(_target, learner.stages(space), learner.starts(space), problem.accept_supersets, wanted)
-    found = dict(zip(distinct, problem.executor.map(task, distinct, label="targets"), strict=True))
-    return [replace(found[alike[target]], target=space.grammar(target)) for target in problem.targets]
-
-
-def scope(problem: Problem[Maturational]) -> list[str]:
-    """The times that the figures assume."""
-    return [problem.learner.timetable()]
+    return for_each_target(problem, partial(problem.executor.map, task, label="targets"))
 
 
 def _target(
-    stages: list[Stage], starts: Mask, accept_supersets: bool, wanted: Wanted, target: int
-) -> TargetFigures:
+    stages: list[Stage], starts: Mask, accept_supersets: bool, wanted: MarkovOptions, target: int
+) -> TargetStatistics:
     waits = [stage.wait for stage in stages if stage.wait]
     for fractions in [True] if wanted.exact else [False, True]:
         with suppress(Uncertified):
             return _timed(
                 _chains(stages, starts, target, accept_supersets, fractions), waits, wanted, fractions
             )
-    return TargetFigures({}, None, None, None)
+    return TargetStatistics({}, None, None, None)
 
 
 def _chains(
@@ -93,7 +82,7 @@ def _chains(
     return chains
 
 
-def _timed(chains: list[Chain], waits: list[int], wanted: Wanted, fractions: bool) -> TargetFigures:
+def _timed(chains: list[Chain], waits: list[int], wanted: MarkovOptions, fractions: bool) -> TargetStatistics:
     starts, carry = chains[0].start, partial(_squared, exact=wanted.exact) if fractions else _stepped
     stages = [Carried(starts * (Fraction(1, int(starts.sum())) if wanted.exact else 1 / starts.sum()), 0)]
     for chain, wait in zip(chains, waits, strict=False):
@@ -116,7 +105,7 @@ def _timed(chains: list[Chain], waits: list[int], wanted: Wanted, fractions: boo
         )
     if not bound <= MAX_RELATIVE_ERROR:
         raise Uncertified
-    found = TargetFigures({}, mature.success, inputs if wanted.exact else float(inputs), float(bound))
+    found = TargetStatistics({}, mature.success, inputs if wanted.exact else float(inputs), float(bound))
     return _with_course(found, begun, waits, wanted)
 
 
@@ -175,7 +164,9 @@ def _squared(chain: Chain, wait: int, chances: NDArray[Any], exact: bool) -> Car
     return Carried(after, used, loose + UNDERFLOW, 4 * UNIT_ROUNDOFF)
 
 
-def _with_course(found: TargetFigures, begun: list[Chain], waits: list[int], wanted: Wanted) -> TargetFigures:
+def _with_course(
+    found: TargetStatistics, begun: list[Chain], waits: list[int], wanted: MarkovOptions
+) -> TargetStatistics:
     """The figures with the quantile and the curve, each taken from the stage in which it falls."""
     begins = [0, *accumulate(waits)]
     if wanted.quantile is not None:
@@ -187,7 +178,7 @@ def _with_course(found: TargetFigures, begun: list[Chain], waits: list[int], wan
             if stage < len(waits):
                 quantile = TransientSolver(begun[stage], begun[stage].running).quantile(wanted.quantile)
             else:
-                quantile = figures_of(begun[-1], {}, Wanted(quantile=wanted.quantile)).quantile
+                quantile = statistics_of(begun[-1], {}, MarkovOptions(quantile=wanted.quantile)).quantile
         except Uncertified:
             quantile = None
         found = replace(

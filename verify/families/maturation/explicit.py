@@ -12,30 +12,23 @@ from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.errors import Disagreement
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Event, Proof, TargetVerdict
-from learnability.verify.families.maturation.certificates import certify, recheck
+from learnability.verify.families.analysis import IN_THE_LIMIT
+from learnability.verify.families.maturation.certificates import certify
 from learnability.verify.families.maturation.terminals import graphs, only, recurrent_classes
 from learnability.verify.families.search import counterexamples
 from learnability.verify.families.search import reachability as reach
 from learnability.verify.families.search.isolation import isolated_grammars
-
-__all__ = ["prove", "recheck"]
-
-IN_THE_LIMIT = "as waits grow without bound"
 
 
 def prove(problem: Problem[Maturational]) -> Proof:
     """The verdict on each target, with the local maxima of the mature learner."""
     space, learner = problem.space, problem.learner
     starts, stages = learner.starts(space), learner.stages(space)
-    _, first, language = np.unique(space.language_of[problem.targets], return_index=True, return_inverse=True)
-    batches = reach.batches(stages[-1].moves, problem.targets[first])
-    parts = problem.executor.map(
-        partial(judge, stages, starts, problem.accept_supersets), batches, label="targets"
-    )
-    judged = [answer for part in parts for answer in part]
+    task = partial(judge, stages, starts, problem.accept_supersets)
+    judged = problem.solve_once(partial(reach.in_batches, problem.executor, stages[-1].moves, task))
     verdicts = [
         TargetVerdict(space.grammar(target), learnable, len(maxima), ends=maxima)
-        for target, (learnable, maxima) in zip(problem.targets, (judged[k] for k in language), strict=True)
+        for target, (learnable, maxima) in zip(problem.targets, judged, strict=True)
     ]
     if problem.certificate is not None:
         problem.certificate.update(certify(problem, stages))
@@ -43,7 +36,7 @@ def prove(problem: Problem[Maturational]) -> Proof:
     shown = _counterexample(problem, stages, failing[0]) if failing else None
     scope = [f"{starts.sum():,} of {len(starts):,} starts", IN_THE_LIMIT]
     method = "the terminal grammars of each stage"
-    return problem.proof(verdicts, shown, method, scope, isolated_grammars(stages[-1].moves))
+    return Proof.of(problem, verdicts, shown, method, scope, isolated_grammars(stages[-1].moves))
 
 
 def judge(

@@ -20,10 +20,10 @@ from learnability.spaces.bits import Floats, Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
-from learnability.verify.core.results import table
+from learnability.verify.core.results import Report
+from learnability.verify.core.text import table
 from learnability.verify.engines.markov.absorption import solve
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.engines.simulation.inputs import first_alike
 from learnability.verify.families.maturation.terminals import graphs
 from learnability.verify.families.search.counterexamples import reached
 from learnability.verify.families.search.transitions import chain_for
@@ -43,7 +43,7 @@ class Wait:
 
 
 @dataclass(frozen=True)
-class Waiting:
+class Waiting(Report):
     """The waits that give every target this much success, or a target for which the schedule is refuted."""
 
     confidence: float
@@ -68,7 +68,7 @@ def waiting(problem: Problem[Maturational], confidence: float = SUCCESS) -> Wait
             f"the confidence for barriers must be above 0 and at most 0.9999999, not {confidence}."
         )
     space, stages = problem.space, problem.learner.stages(problem.space)
-    targets = problem.targets[np.unique(first_alike(space)[problem.targets], return_index=True)[1]]
+    targets = np.array([group[0] for group in problem.equivalents(weighted=True)])
     task = partial(_needed, stages, problem.learner.starts(space), problem.accept_supersets, 1 - confidence)
     needed = np.array(problem.executor.map(task, targets.tolist(), label="waits"))
     if len(refuted := targets[needed[:, 0] == inf]):

@@ -25,7 +25,7 @@ from learnability.verify.families.search.counterexamples import descent, reached
 
 def certify(problem: Problem[SearchLearner], moves: Moves) -> dict[str, Any]:
     """The certificate for every target. Equivalents share the entry of the first of them."""
-    targets = [group[0] for group in problem.space.by_language(problem.targets)]
+    targets = [group[0] for group in problem.equivalents()]
     task = partial(_entry, moves, problem.learner.starts(problem.space), problem.accept_supersets)
     return {
         "targets": dict(
@@ -55,7 +55,7 @@ def each_language(
 ) -> list[bool]:
     """`holds(target, goals, entry)` for each target. It raises ValueError for an entry that does not hold."""
     space, learned = problem.space, dict[int, bool]()
-    groups = space.by_language(problem.targets)
+    groups = problem.equivalents()
     require_keys(certificate, "targets")
     require_keys(certificate["targets"], *(str(group[0]) for group in groups))
     for group in groups:

@@ -13,42 +13,42 @@ from learnability.spaces.bits import Mask
 from learnability.spaces.limits import within
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.engines.markov.statistics import PLAIN, TargetFigures, Wanted
-from learnability.verify.engines.markov.targets import alike, analysed, spread
+from learnability.verify.engines.markov.statistics import PLAIN, MarkovOptions, TargetStatistics
+from learnability.verify.engines.markov.targets import analysed, for_each_target
 from learnability.verify.families.search import measures as details
-from learnability.verify.families.search.explicit import scope
 from learnability.verify.families.search.reachability import batches, local_maxima
 from learnability.verify.families.search.transitions import chain_for, mixed, rates, yoke
-
-__all__ = ["figures", "scope"]
 
 COMPILED_WORK = 2_000_000  # moves × targets from which compiled loops repay their import
 
 
-def figures(problem: Problem[SearchLearner], wanted: Wanted = PLAIN) -> list[TargetFigures]:
+def statistics(problem: Problem[SearchLearner], wanted: MarkovOptions = PLAIN) -> list[TargetStatistics]:
     """Many plain targets are solved together. Any that this leaves uncertified are solved one by one."""
     space, accept = problem.space, problem.accept_supersets
     moves, starts = problem.learner.moves(space), problem.learner.starts(space)
     if wanted.per_start or wanted.maxima:
         _within_limit(problem, moves, starts, wanted)
-    groups, solved = alike(problem), replace(wanted, maxima=False, bias=False)
-    targets = [group[0] for group in groups]
-    many = (
-        len(targets) > 2 and len(targets) * (len(moves.source) + 4000) >= COMPILED_WORK and len(moves.source)
-    )
-    found = _together(problem, moves, starts, targets) if many and solved == PLAIN else {}
-    rest = [target for target in targets if target not in found]
-    one = partial(_one, moves, starts, accept, wanted)
-    found |= zip(rest, problem.executor.map(one, rest, label="targets"), strict=True)
-    figures = spread(problem, groups, [found[target] for target in targets])
+    solved = replace(wanted, maxima=False, bias=False)
+
+    def solve(targets: list[int]) -> list[TargetStatistics]:
+        work = len(targets) * (len(moves.source) + 4000)
+        many = len(targets) > 2 and len(moves.source) > 0 and work >= COMPILED_WORK
+        found = _together(problem, moves, starts, targets) if many and solved == PLAIN else {}
+        rest = [target for target in targets if target not in found]
+        one = partial(_one, moves, starts, accept, wanted)
+        found |= zip(rest, problem.executor.map(one, rest, label="targets"), strict=True)
+        return [found[target] for target in targets]
+
+    figures = for_each_target(problem, solve)
     if solved == wanted:
         return figures
+    groups = problem.equivalents(weighted=True)
     parts = problem.executor.map(partial(_details, moves, starts, accept, wanted), groups, label="details")
     extras = {target: extra for part in parts for target, extra in part.items()}
     return [replace(each, **extras[t]) for t, each in zip(problem.targets.tolist(), figures, strict=True)]
 
 
-def _within_limit(problem: Problem[SearchLearner], moves: Moves, starts: Mask, wanted: Wanted) -> None:
+def _within_limit(problem: Problem[SearchLearner], moves: Moves, starts: Mask, wanted: MarkovOptions) -> None:
     remedy, rows = (
         "Choose fewer targets with --target.",
         len(problem.targets) * int(starts.sum()) * wanted.per_start,
@@ -61,7 +61,7 @@ def _within_limit(problem: Problem[SearchLearner], moves: Moves, starts: Mask, w
 
 def _together(
     problem: Problem[SearchLearner], moves: Moves, starts: Mask, targets: list[int]
-) -> dict[int, TargetFigures]:
+) -> dict[int, TargetStatistics]:
     from learnability.verify.engines.markov.batched.simd import LANES
     from learnability.verify.families.search.batched_transitions import Prepared, means
 
@@ -70,10 +70,12 @@ def _together(
     found = (
         each for batch in problem.executor.map(task, lanes, label="targets", threads=True) for each in batch
     )
-    return {target: TargetFigures({}, *each) for target, each in zip(targets, found, strict=True) if each}
+    return {target: TargetStatistics({}, *each) for target, each in zip(targets, found, strict=True) if each}
 
 
-def _one(moves: Moves, starts: Mask, accept_supersets: bool, wanted: Wanted, target: int) -> TargetFigures:
+def _one(
+    moves: Moves, starts: Mask, accept_supersets: bool, wanted: MarkovOptions, target: int
+) -> TargetStatistics:
     def build(target: int, exact: bool) -> Chain:
         return chain_for(moves, target, starts, accept_supersets, exact)
 
@@ -82,7 +84,7 @@ def _one(moves: Moves, starts: Mask, accept_supersets: bool, wanted: Wanted, tar
 
 
 def _details(
-    moves: Moves, starts: Mask, accept_supersets: bool, wanted: Wanted, group: list[int]
+    moves: Moves, starts: Mask, accept_supersets: bool, wanted: MarkovOptions, group: list[int]
 ) -> dict[int, dict[str, Any]]:
     """Equivalent targets share their chain and its maxima, but distance is to the named one."""
     chain = chain_for(moves, group[0], starts, accept_supersets, wanted.exact)

@@ -11,7 +11,8 @@ from learnability.learners.search import moved
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.space import Space
-from learnability.verify.core.results import Counterexample, Event, count
+from learnability.verify.core.results import Counterexample, Event
+from learnability.verify.core.text import count
 
 
 def reached(moves: Moves, possible: Mask, starts: Mask) -> Mask:

@@ -13,25 +13,21 @@ from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Indices, Mask
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Proof, TargetVerdict
-from learnability.verify.families.search.certificates import certify, recheck
-from learnability.verify.families.search.counterexamples import counterexample, path
+from learnability.verify.families.search.certificates import certify
+from learnability.verify.families.search.counterexamples import counterexample
 from learnability.verify.families.search.isolation import isolated_grammars
-from learnability.verify.families.search.reachability import batches, traps
-
-__all__ = ["path", "prove", "recheck"]
+from learnability.verify.families.search.reachability import in_batches, traps
 
 
 def prove(problem: Problem[SearchLearner]) -> Proof:
     """The verdict on each target, with its local maxima."""
     space, learner = problem.space, problem.learner
     moves, starts = learner.moves(space), learner.starts(space)
-    _, first, language = np.unique(space.language_of[problem.targets], return_index=True, return_inverse=True)
     judge = partial(_judge, moves, starts, problem.accept_supersets)
-    parts = problem.executor.map(judge, batches(moves, problem.targets[first]), label="targets")
-    judged = [answer for part in parts for answer in part]
+    judged = problem.solve_once(partial(in_batches, problem.executor, moves, judge))
     verdicts = [
         TargetVerdict(space.grammar(target), learnable, len(maxima), ends=maxima)
-        for target, (learnable, maxima) in zip(problem.targets, (judged[k] for k in language), strict=True)
+        for target, (learnable, maxima) in zip(problem.targets, judged, strict=True)
     ]
     if problem.certificate is not None:
         problem.certificate.update(certify(problem, moves))
@@ -40,7 +36,7 @@ def prove(problem: Problem[SearchLearner]) -> Proof:
     ]
     shown = counterexample(moves, failing[0], starts, problem.accept_supersets) if failing else None
     method = "reachability over the learner's possible moves"
-    return problem.proof(verdicts, shown, method, scope(problem), isolated_grammars(moves))
+    return Proof.of(problem, verdicts, shown, method, scope(problem), isolated_grammars(moves))
 
 
 def scope(problem: Problem[SearchLearner]) -> list[str]:

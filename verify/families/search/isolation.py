@@ -6,10 +6,11 @@ import numpy as np
 
 from learnability.learners.moves import Moves
 from learnability.spaces.grammars import Grammar, show
+from learnability.verify.core.results import Report
 
 
 @dataclass(frozen=True)
-class IsolatedGrammars:
+class IsolatedGrammars(Report):
     """The report that some grammars have no neighbour, which in a table is usually a slip."""
 
     isolated: list[Grammar]

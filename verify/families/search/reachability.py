@@ -1,16 +1,27 @@
 """Reachability for many targets at once. A set of targets is a row of packed bits."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from learnability.learners.moves import Moves
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices, Mask
+from learnability.verify.parallel.executor import Answer, Executor
 
 
 def batches(moves: Moves, targets: Indices) -> list[Indices]:
     """The targets, in runs that are small enough to handle together."""
     size = 64 * int(np.clip(2**22 // (len(moves.source) + 4 * len(moves.space.classes)), 1, 16))
     return np.split(targets, range(size, len(targets), size))
+
+
+def in_batches(
+    executor: Executor, moves: Moves, task: Callable[[Indices], list[Answer]], targets: list[int]
+) -> list[Answer]:
+    """An answer for each target, from a task that answers for one batch of them."""
+    parts = executor.map(task, batches(moves, np.array(targets)), label="targets")
+    return [answer for part in parts for answer in part]
 
 
 def possible(moves: Moves, targets: Indices) -> Bits:

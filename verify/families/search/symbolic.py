@@ -24,7 +24,8 @@ from learnability.spaces.symbolic.terms import (
     unary_count,
 )
 from learnability.spaces.user_code import running
-from learnability.verify.core.results import Counterexample, Event, count
+from learnability.verify.core.results import Counterexample, Event
+from learnability.verify.core.text import count
 from learnability.verify.engines.symbolic.exists_forall import for_all_exists, skolem_functions
 from learnability.verify.engines.symbolic.question import Finding, Question, having, placed, read
 from learnability.verify.engines.symbolic.solving import Constraints, Point, holds

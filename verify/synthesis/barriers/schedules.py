@@ -16,10 +16,12 @@ from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import Disagreement, InputError
 from learnability.spaces.space import Space
-from learnability.verify.core.problem import Problem, analysis
-from learnability.verify.core.results import HIDDEN, Proof, Result, count
-from learnability.verify.families.maturation import explicit as verdicts
+from learnability.verify.core.problem import Problem
+from learnability.verify.core.results import HIDDEN, Proof, Result
+from learnability.verify.core.text import count
+from learnability.verify.families.analysis import IN_THE_LIMIT
 from learnability.verify.families.maturation.waits import SUCCESS, waiting
+from learnability.verify.families.registry import analysis_of
 from learnability.verify.synthesis.barriers.cegis import ScheduleSearch
 
 
@@ -67,7 +69,7 @@ def synthesize_barriers(problem: Problem[Any], *, stages: int = 2) -> Schedule:
     if type(stages) is not int or stages < 1:
         raise InputError(f"stages must be a whole number of at least 1, not {stages!r}.")
     space, search = problem.space, ScheduleSearch(replace(problem, learner=searching(problem.learner)))
-    scope = problem.scope("each stage allows some values of each parameter", verdicts.IN_THE_LIMIT)
+    scope = problem.scope("each stage allows some values of each parameter", IN_THE_LIMIT)
     answer = Schedule("none", space.name, problem.learner.name, scope, stages)
     if not search.needed():
         proof = _proved(problem)
@@ -96,7 +98,7 @@ def _found(problem: Problem[SearchLearner], answer: Schedule, schedule: Mask) ->
 
 
 def _proved(problem: Problem[Any]) -> Proof:
-    proof: Proof = analysis(problem.learner).prove(problem)
+    proof: Proof = analysis_of(problem.learner).prove(problem)
     if proof.verdict != "proved":
         raise Disagreement(f"the search found that {proof.learner} works, but it is {proof.verdict}.")
     return proof

@@ -13,9 +13,11 @@ from learnability.spaces.bits import Indices
 from learnability.spaces.errors import Disagreement, InputError
 from learnability.spaces.grammars import Grammar, Selection, show
 from learnability.spaces.space import Space
-from learnability.verify.core.problem import analysis, pose
-from learnability.verify.core.results import HIDDEN, Proof, Result, count
+from learnability.verify.core.problem import pose
+from learnability.verify.core.results import HIDDEN, Proof, Result
+from learnability.verify.core.text import count
 from learnability.verify.core.truncation import listing
+from learnability.verify.families.registry import analysis_of
 from learnability.verify.smt.queries import Solver
 from learnability.verify.synthesis.cues import greedy
 from learnability.verify.synthesis.cues.budget import OutOfBudget, SearchBudget
@@ -88,7 +90,7 @@ def synthesize_cues(
     if competition is not None and positive:
         raise InputError("a competition ends by concluding absence, so it cannot be --positive. Keep one.")
     problem = pose(space, Design([]), target, accept_supersets=accept_supersets, solver=solver)
-    targets = np.array([equivalents[0] for equivalents in space.by_language(problem.targets)])
+    targets = np.array([equivalents[0] for equivalents in problem.equivalents()])
     families = [family] if isinstance(family, str) else family
     cues = list_cues(space, targets, families, classes or {}, absence=not positive)
     task = Task(space, targets, cues, positive, one_per_value, independent, competition, accept_supersets)
@@ -103,7 +105,7 @@ def synthesize_cues(
         return Synthesis("none", space.name, scope, witnesses=witnesses)
     steps, at_least = _smallest(task, budget, steps, mattered)
     design = with_waits(replace(problem, learner=as_design(task, steps)))
-    proof = analysis(design).prove(replace(problem, learner=design))
+    proof = analysis_of(design).prove(replace(problem, learner=design))
     if proof.verdict == "refuted":
         raise Disagreement(f"a synthesized design was refuted.\n{to_toml(design)}\n{proof}")
     if proof.verdict != "proved":

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from learnability.spaces.space import Space
-from learnability.verify.core.results import HIDDEN, Result, count
+from learnability.verify.core.results import HIDDEN, Result
+from learnability.verify.core.text import count
 from learnability.verify.strategies.cases import Case
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from learnability.spaces.errors import Disagreement, InputError
-from learnability.verify.core.results import count
+from learnability.verify.core.text import count
 from learnability.verify.smt.queries import Solver, Status
 from learnability.verify.strategies.cases import Case
 from learnability.verify.theorems.logic.bounded import BoundedEncoding, Shape

@@ -17,7 +17,8 @@ from learnability.learners.search import tla
 from learnability.spaces.bits import Mask
 from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
-from learnability.verify.core.problem import analysis, pose
+from learnability.verify.core.problem import pose
+from learnability.verify.families.registry import analysis_of
 from learnability.verify.strategies.cases import Case
 from learnability.verify.theorems.logic.finite import FiniteModel
 from learnability.verify.theorems.logic.model import memoized
@@ -81,7 +82,7 @@ class ConcreteModel(FiniteModel):
         return truth(self._maxima(t, probabilistic)[int(g)])
 
     def _learned(self, learner: Learner) -> list[bool]:
-        return [bool(v.learnable) for v in analysis(learner).prove(pose(self.space, learner)).targets]
+        return [bool(v.learnable) for v in analysis_of(learner).prove(pose(self.space, learner)).targets]
 
     @memoized
     def _learned_behind(self, barrier: str) -> list[bool]:

@@ -1,6 +1,7 @@
 """Simulation against the exact figures, and each fast path against `Learner.run`."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,9 +16,10 @@ from learnability.learners.search import SearchLearner
 from learnability.learners.variational import even_weights, reinforce
 from learnability.spaces import Space, load_space
 from learnability.spaces.errors import InputError
-from learnability.verify.engines.simulation import batches
-from learnability.verify.engines.simulation.batches import Batch, simulator, step_by_step
 from learnability.verify.engines.simulation.results import FAILED, Plan
+from learnability.verify.engines.simulation.sampler import Batch, step_by_step
+from learnability.verify.families.registry import analysis_of
+from learnability.verify.families.search import sampling
 from learnability.verify.strategies import spaces
 
 GW, HARD = "gibson-wexler", "spec=first,comp=final,v2=no"
@@ -102,14 +104,24 @@ def sparse():
 )
 def test_fast_paths_are_distributed_like_the_learner_itself(make, name, options):
     space, learner, rng = make(), load_learner(name, **options), np.random.default_rng(1)
-    fast = simulator(space, learner).simulate(Batch(space, len(space) - 1, False, 10_000, 50, rng))
-    slow = step_by_step(learner, Batch(space, len(space) - 1, False, 400, 50, rng))
+    fast = analysis_of(learner).sampler(space).sample(Batch(space, len(space) - 1, False, 10_000, 50, rng))
+    slow = step_by_step(
+        partial(until_on_goals, analysis_of(learner)), Batch(space, len(space) - 1, False, 400, 50, rng)
+    )
     assert len(set(slow)) > 10 and stats.ks_2samp(fast, slow).pvalue > 1e-3
+
+
+def until_on_goals(analysis, space, forms, *, target, **options):
+    """A run, cut off at its first success. That is all that a variational learner is asked for."""
+    for step in analysis.run(space, forms, target=target, **options):
+        yield step
+        if space.goals(target)[step.holds].all():
+            return
 
 
 def test_a_learner_of_the_users_own_is_run_step_by_step():
     class Own:
-        name, family, run = "own", "deductive", staticmethod(load_learner("olfo").run)
+        name, run = "own", staticmethod(load_learner("olfo").run)
 
     options = {"target": HARD, "inputs": 40, "confidence": SURE, "jobs": 1}
     (own,) = verify.simulate(GW, Own(), runs=100, **options).targets
@@ -151,7 +163,7 @@ def test_a_result_depends_on_the_seed_alone(learner, runs, monkeypatch):
 
     first = simulate()
     assert simulate(jobs=2) == first != simulate(seed=8)
-    monkeypatch.setattr(batches, "SLICE", 2**15)
+    monkeypatch.setattr(sampling, "SLICE", 2**15)
     assert simulate(target=HARD) == [first[load_space(GW).index(HARD)]]
 
 

@@ -9,9 +9,10 @@ from reference.rule_spaces import designs, rule_spaces, selections
 from support import cvc5_status
 
 from learnability.learners import load_learner
+from learnability.learners.designs import Design
 from learnability.spaces.symbolic import product
 from learnability.verify import prove
-from learnability.verify.engines.symbolic import verdicts
+from learnability.verify.families import proving
 from learnability.verify.smt.queries import Solver
 
 EXAMPLES = int(os.environ.get("EXAMPLES", "12"))
@@ -21,13 +22,15 @@ def both(space, reference, learner, data):
     """The two proofs, once they agree. Most spaces fail somewhere, so the targets learned are asked too."""
     options = {"target": data.draw(selections(reference)), "accept_supersets": data.draw(st.booleans())}
     listed = prove(
-        reference, **{"design" if learner.family == "design" else "learner": learner}, jobs=1, **options
+        reference, **{"design" if isinstance(learner, Design) else "learner": learner}, jobs=1, **options
     )
     solver = Solver(saved=[])
-    proof = verdicts.prove(space, learner, solver=solver, **options)
+    proof = proving.prove(space, learner, symbolic=True, solver=solver, **options)
     assert proof.verdict == listed.verdict
     if learned := [verdict.target for verdict in listed.targets if verdict.learnable]:
-        assert verdicts.prove(space, learner, **options | {"target": learned}).verdict == "proved"
+        assert (
+            proving.prove(space, learner, symbolic=True, **options | {"target": learned}).verdict == "proved"
+        )
     assert {cvc5_status(script) for _, script in solver.saved[-1:] if ":status unsat" in script} <= {"unsat"}
     if failure := proof.counterexample:
         assert failure.target in [verdict.target for verdict in listed.failing]

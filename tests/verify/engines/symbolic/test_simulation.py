@@ -5,6 +5,7 @@ import pytest
 from support import run, run_json
 
 from learnability.learners import load_learner
+from learnability.learners.designs import Design
 from learnability.proofs.symbolic.crossover import by_distance
 from learnability.proofs.symbolic.word_order import design
 from learnability.spaces import open_space
@@ -12,6 +13,7 @@ from learnability.spaces.symbolic import SymbolicSpace, all_of
 from learnability.verify import markov, simulate
 from learnability.verify.engines.simulation.results import Plan
 from learnability.verify.engines.symbolic import simulation
+from learnability.verify.families import simulating
 from learnability.verify.parallel.executor import Executor
 
 VALUES = {"a": ["0", "1", "2"], "b": ["0", "1"], "c": ["0", "1", "2", "3"]}
@@ -34,9 +36,9 @@ WORDS, PLAIN = open_space("word-order:n=2"), "v2=no,head1=final,head2=final"
 
 def unlisted(space, learner, target, runs, inputs=2000, **options):
     plan = Plan(runs, inputs, 0, confidence=0.9999)
-    return simulation.simulate(space, learner, plan, target=target, executor=Executor(1), **options).targets[
-        0
-    ]
+    return simulating.simulate(
+        space, learner, plan, target, symbolic=True, executor=Executor(1), **options
+    ).targets[0]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,7 @@ def test_search_learners_match_their_chains(space, target, name, options):
     ],
 )
 def test_other_learners_match_the_listed_simulation(space, target, learner):
-    named = {"design" if learner.family == "design" else "learner": learner}
+    named = {"design" if isinstance(learner, Design) else "learner": learner}
     (listed,) = simulate(
         space, **named, target=target, runs=2000, inputs=200, confidence=0.9999, jobs=1
     ).targets

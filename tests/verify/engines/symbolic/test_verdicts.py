@@ -12,7 +12,7 @@ from learnability.proofs.symbolic.word_order import design
 from learnability.spaces import InputError, load_space, open_space
 from learnability.spaces.symbolic import Choice, SymbolicSpace, all_of, any_of, when
 from learnability.verify import prove, simulate
-from learnability.verify.engines.symbolic import verdicts
+from learnability.verify.families import proving
 from learnability.verify.parallel.executor import Executor
 
 BITS = {f"p{i}": ["0", "1"] for i in range(21)}
@@ -211,5 +211,5 @@ def test_an_iterator_of_grammars_is_refused_and_not_used_up(command, space, opti
 
 def test_a_space_that_is_listed_after_all_keeps_to_the_given_cores():
     one, ones = Executor(jobs=1), {f"p{i}": "1" for i in range(1, 12)}
-    proof = verdicts.prove(open_space("clauses:n=11"), load_learner("enumerate"), target=ones, executor=one)
+    proof = proving.prove(open_space("clauses:n=11"), load_learner("enumerate"), target=ones, executor=one)
     assert proof.problem.executor is one

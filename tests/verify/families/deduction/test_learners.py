@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference.supergrammars import supergrammar_spaces
-from support import cvc5_status
+from support import cvc5_status, sampled
 
 from learnability import verify
 from learnability.learners import load_learner, stream
@@ -17,7 +17,7 @@ from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.supergrammars import superparser_of
 from learnability.verify.core.problem import pose
-from learnability.verify.engines.markov.statistics import Wanted
+from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.deduction import chain as timing
 from learnability.verify.families.deduction import explicit as verdicts
 from learnability.verify.families.deduction import lattice
@@ -214,7 +214,7 @@ def test_figures_match_a_recursion_that_counts_every_input(space, stalled):
 
     learner = load_learner("olfo", stalled=stalled, wait=wait if stalled else None)
     problem, truth = pose(space, learner, space.grammar(target)), list(expected(reference.all, 0))
-    [exact], [rounded] = timing.figures(problem, Wanted(exact=True)), timing.figures(problem)
+    [exact], [rounded] = timing.statistics(problem, MarkovOptions(exact=True)), timing.statistics(problem)
     assert [exact.success, exact.inputs] == truth
     assert [rounded.success, rounded.inputs] == pytest.approx(truth, rel=1e-9)
 
@@ -241,8 +241,8 @@ def test_the_chain_the_fast_simulator_and_real_runs_agree(name, options):
         return -1
 
     real = np.array([needed() for _ in range(600)])
-    fast = learner.simulate(space, target, goals, runs=20_000, inputs=100, rng=rng)
-    [figures] = timing.figures(pose(space, learner, space.grammar(target)))
+    fast = sampled(pose(space, learner), target, runs=20_000, inputs=100, rng=rng)
+    [figures] = timing.statistics(pose(space, learner, space.grammar(target)))
     assert (fast >= 0).mean() == pytest.approx(figures.success, abs=0.015)
     assert (real >= 0).mean() == pytest.approx(figures.success, abs=0.07)
     assert (
@@ -276,9 +276,9 @@ def test_the_chain_under_noise_matches_noisy_runs():
     streams = rng.choice(
         space.forms, (500, 25), p=np.where(own, 0.8 / own.sum(), 0.2 / (~own).sum())
     ).tolist()
-    learner, wanted = load_learner("olfo", threshold=2), Wanted(inputs=25, noise=Fraction(1, 5))
+    learner, wanted = load_learner("olfo", threshold=2), MarkovOptions(inputs=25, noise=Fraction(1, 5))
     ends = [list(learner.run(space, forms, rng=rng))[-1].holds.tolist() for forms in streams]
-    [figures] = timing.figures(pose(space, learner, space.grammar(target)), wanted)
+    [figures] = timing.statistics(pose(space, learner, space.grammar(target)), wanted)
     assert 0.3 < figures.on_goal < 0.95
     assert ends.count([target]) / len(ends) == pytest.approx(figures.on_goal, abs=0.06)
 
@@ -297,11 +297,11 @@ def test_the_batched_chain_matches_the_learners_own_steps(monkeypatch):
     problem = pose(
         load_space("stress-one-level:syllables=3"), load_learner("olfo"), "qs=none,edge=none,icc=none"
     )
-    wanted = Wanted(inputs=5, noise=Fraction(1, 5))
+    wanted = MarkovOptions(inputs=5, noise=Fraction(1, 5))
     monkeypatch.setattr(lattice, "suits", lambda course: True)
-    fast = timing.figures(problem, wanted)
+    fast = timing.statistics(problem, wanted)
     monkeypatch.setattr(lattice, "suits", lambda course: False)
-    for one, plain in zip(fast, timing.figures(problem, wanted), strict=True):
+    for one, plain in zip(fast, timing.statistics(problem, wanted), strict=True):
         assert [one.success, one.inputs, one.on_goal] == pytest.approx(
             [plain.success, plain.inputs, plain.on_goal]
         )

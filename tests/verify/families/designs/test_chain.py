@@ -3,15 +3,16 @@ from math import ceil, comb, log
 
 import numpy as np
 import pytest
-from support import run_json
+from support import run_json, sampled
 
 from learnability.learners.designs import Branch, Design, Step, write_design
 from learnability.spaces import InputError, Space, load_space
 from learnability.verify import prove
 from learnability.verify.core.problem import pose
-from learnability.verify.engines.markov.statistics import Wanted
+from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.designs import chain as timing
 from learnability.verify.families.designs.pair_cue_waits import Groups, PairCueSurvival
+from learnability.verify.families.designs.waits import waiting
 
 
 def either(name, cue):
@@ -28,22 +29,24 @@ def rare(**weights):
 
 def test_one_conjecture_follows_the_geometric_law():
     problem = pose(rare(a=1), Design([either("a", "'a!'")], wait=250))
-    absent, present = timing.figures(problem)
+    absent, present = timing.statistics(problem)
     assert (absent.success, absent.inputs) == (1, 250)
     assert (present.success, present.inputs) == pytest.approx(
         (1 - (100 / 101) ** 250, 101 * present.success), 1e-12
     )
-    assert timing.waiting(problem).shortest.waits == {"a": ceil(log(0.001) / log(100 / 101))}
-    assert timing.figures(problem, Wanted(exact=True))[1].success == 1 - Fraction(100, 101) ** 250
-    assert timing.figures(problem, Wanted(quantile=0.5))[1].quantile == ceil(log(0.5) / log(100 / 101))
+    assert waiting(problem).shortest.waits == {"a": ceil(log(0.001) / log(100 / 101))}
+    assert timing.statistics(problem, MarkovOptions(exact=True))[1].success == 1 - Fraction(100, 101) ** 250
+    assert timing.statistics(problem, MarkovOptions(quantile=0.5))[1].quantile == ceil(
+        log(0.5) / log(100 / 101)
+    )
 
 
 def test_no_one_of_the_shortest_waits_can_be_shortened():
     space, design = rare(a=1, b=30, c=2), Design([either(p, f"'{p}!'") for p in "abc"])
-    waits = timing.waiting(pose(space, design), 0.99).shortest.waits
+    waits = waiting(pose(space, design), 0.99).shortest.waits
 
     def lowest(waits):
-        return min(figures.success for figures in timing.figures(pose(space, design.waiting(waits))))
+        return min(figures.success for figures in timing.statistics(pose(space, design.waiting(waits))))
 
     assert lowest(waits) >= 0.99 > lowest(max(waits.values()) - 1)
     assert all(lowest(waits | {step: wait - 1}) < 0.99 for step, wait in waits.items())
@@ -51,9 +54,9 @@ def test_no_one_of_the_shortest_waits_can_be_shortened():
 
 def test_no_waits_save_a_wrong_design():
     problem = pose(rare(a=1), Design([either("a", "common")]))
-    assert timing.waiting(problem).shortest is None and "No waits give 99.9%" in str(timing.waiting(problem))
+    assert waiting(problem).shortest is None and "No waits give 99.9%" in str(waiting(problem))
     with pytest.raises(InputError, match="confidence"):
-        timing.waiting(problem, 1)
+        waiting(problem, 1)
 
 
 @pytest.mark.parametrize(("groups", "other", "inputs"), [(3, 0, 30), (40, 900, 300), (5, 4000, 2500)])
@@ -71,7 +74,7 @@ def test_a_long_wait_on_a_pair_is_bounded_and_a_rare_pair_is_unknown():
     def figures(weight):
         forms = {"no": [("a", 1), ("c c", weight)], "yes": [("a", 1), ("b", 1), ("c c", weight)]}
         space = Space.from_rule({"p": ["no", "yes"]}, lambda g: forms[g["p"]])
-        return timing.figures(pose(space, Design([either("p", {"same": ["."]})], wait=10**7)))[1]
+        return timing.statistics(pose(space, Design([either("p", {"same": ["."]})], wait=10**7)))[1]
 
     common = figures(8)
     assert (common.success, common.inputs) == pytest.approx((1, 15), 1e-12) and common.error_bound < 1e-9
@@ -84,7 +87,7 @@ def test_a_stress_design_with_a_pair_cue_and_a_competition_agrees_with_the_runni
     branches = [Branch(seen=pair, rule_out={"qs": "none"}), Branch(otherwise=True, set={"qs": "none"})]
     design = Design([Step("quantity", branches, wait=5), Step("rest", compete=True, wait=6)])
     problem, rng = pose(space, design, "qs=none,edge=LLL,icc=from-left,head=left"), np.random.default_rng(0)
-    (figures,), (target,) = timing.figures(problem), problem.targets
+    (figures,), (target,) = timing.statistics(problem), problem.targets
     runs = [list(design.run(space, rng.choice(space.language(target), 11), rng=rng)) for _ in range(600)]
     assert 0.1 < figures.success < 0.999
     assert np.mean([space.goals(target)[run[-1].holds].all() for run in runs]) == pytest.approx(
@@ -122,12 +125,12 @@ def test_a_competition_with_many_states_is_sieved_or_bounded():
     )
     assert collected(100) - 0.001 < given.success <= collected(100)
     assert collected(enough) >= 0.999 > collected(enough - 2)
-    exact, short = (timing.figures(pose(space, design.waiting(wait)))[0] for wait in (100, 14))
+    exact, short = (timing.statistics(pose(space, design.waiting(wait)))[0] for wait in (100, 14))
     assert abs(exact.success / collected(100) - 1) <= exact.error_bound < 1e-6
     assert abs(exact.inputs / sum(1 - collected(n) for n in range(100)) - 1) <= exact.error_bound
     assert short.success is None  # it is 0, which the sieve cannot tell from a rounding
     larger = pose(load_space("all-but-self:n=5"), design)
-    assert {figures.success for figures in timing.figures(larger)} == {None}
+    assert {figures.success for figures in timing.statistics(larger)} == {None}
 
 
 def test_a_wait_that_is_too_short_is_told_before_the_rest_of_the_report():
@@ -142,7 +145,7 @@ def test_a_wait_that_is_too_short_is_told_before_the_rest_of_the_report():
 def test_a_pair_whose_chance_is_lost_to_rounding_is_unknown(weight):
     forms = {"no": [("c c", 1)], "yes": [("a", weight), ("b", weight), ("c c", 1)]}
     space = Space.from_rule({"p": ["no", "yes"]}, lambda g: forms[g["p"]])
-    absent, present = timing.figures(pose(space, Design([either("p", {"same": ["."]})], wait=2)))
+    absent, present = timing.statistics(pose(space, Design([either("p", {"same": ["."]})], wait=2)))
     assert absent.success == 1 and absent.error_bound < 1e-12
     if weight < 1e-8:
         assert present.success is None
@@ -163,11 +166,11 @@ def test_any_function_of_two_forms_is_a_cue():
     )
     wrong = prove(space, design=Design([either("p", {"pair": str.endswith})])).counterexample
     assert (wrong.target, [event.form for event in wrong.run]) == ({"p": "no"}, ["c", "b c"])
-    needed = design.simulate(space, 1, space.goals(1), runs=4000, inputs=9, rng=np.random.default_rng(0))
+    needed = sampled(pose(space, design), 1, runs=4000, inputs=9, rng=np.random.default_rng(0))
     assert np.mean(needed >= 0) == pytest.approx(1 - (7**4 + 6**4 - 5**4) / 8**4, abs=0.025)
-    assert timing.figures(pose(space, design))[1].success is None
+    assert timing.statistics(pose(space, design))[1].success is None
     with pytest.raises(InputError, match="simulate"):
-        timing.figures(pose(space, design), Wanted(exact=True))
+        timing.statistics(pose(space, design), MarkovOptions(exact=True))
     many = Space.from_rule({"p": ["no", "yes"]}, lambda g: map(str, range(4000)))
     with pytest.raises(InputError, match="pairs of forms"):
         prove(many, design=design)
@@ -179,6 +182,6 @@ def test_a_large_space_leaves_its_waits_to_markov():
     proof = prove(space, design=design)
     assert (proof.verdict, proof.report.costs.nodes) == ("proved", 2047) and "run markov" in str(proof)
     assert "waits are too short" in proof.report.warning
-    assert timing.figures(pose(space, design))[-1].success == pytest.approx(
+    assert timing.statistics(pose(space, design))[-1].success == pytest.approx(
         (1 - (109 / 110) ** 100) ** 10, 1e-12
     )

@@ -1,5 +1,6 @@
 """Every construct, on random spaces, against the brute-force reference and the running learner."""
 
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -7,12 +8,12 @@ import pytest
 from hypothesis import event, given, settings
 from hypothesis import strategies as st
 from reference.designs import Reference
-from support import cvc5_status
+from support import cvc5_status, sampled
 
 from learnability.learners import stream
 from learnability.learners.designs import load_design, write_design
 from learnability.verify.core.problem import pose
-from learnability.verify.engines.markov.statistics import Wanted
+from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.designs import chain as timing
 from learnability.verify.families.designs import explicit as verdicts
 from learnability.verify.families.designs import paths
@@ -99,7 +100,7 @@ def test_with_long_waits_the_running_learner_takes_one_of_the_runs(problem):
 @settings(max_examples=60)
 @given(problems(max_grammars=6, max_forms=5))
 def test_figures_match_exact_arithmetic_within_their_bound(problem):
-    rounded, exact = timing.figures(problem), timing.figures(problem, Wanted(exact=True))
+    rounded, exact = timing.statistics(problem), timing.statistics(problem, MarkovOptions(exact=True))
     for target, near, fractions in zip(problem.targets[:3], rounded, exact, strict=False):
         success, inputs = reference(problem).figures(target)
         event(f"partial success: {0 < success < 1}")
@@ -113,13 +114,13 @@ def test_figures_match_exact_arithmetic_within_their_bound(problem):
 @given(problems())
 def test_both_simulations_match_the_figures(problem):
     space, design, rng = problem.space, problem.learner, np.random.default_rng(0)
-    figures = timing.figures(problem)
+    figures = timing.statistics(problem)
     target = max(problem.targets, key=lambda t: figures[t].success * (1.01 - figures[t].success))
     goals, success = problem.goals(target), figures[target].success
-    fast = design.simulate(space, target, goals, runs=4000, inputs=10**6, rng=rng) >= 0
+    fast = sampled(replace(problem, learner=design), target, runs=4000, inputs=10**6, rng=rng) >= 0
     assert abs(fast.mean() - success) <= 5 * np.sqrt(success * (1 - success) / 4000 + 1e-7)
     cut, forms = (
-        design.simulate(space, target, goals, runs=4000, inputs=3, rng=rng),
+        sampled(replace(problem, learner=design), target, runs=4000, inputs=3, rng=rng),
         stream(space, target, rng),
     )
     slow = np.array([needed(design.run(space, islice(forms, 3), rng=rng), goals) for _ in range(300)])
@@ -142,4 +143,4 @@ def test_a_written_design_reads_back(problem, tmp_path_factory):
     write_design(problem.learner, path := tmp_path_factory.mktemp("designs") / "design.toml", "one\ntwo")
     read = pose(problem.space, load_design(path), accept_supersets=problem.accept_supersets)
     assert verdicts.prove(read).targets == verdicts.prove(problem).targets
-    assert timing.figures(read) == timing.figures(problem)
+    assert timing.statistics(read) == timing.statistics(problem)

@@ -20,7 +20,8 @@ from learnability.learners.search import SearchLearner, super_greedy, tla
 from learnability.spaces import Space, load_space
 from learnability.spaces.errors import Disagreement, InputError, LimitError
 from learnability.verify.core.problem import pose
-from learnability.verify.engines.markov.statistics import Wanted
+from learnability.verify.engines.markov.statistics import MarkovOptions
+from learnability.verify.families.maturation import certificates
 from learnability.verify.families.maturation import chain as timing
 from learnability.verify.families.maturation import explicit as verdicts
 from learnability.verify.parallel.executor import Executor
@@ -102,7 +103,7 @@ def test_verdicts_and_certificates_match_the_definition(case):
     learns = judge(space, learner.base)
     expected = [learns(target, stages) for target in range(len(space))]
     assert [target.learnable for target in verdicts.prove(problem).targets] == expected
-    assert verdicts.recheck(problem, json.loads(json.dumps(problem.certificate))) == expected
+    assert certificates.recheck(problem, json.loads(json.dumps(problem.certificate))) == expected
 
 
 @given(schedules(), st.data())
@@ -119,7 +120,7 @@ def test_no_altered_certificate_gives_a_wrong_verdict(case, data):
         if data.draw(st.booleans()):
             part["rank"] = [data.draw(st.integers(-1, 2)) for _ in part["rank"]]
     with pytest.raises(InputError):
-        assert verdicts.recheck(problem, forged) == truth
+        assert certificates.recheck(problem, forged) == truth
 
 
 def test_a_counterexample_that_the_learner_does_not_follow_is_not_shown(monkeypatch):
@@ -219,7 +220,7 @@ def plain_figures(space, learner, target, stages):
 @settings(max_examples=30)
 def test_figures_match_the_definition(case, exact):
     space, learner, stages = case
-    found = timing.figures(pose(space, learner, executor=SERIAL), Wanted(exact=exact))
+    found = timing.statistics(pose(space, learner, executor=SERIAL), MarkovOptions(exact=exact))
     for target, figures in enumerate(found):
         assert figures.error_bound <= 1e-9 and isinstance(figures.success, Fraction) == exact
         expected = plain_figures(space, learner, target, stages)
@@ -230,7 +231,7 @@ def test_figures_match_the_definition(case, exact):
 
 def figures(barrier, target=HARD, **wanted):
     problem = pose(load_space(GW), maturational(tla(), barrier), target, executor=SERIAL)
-    return timing.figures(problem, Wanted(**wanted))
+    return timing.statistics(problem, MarkovOptions(**wanted))
 
 
 @pytest.mark.parametrize("learner", ["tla", "random-walk"])
@@ -360,7 +361,7 @@ def test_two_stages_get_times_that_suffice():
     found = synthesize_barriers(pose(space, tla(), executor=SERIAL))
     assert (found.stages, found.simplest, found.timed) == (2, True, True)
     stressless = pose(space, maturational(tla(), found.barriers), "0 0 0 0", executor=SERIAL)
-    assert timing.figures(stressless)[0].success >= 0.999
+    assert timing.statistics(stressless)[0].success >= 0.999
 
 
 def test_cvc5_agrees_that_there_is_no_schedule():

@@ -16,6 +16,7 @@ from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import Disagreement, InputError
 from learnability.verify import prove
 from learnability.verify.core.problem import pose
+from learnability.verify.families.search import certificates
 from learnability.verify.families.search import explicit as verdicts
 from learnability.verify.families.search.counterexamples import counterexample
 from learnability.verify.families.search.reachability import local_maxima
@@ -39,7 +40,7 @@ def test_verdicts_maxima_and_certificates_match_the_reference(case):
     learned = [case.mean(case.success(target)) == 1 for target in case.grammars]
     assert [verdict.learnable for verdict in proof.targets] == learned
     assert [set(verdict.ends.tolist()) for verdict in proof.targets] == list(map(case.maxima, case.grammars))
-    assert verdicts.recheck(problem, problem.certificate) == learned
+    assert certificates.recheck(problem, problem.certificate) == learned
     if shown := proof.counterexample:
         target, start, end = map(case.space.index, (shown.target, shown.start, shown.ends[0]))
         assert start in case.starts and end in case.maxima(target)
@@ -130,7 +131,7 @@ def test_a_forged_certificate_is_refused(forge):
     forged = deepcopy(problem.certificate)
     forge(forged["targets"]["0"], forged["targets"]["1"])
     with pytest.raises(InputError, match="does not hold"):
-        verdicts.recheck(problem, forged)
+        certificates.recheck(problem, forged)
 
 
 @needs_shared

@@ -1,19 +1,35 @@
 """Many runs of a design at once. They follow `running`, but jump over the inputs that change nothing."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from learnability.learners.designs import Design
 from learnability.learners.designs.cues import PairCue, Relation
 from learnability.learners.designs.occurrence import Occurrence, due
 from learnability.learners.designs.stages import Case, Knowledge, Stage
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
+from learnability.spaces.space import Space
+from learnability.verify.engines.simulation.sampler import Batch, Sampler
 
 NEVER = 2**60
 BATCH = 2048
+
+
+def sampler(space: Space, design: Design) -> Sampler:
+    """The sampler of a design."""
+    return Sampler(partial(_sample, design), 2**12)
+
+
+def _sample(design: Design, batch: Batch) -> Indices:
+    runs = Runs(
+        design.occurrence(batch.space), batch.target, batch.goals(), batch.runs, batch.inputs, batch.rng
+    )
+    return runs.follow(design.on(batch.space))
 
 
 class Runs:

@@ -115,7 +115,7 @@ class Course:
         return [State("walk", belief, grammar) for grammar in remaining]
 
     def sample(self, runs: int, inputs: int, rng: np.random.Generator) -> Indices:
-        """See `Deductive.simulate`. Runs that are in the same state move together."""
+        """For each run, the input after which it stood on goals, or −1. Runs in one state move together."""
         needed, used = np.full(runs, -1), np.zeros(runs, np.int64)
         known: dict[State, dict[State, int | Fraction]] = {}
         crowds = {self.start: np.arange(runs)}

@@ -1,0 +1,82 @@
+"""How one batch of runs on one target is simulated, and the two ways that need no family."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from learnability.learners.runs import Step, stream
+from learnability.spaces.bits import Bits, Indices, Mask
+from learnability.spaces.space import Space
+from learnability.spaces.user_code import running, wrong_value
+from learnability.verify.engines.simulation.results import FAILED
+
+SLICE = 2**19  # inputs in one call of a kernel, between which Ctrl-C is heard
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some runs of up to `inputs` inputs each."""
+
+    space: Space
+    target: int
+    accept_supersets: bool
+    runs: int
+    inputs: int
+    rng: np.random.Generator
+
+    def goals(self) -> Mask:
+        """The grammars on which a run succeeds."""
+        return self.space.goals(self.target, self.accept_supersets)
+
+    def keys(self) -> Bits:
+        """A key to the random numbers of each run."""
+        return self.rng.integers(2**64, size=self.runs, dtype=np.uint64)
+
+
+class Sampler(NamedTuple):
+    """A way to simulate a batch, and the most runs that a batch may have. Seeded results depend on both."""
+
+    sample: Callable[[Batch], Indices]  # for each run, the input after which it had succeeded, or `FAILED`
+    size: int
+    compiled: bool = False  # whether it releases the GIL, so that threads can share the work
+
+
+@runtime_checkable
+class Simulating(Protocol):
+    """A user's learner that simulates many runs by itself."""
+
+    def simulate(
+        self, space: Space, target: int, goals: Mask, *, runs: int, inputs: int, rng: np.random.Generator
+    ) -> Indices:
+        """For each run, the inputs that it needed, or −1 if it failed."""
+
+
+def own_simulation(learner: Simulating, batch: Batch) -> Indices:
+    """Simulate a batch by the learner's own method, and check what it returns."""
+    with running(learner.simulate):
+        given = learner.simulate(
+            batch.space, batch.target, batch.goals(), runs=batch.runs, inputs=batch.inputs, rng=batch.rng
+        )
+        needed = np.asarray(given)
+        whole_numbers = needed.shape == (batch.runs,) and needed.dtype.kind in "iu"
+        if not (whole_numbers and ((needed >= FAILED) & (needed <= batch.inputs)).all()):
+            raise wrong_value(given, f"Return {batch.runs:,} whole numbers from -1 to {batch.inputs:,}")
+    return needed.astype(np.intp)
+
+
+def step_by_step(run: Callable[..., Iterator[Step]], batch: Batch) -> Indices:
+    """Simulate a batch through `Analysis.run`. A run succeeds if it ends with some grammars, all goals."""
+    space, target, rng = batch.space, batch.target, batch.rng
+    goals, needed = batch.goals(), np.full(batch.runs, FAILED)
+    for number in range(batch.runs):
+        forms, heard = islice(stream(space, target, rng), batch.inputs), 0
+        for step in run(space, forms, rng=rng, target=target, accept_supersets=batch.accept_supersets):
+            heard += step.form is not None
+            if not (len(step.holds) and goals[step.holds].all()):
+                needed[number] = FAILED
+            elif needed[number] == FAILED:
+                needed[number] = heard
+    return needed

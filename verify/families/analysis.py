@@ -1,0 +1,168 @@
+"""The contract between the commands and a family of learners.
+
+`Analysis` says all that can be done with a learner. As it stands it serves any object with a name and a
+`run` method: it traces and simulates, and refuses the rest. A family overrides what it can do, and imports
+the modules that do it on first use, so that a command loads only what it needs.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+
+import numpy as np
+
+from learnability.learners.checked import checked_run
+from learnability.learners.runs import Learner, Step
+from learnability.spaces.errors import InputError
+from learnability.spaces.space import Space
+from learnability.verify.core.problem import Problem
+from learnability.verify.core.results import Counterexample, Proof, Report
+from learnability.verify.engines.simulation.sampler import Sampler, Simulating, own_simulation, step_by_step
+from learnability.verify.engines.symbolic.solving import Undecided
+
+if TYPE_CHECKING:
+    from learnability.spaces.symbolic.products import Product
+    from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
+    from learnability.verify.engines.symbolic.products import Factored
+    from learnability.verify.engines.symbolic.question import Finding, Question
+    from learnability.verify.engines.symbolic.sampling import SymbolicSampler
+
+L = TypeVar("L", bound=Learner)
+
+IN_THE_LIMIT = "as waits grow without bound"
+# The options of `markov` that follow from a learner's chain alone.
+CHAIN_MEASURES = frozenset({"exact", "sd", "conditional", "quantile", "inputs", "curve", "export"})
+
+
+class Analysis(Generic[L]):
+    """What can be found out about one learner. Each `problem` that it is given is about that learner."""
+
+    called: ClassVar[str | None] = None  # what a refusal calls the learner, if not by its name
+    stays_on_goals: ClassVar[bool] = False  # whether a run that holds only goals goes on doing so
+    ends: ClassVar[Literal["local_maxima", "remaining"] | None] = None  # what `TargetVerdict.ends` holds
+    graph: ClassVar[Literal["transitions", "cue tree"] | None] = None  # how it is drawn, if not by one run
+    has_steps: ClassVar[bool] = False  # whether a failure names the step that goes wrong
+    has_certificate: ClassVar[bool] = False  # whether `prove` fills in `Problem.certificate`
+    has_waits: ClassVar[bool] = False  # whether `waiting` has an answer
+
+    def __init__(self, learner: L) -> None:
+        self.learner = learner
+
+    def refusal(self) -> InputError:
+        """The error for a question that needs the learner's states."""
+        return InputError(
+            f"{self.learner.name} is known only by its run method, so it can only be simulated or traced. "
+            "Use simulate, or write it as a StateLearner."
+        )
+
+    # Runs: `trace` and `simulate`
+
+    def run(
+        self,
+        space: Space,
+        forms: Iterable[str],
+        *,
+        rng: np.random.Generator,
+        target: int,
+        accept_supersets: bool,
+    ) -> Iterator[Step]:
+        """One run of the learner on these forms."""
+        return checked_run(self.learner, space, forms, rng=rng, target=target)
+
+    def sampler(self, space: Space) -> Sampler:
+        """The quickest way to simulate many runs on a listed space."""
+        if isinstance(self.learner, Simulating):
+            return Sampler(partial(own_simulation, self.learner), 2**12)
+        return Sampler(partial(step_by_step, self.run), 2**5)
+
+    def symbolic_sampler(self) -> SymbolicSampler | None:
+        """A way to simulate runs without listing the space, if the family has one."""
+        return None
+
+    def simulation_scope(self) -> list[str]:
+        """What simulated figures are limited to, beyond the problem's own scope."""
+        return []
+
+    # Verdicts: `prove` and `replay`
+
+    def prove(self, problem: Problem[L]) -> Proof:
+        """The verdict on each target of a listed space, with a replayed counterexample if one fails."""
+        raise self.refusal()
+
+    def prove_symbolic(self, question: Question) -> Finding:
+        """The verdict on a symbolic space. It raises `Undecided` if no method settles the question."""
+        raise self.refusal()
+
+    def symbolic_scope(self, question: Question) -> list[str]:
+        """What a verdict on a symbolic space is limited to, beyond the question's own scope."""
+        return []
+
+    def factor(self, product: Product) -> Factored:
+        """A learner for each module of a product, or `Undecided` if the product theorem does not apply."""
+        raise self.refusal()
+
+    def write_design(self, problem: Problem[L], path: Path) -> None:
+        """Write the cue design that the learner implicitly follows."""
+        raise InputError(
+            "only the OLFO on a listed space can be written out as a design. Use --learner olfo."
+        )
+
+    def recheck_certificate(self, problem: Problem[L], certificate: dict[str, Any]) -> list[bool]:
+        """Whether each target is learned, going by a saved certificate alone."""
+        raise InputError(f"{self.learner.name} has no certificate.")
+
+    def recheck_counterexample(self, problem: Problem[L], stated: Counterexample) -> None:
+        """Raise `Rejected` unless a saved counterexample is a failing run on the problem's one target."""
+        raise self.refusal()
+
+    def recheck_symbolic_counterexample(self, question: Question, stated: Counterexample) -> None:
+        """Do as `recheck_counterexample` does, on a symbolic space."""
+        raise InputError(f"{self.learner.name} has no verdict on a space that is not listed.")
+
+    # Chains: `markov`
+
+    def measures(self) -> Collection[str]:
+        """The options of `markov` that apply to the learner."""
+        raise self.refusal()
+
+    def statistics(self, problem: Problem[L], options: MarkovOptions) -> list[TargetStatistics]:
+        """Success, inputs and the measures asked for, from the learner's chain for each target."""
+        raise self.refusal()
+
+    def chain_scope(self, problem: Problem[L]) -> list[str]:
+        """What those figures are limited to, beyond the problem's own scope."""
+        return []
+
+    def waiting(self, problem: Problem[L], confidence: float | None) -> Report | None:
+        """How long the learner must wait to succeed with this chance, or with the family's default."""
+        return None
+
+
+class FiniteAnalysis(Analysis[L], ABC):
+    """The analysis of a learner with finitely many states: on a listed space it has a verdict and a chain."""
+
+    @abstractmethod
+    def prove(self, problem: Problem[L]) -> Proof: ...
+
+    @abstractmethod
+    def recheck_counterexample(self, problem: Problem[L], stated: Counterexample) -> None: ...
+
+    @abstractmethod
+    def statistics(self, problem: Problem[L], options: MarkovOptions) -> list[TargetStatistics]: ...
+
+    def measures(self) -> Collection[str]:
+        return CHAIN_MEASURES
+
+    def prove_symbolic(self, question: Question) -> Finding:
+        raise Undecided(
+            f"the symbolic methods are for cue designs, the plain OLFO and search, not {self.learner.name}"
+        )
+
+    def factor(self, product: Product) -> Factored:
+        raise Undecided(
+            f"the product theorem is for the plain OLFO and greedy search, not {self.learner.name}"
+        )

@@ -1,0 +1,1 @@
+"""Simulations of the learners that hold a weight for each value."""

@@ -1,0 +1,45 @@
+"""Seeded runs of a variational learner on a listed space, in a compiled loop."""
+
+from functools import partial
+
+import numpy as np
+
+from learnability.learners.variational import Variational, even_weights
+from learnability.spaces.bits import Indices
+from learnability.spaces.space import Space
+from learnability.verify.engines.simulation.inputs import inputs_of
+from learnability.verify.engines.simulation.results import FAILED
+from learnability.verify.engines.simulation.sampler import SLICE, Batch, Sampler
+from learnability.verify.families.variational import sampling_kernel as kernels
+
+
+def sampler(space: Space, learner: Variational) -> Sampler:
+    """The sampler of a variational learner."""
+    return Sampler(partial(_sample, learner, _trie(space)), 2**8, compiled=True)
+
+
+def _sample(learner: Variational, tree: Indices, batch: Batch) -> Indices:
+    even, sizes = even_weights(batch.space)
+    weights, heard = np.tile(even, (batch.runs, 1, 1)), 0
+    needed = np.full(batch.runs, 0 if sizes.max() == 1 else FAILED)  # a lone grammar starts settled
+    state = (batch.keys(), weights, needed, inputs_of(batch.space, batch.target), batch.goals())
+    rule = (float(learner.rate), bool(learner.penalty), float(learner.tolerance))
+    while heard < batch.inputs and len(runs := np.flatnonzero(needed == FAILED)):
+        end = min(batch.inputs, heard + SLICE // len(runs))
+        kernels.vary(runs, heard, end, *state, sizes, np.ascontiguousarray(batch.space.settings), tree, *rule)
+        heard = end
+    return needed
+
+
+def _trie(space: Space) -> Indices:
+    """The legal grammars as a trie, nodes × values. The last parameter leads to a grammar's number."""
+    width, node = max(map(len, space.parameters.values())), np.zeros(len(space), np.intp)
+    levels, before = [], 0
+    for p, column in enumerate(space.settings.T, 1):
+        level = np.full((node[-1] + 1, width), -1)
+        child = np.cumsum(np.r_[0, np.diff(node * width + column) != 0])
+        before += len(level)
+        level[node, column] = child + before * (p < len(space.parameters))
+        levels.append(level)
+        node = child
+    return np.concatenate(levels)

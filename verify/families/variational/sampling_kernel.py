@@ -1,0 +1,82 @@
+"""The compiled loop that simulates variational learners on a listed space.
+
+It advances some runs through the inputs from `begin` to `end`, and no further.
+"""
+
+import numpy as np
+
+from learnability.learners import variational
+from learnability.spaces.bits import Bits, Floats, Indices, Mask
+from learnability.verify.engines.jit import compiled, inlined
+from learnability.verify.engines.simulation.draws import draw_class, generates, splitmix64, uniform
+from learnability.verify.engines.simulation.inputs import Inputs
+
+U = np.uint64
+REDRAWS = 50  # of an illegal grammar, before one is drawn from the list
+_reinforce = inlined(variational.reinforce)
+
+
+@compiled
+def vary(
+    runs: Indices,
+    begin: int,
+    end: int,
+    keys: Bits,
+    every_weight: Floats,
+    needed: Indices,
+    inputs: Inputs,
+    goals: Mask,
+    sizes: Indices,
+    settings: Indices,
+    tree: Indices,
+    rate: float,
+    penalty: bool,
+    tolerance: float,
+) -> None:
+    """Variational learners. `tree` leads from node 0, value by value, to a grammar's number or -1."""
+    parsers, cumulative, guide = inputs
+    count, tried = len(sizes), np.zeros(len(sizes), np.intp)
+    for r in runs:
+        weights = every_weight[r]
+        for i in range(begin, end):
+            key, g = splitmix64(keys[r], i), -1
+            for attempt in range(REDRAWS):
+                g = 0
+                for p in range(count):
+                    u, v = uniform(key, 2 + attempt * count + p), 0
+                    for k in range(sizes[p] - 1):
+                        u -= weights[p, k]
+                        v += u >= 0
+                    tried[p], g = v, tree[g, v]
+                    if g < 0:
+                        break
+                if g >= 0:
+                    break
+            if g < 0:
+                g = _legal(weights, settings, uniform(key, 1))
+                tried[:] = settings[g]
+            parsed = generates(parsers, draw_class(cumulative, guide, uniform(key, 0)), g) == 1
+            if parsed or penalty:
+                _reinforce(weights, sizes, tried, parsed, rate)
+                g = 0
+                for p in range(count):
+                    node, g = g, -1
+                    for v in range(sizes[p]):
+                        if weights[p, v] >= 1 - tolerance:
+                            g = tree[node, v]
+                    if g < 0:
+                        break
+                if g >= 0 and goals[g]:
+                    needed[r] = i + 1
+                    break
+
+
+@compiled
+def _legal(weights: Floats, settings: Indices, u: float) -> int:
+    """A grammar drawn from the list itself, for when the weights seldom give a legal one."""
+    chances = np.ones(len(settings))
+    for g in range(len(settings)):
+        for p in range(settings.shape[1]):
+            chances[g] *= weights[p, settings[g, p]]
+    cumulative = np.cumsum(chances)
+    return min(int(np.searchsorted(cumulative, u * cumulative[-1], side="right")), len(settings) - 1)
