@@ -1,17 +1,16 @@
-"""Three ways to build a `Space`: from a rule, from grammar–form pairs, and from sets of grammars.
+"""The contents of a `Space`, from a rule, from grammar–form pairs, or from sets of grammars.
 
-Each checks its input and puts it in the order that `Space` promises. `details` are the `Space`
-fields that describe it, such as `name` and `scope`.
+Each function checks its input and puts it in the order that `Space` promises. `Space.from_rule`,
+`Space.from_pairs` and `Space.from_members` call them.
 """
 
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
 from decimal import Context, Decimal, localcontext
 from itertools import product
 from math import prod
-from typing import Any, SupportsFloat, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, TypeAlias
 
 import numpy as np
 
@@ -20,10 +19,24 @@ from learnability.spaces.bits import Bits, Floats, Indices
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Parameters, show, tidy
 from learnability.spaces.limits import within
-from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, truth_value
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 Language: TypeAlias = Iterable[str] | Iterable[tuple[str, float]] | Mapping[str, float]
+
+
+class Contents(NamedTuple):
+    """The fields of a `Space` that say which grammars generate which forms."""
+
+    parameters: dict[str, tuple[str, ...]]
+    settings: Indices
+    forms: tuple[str, ...]
+    form_class: Indices
+    classes: Bits
+    weights: "csr_array[np.float64] | None" = None
+    float_sums: "csr_array[np.float64] | None" = None
 
 
 def every_setting(parameters: Parameters) -> Indices:
@@ -55,9 +68,8 @@ def from_rule(
     rule: Callable[[Grammar], Language],
     *,
     legal: Callable[[Grammar], bool] | None = None,
-    **details: Any,
-) -> Space:
-    """See `Space.from_rule`."""
+) -> Contents:
+    """The contents of the space in which `rule(grammar)` gives each legal grammar's forms."""
     if not (callable(rule) and (legal is None or callable(legal))):
         raise InputError("the rule, and `legal` if it is given, must be functions of a grammar.")
     settings, kept, sizes = every_setting(parameters), [], []
@@ -78,7 +90,7 @@ def from_rule(
         raise InputError("some forms have a weight and some have none. Give every form a weight, or none.")
     grammars = np.repeat(np.arange(len(kept)), sizes)
     given = np.asarray(weight) if weight else None
-    return from_pairs(parameters, settings[kept], list(numbers), grammars, np.asarray(form), given, **details)
+    return from_pairs(parameters, settings[kept], list(numbers), grammars, np.asarray(form), given)
 
 
 def _is_legal(legal: Callable[[Grammar], bool], grammar: Grammar) -> bool:
@@ -112,9 +124,8 @@ def from_pairs(
     grammar: Indices,
     form: Indices,
     weights: Floats | None = None,
-    **details: Any,
-) -> Space:
-    """The space in which grammar `settings[grammar[i]]` generates `forms[form[i]]`.
+) -> Contents:
+    """The contents of the space in which grammar `settings[grammar[i]]` generates `forms[form[i]]`.
 
     A repeated pair counts once, but its weights add up.
     """
@@ -124,23 +135,24 @@ def from_pairs(
     grammar = position.reshape(-1)[grammar]
     members = bits.empty(len(forms), len(settings))
     np.bitwise_or.at(members, (form, grammar >> 6), np.uint64(1) << (grammar & 63).astype(np.uint64))
-    space = from_members(parameters, settings, forms, members, **details)
+    contents = from_members(parameters, settings, forms, members)
     if weights is None:
-        return space
+        return contents
     from scipy.sparse import coo_array
 
-    renumbered = np.array([space.form_index.get(tidy(text), -1) for text in forms])
-    pairs, pair = np.unique(grammar * len(space.forms) + renumbered[form], return_inverse=True)
-    entries = decimal_sums(pair, weights), np.divmod(pairs, len(space.forms))
-    table = coo_array(entries, shape=(len(space), len(space.forms))).tocsr()
+    form_index = {text: f for f, text in enumerate(contents.forms)}
+    renumbered = np.array([form_index.get(tidy(text), -1) for text in forms])
+    pairs, pair = np.unique(grammar * len(contents.forms) + renumbered[form], return_inverse=True)
+    entries = decimal_sums(pair, weights), np.divmod(pairs, len(contents.forms))
+    table = coo_array(entries, shape=(len(contents.settings), len(contents.forms))).tocsr()
     if not (weights > 0).all() or not np.isfinite(table.sum(axis=1)).all():
         raise InputError(
             "every weight must be a positive, finite number. Leave out a form that never occurs."
         )
     if len(pairs) < len(weights):
         float_sums = coo_array((weights, (grammar, renumbered[form])), shape=table.shape).tocsr()
-        space = replace(space, float_sums=float_sums)
-    return replace(space, weights=table)
+        contents = contents._replace(float_sums=float_sums)
+    return contents._replace(weights=table)
 
 
 def decimal_sums(group: Indices, numbers: Floats) -> Floats:
@@ -160,10 +172,8 @@ def decimal_sums(group: Indices, numbers: Floats) -> Floats:
     return sums
 
 
-def from_members(
-    parameters: Parameters, settings: Indices, forms: Sequence[str], members: Bits, **details: Any
-) -> Space:
-    """The space in which `forms[f]` is generated by the grammars `members[f]`.
+def from_members(parameters: Parameters, settings: Indices, forms: Sequence[str], members: Bits) -> Contents:
+    """The contents of the space in which `forms[f]` is generated by the grammars `members[f]`.
 
     `settings` must be in order, without repeats. Forms and values that no grammar has are dropped.
     """
@@ -178,13 +188,12 @@ def from_members(
         raise InputError(f"{show(grammar)} has an empty language. Give it a form, or make it illegal.")
     columns = [np.unique(column, return_inverse=True) for column in settings.T]
     first, form_class = bits.distinct(members)
-    return Space(
+    return Contents(
         {p: tuple(vs[v] for v in kept) for (p, vs), (kept, _) in zip(names.items(), columns, strict=True)},
         np.stack([column for _, column in columns], axis=1),
         spelled,
         form_class,
         members[first],
-        **details,
     )
 
 

@@ -18,8 +18,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from learnability.spaces import bits
+from learnability.spaces import bits, building
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
+from learnability.spaces.building import Language
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import (
     Grammar,
@@ -33,8 +34,6 @@ from learnability.spaces.grammars import (
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-    from learnability.spaces.building import Language
 
 
 class Neighbours(NamedTuple):
@@ -78,9 +77,31 @@ class Space:
         scope: str | Sequence[str] = (),
     ) -> Space:
         """The space in which `rule(grammar)` gives each legal grammar's forms, or (form, weight) pairs."""
-        from learnability.spaces.building import from_rule
+        return Space(
+            **building.from_rule(parameters, rule, legal=legal)._asdict(), name=name, scope=phrases(scope)
+        )
 
-        return from_rule(parameters, rule, legal=legal, name=name, scope=phrases(scope))
+    @staticmethod
+    def from_pairs(
+        parameters: Parameters,
+        settings: Indices,
+        forms: Sequence[str],
+        grammar: Indices,
+        form: Indices,
+        weights: Floats | None = None,
+        **details: Any,
+    ) -> Space:
+        """The space in which `settings[grammar[i]]` generates `forms[form[i]]`. See `building`."""
+        return Space(
+            **building.from_pairs(parameters, settings, forms, grammar, form, weights)._asdict(), **details
+        )
+
+    @staticmethod
+    def from_members(
+        parameters: Parameters, settings: Indices, forms: Sequence[str], members: Bits, **details: Any
+    ) -> Space:
+        """The space in which the grammars `members[f]` generate `forms[f]`. See `building`."""
+        return Space(**building.from_members(parameters, settings, forms, members)._asdict(), **details)
 
     def __len__(self) -> int:
         return len(self.settings)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from learnability.spaces import bits
-from learnability.spaces.building import from_members
 from learnability.spaces.builtin.gibson_wexler import PARAMETERS, sentences
 from learnability.spaces.catalog import load_space
 from learnability.spaces.grammars import Grammar
@@ -71,4 +70,6 @@ def with_an_exception() -> Space:
     members = space.classes[space.form_class]
     members[space.form_index["L L1"]] |= bits.pack(np.asarray(space.goals(space.index("selkup"))))
     name = "dresher with a lexical exception"
-    return from_members(space.parameters, space.settings, space.forms, members, name=name, scope=space.scope)
+    return Space.from_members(
+        space.parameters, space.settings, space.forms, members, name=name, scope=space.scope
+    )

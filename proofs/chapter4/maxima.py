@@ -8,7 +8,6 @@ import numpy as np
 from learnability.learners.search import tla
 from learnability.spaces import bits, load_space
 from learnability.spaces.bits import Mask
-from learnability.spaces.building import from_members
 from learnability.spaces.space import Space
 from learnability.verify.families.search.reachability import batches, traps
 
@@ -110,7 +109,7 @@ def stressed() -> Space:
     kept = ~space.having(STRESSLESS)
     members = bits.pack(space.generators()[:, kept])[space.form_class]
     name = "stress-backward without its stressless grammars"
-    return from_members(
+    return Space.from_members(
         space.parameters, space.settings[kept], space.forms, members, name=name, scope=space.scope
     )
 

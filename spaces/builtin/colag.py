@@ -16,7 +16,7 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices
-from learnability.spaces.building import every_setting, from_members
+from learnability.spaces.building import every_setting
 from learnability.spaces.space import Space
 
 Words: TypeAlias = tuple[str, ...]
@@ -145,4 +145,4 @@ def colag() -> Space:
                     forms[" ".join([force, *tokens])] |= order & choice & shape
     packed = b"".join(grammars.to_bytes(len(SETTINGS) // 8, "little") for grammars in forms.values())
     members = np.frombuffer(packed, np.uint64).reshape(len(forms), -1)
-    return from_members(PARAMETERS, SETTINGS, list(forms), members, name="colag", names=names(SETTINGS))
+    return Space.from_members(PARAMETERS, SETTINGS, list(forms), members, name="colag", names=names(SETTINGS))

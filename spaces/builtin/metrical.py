@@ -83,16 +83,21 @@ def heads(line: Line, head: str) -> Mask:
     return found
 
 
+def bracketed(heavy: Mask, qs: str, edge: str, icc: str) -> Line:
+    """A line with all its brackets: those of weight, edge and iteration, in that order."""
+    line = mark_weight(heavy, qs)
+    mark_edge(line, edge)
+    iterate(line, icc)
+    return line
+
+
 def project(heavy: Mask, qs: str, edge: str, icc: str, head: str) -> Mask:
-    """The marks of one line that project to the next: weight, edge, iteration and heads, in that order.
+    """The marks of one line that project to the next, which are the heads of its constituents.
 
     >>> project(np.array([[0, 0, 0, 1, 0, 0]], bool).T, "left", "LLR", "from-right", "left").T * 1
     array([[0, 1, 0, 1, 0, 1]])
     """
-    line = mark_weight(heavy, qs)
-    mark_edge(line, edge)
-    iterate(line, icc)
-    return heads(line, head)
+    return heads(bracketed(heavy, qs, edge, icc), head)
 
 
 def levels(stressed: Mask, edge: str, head: str, conflation: bool) -> NDArray[np.int8]:

@@ -5,6 +5,7 @@ A form is a word's syllables with their stresses, such as `L1 H L2`: 1 is main a
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
@@ -13,8 +14,8 @@ from numpy.typing import NDArray
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices
-from learnability.spaces.building import every_setting, from_members
-from learnability.spaces.builtin.metrical import levels, project
+from learnability.spaces.building import every_setting
+from learnability.spaces.builtin.metrical import bracketed, heads, levels
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import Grammar, Parameters
 from learnability.spaces.limits import LIMITS, within
@@ -163,7 +164,7 @@ def _space(
     for g, rule in enumerate(rules):
         members[g // 64][language[rule]] |= np.uint64(1 << g % 64)
     scope = (f"words of 1 to {syllables} syllables" if syllables > 1 else "words of 1 syllable",)
-    return from_members(parameters, settings, forms, members.T.copy(), name=name, scope=scope)
+    return Space.from_members(parameters, settings, forms, members.T.copy(), name=name, scope=scope)
 
 
 def _check_size(rules: Sequence[Rules], grammars: int, kinds: str, lengths: range) -> None:
@@ -191,8 +192,9 @@ def _contours(rules: Sequence[Rules], kinds: str, length: int) -> Iterator[tuple
     lines1: dict[tuple[str, ...], int] = {}
     line0 = [lines0.setdefault((r.heavy, r.qs, r.edge, r.icc, r.head), len(lines0)) for r in rules]
     line1 = np.array([lines1.setdefault((r.edge1, r.head1, r.conflation), len(lines1)) for r in rules])
+    line = lru_cache(maxsize=1)(partial(bracketed, patterns))  # consecutive ways differ in their head
     # These tables have a row for each way, and a column for each pattern.
-    stressed = np.array([_number(project(patterns, *way[1:]), 2) for way in lines0])
+    stressed = np.array([_number(heads(line(qs, edge, icc), head), 2) for _, qs, edge, icc, head in lines0])
     contours = np.array(
         [
             _number(levels(patterns, edge, head, conflation == "yes") if head else patterns, 3)
@@ -213,12 +215,19 @@ def _contours(rules: Sequence[Rules], kinds: str, length: int) -> Iterator[tuple
 
 def _forms(kinds: str, words: Indices, contours: Contours) -> tuple[list[str], Indices]:
     """The distinct forms of a block from `_contours`, and for each rule and word the number of its form."""
-    length, count = words.shape
-    pairs, numbers = np.unique(np.arange(count)[:, None] * 3**length + contours.T, return_inverse=True)
-    word, contour = np.divmod(pairs, 3**length)
+    by_word = contours.T.copy()
+    order = np.argsort(by_word)
+    in_order = np.take_along_axis(by_word, order, axis=1)
+    is_new = np.ones(in_order.shape, np.bool_)
+    is_new[:, 1:] = in_order[:, 1:] != in_order[:, :-1]
+    numbers = np.empty_like(order)
+    np.put_along_axis(numbers, order, np.cumsum(is_new).reshape(order.shape) - 1, axis=1)
+
+    word, _ = np.nonzero(is_new)
+    stresses = _digits(in_order[is_new].astype(np.intp), 3, len(words))
     tokens = np.array([[kind, f"{kind}1", f"{kind}2"] for kind in kinds], object)
-    syllables = tokens[words[:, word], _digits(contour, 3, length)].tolist()
-    return list(map(" ".join, zip(*syllables, strict=True))), numbers.reshape(count, -1).T
+    syllables = tokens[words[:, word], stresses].tolist()
+    return list(map(" ".join, zip(*syllables, strict=True))), numbers.T
 
 
 def _digits(numbers: Indices, base: int, length: int) -> Indices:

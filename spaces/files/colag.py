@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 
-from learnability.spaces.building import from_pairs
 from learnability.spaces.builtin.colag import FORCES, PARAMETERS, legal_settings, names
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
@@ -45,7 +44,7 @@ def read_colag(path: Path, encoding: str | None = None) -> Space:
     grammars, grammar_of_id = np.unique(np.array(ids), return_inverse=True)
     settings = (grammars[:, None] >> np.arange(len(PARAMETERS))[::-1]) & 1
     pairs = grammar_of_id[sheet.columns[0].codes], forms.codes.astype(np.intp)
-    space = from_pairs(
+    space = Space.from_pairs(
         PARAMETERS, settings, forms.values, *pairs, weights, name=path.name, names=names(settings)
     )
     reading = f"read {len(space):,} of CoLAG's grammars from column 1, and forms from "

@@ -10,7 +10,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from learnability.spaces.building import from_pairs
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files import cells
 from learnability.spaces.files.colag import read_colag
@@ -210,7 +209,7 @@ def _space(sheet: Sheet, roles: Roles) -> Space:
     settings = np.stack([column.codes[first_rows] for column in parameters.values()], axis=1).astype(np.intp)
     values = {name: column.values for name, column in parameters.items()}
     form_numbers = forms.codes.astype(np.intp)
-    return from_pairs(
+    return Space.from_pairs(
         values, settings, forms.values, grammar, form_numbers, weights, name=sheet.grid.path.name
     )
 

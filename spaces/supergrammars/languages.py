@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from learnability.spaces.building import every_setting, from_members
+from learnability.spaces.building import every_setting
 from learnability.spaces.cubes import Cubes, GrammarSet
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.limits import within
@@ -40,7 +40,7 @@ def read_space(path: Path, encoding: str | None = None, *, length: int | None = 
         if length is not None:
             name += f":length={length}"
             scope.append("forms of at most 1 word" if length == 1 else f"forms of at most {length} words")
-        return from_members(
+        return Space.from_members(
             grammar.parameters,
             cubes.settings,
             list(forms),

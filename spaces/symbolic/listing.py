@@ -10,7 +10,6 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices
-from learnability.spaces.building import from_members
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space
 from learnability.spaces.symbolic.terms import Atom, Choices, Term, Variable
@@ -45,7 +44,7 @@ def tabulate(
     words = zip(*(token[column] for token, column in zip(tokens, forms.T, strict=True)), strict=True)
     texts = [" ".join(row) for row in words]
     domains = {p: grammar[p].values for p in grammar}
-    return from_members(domains, settings.astype(np.intp), texts, members, name=name, scope=scope)
+    return Space.from_members(domains, settings.astype(np.intp), texts, members, name=name, scope=scope)
 
 
 def candidates(term: Term, variables: Sequence[Variable], what: str) -> Indices:

@@ -12,7 +12,6 @@ from typing import TypeAlias
 
 import numpy as np
 
-from learnability.spaces.building import from_pairs
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.limits import within
@@ -113,7 +112,7 @@ class Product:
         settings = np.hstack([part.settings[members] for part, members in zip(self._parts, own, strict=True)])
         listed = Product(dict(zip(self.modules, self._parts, strict=True)))  # without values that none has
         grammar, form, weight = map(np.concatenate, zip(*pairs, strict=True))
-        return from_pairs(
+        return Space.from_pairs(
             listed.parameters, settings, forms, grammar, form, weight, name=self.name, scope=self.scope
         )
 
