@@ -11,7 +11,7 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
@@ -125,13 +125,6 @@ class Space:
         if self.weights is not None:
             digest.update(self.weights[order].sorted_indices().data.astype("<f8").tobytes())
         return digest.hexdigest()
-
-    @property
-    def fingerprints(self) -> set[str]:
-        """The digests that evidence may have for this space: 0.1.0 added repeated weights as floats."""
-        if self.float_sums is None:
-            return {self.fingerprint}
-        return {self.fingerprint, replace(self, weights=self.float_sums).fingerprint}
 
     # Grammars
 

@@ -1,6 +1,6 @@
 """The `replay` command, which checks that saved evidence still holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -150,6 +150,10 @@ def _open_subjects(
         raise InputError("this evidence is about a Python object. Pass that to replay().", folder)
     with refusing_code(space_is_named and not overrides.run_code):
         opened = _open_space(space, folder if space_is_named else Path(), question)
+    if isinstance(opened, Space) and opened.float_sums is not None:
+        as_first_released = replace(opened, weights=opened.float_sums)  # 0.1.0 added repeats as floats
+        if as_first_released.fingerprint == question.space_digest:
+            opened = as_first_released
     with refusing_code(learner_is_named and not overrides.run_code):
         base, learner_options = folder if learner_is_named else Path(), options.model_extra or {}
         try:

@@ -183,7 +183,7 @@ def test_parameters_reach_claims_evidence_and_products(saved, tmp_path):
             load_space(space, parameters=parameters)
 
 
-@pytest.mark.parametrize("name", ["typo"])
+@pytest.mark.parametrize("name", ["repeated-weights", "typo"])
 def test_evidence_that_the_first_release_saved_on_such_tables(name):
     assert run("replay", CASES / f"{name}-evidence").exit_code == 0
 
