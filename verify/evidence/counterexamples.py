@@ -13,7 +13,7 @@ from learnability.spaces.symbolic.products import Module, Product
 from learnability.verify.core.problem import pose
 from learnability.verify.core.results import Counterexample, Event
 from learnability.verify.engines.symbolic.question import Question
-from learnability.verify.engines.symbolic.solving import Effort, Undecided
+from learnability.verify.engines.symbolic.solving import Budget, Undecided
 from learnability.verify.families.methods import listed_if_better
 from learnability.verify.families.rechecking import Rejected, features, inputs, is_legal, is_selected, require
 from learnability.verify.families.registry import analysis_of
@@ -58,7 +58,7 @@ def recheck_counterexample(
         else:
             heard = (space.generates(stated.target, features(form)) for form in inputs(stated))
             require(all(heard), "an input is not the target's")
-            question = Question(space, Effort(solver), stated.target, accept_supersets)
+            question = Question(space, Budget(solver), stated.target, accept_supersets)
             analysis.recheck_symbolic_counterexample(question, stated)
     except InputError as error:
         if error.file:  # the user's own code has failed

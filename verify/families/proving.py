@@ -13,7 +13,7 @@ from learnability.verify.core.results import Proof, Verdict
 from learnability.verify.core.text import count
 from learnability.verify.engines.symbolic import products
 from learnability.verify.engines.symbolic.question import Finding, Question
-from learnability.verify.engines.symbolic.solving import Effort, Undecided
+from learnability.verify.engines.symbolic.solving import Budget, Undecided
 from learnability.verify.families.methods import listed_if_better
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.parallel.executor import Executor
@@ -73,9 +73,9 @@ def prove(
     verdict: Verdict
     try:
         if isinstance(subject, Product):
-            found = products.settle(subject, analysis.factor(subject), target, prove_module, Effort(solver))
+            found = products.settle(subject, analysis.factor(subject), target, prove_module, Budget(solver))
         else:
-            question = Question(subject, Effort(solver), target, accept_supersets)
+            question = Question(subject, Budget(solver), target, accept_supersets)
             question.validate()
             scope += analysis.symbolic_scope(question)
             found = analysis.prove_symbolic(question)

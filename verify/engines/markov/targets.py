@@ -28,9 +28,7 @@ def for_each_target(
     found = problem.solve_once(solve, weighted=True)
     targets = map(problem.space.grammar, problem.targets.tolist())
     # Copying the fields is several times as quick as `dataclasses.replace`, and there may be many targets.
-    rows: list[dict[str, Any]] = [
-        dict(vars(each), target=t) for each, t in zip(found, targets, strict=True)
-    ]
+    rows: list[dict[str, Any]] = [dict(vars(each), target=t) for each, t in zip(found, targets, strict=True)]
     return [TargetStatistics(**each) for each in rows]
 
 

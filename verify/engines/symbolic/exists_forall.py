@@ -20,7 +20,7 @@ from learnability.spaces.symbolic.terms import (
     any_of,
     when,
 )
-from learnability.verify.engines.symbolic.solving import Constraints, Effort, Point
+from learnability.verify.engines.symbolic.solving import Budget, Constraints, Point
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class ForAllExists:
 
 
 def for_all_exists(
-    effort: Effort,
+    budget: Budget,
     name: str,
     x: Sequence[Variable],
     premise: Term,
@@ -43,11 +43,11 @@ def for_all_exists(
 ) -> ForAllExists:
     """Whether every `x` that meets the premise has a `y` that makes the statement true."""
     instances = [statement.substitute(hint.substitution_for(y)) for hint in hints]
-    unserved = Constraints(effort, name, premise, ~any_of(instances))
+    unserved = Constraints(budget, name, premise, ~any_of(instances))
     served: Constraints | None = None  # built only if the hints leave some x
     while (point := unserved.solve(x, evidence=evidence)) is not None:
         if served is None:
-            served = Constraints(effort, name, statement)
+            served = Constraints(budget, name, statement)
         if (found := served.solve(y.variables, at=point)) is None:
             return ForAllExists(point, instances)
         instances.append(statement.substitute(skolem_functions(statement, [y], found)))

@@ -14,8 +14,8 @@ from learnability.spaces.grammars import Grammar, Selection, alternatives, read_
 from learnability.spaces.space import Space
 from learnability.spaces.symbolic.products import Module, Product
 from learnability.verify.core.results import Counterexample, Event, Proof
-from learnability.verify.engines.symbolic.question import Finding, Question, read
-from learnability.verify.engines.symbolic.solving import Constraints, Effort, Undecided
+from learnability.verify.engines.symbolic.question import Finding, Question, values_at
+from learnability.verify.engines.symbolic.solving import Budget, Constraints, Undecided
 
 Prover: TypeAlias = Callable[[Module, Learner, Selection | None], Proof]
 
@@ -28,7 +28,7 @@ class Factored(NamedTuple):
 
 
 def settle(
-    space: Product, factored: Factored, target: Selection | None, prove: Prover, effort: Effort
+    space: Product, factored: Factored, target: Selection | None, prove: Prover, budget: Budget
 ) -> Finding:
     """Prove each module in turn, and lift the first counterexample to the whole product."""
     targets = [read_values(space.parameters, values) for values in alternatives(target)]
@@ -42,7 +42,7 @@ def settle(
     for name, proof in proofs.items():
         if proof.counterexample:
             return Finding(
-                method, _lifted(space, name, proof.counterexample, targets, factored.starts, effort)
+                method, _lifted(space, name, proof.counterexample, targets, factored.starts, budget)
             )
     if any(proof.verdict != "proved" for proof in proofs.values()):
         raise Undecided(method)
@@ -55,13 +55,13 @@ def _lifted(
     failure: Counterexample,
     targets: Sequence[Grammar],
     starts: Sequence[Grammar],
-    effort: Effort,
+    budget: Budget,
 ) -> Counterexample:
     """A module's counterexample as one for the product. Its inputs leave the other modules as they are."""
 
     def completed(part: Grammar, selection: Sequence[Grammar]) -> dict[str, Grammar]:
         values = next((v for v in selection if space.part(module, v).items() <= part.items()), {})
-        return {m: _some(each, space.part(m, values), effort) for m, each in space.modules.items()} | {
+        return {m: _some(each, space.part(m, values), budget) for m, each in space.modules.items()} | {
             module: part
         }
 
@@ -78,15 +78,15 @@ def _lifted(
     )
 
 
-def _some(module: Module, values: Grammar, effort: Effort) -> Grammar:
+def _some(module: Module, values: Grammar, budget: Budget) -> Grammar:
     """A legal grammar with these values. The module's own verdict has shown that there is one."""
     if isinstance(module, Space):
         return module.grammar(module.having(values).argmax())
     if isinstance(module, Product):
         return module.whole(
-            {m: _some(each, module.part(m, values), effort) for m, each in module.modules.items()}
+            {m: _some(each, module.part(m, values), budget) for m, each in module.modules.items()}
         )
-    question = Question(module, Effort(effort.solver), values)
-    point = Constraints(question.effort, "grammar", question.asked).solve(question.target.variables)
+    question = Question(module, Budget(budget.solver), values)
+    point = Constraints(question.budget, "grammar", question.asked).solve(question.target.variables)
     assert point is not None
-    return read(question.target, point)
+    return values_at(question.target, point)

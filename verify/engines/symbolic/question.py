@@ -11,7 +11,7 @@ from learnability.spaces.symbolic.terms import TRUE, Choices, Term, all_of, any_
 from learnability.spaces.user_code import running, wrong_value
 from learnability.verify.core.results import Counterexample
 from learnability.verify.engines.symbolic.exists_forall import for_all_exists
-from learnability.verify.engines.symbolic.solving import Constraints, Effort, Point, holds
+from learnability.verify.engines.symbolic.solving import Budget, Constraints, Point, holds
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Question:
     """
 
     space: SymbolicSpace
-    effort: Effort
+    budget: Budget
     targets: Selection | None = None
     accept_supersets: bool = False
 
@@ -62,7 +62,7 @@ class Question:
     def values(self) -> dict[str, list[str]]:
         """The values that some legal grammar has. A listed space drops the rest, so learners ignore them."""
         grammar, parameters = self.space.any_grammar, self.space.parameters
-        legal = Constraints(self.effort, "values", self.space.legal)
+        legal = Constraints(self.budget, "values", self.space.legal)
         unseen = [(v.name, value) for v in self.space.legal.variables for value in parameters[v.name]]
         while unseen:
             point = legal.solve(grammar.variables, any_of(grammar[p] == v for p, v in unseen))
@@ -92,7 +92,7 @@ class Question:
         for values in alternatives(selection):
             settings = read_values(self.space.parameters, values)
             terms.append(having(grammar, settings))
-            if Constraints(self.effort, "selection", self.legal(grammar), terms[-1]).solve() is None:
+            if Constraints(self.budget, "selection", self.legal(grammar), terms[-1]).solve() is None:
                 raise InputError(
                     f"no legal grammar of {self.space.name} has {show(settings)}. Choose other values."
                 )
@@ -101,11 +101,11 @@ class Question:
     def validate(self) -> None:
         """Refuse a space with no grammar, or with an empty language."""
         space, grammar = self.space, self.space.any_grammar
-        if Constraints(self.effort, "some-grammar", space.legal).solve() is None:
+        if Constraints(self.budget, "some-grammar", space.legal).solve() is None:
             raise InputError("the space has no legal grammar. It needs at least one.")
         hints = self.hints(grammar, grammar, next(iter(space.parameters)))
         silent = for_all_exists(
-            self.effort,
+            self.budget,
             "no-empty-language",
             x=grammar.variables,
             premise=space.legal,
@@ -114,9 +114,8 @@ class Question:
             hints=hints,
         ).counterexample
         if silent is not None:
-            raise InputError(
-                f"{show(read(grammar, silent))} has an empty language. Give it a form, or make it illegal."
-            )
+            shown = show(values_at(grammar, silent))
+            raise InputError(f"{shown} has an empty language. Give it a form, or make it illegal.")
 
     def hints(self, target: Choices, other: Choices, parameter: str) -> list[Choices]:
         """The forms that the author suggests. A feature that a hint leaves out may have any value."""
@@ -139,11 +138,11 @@ class Question:
     def shown_wrong(self, target: Grammar, grammar: Grammar) -> tuple[str, str]:
         """A form that shows a grammar to be no goal, and how. A form of the target is preferred."""
         known, unknown = self.target.changed(target), self.difference
-        wrong = Constraints(self.effort, "difference", self.wrong(known.changed(grammar), known))
+        wrong = Constraints(self.budget, "difference", self.wrong(known.changed(grammar), known))
         point = wrong.solve(unknown.variables, self.generates(known, unknown))
         if point is None:
             point = wrong.solve(unknown.variables)
-        form = read(unknown, point) if point else {}
+        form = values_at(unknown, point) if point else {}
         if not form or (theirs := self.space.generates(target, form)) == self.space.generates(grammar, form):
             raise Disagreement(f"no form tells {show(grammar)} from the target {show(target)}.")
         verb = "cannot parse the target's" if theirs else "goes beyond the target in generating"
@@ -155,11 +154,11 @@ def having(grammar: Choices, settings: Mapping[str, str]) -> Term:
     return all_of(grammar[name] == value for name, value in settings.items())
 
 
-def read(unknown: Choices, point: Point) -> dict[str, str]:
+def values_at(unknown: Choices, point: Point) -> dict[str, str]:
     """The grammar or form that an unknown is at a point."""
     return {v.name: unknown[v.name].values[point[v]] for v in unknown.variables}
 
 
-def placed(unknown: Choices, values: Mapping[str, str]) -> Point:
+def point_of(unknown: Choices, values: Mapping[str, str]) -> Point:
     """The point at which an unknown is this grammar or form."""
     return {v: unknown[v.name].values.index(values[v.name]) for v in unknown.variables}

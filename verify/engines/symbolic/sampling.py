@@ -12,7 +12,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.symbolic.space import SymbolicSpace, named, positions
 from learnability.verify.engines.symbolic.question import Question
-from learnability.verify.engines.symbolic.solving import Constraints, Effort
+from learnability.verify.engines.symbolic.solving import Budget, Constraints
 from learnability.verify.smt.queries import Solver
 
 BLOCK = 2**20  # feature values that are drawn at once
@@ -28,9 +28,9 @@ class Teacher:
     ):
         self.space, self.target, self.rng = space, target, rng
         self.settings = positions(space.parameters, target)
-        self.question = Question(space, Effort(Solver(UNLIMITED)), target, accept_supersets)
+        self.question = Question(space, Budget(Solver(UNLIMITED)), target, accept_supersets)
         self.wrong = self.question.wrong(space.any_grammar, self.question.target.changed(target))
-        self._wrong = Constraints(self.question.effort, "goal", self.wrong)
+        self._wrong = Constraints(self.question.budget, "goal", self.wrong)
         self._goals = {self.settings.tobytes(): True}
         self._forms: Indices = np.empty((0, len(space.features)), np.intp)
         self._drawn = 2**10

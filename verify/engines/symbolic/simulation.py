@@ -19,7 +19,7 @@ from learnability.verify.engines.symbolic.sampling import (
     every_grammar,
     random_grammars,
 )
-from learnability.verify.engines.symbolic.solving import Effort
+from learnability.verify.engines.symbolic.solving import Budget
 from learnability.verify.parallel.executor import Executor
 from learnability.verify.smt.queries import Solver
 
@@ -39,7 +39,7 @@ def simulate(
     executor: Executor,
 ) -> Simulation:
     """Simulate the named learner on each selected target or, if there are many, on a few random ones."""
-    question = Question(space, Effort(Solver()))
+    question = Question(space, Budget(Solver()))
     question.selected(question.target, target)  # refuses a selection that no legal grammar meets
     targets, drawn = _targets(space, target, plan)
     firsts = range(0, plan.runs, BATCH)

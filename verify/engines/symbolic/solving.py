@@ -28,7 +28,7 @@ class Undecided(Exception):
 
 
 @dataclass
-class Effort:
+class Budget:
     """The work that all the queries of one verdict may do, and have done.
 
     Work is counted in gates, so it does not depend on the machine. A generous clock stands behind the count.
@@ -64,8 +64,8 @@ class Effort:
 class Constraints:
     """A growing set of terms that must all hold. `name` becomes the name of a file of evidence."""
 
-    def __init__(self, effort: Effort, name: str, *terms: Term):
-        self.effort, self.query = effort, effort.solver.query(name)
+    def __init__(self, budget: Budget, name: str, *terms: Term):
+        self.budget, self.query = budget, budget.solver.query(name)
         self._ladders: dict[Variable, list[str]] = {}
         self._abbreviate = Abbreviations(self.query, "g")
         self._texts: dict[int, str] = {}  # of the terms encoded so far, by their `id`
@@ -92,7 +92,7 @@ class Constraints:
         assumptions = [self.encode(term) for term in assumed]
         assumptions += [self._atom(atom) for atom in (at or {}).items() if atom[0] in self._ladders]
         size = len(self.query.lines)
-        self.effort.spend(size - self._charged + size // 10)
+        self.budget.spend(size - self._charged + size // 10)
         self._charged = size
         status = self.query.check(*assumptions, keep=False)
         if status == "unknown":
@@ -100,7 +100,7 @@ class Constraints:
         if status == "sat":
             return {v: self._value(v) for v in wanted} | dict(at or {})
         if evidence:
-            self.effort.solver.keep(self.query, status, *assumptions)
+            self.budget.solver.keep(self.query, status, *assumptions)
         return None
 
     def _value(self, variable: Variable) -> int:

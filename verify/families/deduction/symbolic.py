@@ -19,7 +19,7 @@ from learnability.spaces.symbolic.terms import TRUE, Choices, Term, Variable, al
 from learnability.verify.core.results import Counterexample, Event
 from learnability.verify.core.text import count
 from learnability.verify.engines.symbolic.exists_forall import ForAllExists, for_all_exists, skolem_functions
-from learnability.verify.engines.symbolic.question import Finding, Question, placed, read
+from learnability.verify.engines.symbolic.question import Finding, Question, point_of, values_at
 from learnability.verify.engines.symbolic.solving import Constraints, Point, holds
 
 Box: TypeAlias = dict[str, list[str]]
@@ -33,14 +33,14 @@ def settle(question: Question) -> Finding:
     that run set them. One query for a stalled box covers whatever the lemmas leave.
     """
     target = question.target
-    first = Constraints(question.effort, "target", question.asked).solve(target.variables)
+    first = Constraints(question.budget, "target", question.asked).solve(target.variables)
     assert first is not None
-    run = Run(question, read(target, first))
+    run = Run(question, values_at(target, first))
     if failure := run.failure():
         return failure
     settled: list[str] = []
     for parameter in run.order:
-        with question.effort.attempt(0.1):
+        with question.budget.attempt(0.1):
             if _always_set(question, parameter, settled):
                 settled.append(parameter)
     if len(settled) < len(target):
@@ -48,7 +48,7 @@ def settle(question: Question) -> Finding:
         premise = question.legal(other) & _inside(other, box) & question.wrong(other, target)
         unsettled = [p for p in box if p not in settled]
         if stall := _stall(question, "olfo-no-stalled-box", box, premise, unsettled):
-            stalling = read(target, stall)
+            stalling = values_at(target, stall)
             if not (failure := Run(question, stalling).failure()):
                 raise Disagreement(f"the OLFO learns {show(stalling)}, but a stalled box was found.")
             return failure
@@ -93,7 +93,7 @@ def _stall(
     This is CEGIS: a candidate in which some form drops a value is refuted, with all others like it.
     """
     target, form = question.target, question.space.any_form
-    stalled, guesses = Constraints(question.effort, name, question.asked, premise), 0
+    stalled, guesses = Constraints(question.budget, name, question.asked, premise), 0
 
     def survives(parameter: str, value: str, guess: Choices) -> None:
         """Require that this guess at a form does not drop the value."""
@@ -109,7 +109,7 @@ def _stall(
                 survives(p, v, hint)
     opened = [v for p in box for t in box[p].values() for v in t.variables]
     while (point := stalled.solve(dict.fromkeys([*target.variables, *opened]), evidence=True)) is not None:
-        grammar, before = read(target, point), guesses
+        grammar, before = values_at(target, point), guesses
         known = {p: [v for v in box[p] if holds(box[p][v], point)] for p in box}
         for p, v in _droppable(grammar, {p: known[p] for p in parameters}):
             if (found := _dropping(question, grammar, known, p, v).counterexample) is not None:
@@ -156,17 +156,17 @@ class Hearing:
 
     def __init__(self, question: Question):
         self.space = question.space
-        self._parsers = Constraints(question.effort, "olfo-hear", self.space.legal, self.space.rule)
+        self._parsers = Constraints(question.budget, "olfo-hear", self.space.legal, self.space.rule)
 
     def lost(self, box: Box, form: Mapping[str, str], values: list[tuple[str, str]]) -> list[tuple[str, str]]:
         """Those of the values that no parser of the form in the box has."""
-        grammar, at = self.space.any_grammar, placed(self.space.any_form, form)
+        grammar, at = self.space.any_grammar, point_of(self.space.any_form, form)
         inside = among(grammar, box)
         while values:
             saved = any_of(grammar[p] == v for p, v in values)
             if (point := self._parsers.solve(grammar.variables, inside, saved, at=at)) is None:
                 break
-            parser = read(grammar, point)
+            parser = values_at(grammar, point)
             values = [(p, v) for p, v in values if parser[p] != v]
         return values
 
@@ -179,7 +179,7 @@ def _dropping(question: Question, target: Grammar, box: Box, parameter: str, val
     saved = inside & question.generates(rival, space.any_form)
     forms = space.any_form.variables
     return for_all_exists(
-        question.effort, "olfo-drop", forms, heard, space.any_grammar, saved, evidence=False
+        question.budget, "olfo-drop", forms, heard, space.any_grammar, saved, evidence=False
     )
 
 
@@ -206,7 +206,7 @@ class Run:
                 if answer.counterexample is None:
                     self.safe.append(any_of(answer.instances))
                 else:
-                    self._hear(read(self.question.space.any_form, answer.counterexample))
+                    self._hear(values_at(self.question.space.any_form, answer.counterexample))
         return len(self.steps) > before
 
     def _hear(self, form: dict[str, str]) -> None:
@@ -227,12 +227,12 @@ class Run:
         question, target = self.question, self.question.target.changed(self.target)
         grammar, inside = _member(question, self.box)
         unknown = question.space.any_grammar
-        wrong = Constraints(question.effort, "olfo-left", inside, question.wrong(grammar, target))
+        wrong = Constraints(question.budget, "olfo-left", inside, question.wrong(grammar, target))
         point = wrong.solve(unknown.variables)
         if point is None:
             return None
         self._confirm()
-        left = read(unknown, point) | _settings(self.box)
+        left = values_at(unknown, point) | _settings(self.box)
         form, how = question.shown_wrong(self.target, left)
         unset = [p for p, values in self.box.items() if len(values) > 1]
         shown = ", ".join([*unset[:8], "…"] if len(unset) > 8 else unset)
@@ -255,5 +255,5 @@ class Run:
             checks.append((f"olfo-input-{number}", parses & any_of(grammar[p] == v for p, v in lost)))
         heard = question.generates(question.target.changed(self.target), question.space.any_form)
         for name, term in [*checks, ("olfo-stuck", heard & ~all_of(self.safe))]:
-            if Constraints(question.effort, name, term).solve(evidence=True) is not None:
+            if Constraints(question.budget, name, term).solve(evidence=True) is not None:
                 raise Disagreement(f"the OLFO's run on {show(self.target)} fails the check {name}.")

@@ -21,7 +21,7 @@ def runs(teacher: Teacher, inputs: int) -> Iterator[int]:
     limit, hearing = olfo.Run(question, teacher.target), olfo.Hearing(question)
     if limit.failure():
         yield from repeat(FAILED)
-    wrong = Constraints(question.effort, "left", space.legal, teacher.wrong)
+    wrong = Constraints(question.budget, "left", space.legal, teacher.wrong)
     while True:
         box, heard = {p: list(values) for p, values in space.parameters.items()}, 0
         while not (done := wrong.solve([], olfo.among(space.any_grammar, box)) is None) and heard < inputs:

@@ -15,7 +15,7 @@ from learnability.learners.designs.stages import Case, Knowledge, Rule, Stage, m
 from learnability.spaces.bits import Indices
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample
-from learnability.verify.engines.symbolic.question import Question, placed
+from learnability.verify.engines.symbolic.question import Question, point_of
 from learnability.verify.engines.symbolic.solving import Constraints, holds
 from learnability.verify.families.designs.symbolic import stages_of
 from learnability.verify.families.designs.symbolic_cues import SymbolicCueOccurrence
@@ -103,12 +103,12 @@ def recheck_symbolic_counterexample(question: Question, design: Design, stated: 
 
     def spares_ends(rule: Rule) -> bool:
         spared = spares(space.any_grammar, [rule])
-        return all(holds(spared, placed(space.any_grammar, end)) for end in stated.ends)
+        return all(holds(spared, point_of(space.any_grammar, end)) for end in stated.ends)
 
     def outcompeted(end: dict[str, str]) -> bool:
         heard = question.generates(question.target.changed(target), space.any_form)
         parsed = question.generates(space.any_grammar.changed(end), space.any_form)
-        return Constraints(question.effort, "competition", heard & ~parsed).solve() is not None
+        return Constraints(question.budget, "competition", heard & ~parsed).solve() is not None
 
     def fits(route: Route) -> bool:
         if not route.finished or route.unused:

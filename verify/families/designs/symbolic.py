@@ -15,7 +15,7 @@ from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.symbolic.terms import Choices, Term, Variable, all_of, any_of, implies, when
 from learnability.verify.core.text import count
 from learnability.verify.engines.symbolic.exists_forall import skolem_functions
-from learnability.verify.engines.symbolic.question import Finding, Question, read
+from learnability.verify.engines.symbolic.question import Finding, Question, values_at
 from learnability.verify.engines.symbolic.solving import Constraints, Point, holds
 from learnability.verify.families.designs.steps import RunEncoding
 from learnability.verify.families.designs.symbolic_cues import SymbolicCueOccurrence, tokens
@@ -41,7 +41,7 @@ def settle(question: Question, stages: Sequence[Stage]) -> Finding:
     lemmas: list[Term] = []
     decided = 0
     for number, stage in enumerate(stages, 1):
-        with question.effort.attempt(0.1):
+        with question.budget.attempt(0.1):
             outcomes = [
                 _prove_lemmas(question, occurrence, number, stage, case, lemmas) for case in stage.cases
             ]
@@ -50,7 +50,7 @@ def settle(question: Question, stages: Sequence[Stage]) -> Finding:
     while (point := runs.wrong.solve(runs.variables, evidence=True)) is not None:
         if not (facts := runs.corrections(point)):
             failure = replayed(
-                question, occurrence, read(question.target, point), route(stages, runs.rules(point))
+                question, occurrence, values_at(question.target, point), route(stages, runs.rules(point))
             )
             return Finding(
                 "z3 found a run that ends wrongly, and separate queries confirm each step", failure
@@ -82,7 +82,7 @@ def _prove_lemmas(
     applies = any_of(within(target, region) for region in stage.when) & within(target, case.when)
     claims = [implies(e, spares(target, [rule])) for e, rule in zip(enabled, case.rules, strict=True)]
     definitions = map(occurrence.definition, case.cues)
-    step = Constraints(question.effort, f"design-step-{number}", question.asked, applies, *definitions)
+    step = Constraints(question.budget, f"design-step-{number}", question.asked, applies, *definitions)
     unknowns = target.variables + [v for cue in case.cues for v in occurrence.flag(cue).variables]
     before = len(lemmas)
     for claim in [*claims, any_of(enabled)]:
@@ -111,7 +111,7 @@ class WrongRuns:
     ):
         self.question, self.occurrence, self.stages = question, occurrence, stages
         self.guesses = counter()  # numbers the unknown forms that corrections bring in
-        self.wrong = wrong = Constraints(question.effort, "design-run", question.asked, *lemmas)
+        self.wrong = wrong = Constraints(question.budget, "design-run", question.asked, *lemmas)
         steps = RunEncoding(
             Abbreviations(wrong.query), question.values, stages, lambda c: wrong.encode(occurrence.flag(c))
         )
@@ -156,7 +156,7 @@ class WrongRuns:
             return []
         form = self.question.form("lost")
         loses = self._loses(self.other, form)
-        found = Constraints(self.question.effort, "competition", loses).solve(form.variables, at=point)
+        found = Constraints(self.question.budget, "competition", loses).solve(form.variables, at=point)
         return [] if found is None else [EMPTY | ~loses.substitute(skolem_functions(loses, [form], found))]
 
     def _correct_emptiness(self, point: Point) -> list[Term]:
@@ -166,7 +166,9 @@ class WrongRuns:
         the grammar that was found, and the target with that grammar's values wherever its own are closed.
         """
         target = self.question.target
-        found = survivor(self.question, read(target, point), self.rules(point), holds(self.competed, point))
+        found = survivor(
+            self.question, values_at(target, point), self.rules(point), holds(self.competed, point)
+        )
         if found is None:
             return []
         kept = {p: any_of((target[p] == v) & is_open for v, is_open in self.open[p].items()) for p in target}

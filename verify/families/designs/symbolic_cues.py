@@ -10,7 +10,7 @@ from learnability.spaces.patterns import ACCEPT, Pattern
 from learnability.spaces.symbolic.features import Features
 from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Term, Variable, all_of, any_of, implies
 from learnability.verify.engines.symbolic.exists_forall import skolem_functions
-from learnability.verify.engines.symbolic.question import Question, placed, read
+from learnability.verify.engines.symbolic.question import Question, point_of, values_at
 from learnability.verify.engines.symbolic.solving import Constraints, Point, Undecided, holds
 
 
@@ -79,7 +79,7 @@ class SymbolicCueOccurrence:
         self._cues = {cue: self._requirement(k, cue) for k, cue in enumerate(dict.fromkeys(cues))}
         self._heard = [question.generates(question.target, form) for form in self._forms]
         needed = max((len(requirement.forms) for requirement in self._cues.values()), default=0)
-        self._found = Constraints(question.effort, "cues", *self._heard[:needed])
+        self._found = Constraints(question.budget, "cues", *self._heard[:needed])
 
     def _requirement(self, number: int, cue: Cue) -> CueRequirement:
         flag = Term((Variable("cue", str(number), 2), 1))
@@ -110,16 +110,16 @@ class SymbolicCueOccurrence:
     def _example(self, cue: Cue, target: Grammar) -> Point | None:
         requirement = self._cues[cue]
         wanted = [variable for form in requirement.forms for variable in form.variables]
-        return self._found.solve(wanted, requirement.condition, at=placed(self.question.target, target))
+        return self._found.solve(wanted, requirement.condition, at=point_of(self.question.target, target))
 
     def example(self, cue: Cue, target: Grammar) -> list[dict[str, str]] | None:
         """Forms of a target that show the cue, if it has any."""
         point = self._example(cue, target)
-        return None if point is None else [read(form, point) for form in self._cues[cue].forms]
+        return None if point is None else [values_at(form, point) for form in self._cues[cue].forms]
 
     def corrections(self, cues: Sequence[Cue], point: Point) -> list[Term]:
         """For each of these flags that is wrong at a point, a true fact that rules the point out."""
-        facts, target = [], read(self.question.target, point)
+        facts, target = [], values_at(self.question.target, point)
         for cue in dict.fromkeys(cues):
             requirement, example = self._cues[cue], self._example(cue, target)
             raised, shown = holds(requirement.flag, point), self._shown(cue)
@@ -134,4 +134,4 @@ class SymbolicCueOccurrence:
         """Whether no forms of this target show the cue, by a fresh query that is kept as evidence."""
         unknown = self.question.target
         shown = self._shown(cue).substitute(unknown.changed(target).substitution_for(unknown))
-        return Constraints(self.question.effort, "design-cue-absent", shown).solve(evidence=True) is None
+        return Constraints(self.question.budget, "design-cue-absent", shown).solve(evidence=True) is None

@@ -13,7 +13,7 @@ from learnability.spaces.symbolic.space import spell
 from learnability.spaces.symbolic.terms import Choices, Term, all_of, any_of
 from learnability.verify.core.results import Counterexample, Event
 from learnability.verify.engines.symbolic.exists_forall import for_all_exists
-from learnability.verify.engines.symbolic.question import Question, placed, read
+from learnability.verify.engines.symbolic.question import Question, point_of, values_at
 from learnability.verify.engines.symbolic.solving import holds
 from learnability.verify.families.designs.symbolic_cues import SymbolicCueOccurrence
 
@@ -49,9 +49,9 @@ def _flawless(question: Question, name: str, premise: Term, flaw: Term) -> dict[
     """Find a legal grammar that meets the premise, and for which no form makes `flaw` true."""
     grammar, legal = question.space.any_grammar, question.space.legal
     found = for_all_exists(
-        question.effort, name, grammar.variables, legal & premise, question.form("flaw"), flaw
+        question.budget, name, grammar.variables, legal & premise, question.form("flaw"), flaw
     )
-    return None if found.counterexample is None else read(grammar, found.counterexample)
+    return None if found.counterexample is None else values_at(grammar, found.counterexample)
 
 
 def survivor(
@@ -69,7 +69,7 @@ def survivor(
 def keeps_a_goal(question: Question, target: Grammar, rules: Sequence[Rule]) -> bool:
     """Whether some goal is left once these branches have fired."""
     grammar = question.space.any_grammar
-    if holds(spares(grammar, rules), placed(grammar, target)):
+    if holds(spares(grammar, rules), point_of(grammar, target)):
         return True
     wrong = question.wrong(grammar, question.target.changed(target))
     flaw = wrong.substitute(question.form("flaw").substitution_for(question.difference))

@@ -13,7 +13,7 @@ from learnability.learners.designs.running import watch
 from learnability.learners.designs.stages import Knowledge, Rule, Stage, meet
 from learnability.spaces.symbolic.space import spell
 from learnability.verify.engines.simulation.results import FAILED
-from learnability.verify.engines.symbolic.question import placed
+from learnability.verify.engines.symbolic.question import point_of
 from learnability.verify.engines.symbolic.sampling import Teacher
 from learnability.verify.engines.symbolic.solving import Constraints, holds
 from learnability.verify.families.designs.symbolic import stages_of
@@ -25,10 +25,10 @@ def runs(design: Design, teacher: Teacher, inputs: int) -> Iterator[int]:
     space, grammar = teacher.space, teacher.space.any_grammar
     stages, left = (
         stages_of(teacher.question, design),
-        Constraints(teacher.question.effort, "left", space.legal),
+        Constraints(teacher.question.budget, "left", space.legal),
     )
     spared = cache(lambda rule: spares(grammar, [rule]))
-    wrong = Constraints(teacher.question.effort, "wrong", space.legal, teacher.wrong)
+    wrong = Constraints(teacher.question.budget, "wrong", space.legal, teacher.wrong)
 
     @cache
     def right(rules: frozenset[Rule]) -> bool:
@@ -36,7 +36,7 @@ def runs(design: Design, teacher: Teacher, inputs: int) -> Iterator[int]:
 
     @cache
     def some(rules: frozenset[Rule]) -> bool:
-        at = placed(grammar, teacher.target)
+        at = point_of(grammar, teacher.target)
         return (
             all(holds(spared(rule), at) for rule in rules) or left.solve([], *map(spared, rules)) is not None
         )

@@ -93,7 +93,7 @@ def recheck_symbolic_counterexample(
 
     def is_goal(grammar: Grammar) -> bool:
         wrong = question.wrong(space.any_grammar.changed(grammar), question.target.changed(target))
-        return Constraints(question.effort, "search-goal", wrong).solve() is None
+        return Constraints(question.budget, "search-goal", wrong).solve() is None
 
     ahead = moves.explore(target, stated.ends[0], is_goal, lambda grammar: 0)
     require(ahead.path is None, "its end is no local maximum")

@@ -27,7 +27,7 @@ from learnability.spaces.user_code import running
 from learnability.verify.core.results import Counterexample, Event
 from learnability.verify.core.text import count
 from learnability.verify.engines.symbolic.exists_forall import for_all_exists, skolem_functions
-from learnability.verify.engines.symbolic.question import Finding, Question, having, placed, read
+from learnability.verify.engines.symbolic.question import Finding, Question, having, point_of, values_at
 from learnability.verify.engines.symbolic.solving import Constraints, Point, holds
 from learnability.verify.families.search.symbolic_moves import Move, SymbolicMoves, is_greedy
 
@@ -91,7 +91,7 @@ class Descent:
         )
         self.measure = Measure(question, self.grammar)
         self.premise = question.asked & space.legal & question.wrong(self.grammar, question.target)
-        self.open = Constraints(question.effort, "search-descent", self.premise, self._reachable())
+        self.open = Constraints(question.budget, "search-descent", self.premise, self._reachable())
         self.unknowns = question.target.variables + self.grammar.variables
 
     def _reachable(self) -> Term:
@@ -106,10 +106,10 @@ class Descent:
         """Try the lemmas, then the plainest trap (a start that never moves), and then each open pair."""
         lemmas = 0
         for number, parameter in enumerate(self.grammar, 1):
-            with self.question.effort.attempt(0.1):
+            with self.question.budget.attempt(0.1):
                 lemmas += self._lemma(number, parameter)
         stuck = None
-        with self.question.effort.attempt(0.3):
+        with self.question.budget.attempt(0.3):
             stuck = self._stuck_start()
         while (point := stuck or self.open.solve(self.unknowns, evidence=True)) is not None:
             if not self._close_if_lowered(point) and (failure := self._explore(point)):
@@ -127,7 +127,7 @@ class Descent:
         closer, differs = self.grammar.changed(change), self.grammar[parameter] != target[parameter]
         applies, lowers = differs & question.legal(closer), self.measure.lowered(change)
         answer = for_all_exists(
-            question.effort,
+            question.budget,
             f"search-lemma-{number}",
             target.variables + self.grammar.variables,
             question.asked & question.space.legal & applies,
@@ -152,7 +152,7 @@ class Descent:
 
     def _pair(self, point: Point) -> tuple[Grammar, Grammar]:
         """The target and the grammar at a point."""
-        return read(self.question.target, point), read(self.grammar, point)
+        return values_at(self.question.target, point), values_at(self.grammar, point)
 
     def _close_if_lowered(self, point: Point) -> bool:
         """Close a point and those like it if one move lowers the measure there, and return whether so."""
@@ -174,10 +174,10 @@ class Descent:
         steps = []
         for move, form in zip(path, forms, strict=True):
             p, value = move.change
-            changes[p] = target[p] if value == read(target, point)[p] else value
+            changes[p] = target[p] if value == values_at(target, point)[p] else value
             source, grammar = grammar, grammar.changed({p: changes[p]})
             steps += [source[p] != grammar[p], self.moves.trigger(target, source, form, grammar)]
-            point |= placed(form, move.form)
+            point |= point_of(form, move.form)
         statement = all_of([*steps, self.measure.lowered(changes) if lowering else TRUE])
         return statement.substitute(skolem_functions(statement, forms, point))
 
@@ -189,13 +189,13 @@ class Descent:
         target, grammar = self._pair(point)
         unknown = self.question.target
         no_goal = self.question.wrong(self.grammar, unknown.changed(target))
-        wrong = Constraints(self.question.effort, "search-goal", no_goal)
+        wrong = Constraints(self.question.budget, "search-goal", no_goal)
 
         def rise(other: Grammar) -> int:
             return self.measure.rise(point, dict(other.items() - grammar.items()))
 
         def is_goal(other: Grammar) -> bool:
-            return wrong.solve(at=placed(self.grammar, other), evidence=True) is None
+            return wrong.solve(at=point_of(self.grammar, other), evidence=True) is None
 
         ahead = self.moves.explore(target, grammar, lambda other: rise(other) < 0 or is_goal(other), rise)
         if ahead.path and rise(ahead.path[-1].other) < 0:

@@ -10,7 +10,7 @@ from learnability.learners.search import SearchLearner
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import Grammar, show, spelled
 from learnability.spaces.symbolic.terms import Choices, Term, all_of, any_of, unary_count
-from learnability.verify.engines.symbolic.question import Question, having, placed, read
+from learnability.verify.engines.symbolic.question import Question, having, point_of, values_at
 from learnability.verify.engines.symbolic.solving import Constraints, Undecided
 
 MAX_EXPLORED = 300
@@ -77,7 +77,7 @@ class SymbolicMoves:
                 self.trigger(question.target, self.source, self.form, self.other),
             ]
         )
-        self._moves = Constraints(question.effort, "moves", self.possible)
+        self._moves = Constraints(question.budget, "moves", self.possible)
 
     def trigger(self, target: Choices, source: Choices, form: Choices, other: Choices) -> Term:
         """The term that says that the form may take the learner from a grammar to its neighbour."""
@@ -90,12 +90,12 @@ class SymbolicMoves:
     ) -> Move | None:
         """A move from the grammar, or with `backward` to it, whose other end has one of these values."""
         near, far = (self.other, self.source) if backward else (self.source, self.other)
-        at = placed(self.question.target, target) | placed(near, grammar)
+        at = point_of(self.question.target, target) | point_of(near, grammar)
         allowed = any_of(far[p] == v for p, v in changes)
         point = self._moves.solve(far.variables + self.form.variables, allowed, at=at)
         if point is None:
             return None
-        return Move(read(self.source, point), read(self.form, point), read(self.other, point))
+        return Move(values_at(self.source, point), values_at(self.form, point), values_at(self.other, point))
 
     def changes(self, grammar: Grammar) -> list[tuple[str, str]]:
         """The values that a grammar does not have."""
@@ -145,7 +145,7 @@ class SymbolicMoves:
             ~any_of(having(far, grammar) for grammar in grammars),
         ]
         name = "search-unreachable" if backward else "search-trap"
-        if Constraints(self.question.effort, name, *crossing).solve(evidence=True) is not None:
+        if Constraints(self.question.budget, name, *crossing).solve(evidence=True) is not None:
             raise Disagreement(f"a set of grammars for the target {show(target)} is not closed after all.")
 
     def replayed(self, target: Grammar, path: Iterable[Move]) -> Iterator[tuple[Move, bool]]:
