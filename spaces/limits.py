@@ -18,6 +18,8 @@ LIMITS = {
     "characters in a cell": 2**15 - 1,
     "characters in a pattern": 10_000,
     "levels of nesting": 50,
+    "automaton states": 2**17,
+    "automaton transitions": 2**25,
     "words in a parsed form": 100,
     "parameters in a deduction": 250,
     "parser states": 100_000,
