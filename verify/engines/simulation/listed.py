@@ -38,7 +38,7 @@ def simulate(
 def _summaries(
     problem: Problem[Learner], plan: Plan, sampler: Sampler, targets: list[int]
 ) -> Iterator[TargetRuns]:
-    """How the runs on each target did."""
+    """The statistics of each target's runs, in order."""
     task = partial(_batch, problem.space, problem.accept_supersets, sampler, plan)
     firsts, waiting = range(0, plan.runs, sampler.size), iter(targets)
     while some := list(islice(waiting, max(1, AT_ONCE // plan.runs))):
@@ -51,6 +51,7 @@ def _summaries(
 def _batch(
     space: Space, accept_supersets: bool, sampler: Sampler, plan: Plan, item: tuple[int, int]
 ) -> Indices:
+    """Simulate one batch. `item` is its target and the number of its first run."""
     target, first = item
     runs = min(sampler.size, plan.runs - first)
     return sampler.sample(Batch(space, target, accept_supersets, runs, plan.inputs, plan.rng(target, first)))

@@ -32,7 +32,7 @@ class TargetRuns:
 
 @dataclass(frozen=True)
 class Plan:
-    """For each target, `runs` learners hear up to `inputs` forms each."""
+    """The size of a simulation: for each target, `runs` learners hear up to `inputs` forms each."""
 
     runs: int
     inputs: int
@@ -56,7 +56,7 @@ class Plan:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
 
     def summary(self, target: Grammar, needed: Indices) -> TargetRuns:
-        """The figures for runs that needed these numbers of inputs, or `FAILED`."""
+        """The statistics of runs that needed these numbers of inputs, or `FAILED`."""
         from scipy.special import betaincinv, stdtrit
 
         done, tail = needed[needed != FAILED], (1 - self.confidence) / 2
@@ -102,7 +102,11 @@ class Simulation(Result):
 
 def _percent(share: float) -> str:
     """A percentage that is 0 or 100 only if the share is."""
-    return "<0.1%" if 0 < share < 0.001 else ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
+    if 0 < share < 0.001:
+        return "<0.1%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    return f"{share:.1%}"
 
 
 def _row(runs: TargetRuns) -> list[str]:

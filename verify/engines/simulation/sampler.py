@@ -18,7 +18,7 @@ SLICE = 2**19  # inputs in one call of a kernel, between which Ctrl-C is heard
 
 @dataclass(frozen=True)
 class Batch:
-    """Some runs of up to `inputs` inputs each."""
+    """The runs on one target that are simulated together, each of up to `inputs` inputs."""
 
     space: Space
     target: int

@@ -60,13 +60,13 @@ def _lifted(
     """A module's counterexample as one for the product. Its inputs leave the other modules as they are."""
 
     def completed(part: Grammar, selection: Sequence[Grammar]) -> dict[str, Grammar]:
+        """A grammar for each module: `part` for this one, and for the rest any that fit the selection."""
         values = next((v for v in selection if space.part(module, v).items() <= part.items()), {})
-        return {m: _some(each, space.part(m, values), budget) for m, each in space.modules.items()} | {
-            module: part
-        }
+        parts = {m: _legal_grammar(each, space.part(m, values), budget) for m, each in space.modules.items()}
+        return parts | {module: part}
 
     target = completed(failure.target, targets)
-    start = failure.start and completed(failure.start, starts)
+    start = completed(failure.start, starts) if failure.start else None
     return replace(
         failure,
         target=space.whole(target),
@@ -78,13 +78,13 @@ def _lifted(
     )
 
 
-def _some(module: Module, values: Grammar, budget: Budget) -> Grammar:
+def _legal_grammar(module: Module, values: Grammar, budget: Budget) -> Grammar:
     """A legal grammar with these values. The module's own verdict has shown that there is one."""
     if isinstance(module, Space):
         return module.grammar(module.having(values).argmax())
     if isinstance(module, Product):
         return module.whole(
-            {m: _some(each, module.part(m, values), budget) for m, each in module.modules.items()}
+            {m: _legal_grammar(each, module.part(m, values), budget) for m, each in module.modules.items()}
         )
     question = Question(module, Budget(budget.solver), values)
     point = Constraints(question.budget, "grammar", question.asked).solve(question.target.variables)

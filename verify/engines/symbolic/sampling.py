@@ -16,12 +16,16 @@ from learnability.verify.engines.symbolic.solving import Budget, Constraints
 from learnability.verify.smt.queries import Solver
 
 BLOCK = 2**20  # feature values that are drawn at once
-PROPOSALS = 2**12
+PROPOSALS = 2**12  # combinations that are drawn at once
+MAX_EMPTY_ROUNDS = 250  # of proposals without a legal one: about a million combinations
 UNLIMITED = 1e9  # a simulation's size is set by its runs and inputs
 
 
 class Teacher:
-    """The source of one target's inputs. They are independent, so a run goes on where the last ended."""
+    """The stream of one target's forms, and the test of whether a grammar is one of its goals.
+
+    Inputs are independent, so each run takes up the stream where the last one left it.
+    """
 
     def __init__(
         self, space: SymbolicSpace, target: Grammar, accept_supersets: bool, rng: np.random.Generator
@@ -36,7 +40,7 @@ class Teacher:
         self._drawn = 2**10
 
     def ahead(self, most: int) -> Indices:
-        """Some of the next forms: at least one, and no more than `most`."""
+        """Peek at the next forms, as rows of feature values: at least one, and no more than `most`."""
         if not len(self._forms):
             self._drawn = min(2 * self._drawn, max(2**10, BLOCK // len(self.space.features)))
             self._forms = np.ascontiguousarray(self.space.sample(self.target, self._drawn, self.rng), np.intp)
@@ -72,32 +76,34 @@ def combinations(space: SymbolicSpace, settings: Grammar) -> int:
 
 def every_grammar(space: SymbolicSpace, selection: Sequence[Grammar]) -> Indices:
     """The legal grammars that meet any of the alternatives, in order."""
-    choices = [
-        [
-            [values.index(some[p])] if p in some else range(len(values))
+    fitting: list[tuple[int, ...]] = []
+    for settings in selection:
+        columns = [
+            [values.index(settings[p])] if p in settings else range(len(values))
             for p, values in space.parameters.items()
         ]
-        for some in selection
-    ]
-    rows = np.unique([row for columns in choices for row in product(*columns)], axis=0)
+        fitting += product(*columns)
+    rows = np.unique(fitting, axis=0)
     return np.asarray(rows[space.allows(rows)])
 
 
 def random_grammars(
     space: SymbolicSpace, selection: Sequence[Grammar], rng: np.random.Generator
 ) -> Iterator[Indices]:
-    """Without end, uniformly among the legal grammars that meet any of the alternatives."""
-    sizes, weights = [len(v) for v in space.parameters.values()], [combinations(space, s) for s in selection]
+    """An endless uniform sample of the legal grammars that meet any alternative, by rejection sampling."""
+    sizes = [len(values) for values in space.parameters.values()]
+    weights = [combinations(space, settings) for settings in selection]
+    # For each alternative, the value that it gives each parameter, or −1.
     fixed = np.array(
         [[vs.index(s[p]) if p in s else -1 for p, vs in space.parameters.items()] for s in selection]
     )
-    barren = 0
-    while barren < 250:
+    empty_rounds = 0
+    while empty_rounds < MAX_EMPTY_ROUNDS:
         chosen = rng.choice(len(selection), PROPOSALS, p=[weight / sum(weights) for weight in weights])
         rows = np.where(fixed[chosen] < 0, rng.integers(sizes, size=(PROPOSALS, len(sizes))), fixed[chosen])
         first = np.array([((rows == own) | (own < 0)).all(axis=1) for own in fixed]).argmax(axis=0)
         rows = rows[(first == chosen) & space.allows(rows)]  # so that an overlap counts once
-        barren = 0 if len(rows) else barren + 1
+        empty_rounds = 0 if len(rows) else empty_rounds + 1
         yield from rows
     raise InputError(
         f"none of a million random combinations of {space.name} was legal, so none can be drawn. "

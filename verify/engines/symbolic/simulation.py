@@ -62,9 +62,8 @@ def _targets(space: SymbolicSpace, target: Selection | None, plan: Plan) -> tupl
     selection = [read_values(space.parameters, values) for values in alternatives(target)] or [{}]
     if sum(combinations(space, settings) for settings in selection) <= max(MAX_TARGETS, len(selection)):
         return every_grammar(space, selection).tolist(), False
-    return np.unique(
-        list(islice(random_grammars(space, selection, plan.rng()), SAMPLED)), axis=0
-    ).tolist(), True
+    sample = list(islice(random_grammars(space, selection, plan.rng()), SAMPLED))
+    return np.unique(sample, axis=0).tolist(), True
 
 
 def _batch(
