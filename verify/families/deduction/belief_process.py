@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from math import lcm
 from typing import Literal, NamedTuple
 
@@ -18,7 +18,7 @@ from learnability.spaces.space import Space
 
 
 class State(NamedTuple):
-    """What the learner is doing, what it believes, and the grammar that it holds, if just one."""
+    """A state of the process: the learner's mode, its belief, and its grammar if it has picked one."""
 
     mode: Literal["deduce", "arbitrary", "gibson", "walk"]
     belief: Belief
@@ -27,7 +27,10 @@ class State(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """Chances are given as whole weights, out of `total`, so that they are exact."""
+    """The Markov process of a deductive learner's beliefs, as it hears one target.
+
+    Chances are given as whole weights, out of `total`, so that they are exact.
+    """
 
     learner: Deductive
     space: Space
@@ -42,7 +45,7 @@ class Course:
 
     @cached_property
     def weights(self) -> dict[int, int]:
-        """The weight of each kind of form."""
+        """The weight with which each kind of form is heard, as a whole number."""
         kinds, own = self.observer.kinds, self.space.form_numbers(self.target)
         if self.space.weights is None and not self.noise:
             return Counter(kinds[own].tolist())
@@ -59,12 +62,12 @@ class Course:
 
     @cached_property
     def total(self) -> int:
-        """The weight of the whole language."""
+        """The sum of the weights of all kinds of form."""
         return sum(self.weights.values())
 
     @cached_property
     def start(self) -> State:
-        """Every value is open."""
+        """The state in which every value is open."""
         return State("deduce", Belief(self.observer.cubes.everything))
 
     @cached_property
@@ -80,7 +83,7 @@ class Course:
     def exits(self, state: State) -> dict[State, int | Fraction]:
         """Where one input can take the learner, other than to where it is, with the weight of each."""
         if state.grammar is not None:
-            return self._steps(state, state.grammar) if state.mode == "walk" else {}
+            return self._walk_exits(state, state.grammar) if state.mode == "walk" else {}
         observer, values, voting = self.observer, state.belief.values, state.mode == "gibson"
         supported = partial(vote, observer) if voting else observer.supported
         outcomes: dict[ValueSet, int] = defaultdict(int)
@@ -89,13 +92,13 @@ class Course:
         outcomes.pop(values, None)
         exits: dict[State, int | Fraction] = {}
         for kept, weight in outcomes.items():
-            following = State(
-                state.mode, Belief(kept) if voting else self.learner.hear(observer, state.belief, kept)
-            )
+            belief = Belief(kept) if voting else self.learner.hear(observer, state.belief, kept)
+            following = State(state.mode, belief)
             exits[following] = exits.get(following, 0) + weight
         return exits
 
-    def _steps(self, state: State, grammar: int) -> dict[State, int | Fraction]:
+    def _walk_exits(self, state: State, grammar: int) -> dict[State, int | Fraction]:
+        """The exits of a walking learner, which moves to a remaining neighbour after each error."""
         observer, pairs = self.observer, self.space.neighbours
         others = pairs.other[pairs.first[grammar] : pairs.first[grammar + 1]]
         others = others[observer.cubes.mask(state.belief.values)[others]].tolist()
@@ -115,24 +118,27 @@ class Course:
         return [State("walk", belief, grammar) for grammar in remaining]
 
     def sample(self, runs: int, inputs: int, rng: np.random.Generator) -> Indices:
-        """For each run, the input after which it stood on goals, or −1. Runs in one state move together."""
-        needed, used = np.full(runs, -1), np.zeros(runs, np.int64)
-        known: dict[State, dict[State, int | Fraction]] = {}
-        crowds = {self.start: np.arange(runs)}
-        while crowds:
+        """For each of many runs, the input after which it stood on goals, or −1.
+
+        Runs that are in the same state move together.
+        """
+        needed, heard = np.full(runs, -1), np.zeros(runs, np.int64)
+        exits_of = cache(self.exits)
+        groups = {self.start: np.arange(runs)}
+        while groups:
             arriving: dict[State, list[Indices]] = defaultdict(list)
-            for state, crowd in crowds.items():
+            for state, group in groups.items():
                 if self.has_learned(state):
-                    needed[crowd] = used[crowd]
+                    needed[group] = heard[group]
                     continue
-                exits = known[state] = known.get(state) or self.exits(state)
-                ways = [*exits, *self.stalls(state)]
-                taken, spent = self._leave(exits, len(ways) - len(exits), len(crowd), inputs, rng)
-                used[crowd] += spent
-                taken[used[crowd] > inputs] = -1
-                for way in set(taken.tolist()) - {-1}:
-                    arriving[ways[way]].append(crowd[taken == way])
-            crowds = {state: np.concatenate(parts) for state, parts in arriving.items()}
+                exits, stalls = exits_of(state), self.stalls(state)
+                destinations = [*exits, *stalls]
+                taken, spent = self._leave(exits, len(stalls), len(group), inputs, rng)
+                heard[group] += spent
+                taken[heard[group] > inputs] = -1
+                for choice in set(taken.tolist()) - {-1}:
+                    arriving[destinations[choice]].append(group[taken == choice])
+            groups = {state: np.concatenate(parts) for state, parts in arriving.items()}
         return needed
 
     def _leave(
@@ -143,18 +149,15 @@ class Course:
         inputs: int,
         rng: np.random.Generator,
     ) -> tuple[Indices, Indices]:
-        """For each run, which exit or stall it takes, and after how many inputs."""
+        """Draw for each run which exit or stall it takes, or −1 for none, and after how many inputs."""
         leaving = sum(exits.values())
         taken, spent = np.full(runs, -1), np.full(runs, inputs + 1)
         if chance := float(leaving / self.total):
-            taken = np.searchsorted(
-                np.cumsum([float(w / leaving) for w in exits.values()])[:-1], rng.random(runs)
-            )
+            cumulative = np.cumsum([float(weight / leaving) for weight in exits.values()])
+            taken = np.searchsorted(cumulative[:-1], rng.random(runs))
             spent = np.minimum(rng.geometric(chance, runs), spent)
         if stalls and self.learner.patience <= inputs:
             late = spent > self.learner.patience
-            taken[late], spent[late] = (
-                len(exits) + rng.integers(stalls, size=late.sum()),
-                self.learner.patience,
-            )
+            taken[late] = len(exits) + rng.integers(stalls, size=late.sum())
+            spent[late] = self.learner.patience
         return taken, spent

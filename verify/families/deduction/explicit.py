@@ -21,7 +21,7 @@ from learnability.verify.smt.terms import all_of, any_of, negated
 
 Language: TypeAlias = tuple[list[int], Limit]  # its targets, and where they end
 # A run shows each failure. z3 confirms them too, until its checks come to this many lines of query.
-CONFIRMED_LINES = 50_000
+MAX_CONFIRMING_LINES = 50_000
 # The learners that can still reach a goal after they stall, and how that is decided.
 SEARCHES: dict[str | None, str] = {
     "gibson": "a search of every order of votes",
@@ -30,7 +30,7 @@ SEARCHES: dict[str | None, str] = {
 
 
 def prove(problem: Problem[Deductive]) -> Proof:
-    """Does the learner end among goals for every target, in every order of inputs?"""
+    """Decide for each target whether the learner ends among goals, in every order of inputs."""
     space, learner = problem.space, problem.learner
     observer, groups = learner.observer(space), problem.equivalents()
     limits = problem.executor.map(partial(limit, problem), [group[0] for group in groups], label="languages")
@@ -54,10 +54,10 @@ def prove(problem: Problem[Deductive]) -> Proof:
 
 
 def _method(problem: Problem[Deductive], limits: list[Limit], confirmed: bool, stuck: int) -> str:
-    """What decided the verdict, and how much of it z3 confirmed."""
+    """Say in words what decided the verdict, and how much of it z3 confirmed."""
     outcomes, search = Counter(end.learned for end in limits), SEARCHES.get(problem.learner.stalled)
     parts = ["one run of the learner for each language"]
-    checked = outcomes[True] * confirmed + stuck
+    checked = stuck + (outcomes[True] if confirmed else 0)
     if checked:
         share = "each" if checked == len(limits) else f"{checked:,} of the {len(limits):,}"
         parts.append(f"z3 confirms by the natural-class condition where {share} can stall")
@@ -71,7 +71,7 @@ def _method(problem: Problem[Deductive], limits: list[Limit], confirmed: bool, s
 
 
 def _confirm_successes(problem: Problem[Deductive], learned: list[Language]) -> bool:
-    """No stuck class of these targets holds a wrong grammar. False if z3 could not tell.
+    """Have z3 confirm that no stuck class of these targets holds a wrong grammar. False if it cannot tell.
 
     The query has only the part of the condition that the runs used: what is impossible with that part is
     impossible with the whole. A learner that goes on after it stalls may leave wrong grammars, and then
@@ -95,7 +95,7 @@ def _confirm_successes(problem: Problem[Deductive], learned: list[Language]) -> 
 
 
 def _confirm_failures(problem: Problem[Deductive], failures: list[Language]) -> int:
-    """For how many runs z3 confirms that the class where it stalls is stuck, and holds a wrong grammar."""
+    """Count the runs for which z3 confirms that their last class is stuck, and holds a wrong grammar."""
     if not failures:
         return 0
     observer, work, confirmed = problem.learner.observer(problem.space), 0, 0
@@ -111,12 +111,13 @@ def _confirm_failures(problem: Problem[Deductive], failures: list[Language]) -> 
             keep=not work,
         )
         confirmed += _agreed(problem, status, "sat")
-        if (work := work + len(encoding.query.lines)) > CONFIRMED_LINES:
+        if (work := work + len(encoding.query.lines)) > MAX_CONFIRMING_LINES:
             break
     return confirmed
 
 
 def _agreed(problem: Problem[Deductive], status: Status, expected: Status) -> bool:
+    """Whether z3 gave the expected answer rather than `unknown`. The opposite answer is a `Disagreement`."""
     if status not in (expected, "unknown"):
         raise Disagreement(f"z3 and the runs of {problem.learner.name} disagree on {problem.space.name}.")
     return status == expected

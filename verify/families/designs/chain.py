@@ -11,18 +11,22 @@ from learnability.verify.families.designs.subset_chain import OutOfReach
 from learnability.verify.families.designs.transitions import chain_for
 
 
-def statistics(problem: Problem[Design], wanted: MarkovOptions | None = None) -> list[TargetStatistics]:
-    """The figures for each target, with the design's own waits."""
-    wanted, targets = wanted or MarkovOptions(), [problem.space.grammar(t) for t in problem.targets]
+def statistics(problem: Problem[Design], options: MarkovOptions | None = None) -> list[TargetStatistics]:
+    """Success, inputs and the other statistics that are asked for, with the design's own waits."""
+    options = options or MarkovOptions()
+    targets = [problem.space.grammar(target) for target in problem.targets]
     try:
-        flow = Flow(problem)
+        propagation = Flow(problem)
     except OutOfReach:
         return [TargetStatistics(target, None, None, None) for target in targets]
-    if wanted != MarkovOptions():
-        rows = range(len(flow.targets))
-        found = [statistics_of(chain_for(flow, row, wanted.exact), {}, wanted) for row in rows]
-        return [replace(found[row], target=target) for target, row in zip(targets, flow.row_of, strict=True)]
-    totals = flow.totals({})
+    if options != MarkovOptions():
+        rows = range(len(propagation.targets))
+        found = [statistics_of(chain_for(propagation, row, options.exact), {}, options) for row in rows]
+        return [
+            replace(found[row], target=target)
+            for target, row in zip(targets, propagation.row_of, strict=True)
+        ]
+    totals = propagation.totals({})
     columns = totals.success.tolist(), totals.inputs.tolist(), totals.error_bound.tolist()
     return [
         TargetStatistics(target, success, inputs, bound)
@@ -33,7 +37,9 @@ def statistics(problem: Problem[Design], wanted: MarkovOptions | None = None) ->
 
 
 def scope(problem: Problem[Design]) -> list[str]:
-    """The waits that the figures rest on."""
+    """The range of the waits that the statistics rest on, in words."""
     waits = sorted({stage.wait for stage in problem.learner.on(problem.space) if stage.conjectures})
-    span = " to ".join(f"{wait:,}" for wait in dict.fromkeys(waits[:1] + waits[-1:]))
-    return [f"waits of {span} inputs"] if waits else []
+    if not waits:
+        return []
+    span = f"{waits[0]:,}" if len(waits) == 1 else f"{waits[0]:,} to {waits[-1]:,}"
+    return [f"waits of {span} inputs"]

@@ -26,7 +26,7 @@ def prove(problem: Problem[Design]) -> Proof:
     space = problem.space
     paths = explore(space, problem.learner, problem.targets, problem.accept_supersets)
     failures = dict(paths.failures)
-    settled = _search(problem, paths, failures)
+    settled = _check_with_z3(problem, paths, failures)
     verdicts = [
         TargetVerdict(space.grammar(t), False, step=failures[t].step, ends=paths.ends(t, failures[t]))
         if t in failures
@@ -39,26 +39,23 @@ def prove(problem: Problem[Design]) -> Proof:
         verdicts,
         counterexample(paths, *next(iter(failures.items()))) if failures else None,
         method if settled else f"{method}, and ran out of budget; raise --budget",
-        [IN_THE_LIMIT] * any(stage.conjectures for stage in paths.stages),
+        [IN_THE_LIMIT] if any(stage.conjectures for stage in paths.stages) else [],
         DesignReport(problem, paths, failures),
     )
 
 
-def _search(problem: Problem[Design], paths: Paths, failures: dict[int, Failure]) -> bool:
+def _check_with_z3(problem: Problem[Design], paths: Paths, failures: dict[int, Failure]) -> bool:
     """Have z3 confirm one failure and add any that are missing. Returns whether it showed that none is."""
     space, query = problem.space, problem.solver.query("design")
     encoding = Encoding(query, paths)
 
     if failures:
         target, failure = next(iter(failures.items()))
-        if (
-            query.check(encoding.is_target(target), *(encoding.steps.fired[r] for r in failure.route(target)))
-            == "unsat"
-        ):
+        fired = [encoding.steps.fired[rule] for rule in failure.route(target)]
+        if query.check(encoding.is_target(target), *fired) == "unsat":
             raise Disagreement(f"z3 does not confirm the failure on {show(space.grammar(target))}.")
-    query.require(
-        encoding.among(np.isin(np.arange(len(space)), np.setdiff1d(problem.targets, list(failures))))
-    )
+    undecided = np.setdiff1d(problem.targets, list(failures))
+    query.require(encoding.among(np.isin(np.arange(len(space)), undecided)))
     while (status := query.check()) == "sat":
         target, route = encoding.found()
         same = problem.targets[space.language_of[problem.targets] == space.language_of[target]]
@@ -75,4 +72,4 @@ def _along(paths: Paths, targets: Indices, route: list[Rule]) -> Paths:
     def enabled(case: Case) -> dict[Rule, Mask]:
         return {rule: mask for rule, mask in paths.occurrence.enabled(case).items() if rule in route}
 
-    return unfold(paths.stages, paths.occurrence, paths.goals, targets, enabled, most_work=2**62)
+    return unfold(paths.stages, paths.occurrence, paths.goals, targets, enabled, max_work=2**62)

@@ -135,7 +135,7 @@ def unfold(
     targets: Indices,
     enabled: Enabled,
     *,
-    most_work: int | None = None,
+    max_work: int | None = None,
     only_with_goals: bool = False,
 ) -> Paths:
     """Build the graph of situations, one step at a time, along the branches that are `enabled`.
@@ -157,7 +157,7 @@ def unfold(
     root = node_for(Knowledge({}, np.arange(len(occurrence.space))), 0)
     root.arrivals[None] = targets
     nodes: list[Node] = []
-    work_left = most_work or MAX_WORK
+    work_left = max_work or MAX_WORK
     for position, level in enumerate(levels):
         for node in level.values():
             remaining = node.known.remaining

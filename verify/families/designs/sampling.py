@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from math import ceil
 
 import numpy as np
-from numpy.typing import NDArray
 
 from learnability.learners.designs import Design
 from learnability.learners.designs.cues import PairCue, Relation
@@ -17,7 +16,7 @@ from learnability.spaces.space import Space
 from learnability.verify.engines.simulation.sampler import Batch, Sampler
 
 NEVER = 2**60
-BATCH = 2048
+MAX_BATCH = 2048  # runs that are drawn together
 
 
 def sampler(space: Space, design: Design) -> Sampler:
@@ -26,14 +25,21 @@ def sampler(space: Space, design: Design) -> Sampler:
 
 
 def _sample(design: Design, batch: Batch) -> Indices:
-    runs = Runs(
-        design.occurrence(batch.space), batch.target, batch.goals(), batch.runs, batch.inputs, batch.rng
-    )
+    occurrence = design.occurrence(batch.space)
+    runs = DesignRuns(occurrence, batch.target, batch.goals(), batch.runs, batch.inputs, batch.rng)
     return runs.follow(design.on(batch.space))
 
 
-class Runs:
-    """Learners of one target. `needed` is the input after which each held only goals for good, or -1."""
+def _batches(runs: Indices) -> list[Indices]:
+    return np.array_split(runs, ceil(len(runs) / MAX_BATCH))
+
+
+class DesignRuns:
+    """Many runs of a design on one target.
+
+    For each run, `clock` is the number of inputs heard so far, and `needed` is the input after which it held
+    only goals for good, or -1.
+    """
 
     def __init__(
         self,
@@ -48,10 +54,11 @@ class Runs:
         self.goals, self.inputs, self.rng = goals, inputs, rng
         self.forms, weights = self.space.form_numbers(target), self.space.form_weights(target)
         self.chances = weights / weights.sum()
-        self.clock, self.needed = np.zeros(runs, np.intp), np.full(runs, 0 if goals.all() else -1)
+        self.clock = np.zeros(runs, np.intp)
+        self.needed = np.full(runs, 0 if goals.all() else -1)
 
     def follow(self, stages: Sequence[Stage]) -> Indices:
-        """Take every step, with the runs that know the same taken together."""
+        """Take every step and return `needed`. Runs that know the same are taken together."""
         groups = [(Knowledge({}, np.arange(len(self.space))), np.arange(len(self.clock)))]
         for stage in stages:
             later = []
@@ -59,7 +66,7 @@ class Runs:
                 if not known.takes(stage):
                     later.append((known, runs))
                 elif stage.compete:
-                    for batch in np.array_split(runs, -(-len(runs) // BATCH)):
+                    for batch in _batches(runs):
                         self.compete(stage.wait, known.remaining, batch)
                 elif case := known.case(stage):
                     later += self.branch(stage.wait, case, known, runs)
@@ -69,21 +76,22 @@ class Runs:
     def branch(
         self, wait: int, case: Case, known: Knowledge, runs: Indices
     ) -> list[tuple[Knowledge, Indices]]:
-        """Take one step. Returns the runs that fire a branch in time and keep a goal."""
-        parts = [self.watch(wait, case, len(batch)) for batch in np.array_split(runs, -(-len(runs) // BATCH))]
+        """Take one step. Returns the runs that fire a branch in time and keep a goal, by what they know."""
+        parts = [self.watch(wait, case, len(batch)) for batch in _batches(runs)]
         heard, branches = map(np.concatenate, zip(*parts, strict=True))
         self.clock[runs] += heard
-        fired = np.where(
-            self.clock[runs] <= self.inputs, (branches * self.rng.random(branches.shape)).argmax(axis=1), -1
-        )
+        chosen = (branches * self.rng.random(branches.shape)).argmax(axis=1)  # uniform among those due
+        fired = np.where(self.clock[runs] <= self.inputs, chosen, -1)
         going_on = []
         for branch in np.unique(fired[fired >= 0]).tolist():
             after, these = known.after(self.space, case.rules[branch]), runs[fired == branch]
-            if self.goals[after.remaining].any():
-                self.settle(these if self.goals[after.remaining].all() else these[:0])
-                going_on.append((after, these))
-            else:
+            goals = self.goals[after.remaining]
+            if not goals.any():
                 self.needed[these] = -1
+                continue
+            if goals.all():
+                self.settle(these)
+            going_on.append((after, these))
         return going_on
 
     def settle(self, runs: Indices) -> None:
@@ -91,38 +99,41 @@ class Runs:
         self.needed[runs] = np.where(self.needed[runs] < 0, self.clock[runs], self.needed[runs])
 
     def watch(self, wait: int, case: Case, runs: int) -> tuple[Indices, Mask]:
-        """For each run: (the inputs until a branch is due, or NEVER; the branches that are then due)."""
+        """Draw for each run the inputs until a branch is due, or NEVER, and which branches are due."""
         if not case.cues:
             return np.zeros(runs, np.intp), np.ones((runs, 1), np.bool_)
+        seen = np.array([rule.kind == "seen" for rule in case.rules])
         if isinstance(cue := case.cues[0], PairCue):
             first = self.first_related(cue, runs) if isinstance(cue, Relation) else self.first_pair(cue, runs)
             shown_at = np.tile(first[:, None], len(case.rules))
         else:
             kinds, shows = self.occurrence.kinds(case)
             chances = np.bincount(kinds[self.forms], self.chances, len(shows))
-            shown_at = self.first_showings(
-                shows, chances, runs, np.array([r.kind == "seen" for r in case.rules])
-            )
-        seen_at = shown_at[:, [rule.kind == "seen" for rule in case.rules]].min(axis=1, initial=NEVER)
+            shown_at = self.first_showings(shows, chances.astype(float), runs, final=seen)
+        seen_at = shown_at[:, seen].min(axis=1, initial=NEVER)
         expired = (seen_at >= wait) & due(case, shown_at <= wait, over=True).any(axis=1)
         heard = np.where(expired, wait, seen_at)
         return heard, due(case, shown_at <= heard[:, None], over=expired[:, None])
 
-    def first_showings(self, shows: Mask, chances: NDArray[Any], runs: int, final: Mask) -> Indices:
-        """When an input first shows each column of `shows`, or NEVER. A run stops at a `final` one."""
+    def first_showings(self, shows: Mask, chances: Floats, runs: int, final: Mask) -> Indices:
+        """Draw for each run when an input first shows each column of `shows`, or NEVER.
+
+        Each row of `shows` is a kind of input, with its chance. A run stops once a `final` column shows.
+        """
         shows, chances = shows[chances > 0], chances[chances > 0]
-        shown_at, clock, live = (
-            np.full((runs, shows.shape[1]), NEVER),
-            np.zeros(runs, np.intp),
-            np.arange(runs),
-        )
+        shown_at = np.full((runs, shows.shape[1]), NEVER)
+        clock = np.zeros(runs, np.intp)
+        live = np.arange(runs)
         while len(live):
-            news = np.cumsum(((shown_at[live] == NEVER) @ shows.T.astype(np.float32) > 0) * chances, axis=1)
-            live, news = live[news[:, -1] > 0], news[news[:, -1] > 0]
-            clock[live] += self.gaps(news[:, -1])
-            kinds = (news > (self.rng.random(len(live)) * news[:, -1])[:, None]).argmax(axis=1)
-            shown_at[live] = np.minimum(shown_at[live], np.where(shows[kinds], clock[live, None], NEVER))
-            live = live[~shows[kinds][:, final].any(axis=1) & (clock[live] <= self.inputs)]
+            shows_news = (shown_at[live] == NEVER) @ shows.T.astype(np.float32) > 0  # by run and kind
+            cumulative = np.cumsum(shows_news * chances, axis=1)
+            can_hear_news = cumulative[:, -1] > 0
+            live, cumulative = live[can_hear_news], cumulative[can_hear_news]
+            clock[live] += self.gaps(cumulative[:, -1])
+            draws = self.rng.random(len(live)) * cumulative[:, -1]
+            shown = shows[(cumulative > draws[:, None]).argmax(axis=1)]
+            shown_at[live] = np.minimum(shown_at[live], np.where(shown, clock[live, None], NEVER))
+            live = live[~shown[:, final].any(axis=1) & (clock[live] <= self.inputs)]
         return shown_at
 
     def gaps(self, chances: Floats) -> Indices:
@@ -130,33 +141,45 @@ class Runs:
         return np.minimum(self.rng.geometric(np.minimum(chances, 1)), self.inputs + 1)
 
     def first_related(self, cue: Relation, runs: int) -> Indices:
-        """When each run first hears two related forms. Only a form that is new to the run can matter."""
+        """Draw when each run first hears two related forms. Only a form that is new to a run can matter."""
         shown_at = np.full(runs, NEVER)
-        for run in range(runs if self.occurrence.present(cue)[self.target] else 0):
+        if not self.occurrence.present(cue)[self.target]:
+            return shown_at
+        for run in range(runs):
+            # Exponential clocks give the order in which the forms are first heard.
             order = np.argsort(self.rng.exponential(size=len(self.forms)) / self.chances)
-            times = np.cumsum(self.gaps(np.cumsum(self.chances[order][::-1])[::-1]))
+            still_unheard = np.cumsum(self.chances[order][::-1])[::-1]
+            times = np.cumsum(self.gaps(still_unheard))
             shown_at[run] = times[self.occurrence.showing(cue, self.forms[order])[1]]
         return shown_at
 
     def first_pair(self, cue: PairCue, runs: int) -> Indices:
-        """When each run first hears two forms that show the cue."""
+        """Draw when each run first hears two forms that show the cue.
+
+        Only *contested* forms are drawn: those whose group, which reads the same, has several contours.
+        """
         same, different = self.occurrence.pairing(cue, self.forms)
         _, firsts, group = np.unique(same, return_index=True, return_inverse=True)
         contested = np.isin(group, group[(same >= 0) & (different != different[firsts[group]])])
-        shown_at, live, size = np.full(runs, NEVER), np.arange(runs if contested.any() else 0), 8
-        forms, bounds = np.flatnonzero(contested), np.cumsum(self.chances[contested])
-        heard, clock = np.empty((len(live), 0), np.intp), np.zeros((len(live), 1), np.intp)
+        shown_at = np.full(runs, NEVER)
+        if not contested.any():
+            return shown_at
+        forms, cumulative = np.flatnonzero(contested), np.cumsum(self.chances[contested])
+        live = np.arange(runs)
+        heard, clock = np.empty((runs, 0), np.intp), np.zeros((runs, 1), np.intp)
         while len(live):
-            draws = forms[bounds[:-1].searchsorted(self.rng.random((len(live), size)) * bounds[-1], "right")]
-            times = clock[:, -1:] + np.cumsum(self.gaps(np.full(draws.shape, bounds[-1])), axis=1)
+            shape = len(live), max(heard.shape[1], 8)  # each round doubles what has been heard
+            draws = forms[cumulative[:-1].searchsorted(self.rng.random(shape) * cumulative[-1], "right")]
+            times = clock[:, -1:] + np.cumsum(self.gaps(np.full(shape, cumulative[-1])), axis=1)
             heard, clock = np.hstack([heard, draws]), np.hstack([clock, times])
-            _, first, cell = np.unique(
-                group[heard] + len(firsts) * live[:, None], return_index=True, return_inverse=True
-            )
-            conflicts = different[heard] != different[heard].ravel()[first[cell.reshape(heard.shape)]]
+            # A form conflicts if its contour is not that of the first form of its group in its run.
+            run_and_group = group[heard] + len(firsts) * live[:, None]
+            _, first, cell = np.unique(run_and_group, return_index=True, return_inverse=True)
+            contours = different[heard]
+            conflicts = contours != contours.ravel()[first[cell.reshape(heard.shape)]]
             shown_at[live] = np.where(conflicts, clock[:, 1:], NEVER).min(axis=1)
             going_on = (shown_at[live] == NEVER) & (clock[:, -1] <= self.inputs)
-            live, heard, clock, size = live[going_on], heard[going_on], clock[going_on], heard.shape[1]
+            live, heard, clock = live[going_on], heard[going_on], clock[going_on]
         return shown_at
 
     def compete(self, wait: int, remaining: Indices, runs: Indices) -> None:
@@ -166,13 +189,15 @@ class Runs:
         by_class = np.bincount(self.space.form_class[self.forms], self.chances)
         fails = ~self.space.generates(rivals)[:, np.flatnonzero(by_class)].T
         firsts, kinds = bits.distinct(fails)
-        chances, final = np.bincount(kinds, by_class[by_class > 0]), np.zeros(len(rivals), np.bool_)
+        chances = np.bincount(kinds, by_class[by_class > 0]).astype(float)
+        final = np.zeros(len(rivals), np.bool_)
         heard = self.first_showings(fails[firsts], chances, len(runs), final).max(axis=1)
         self.clock[runs] += heard
         self.settle(runs[(heard <= wait) & (self.clock[runs] <= self.inputs)])
 
 
 def _merged(groups: Sequence[tuple[Knowledge, Indices]]) -> list[tuple[Knowledge, Indices]]:
+    """Join the groups of runs that know the same."""
     together: dict[object, tuple[Knowledge, list[Indices]]] = {}
     for known, runs in groups:
         together.setdefault(known.key, (known, []))[1].append(runs)

@@ -98,31 +98,35 @@ def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search:
         raise InputError(f"the confidence is a chance above 0 and below 1, such as 0.999, not {confidence}.")
     given = None
     try:
-        flow = Flow(problem, strict=True)
-        given = _pace(problem, flow, {stage.name: stage.wait for stage in flow.stages if stage.conjectures})
+        propagation = Flow(problem, strict=True)
+        given = _summary(
+            problem,
+            propagation,
+            {stage.name: stage.wait for stage in propagation.stages if stage.conjectures},
+        )
         if not search:
             return Waiting(confidence, given, None)
-        if (waits := _shortest(flow, list(given.waits), confidence)) is None:
+        if (waits := _shortest(propagation, list(given.waits), confidence)) is None:
             note = f"No waits give {100 * confidence:.10g}% on every target, of those tried up to 10^12."
             return Waiting(confidence, given, None, note)
-        return Waiting(confidence, given, _pace(problem, flow, waits))
+        return Waiting(confidence, given, _summary(problem, propagation, waits))
     except OutOfReach as error:
         return Waiting(confidence, given, None, f"The waiting times are unknown: {error}. Use simulate.")
 
 
-def _pace(problem: Problem[Design], flow: Flow, waits: Mapping[str, int]) -> WaitSummary:
-    totals = flow.totals(waits)
+def _summary(problem: Problem[Design], propagation: Flow, waits: Mapping[str, int]) -> WaitSummary:
+    totals = propagation.totals(waits)
     hardest = problem.space.grammar(problem.targets[totals.success.argmin()])
     inputs = float(totals.inputs.mean()), float(totals.inputs.max())
     return WaitSummary(dict(waits), float(totals.success.min()), hardest, *inputs)
 
 
-def _shortest(flow: Flow, steps: Sequence[str], confidence: float) -> dict[str, int] | None:
+def _shortest(propagation: Flow, steps: Sequence[str], confidence: float) -> dict[str, int] | None:
     """Find the shortest wait that suffices for all the steps together, and then shorten each in turn."""
     waits: dict[str, int] = {}
 
     def suffices(changed: Sequence[str], wait: int) -> bool:
-        (success, _), _ = flow.propagate(waits | dict.fromkeys(changed, wait))
+        (success, _), _ = propagation.propagate(waits | dict.fromkeys(changed, wait))
         return bool(np.min(success) >= confidence)
 
     long = 1

@@ -18,28 +18,32 @@ def sampler(space: Space, learner: Variational) -> Sampler:
     return Sampler(partial(_sample, learner, _trie(space)), 2**8, compiled=True)
 
 
-def _sample(learner: Variational, tree: Indices, batch: Batch) -> Indices:
+def _sample(learner: Variational, trie: Indices, batch: Batch) -> Indices:
+    """For each run, the input after which its weights settled on a goal, or `FAILED`."""
     even, sizes = even_weights(batch.space)
-    weights, heard = np.tile(even, (batch.runs, 1, 1)), 0
+    weights = np.tile(even, (batch.runs, 1, 1))
     needed = np.full(batch.runs, 0 if sizes.max() == 1 else FAILED)  # a lone grammar starts settled
     state = (batch.keys(), weights, needed, inputs_of(batch.space, batch.target), batch.goals())
-    rule = (float(learner.rate), bool(learner.penalty), float(learner.tolerance))
+    grammars = (sizes, np.ascontiguousarray(batch.space.settings), trie)
+    options = (float(learner.rate), bool(learner.penalty), float(learner.tolerance))
+    heard = 0
     while heard < batch.inputs and len(runs := np.flatnonzero(needed == FAILED)):
         end = min(batch.inputs, heard + SLICE // len(runs))
-        kernels.vary(runs, heard, end, *state, sizes, np.ascontiguousarray(batch.space.settings), tree, *rule)
+        kernels.advance(runs, heard, end, *state, *grammars, *options)
         heard = end
     return needed
 
 
 def _trie(space: Space) -> Indices:
     """The legal grammars as a trie, nodes × values. The last parameter leads to a grammar's number."""
-    width, node = max(map(len, space.parameters.values())), np.zeros(len(space), np.intp)
-    levels, before = [], 0
-    for p, column in enumerate(space.settings.T, 1):
+    width = max(map(len, space.parameters.values()))
+    node = np.zeros(len(space), np.intp)  # of each grammar, numbered within the current level
+    levels, next_level = [], 0
+    for depth, column in enumerate(space.settings.T, 1):
         level = np.full((node[-1] + 1, width), -1)
-        child = np.cumsum(np.r_[0, np.diff(node * width + column) != 0])
-        before += len(level)
-        level[node, column] = child + before * (p < len(space.parameters))
+        child = np.cumsum(np.r_[0, np.diff(node * width + column) != 0])  # the grammars are sorted
+        next_level += len(level)
+        level[node, column] = child if depth == len(space.parameters) else next_level + child
         levels.append(level)
         node = child
     return np.concatenate(levels)

@@ -11,13 +11,12 @@ from learnability.verify.engines.jit import compiled, inlined
 from learnability.verify.engines.simulation.draws import draw_class, generates, splitmix64, uniform
 from learnability.verify.engines.simulation.inputs import Inputs
 
-U = np.uint64
-REDRAWS = 50  # of an illegal grammar, before one is drawn from the list
+MAX_REDRAWS = 50  # of an illegal grammar, before one is drawn from the list
 _reinforce = inlined(variational.reinforce)
 
 
 @compiled
-def vary(
+def advance(
     runs: Indices,
     begin: int,
     end: int,
@@ -28,52 +27,56 @@ def vary(
     goals: Mask,
     sizes: Indices,
     settings: Indices,
-    tree: Indices,
+    trie: Indices,
     rate: float,
     penalty: bool,
     tolerance: float,
 ) -> None:
-    """Variational learners. `tree` leads from node 0, value by value, to a grammar's number or -1."""
+    """Take some runs of a variational learner through more inputs, updating `every_weight` and `needed`.
+
+    `trie` leads from node 0, value by value, to a grammar's number, or to -1 if the grammar is illegal.
+    `g` is a node of the trie until the last parameter, and then that number.
+    """
     parsers, cumulative, guide = inputs
     count, tried = len(sizes), np.zeros(len(sizes), np.intp)
-    for r in runs:
-        weights = every_weight[r]
+    for run in runs:
+        weights = every_weight[run]
         for i in range(begin, end):
-            key, g = splitmix64(keys[r], i), -1
-            for attempt in range(REDRAWS):
+            key, g = splitmix64(keys[run], i), -1
+            for attempt in range(MAX_REDRAWS):  # draw values by their weights, until they are legal
                 g = 0
                 for p in range(count):
                     u, v = uniform(key, 2 + attempt * count + p), 0
                     for k in range(sizes[p] - 1):
                         u -= weights[p, k]
                         v += u >= 0
-                    tried[p], g = v, tree[g, v]
+                    tried[p], g = v, trie[g, v]
                     if g < 0:
                         break
                 if g >= 0:
                     break
             if g < 0:
-                g = _legal(weights, settings, uniform(key, 1))
+                g = _draw_from_list(weights, settings, uniform(key, 1))
                 tried[:] = settings[g]
             parsed = generates(parsers, draw_class(cumulative, guide, uniform(key, 0)), g) == 1
             if parsed or penalty:
                 _reinforce(weights, sizes, tried, parsed, rate)
-                g = 0
+                g = 0  # find the grammar, if any, on which the weights have settled
                 for p in range(count):
                     node, g = g, -1
                     for v in range(sizes[p]):
                         if weights[p, v] >= 1 - tolerance:
-                            g = tree[node, v]
+                            g = trie[node, v]
                     if g < 0:
                         break
                 if g >= 0 and goals[g]:
-                    needed[r] = i + 1
+                    needed[run] = i + 1
                     break
 
 
 @compiled
-def _legal(weights: Floats, settings: Indices, u: float) -> int:
-    """A grammar drawn from the list itself, for when the weights seldom give a legal one."""
+def _draw_from_list(weights: Floats, settings: Indices, u: float) -> int:
+    """Draw a grammar by the weights from the list of legal ones, for when redrawing seldom finds one."""
     chances = np.ones(len(settings))
     for g in range(len(settings)):
         for p in range(settings.shape[1]):

@@ -27,12 +27,15 @@ def vary(
     forms: Indices,
     rng: np.random.Generator,
 ) -> tuple[int, bool]:
-    """Change `weights`, and stop when they settle on another grammar than `settled`, which then holds it.
+    """Update `weights` on each form, until they settle on a grammar other than `settled`, which becomes it.
 
-    Returns (forms used, whether they did). The forms used are −1 if no legal grammar could be drawn.
+    Returns the number of forms used, and whether they so settled. The number is −1 if no legal grammar
+    could be drawn.
     """
-    (rate, penalty, tolerance), tried = options, np.zeros_like(sizes)
-    ours, theirs, no_lanes = new_literals(rule, 1), new_literals(legal, 1), sizes[:0]
+    rate, penalty, tolerance = options
+    tried = np.zeros_like(sizes)
+    rule_literals, legal_literals = new_literals(rule, 1), new_literals(legal, 1)
+    no_lanes = sizes[:0]
     for row in range(len(forms)):
         for _ in range(MAX_REDRAWS):
             for p in range(len(sizes)):
@@ -40,13 +43,13 @@ def vary(
                 while left >= 0 and tried[p] < sizes[p] - 1:
                     tried[p] += 1
                     left -= weights[p, tried[p]]
-            load_grammar(legal, theirs, tried, sizes, no_lanes)
-            if evaluate(legal, theirs, 0, forms, row):
+            load_grammar(legal, legal_literals, tried, sizes, no_lanes)
+            if evaluate(legal, legal_literals, 0, forms, row):
                 break
         else:
             return -1, False
-        load_grammar(rule, ours, tried, sizes, no_lanes)
-        parsed = evaluate(rule, ours, 0, forms, row) != 0
+        load_grammar(rule, rule_literals, tried, sizes, no_lanes)
+        parsed = evaluate(rule, rule_literals, 0, forms, row) != 0
         if parsed or penalty:
             _reinforce(weights, sizes, tried, parsed, rate)
         for p in range(len(sizes)):

@@ -288,7 +288,7 @@ def test_the_method_says_how_much_z3_confirmed(monkeypatch):
     assert "where each can stall" in verify.prove(space, "olfo").method
     assert "without z3" in verify.prove(space, "olfo", stalled="walk").method
     assert "z3 confirms" not in verify.prove(space, "olfo", budget=1e-9).method
-    monkeypatch.setattr(verdicts, "CONFIRMED_LINES", 0)
+    monkeypatch.setattr(verdicts, "MAX_CONFIRMING_LINES", 0)
     assert "17 of the 18" in verify.prove(space, "olfo").method
 
 
