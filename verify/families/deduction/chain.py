@@ -6,7 +6,7 @@ chance (1 − q)ᵂ, after (1 − (1 − q)ᵂ) / q inputs on average. Rates wit
 stay give the same success and mean inputs, though not the same spread.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
@@ -19,6 +19,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.limits import within
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.engines.markov.exploration import Exploration
 from learnability.verify.engines.markov.statistics import (
     PLAIN,
     MarkovOptions,
@@ -63,20 +64,19 @@ def chain_for(course: Course, exact: bool = False) -> Chain:
     """The states that the learner can reach, from its start."""
     if not exact and lattice.suits(course):
         return lattice.lattice_chain(course)
-    states, numbers = [course.start], {course.start: 0}
-    source, other, rates = [], [], []
-    for number, state in enumerate(states):
-        within("states of a deductive learner", len(states), "Use simulate, or a lower threshold.")
-        for following, rate in () if course.has_learned(state) else _rates(course, state, exact):
-            if numbers.setdefault(following, len(states)) == len(states):
-                states.append(following)
-            source.append(number)
-            other.append(numbers[following])
-            rates.append(rate)
+
+    def successors(state: State) -> Iterable[tuple[State, Fraction | float]]:
+        return () if course.has_learned(state) else _rates(course, state, exact)
+
+    def check(found: Sized) -> None:
+        within("states of a deductive learner", len(found), "Use simulate, or a lower threshold.")
+
+    found = Exploration([course.start], successors, check)
+    states, source = found.states, found.source
     chain = Chain(
-        np.array(source, np.intp),
-        np.array(other, np.intp),
-        np.array(rates, object if exact else np.float64),
+        source,
+        found.destination,
+        np.array(found.labels, object if exact else np.float64),
         np.arange(len(states)) == 0,
         np.array([course.has_learned(state) for state in states]),
         roundings=4,

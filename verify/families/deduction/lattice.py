@@ -8,6 +8,7 @@ import numpy as np
 
 from learnability.spaces.limits import within
 from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.engines.markov.exploration import Numbering
 from learnability.verify.families.deduction.belief_process import Course
 
 CELLS = 2**24  # the most states × grammars × kinds of form in one batch
@@ -31,8 +32,8 @@ def lattice_chain(course: Course) -> Chain:
     generates = np.unpackbits(members.view(np.uint8), axis=1, count=size, bitorder="little")
     offers = np.ascontiguousarray(generates.T) * codes[:, None]  # by grammar and kind
     weights = np.array(list(course.weights.values()), np.float64)
-    states = [int(np.bitwise_or.reduce(codes))]
-    numbers, done, batches = {states[0]: 0}, 0, []
+    numbering = Numbering([int(np.bitwise_or.reduce(codes))])
+    states, done, batches = numbering.states, 0, []
     while done < len(states):
         within("states of a deductive learner", len(states), "Use simulate.")
         values = np.array(states[done : done + CELLS // offers.size], word)[:, None]
@@ -42,8 +43,7 @@ def lattice_chain(course: Course) -> Chain:
         kept = np.bitwise_or.reduceat(offers[remaining], heads)
         source, kind = np.nonzero((kept != values) & (kept != 0) & ~learned[:, None])
         reached, which = np.unique(kept[source, kind], return_inverse=True)
-        found = np.array([numbers.setdefault(state, len(numbers)) for state in reached.tolist()], np.intp)
-        states += reached[found >= len(states)].tolist()
+        found = np.array([numbering.number(state) for state in reached.tolist()], np.intp)
         pairs, pair = np.unique((source + done) * 2**32 + found[which], return_inverse=True)
         batches.append((pairs, np.bincount(pair, weights[kind]) / course.total, learned))
         done += len(values)

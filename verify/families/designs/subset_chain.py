@@ -6,12 +6,13 @@ The chain's matrix has no negative entry, so squaring it repeatedly loses no dig
 after n inputs, a result's relative error is at most n times that of one row.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from contextlib import AbstractContextManager, nullcontext, suppress
 
 import numpy as np
 
 from learnability.spaces.bits import Floats, Mask
+from learnability.verify.engines.markov.exploration import Exploration
 
 MAX_SETS = 500
 MAX_ENTRIES = 4_000_000
@@ -48,18 +49,20 @@ class SubsetChain:
         total: Floats,
         stops: Callable[[int], bool] = lambda _: False,
     ):
-        self.sets, numbers, moves = [start], {start: 0}, []
-        for members in self.sets:
-            after = [members] * len(keeps) if stops(members) else [members & kept for kept in keeps]
-            for new in dict.fromkeys(after):
-                if numbers.setdefault(new, len(self.sets)) == len(self.sets):
-                    self.sets.append(new)
-            if len(self.sets) > MAX_SETS or len(mass) * len(self.sets) ** 2 > MAX_ENTRIES:
+        def successors(members: int) -> list[tuple[int, None]]:
+            if stops(members):
+                return [(members, None)] * len(keeps)
+            return [(members & kept, None) for kept in keeps]
+
+        def check(found: Sized) -> None:
+            if len(found) > MAX_SETS or len(mass) * len(found) ** 2 > MAX_ENTRIES:
                 raise OutOfReach("a step has too many rival grammars or absences to follow")
-            moves.append([numbers[new] for new in after])
+
+        found = Exploration([start], successors, check)
+        self.sets, moves = found.states, found.destination.reshape(len(found), len(keeps))
         size = len(self.sets) + 1  # the last state accumulates the expected number of inputs
         matrix = np.zeros((size, size, len(mass)))
-        np.add.at(matrix, (np.arange(size - 1)[:, None], np.array(moves, np.intp)), mass.T)
+        np.add.at(matrix, (np.arange(size - 1)[:, None], moves), mass.T)
         self._powers = [np.ascontiguousarray((matrix / total).transpose(2, 0, 1))]
         self._powers[0][:, -1, -1] = 1
 

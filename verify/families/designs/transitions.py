@@ -3,7 +3,7 @@
 It has a state for each input of each wait, so it suits small designs only.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple, TypeAlias
@@ -16,6 +16,7 @@ from learnability.learners.designs.stages import Case
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import LimitError
 from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.engines.markov.exploration import Exploration
 from learnability.verify.families.designs.paths import Node
 from learnability.verify.families.designs.propagation import Flow
 
@@ -40,22 +41,22 @@ State: TypeAlias = Listening | bool  # a run that has ended is just whether it s
 def chain_for(flow: Flow, row: int, exact: bool) -> Chain:
     """The chain for one of the flow's targets."""
     transitions = _Transitions(flow, row)
-    states = [transitions.enter(flow.nodes[0])]
-    numbers, moves = {states[0]: 0}, []
-    for source, state in enumerate(states):
-        for other, rate in transitions.moves(state) if isinstance(state, Listening) else ():
-            if numbers.setdefault(other, len(states)) == len(states):
-                states.append(other)
-            moves.append((source, numbers[other], rate))
-        if len(moves) > MAX_MOVES:
+
+    def successors(state: State) -> Iterable[tuple[State, Fraction]]:
+        return transitions.moves(state) if isinstance(state, Listening) else ()
+
+    def check(found: Exploration[State, Fraction]) -> None:
+        if len(found.labels) > MAX_MOVES:
             raise LimitError(
                 f"those figures need a chain with over {MAX_MOVES:,} moves for this design. "
                 "Ask for success and inputs alone, shorten the waits, or use simulate."
             )
-    source_of, other_of = (np.array([move[i] for move in moves], np.intp) for i in (0, 1))
-    rates = np.array([move[2] for move in moves], object if exact else float)
-    goal, end = np.array([s is True for s in states]), np.array([isinstance(s, bool) for s in states])
-    return Chain(source_of, other_of, rates, np.arange(len(states)) == 0, goal, end)
+
+    found = Exploration([transitions.enter(flow.nodes[0])], successors, check)
+    rates = np.array(found.labels, object if exact else float)
+    goal = np.array([state is True for state in found.states])
+    end = np.array([isinstance(state, bool) for state in found.states])
+    return Chain(found.source, found.destination, rates, np.arange(len(found)) == 0, goal, end)
 
 
 class _Transitions:
