@@ -5,7 +5,7 @@ import re
 from support import ROOT
 
 from learnability.verify.claims.files import collect, shipped
-from learnability.verify.reports.summaries import inline
+from learnability.verify.claims.summaries import inline
 
 PAGE = ROOT / "docs/audit.md"
 MARK = "<!-- `python tests/audit.py` writes everything below this line. -->\n"

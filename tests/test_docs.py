@@ -66,3 +66,9 @@ def test_links(page):
     prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text(encoding="utf-8")))
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_architecture_names_files_that_exist():
+    text = (ROOT / "docs/explanation/architecture.md").read_text(encoding="utf-8")
+    paths = re.findall(r"`((?:spaces|learners|verify|tests)/[\w/.]*)`", text)
+    assert paths and [path for path in paths if not (ROOT / path).exists()] == []

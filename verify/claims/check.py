@@ -15,6 +15,7 @@ from learnability.spaces.files.guard import guarding
 from learnability.verify.claims.checking import Checked, Checks, check_claim
 from learnability.verify.claims.claim import Claim, Context
 from learnability.verify.claims.files import LocatedClaim, collect, shipped
+from learnability.verify.claims.summaries import save_junit, save_markdown
 from learnability.verify.parallel.executor import Executor
 from learnability.verify.smt.queries import DEFAULT_BUDGET
 
@@ -61,12 +62,10 @@ def check(
         due = [located for located in claims if located.claim.name not in skipped]
         done = Executor(jobs, scheduler).map(partial(_check_one, context), due, label="claims")
         result = Checks(done, skipped, verbose)
-        if junit is not None or markdown is not None:
-            from learnability.verify.reports import summaries
-
-            for write, path in [(summaries.save_junit, junit), (summaries.save_markdown, markdown)]:
-                if path is not None:
-                    write(result, path)
+        if junit is not None:
+            save_junit(result, junit)
+        if markdown is not None:
+            save_markdown(result, markdown)
         return result
 
 
