@@ -14,6 +14,8 @@ from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.space import Space
 
 DEFAULT_WAIT = 500
+MAX_WAIT = 10**6
+MAX_THRESHOLD = 10**4
 
 
 class Belief(NamedTuple):
@@ -25,7 +27,7 @@ class Belief(NamedTuple):
 
 @dataclass(frozen=True)
 class Deductive:
-    """The OLFO, `unique-parse` or `upfs`, with its options."""
+    """A deductive learner: the OLFO, `unique-parse` or `upfs`, with its options."""
 
     rule: str = "olfo"
     parses: bool = False  # whether it works from parses, and not from the table of languages
@@ -40,18 +42,17 @@ class Deductive:
             raise unknown_name("value of stalled", str(self.stalled), ENDINGS)
         if self.wait is not None and self.stalled is None:
             raise InputError("wait says when the learner has stalled. Say with stalled what it does then.")
-        for option, number, most in [("wait", self.patience, 10**6), ("threshold", self.threshold, 10**4)]:
-            if not isinstance(number, int) or not 1 <= number <= most:
-                raise InputError(f"the {option} must be a whole number from 1 to {most:,}, not {number}.")
+        _check_range("wait", self.patience, MAX_WAIT)
+        _check_range("threshold", self.threshold, MAX_THRESHOLD)
 
     @property
     def patience(self) -> int:
-        """`wait`, or its default."""
+        """How many inputs in a row must tell the learner nothing before it has stalled."""
         return DEFAULT_WAIT if self.wait is None else self.wait
 
     @property
     def name(self) -> str:
-        """See `Learner.name`."""
+        """The name of the rule, followed by the options that are not at their defaults."""
         options = {
             "parses": self.parses and self.rule == "olfo",
             "inconsistent parses": self.inconsistent,
@@ -63,14 +64,18 @@ class Deductive:
         return f"{self.rule} ({given})" if given else self.rule
 
     def observer(self, space: Space) -> Observer:
-        """What each form of a space tells this learner."""
-        found = next((observer for observer in self._observers if observer.space is space), None)
-        if found is None and self.parses:
-            from learnability.learners.parsing import ParseObserver
+        """The observer that says what each form of a space tells this learner. The latest one is kept."""
+        for observer in self._observers:
+            if observer.space is space:
+                return observer
+        if self.parses:
+            from learnability.learners.parse_observer import ParseObserver  # the parser is slow to import
 
-            found = ParseObserver(space, self.rule, self.inconsistent)
-        self._observers[:] = [found := found or Observer(space)]
-        return found
+            observer = ParseObserver(space, self.rule, self.inconsistent)
+        else:
+            observer = Observer(space)
+        self._observers[:] = [observer]
+        return observer
 
     def hear(self, observer: Observer, belief: Belief, kept: ValueSet) -> Belief:
         """The belief after a form that supports only the values `kept`."""
@@ -82,14 +87,16 @@ class Deductive:
         doubts |= {value: doubts.get(value, 0) + 1 for value in singles(belief.values & ~kept)}
         dropped = sum(value for value, count in doubts.items() if count >= self.threshold)
         values = observer.cubes.hull(observer.cubes.grammars(belief.values & ~dropped))
-        return Belief(values, tuple(sorted(doubt for doubt in doubts.items() if doubt[0] & values)))
+        still_open = [(value, count) for value, count in doubts.items() if value & values]
+        return Belief(values, tuple(sorted(still_open)))
 
     def run(
         self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None
     ) -> Iterator[Step]:
-        """See `Learner.run`."""
+        """Hear the forms in turn, and yield the grammars that remain after each. See `Learner.run`."""
         observer, forms = self.observer(space), iter(forms)
-        belief, holds, quiet = Belief(observer.cubes.everything), np.arange(len(space)), 0
+        belief, holds = Belief(observer.cubes.everything), np.arange(len(space))
+        quiet = 0  # inputs since the belief last changed
         yield Step(None, holds, "starts with every value open")
         for form in forms:
             before, kind = belief, observer.kind(form)
@@ -103,11 +110,11 @@ class Deductive:
                 yield from ENDINGS[self.stalled](observer, belief.values, forms, rng)
 
     def _event(self, observer: Observer, before: Belief, after: Belief) -> str:
-        events = [observer.cubes.change(before.values, after.values)] + [
-            f"doubts {observer.cubes.name(value)} ({count} of {self.threshold})"
-            for value, count in after.doubts
-            if (value, count) not in before.doubts
-        ]
+        """Say in words how the belief changed."""
+        events = [observer.cubes.change(before.values, after.values)]
+        for value, count in after.doubts:
+            if (value, count) not in before.doubts:
+                events.append(f"doubts {observer.cubes.name(value)} ({count} of {self.threshold})")
         return ", ".join(filter(None, events))
 
 
@@ -121,3 +128,8 @@ def olfo(
 ) -> Deductive:
     """The OLFO: drop a value when no remaining grammar with that value generates the form in hand."""
     return Deductive("olfo", parses or inconsistent, inconsistent, stalled, wait, threshold)
+
+
+def _check_range(option: str, number: object, most: int) -> None:
+    if not isinstance(number, int) or not 1 <= number <= most:
+        raise InputError(f"the {option} must be a whole number from 1 to {most:,}, not {number}.")

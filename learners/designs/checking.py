@@ -8,19 +8,17 @@ from functools import reduce
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from learnability.learners.designs.cues import Condition, Cue, FormCue, Function, Merger, PairCue, Relation
 from learnability.learners.designs.stages import Case, Kind, Region, Rule, Stage, meet, show_region
+from learnability.learners.designs.syntax import Branch, Step, WrittenDesign
 from learnability.spaces.errors import InputError, LimitError, unknown_name
 from learnability.spaces.files.python import load_object
 from learnability.spaces.grammars import Parameters, spelled, tidy
 from learnability.spaces.limits import within
 from learnability.spaces.pattern_syntax import BARE, Tokens, Tree, known_token, words
 from learnability.spaces.patterns import parse
-
-if TYPE_CHECKING:
-    from learnability.learners.designs.design import Branch, Design, Step
 
 END = "end of the design"  # where a run goes wrong if it takes every step and leaves wrong grammars
 LONGEST_WAIT = 10**12
@@ -67,7 +65,7 @@ def listed(value: Any) -> Sequence[Any]:
 class Checker:
     """Checks one design against one space's parameters and tokens, and compiles it into stages."""
 
-    def __init__(self, design: Design, parameters: Parameters, tokens: Collection[str] | None):
+    def __init__(self, design: WrittenDesign, parameters: Parameters, tokens: Collection[str] | None):
         self.design, self.parameters, self.tokens = design, parameters, tokens
         self.classes: dict[str, Tokens] = {}
         self.meta: dict[str, list[tuple[Region, Tree]]] = {}

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from learnability.learners.designs.checking import checked_wait, listed
-from learnability.learners.designs.design import DEFAULT_WAIT, Branch, Design, Step
+from learnability.learners.designs.design import Design
+from learnability.learners.designs.syntax import DEFAULT_WAIT, Branch, Step
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import write_text
 from learnability.spaces.files.python import load_object, require_permission

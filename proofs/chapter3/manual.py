@@ -18,8 +18,9 @@ from learnability.spaces.relations import proper_supersets
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import pose
 from learnability.verify.families.designs.chain import statistics
-from learnability.verify.families.designs.cue_properties import Facts
+from learnability.verify.families.designs.cue_properties import CueInspector
 from learnability.verify.families.designs.goals import Goals
+from learnability.verify.families.designs.occurrence import occurrence_of
 from learnability.verify.families.designs.paths import Paths, unfold
 
 
@@ -35,7 +36,7 @@ def _manual(version: str) -> Design:
 def _paths(design: Design, target: str | None = None) -> Paths:
     """The paths of some targets through a version of the manual."""
     space = _space()
-    occurrence = _manual("as-printed").occurrence(space)  # the versions have the same cues
+    occurrence = occurrence_of(_manual("as-printed"), space)  # the versions have the same cues
     targets = np.flatnonzero(space.select(target))
     return unfold(design.on(space), occurrence, Goals(space, False), targets, occurrence.enabled)
 
@@ -140,7 +141,7 @@ def independence() -> dict[str, list[bool]]:
     seen, otherwise = steps["C"].branches
     steps["C"] = replace(steps["C"], branches=[seen, replace(otherwise, set={"qs": ["none", "long"]})])
     independent: dict[str, list[bool]] = {}
-    for cue in Facts(_paths(replace(manual, steps=list(steps.values())))).cues():
+    for cue in CueInspector(_paths(replace(manual, steps=list(steps.values())))).cues():
         independent.setdefault(cue.step, []).append(cue.independent)
     return independent
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from learnability.learners.deductive import Deductive
 from learnability.learners.observers import Observer
-from learnability.learners.parsing import ParseObserver
+from learnability.learners.parse_observer import ParseObserver
 from learnability.spaces.bits import Mask
 from learnability.spaces.cubes import ValueSet, as_set
 from learnability.spaces.errors import Disagreement

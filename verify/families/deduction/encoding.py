@@ -13,7 +13,7 @@ both decision diagrams, so the query grows with their structure, not with the nu
 from functools import cache
 
 from learnability.learners.observers import Observer
-from learnability.learners.parsing import ParseObserver
+from learnability.learners.parse_observer import ParseObserver
 from learnability.spaces.cubes import GrammarSet, ValueSet, as_mask, singles
 from learnability.spaces.supergrammars.parse_counts import NONE, ONE, ParseCountDiagram, ParseCounts
 from learnability.verify.smt.abbreviations import Abbreviations

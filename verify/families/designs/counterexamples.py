@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from learnability.learners.designs.cues import FormCue
-from learnability.learners.designs.occurrence import Occurrence
 from learnability.learners.designs.running import follow
 from learnability.learners.designs.stages import Case, Knowledge, Rule, Stage, varying
 from learnability.spaces.bits import Indices
@@ -14,6 +13,7 @@ from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
 from learnability.verify.core.results import Counterexample, Event
+from learnability.verify.families.designs.occurrence import CueOccurrence
 from learnability.verify.families.designs.paths import Failure, Paths
 
 
@@ -62,7 +62,7 @@ def _script(paths: Paths, target: int, route: Sequence[Rule]) -> Iterator[StepIn
         known = known.after(space, rule)
 
 
-def _inputs(occurrence: Occurrence, case: Case, rule: Rule, target: int) -> Indices:
+def _inputs(occurrence: CueOccurrence, case: Case, rule: Rule, target: int) -> Indices:
     """Forms of the target on which this branch is due, and if possible no other."""
     forms = quiet = occurrence.space.form_numbers(target)
     for rival in case.rules:

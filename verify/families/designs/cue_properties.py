@@ -75,7 +75,7 @@ class Race:
     harmful: bool  # one of them removes that target's last goal
 
 
-class Facts:
+class CueInspector:
     """Finds the cue facts, the dead branches and the races of a design whose paths are complete."""
 
     def __init__(self, paths: Paths):

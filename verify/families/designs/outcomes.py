@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from learnability.learners.designs.cues import PairCue, Relation
-from learnability.learners.designs.occurrence import Occurrence, due
+from learnability.learners.designs.occurrence import due
 from learnability.learners.designs.stages import Case
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
+from learnability.verify.families.designs.occurrence import CueOccurrence
 from learnability.verify.families.designs.pair_cue_waits import Groups, PairCueSurvival
 from learnability.verify.families.designs.subset_chain import (
     OutOfReach,
@@ -43,7 +44,7 @@ class BranchChances(NamedTuple):
 
 
 def outcomes(
-    occurrence: Occurrence, case: Case, languages: Sequence[WeightedForms], strict: bool
+    occurrence: CueOccurrence, case: Case, languages: Sequence[WeightedForms], strict: bool
 ) -> Callable[[int], BranchChances]:
     """The function that gives a step's outcome for any wait.
 
@@ -75,7 +76,7 @@ def weight_roundings(space: Space, languages: Sequence[WeightedForms]) -> int:
 class FormStep:
     """A step whose cues are over single forms. Its state is the set of absences not yet refuted."""
 
-    def __init__(self, occurrence: Occurrence, case: Case, languages: Sequence[WeightedForms]):
+    def __init__(self, occurrence: CueOccurrence, case: Case, languages: Sequence[WeightedForms]):
         kinds, shows = occurrence.kinds(case)
         by_kind = [np.bincount(kinds[forms], weights, len(shows)) for forms, weights in languages]
         mass: Floats = np.array(by_kind, float)
@@ -125,7 +126,7 @@ class PairStep:
 
     def __init__(
         self,
-        occurrence: Occurrence,
+        occurrence: CueOccurrence,
         case: Case,
         cue: PairCue,
         languages: Sequence[WeightedForms],

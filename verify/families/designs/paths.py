@@ -11,11 +11,11 @@ import numpy as np
 
 from learnability.learners.designs.checking import END
 from learnability.learners.designs.design import Design
-from learnability.learners.designs.occurrence import Occurrence
 from learnability.learners.designs.stages import Case, Knowledge, Rule, Stage, meet
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.space import Space
 from learnability.verify.families.designs.goals import Goals
+from learnability.verify.families.designs.occurrence import CueOccurrence, occurrence_of
 
 Enabled: TypeAlias = Callable[[Case], Mapping[Rule, Mask]]
 NODE_COST = 200  # a node takes about as long as this many of the grammars and targets in it
@@ -76,7 +76,7 @@ class Paths:
     """
 
     stages: tuple[Stage, ...]
-    occurrence: Occurrence
+    occurrence: CueOccurrence
     goals: Goals
     nodes: list[Node]
     complete: bool
@@ -124,13 +124,13 @@ class Paths:
 
 def explore(space: Space, design: Design, targets: Indices, accept_supersets: bool = False) -> Paths:
     """Follow every branch that may fire for some of the targets, as waits grow without bound."""
-    occurrence = design.occurrence(space)
+    occurrence = occurrence_of(design, space)
     return unfold(design.on(space), occurrence, Goals(space, accept_supersets), targets, occurrence.enabled)
 
 
 def unfold(
     stages: tuple[Stage, ...],
-    occurrence: Occurrence,
+    occurrence: CueOccurrence,
     goals: Goals,
     targets: Indices,
     enabled: Enabled,

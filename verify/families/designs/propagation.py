@@ -18,6 +18,7 @@ from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.verify.core.problem import Problem
 from learnability.verify.families.designs.competitions import Competition, competition
 from learnability.verify.families.designs.goals import Goals
+from learnability.verify.families.designs.occurrence import occurrence_of
 from learnability.verify.families.designs.outcomes import ROUNDING, WeightedForms, outcomes
 from learnability.verify.families.designs.paths import Node, unfold
 from learnability.verify.families.designs.subset_chain import OutOfReach
@@ -52,7 +53,7 @@ class Flow:
         space = problem.space
         self.strict = strict
         self.stages = problem.learner.on(space)
-        self.occurrence = problem.learner.occurrence(space)
+        self.occurrence = occurrence_of(problem.learner, space)
         self.goals = Goals(space, problem.accept_supersets)
         self.targets, self.row_of = np.unique(representatives(problem), return_inverse=True)
         self.nodes = self._reachable_nodes()

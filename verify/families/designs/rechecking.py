@@ -17,6 +17,7 @@ from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample
 from learnability.verify.engines.symbolic.question import Question, point_of
 from learnability.verify.engines.symbolic.solving import Constraints, holds
+from learnability.verify.families.designs.occurrence import occurrence_of
 from learnability.verify.families.designs.symbolic import stages_of
 from learnability.verify.families.designs.symbolic_cues import SymbolicCueOccurrence
 from learnability.verify.families.designs.symbolic_runs import keeps_a_goal, may_fire, spares, survivor
@@ -53,7 +54,7 @@ class Route:
 def recheck_counterexample(problem: Problem[Design], stated: Counterexample) -> None:
     """Replay the run on a listed space."""
     space, design = problem.space, problem.learner
-    stages, occurrence = design.on(space), design.occurrence(space)
+    stages, occurrence = design.on(space), occurrence_of(design, space)
     target, ends = space.index(stated.target), numbers(space, stated.ends)
     goals = problem.goals(target)
 

@@ -10,7 +10,7 @@ from learnability.verify.core.results import Report
 from learnability.verify.core.text import count, table
 from learnability.verify.core.truncation import and_more, listing
 from learnability.verify.families.designs.costs import Costs, Property, costs, properties
-from learnability.verify.families.designs.cue_properties import CueFacts, DeadBranch, Facts, Race
+from learnability.verify.families.designs.cue_properties import CueFacts, CueInspector, DeadBranch, Race
 from learnability.verify.families.designs.paths import Failure, Paths
 from learnability.verify.families.designs.waits import CONFIDENCE, Waiting, brief_waiting
 
@@ -33,8 +33,8 @@ class DesignReport(Report, Mapping[str, object]):
         self.complete = paths.complete
 
     @cached_property
-    def _facts(self) -> Facts:
-        return Facts(self._paths)
+    def _inspector(self) -> CueInspector:
+        return CueInspector(self._paths)
 
     @cached_property
     def failures(self) -> dict[str, list[Grammar]]:
@@ -47,17 +47,17 @@ class DesignReport(Report, Mapping[str, object]):
     @cached_property
     def cues(self) -> list[CueFacts] | None:
         """The facts about the cue of each branch that concludes something."""
-        return self._facts.cues() if self.complete else None
+        return self._inspector.cues() if self.complete else None
 
     @cached_property
     def dead(self) -> list[DeadBranch] | None:
         """The branches that can never fire."""
-        return self._facts.dead() if self.complete else None
+        return self._inspector.dead() if self.complete else None
 
     @cached_property
     def races(self) -> list[Race] | None:
         """The pairs of branches that are both enabled for some target."""
-        return self._facts.races() if self.complete else None
+        return self._inspector.races() if self.complete else None
 
     @cached_property
     def costs(self) -> Costs | None:

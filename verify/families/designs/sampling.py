@@ -8,12 +8,13 @@ import numpy as np
 
 from learnability.learners.designs import Design
 from learnability.learners.designs.cues import PairCue, Relation
-from learnability.learners.designs.occurrence import Occurrence, due
+from learnability.learners.designs.occurrence import due
 from learnability.learners.designs.stages import Case, Knowledge, Stage
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
 from learnability.verify.engines.simulation.sampler import Batch, Sampler
+from learnability.verify.families.designs.occurrence import CueOccurrence, occurrence_of
 
 NEVER = 2**60
 MAX_BATCH = 2048  # runs that are drawn together
@@ -25,7 +26,7 @@ def sampler(space: Space, design: Design) -> Sampler:
 
 
 def _sample(design: Design, batch: Batch) -> Indices:
-    occurrence = design.occurrence(batch.space)
+    occurrence = occurrence_of(design, batch.space)
     runs = DesignRuns(occurrence, batch.target, batch.goals(), batch.runs, batch.inputs, batch.rng)
     return runs.follow(design.on(batch.space))
 
@@ -43,7 +44,7 @@ class DesignRuns:
 
     def __init__(
         self,
-        occurrence: Occurrence,
+        occurrence: CueOccurrence,
         target: int,
         goals: Mask,
         runs: int,

@@ -1,0 +1,113 @@
+"""Which cues occur in which languages of a listed space."""
+
+from collections.abc import Callable
+from functools import cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from learnability.learners.designs.cues import Cue, FormCue, PairCue, Relation
+from learnability.learners.designs.design import Design
+from learnability.learners.designs.stages import Case, Rule, Stage
+from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.errors import LimitError
+from learnability.spaces.patterns import generating
+from learnability.spaces.space import Space
+
+MAX_PAIRS = 10_000_000  # that one function of two forms is tried on
+
+
+class CueOccurrence:
+    """Where cues occur in one listed space. Each fact is computed once, when it is first wanted.
+
+    `forms(cue)` gives the forms that show a cue, `readings(way)` numbers the forms as a pair cue reads them,
+    and `spared(rule)` gives the grammars that a branch leaves. `present`, `enabled` and `kinds` are the
+    cached forms of the methods below.
+    """
+
+    def __init__(self, space: Space):
+        self.space = space
+        self.forms: Callable[[FormCue], Mask] = cache(lambda cue: cue.mask(space))
+        self.readings = cache(lambda reading: reading.readings(space))
+        self.spared: Callable[[Rule], Mask] = cache(lambda rule: rule.spares(space, np.arange(len(space))))
+        self.present = cache(self._present)
+        self.enabled = cache(self._enabled)
+        self.kinds = cache(self._kinds)
+
+    def __reduce__(self) -> tuple[type["CueOccurrence"], tuple[Space]]:
+        return CueOccurrence, (self.space,)
+
+    def pairing(self, cue: PairCue, forms: Indices) -> tuple[Indices, Indices]:
+        """The `same` and `different` readings of these forms. The first is -1 where a form fails `both`."""
+        same = np.where(self.forms(cue.both)[forms], self.readings(cue.same)[forms], -1)
+        return same, self.readings(cue.different)[forms]
+
+    def showing(self, cue: Cue, forms: Indices) -> Indices:
+        """The positions of the earliest form or pair among `forms` that shows the cue; none if none does."""
+        if isinstance(cue, FormCue):
+            return np.flatnonzero(self.forms(cue)[forms])[:1]
+        if isinstance(cue, Relation):
+            places = np.flatnonzero(self.forms(cue.both)[forms]).tolist()
+            texts = [self.space.forms[forms[place]] for place in places]
+            pairs = ((i, j) for j in range(len(texts)) for i in range(j) if texts[i] != texts[j])
+            found = ([places[i], places[j]] for i, j in pairs if cue.relates(texts[i], texts[j]))
+            return np.array(next(found, []), np.intp)
+        same, different = self.pairing(cue, forms)
+        _, firsts, group = np.unique(same, return_index=True, return_inverse=True)
+        second = np.flatnonzero((same >= 0) & (different != different[firsts[group]]))[:1]
+        return np.concatenate([firsts[group[second]], second])
+
+    def witness(self, cue: Cue, target: int) -> list[str]:
+        """The shortest form or pair of the target that shows the cue; none if the cue is absent."""
+        forms = self.space.form_numbers(target)
+        return [self.space.forms[f] for f in forms[self.showing(cue, forms)]]
+
+    def _present(self, cue: Cue) -> Mask:
+        """The grammars in whose language the cue occurs."""
+        if isinstance(cue, FormCue):
+            return generating(self.space, self.forms(cue))
+        grammars = self.space.language_grammar.tolist()
+        if isinstance(cue, Relation):
+            sizes = (int(self.forms(cue.both)[self.space.form_numbers(g)].sum()) for g in grammars)
+            if sum(size * (size - 1) for size in sizes) > MAX_PAIRS:
+                raise LimitError(
+                    f"{cue.same.text} would be tried on over {MAX_PAIRS:,} pairs of forms. "
+                    "Narrow the cue with both, or write it with same and different."
+                )
+        found = [bool(self.witness(cue, g)) for g in grammars]
+        return np.array(found)[self.space.language_of]
+
+    def _enabled(self, case: Case) -> dict[Rule, Mask]:
+        """For each branch, the targets for which it may fire as waits grow without bound."""
+        cued = {rule: self.present(rule.cue) == (rule.kind == "seen") for rule in case.rules if rule.cue}
+        otherwise = ~np.any([np.zeros(len(self.space), np.bool_), *cued.values()], axis=0)
+        return {rule: cued.get(rule, otherwise) for rule in case.rules}
+
+    def _kinds(self, case: Case) -> tuple[Indices, Mask]:
+        """Sort the forms into *kinds*, by which of a step's cues over single forms they show.
+
+        Returns the kind of each form, and for each kind the branches whose cues it shows.
+        """
+        kinds = np.zeros(len(self.space.forms), np.intp)
+        shows = np.zeros((1, 0), np.bool_)
+        for rule in case.rules:  # split each kind in two by this cue, and renumber the halves that occur
+            halves = 2 * kinds
+            if isinstance(rule.cue, FormCue):
+                halves += self.forms(rule.cue)
+            occurs = np.bincount(halves) > 0
+            kinds = (np.cumsum(occurs) - 1)[halves]
+            used = np.flatnonzero(occurs)
+            shows = np.column_stack([shows[used // 2], used % 2 == 1])
+        return kinds, shows
+
+
+# Keyed by a design's first stage, so that an entry lasts as long as the design keeps that stage.
+_OCCURRENCES: WeakKeyDictionary[Stage, CueOccurrence] = WeakKeyDictionary()
+
+
+def occurrence_of(design: Design, space: Space) -> CueOccurrence:
+    """Where a design's cues occur in a space. All who ask about that design and space share the answers."""
+    first = design.on(space)[0]
+    if first not in _OCCURRENCES:
+        _OCCURRENCES[first] = CueOccurrence(space)
+    return _OCCURRENCES[first]
