@@ -10,7 +10,15 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from learnability.learners.designs.cues import Condition, Cue, FormCue, Function, Merger, PairCue, Relation
+from learnability.learners.designs.cues import (
+    Condition,
+    Cue,
+    CueFunction,
+    FormCue,
+    PairCue,
+    RelationCue,
+    TokenMerger,
+)
 from learnability.learners.designs.stages import Case, Kind, Region, Rule, Stage, meet, show_region
 from learnability.learners.designs.syntax import Branch, Step, WrittenDesign
 from learnability.spaces.errors import InputError, LimitError, unknown_name
@@ -247,7 +255,7 @@ class Checker:
         if "pair" in cue:
             if not (relation := self.function(cue["pair"])):
                 raise InputError('pair is a function of two forms. Write pair = { python = "cues.py:name" }.')
-            return Relation(relation, Merger((), "[]"), both)
+            return RelationCue(relation, TokenMerger((), "[]"), both)
         if "same" not in cue:
             raise InputError(f"a pair cue needs the key 'same'. Write it like {example}.")
         return PairCue(self.reading(cue["same"], names), self.reading(cue.get("different", []), names), both)
@@ -280,7 +288,7 @@ class Checker:
             "A pair cue has the keys same and different, or pair, and stands alone."
         )
 
-    def reading(self, groups: object, names: Mapping[str, Tree]) -> Merger | Function:
+    def reading(self, groups: object, names: Mapping[str, Tree]) -> TokenMerger | CueFunction:
         """Compile `same` or `different`, which are the two ways in which a pair cue reads forms."""
         if function := self.function(groups):
             return function
@@ -292,19 +300,19 @@ class Checker:
             if shared := [t for t in self.tokens or () if t in tree and any(t in group for group in merged)]:
                 raise InputError(f"the token {min(shared)!r} is in two groups of a pair cue. Keep it in one.")
             merged.append(tree)
-        return Merger(tuple(merged), f"[{', '.join(listed(groups))}]")
+        return TokenMerger(tuple(merged), f"[{', '.join(listed(groups))}]")
 
-    def function(self, value: object) -> Function | None:
+    def function(self, value: object) -> CueFunction | None:
         """The Python function that `value` is or names, if it is or names one."""
         if callable(value):
-            return Function(value, getattr(value, "__name__", "a function"))
+            return CueFunction(value, getattr(value, "__name__", "a function"))
         if not (isinstance(value, Mapping) and list(value) == ["python"]):
             return None
         name = str(value["python"])
         base = self.design.source.path.parent if self.design.source else Path()
         if not callable(function := load_object(name, base)):
             raise InputError(f"{name} is not a function. Define one that takes a form.")
-        return Function(function, name)
+        return CueFunction(function, name)
 
 
 def _words(cue: object, depth: int = 0) -> set[str]:

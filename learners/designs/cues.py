@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from learnability.spaces.symbolic.features import Features
 
 Listener: TypeAlias = Callable[[str], bool]  # hears forms in turn, and says whether this one shows the cue
-Condition: TypeAlias = "Pattern | Features | Function | FormCue"  # on one form
+Condition: TypeAlias = "Pattern | Features | CueFunction | FormCue"  # on one form
 
 
 @dataclass(frozen=True)
-class Function:
+class CueFunction:
     """A user's Python function of a form, as a predicate or as a way to read forms."""
 
     function: Callable[..., object]
@@ -68,7 +68,7 @@ def _compares_by_value(value: object) -> bool:
 
 
 @dataclass(frozen=True)
-class Merger:
+class TokenMerger:
     """A way to read forms that does not tell apart the tokens within each group."""
 
     groups: tuple[Tokens, ...]
@@ -124,8 +124,8 @@ class PairCue:
     Each of the two must also show the cue `both`.
     """
 
-    same: Merger | Function
-    different: Merger | Function
+    same: TokenMerger | CueFunction
+    different: TokenMerger | CueFunction
     both: FormCue
 
     @property
@@ -151,13 +151,13 @@ class PairCue:
 
 
 @dataclass(frozen=True)
-class Relation(PairCue):
+class RelationCue(PairCue):
     """A cue that two different forms show if the function `same` is true of them in some order.
 
     Each of the two must also show the cue `both`.
     """
 
-    same: Function
+    same: CueFunction
 
     @property
     def text(self) -> str:

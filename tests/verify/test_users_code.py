@@ -16,7 +16,7 @@ from support import run
 
 from learnability.learners.checked import checked_run
 from learnability.learners.designs import Branch, Design, Step
-from learnability.learners.designs.cues import Function
+from learnability.learners.designs.cues import CueFunction
 from learnability.learners.enumeration import Enumeration
 from learnability.learners.runs import Step as RunStep
 from learnability.learners.search import SearchLearner
@@ -178,7 +178,7 @@ def test_partials_and_callable_objects_are_named():
 
 
 def test_a_fault_in_a_worker_keeps_its_place():
-    job = pickle.loads(batches.serialize((Function(lambda form: sys.exit(), "cue").matches, ["V"])))
+    job = pickle.loads(batches.serialize((CueFunction(lambda form: sys.exit(), "cue").matches, ["V"])))
     outcome = pickle.loads(pickle.dumps(batches.run_for_another_process(job, range(1))))
     with pytest.raises(InputError, match=r"test_users_code.py, line \d+, in <lambda>: it called sys.exit"):
         outcome.deliver()

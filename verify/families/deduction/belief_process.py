@@ -17,7 +17,7 @@ from learnability.spaces.cubes import GrammarSet, ValueSet, as_set
 from learnability.spaces.space import Space
 
 
-class State(NamedTuple):
+class BeliefState(NamedTuple):
     """A state of the process: the learner's mode, its belief, and its grammar if it has picked one."""
 
     mode: Literal["deduce", "arbitrary", "gibson", "walk"]
@@ -26,7 +26,7 @@ class State(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class BeliefProcess:
     """The Markov process of a deductive learner's beliefs, as it hears one target.
 
     Chances are given as whole weights, out of `total`, so that they are exact.
@@ -66,21 +66,21 @@ class Course:
         return sum(self.weights.values())
 
     @cached_property
-    def start(self) -> State:
+    def start(self) -> BeliefState:
         """The state in which every value is open."""
-        return State("deduce", Belief(self.observer.cubes.everything))
+        return BeliefState("deduce", Belief(self.observer.cubes.everything))
 
     @cached_property
     def _wrong(self) -> GrammarSet:
         return as_set(~self.goals)
 
-    def has_learned(self, state: State) -> bool:
+    def has_learned(self, state: BeliefState) -> bool:
         """Whether the learner stands on goals. It then does so for good."""
         if state.grammar is not None:
             return bool(self.goals[state.grammar])
         return not self.observer.cubes.grammars(state.belief.values) & self._wrong
 
-    def exits(self, state: State) -> dict[State, int | Fraction]:
+    def exits(self, state: BeliefState) -> dict[BeliefState, int | Fraction]:
         """Where one input can take the learner, other than to where it is, with the weight of each."""
         if state.grammar is not None:
             return self._walk_exits(state, state.grammar) if state.mode == "walk" else {}
@@ -90,14 +90,14 @@ class Course:
         for kind, weight in self.weights.items():
             outcomes[supported(values, kind)] += weight
         outcomes.pop(values, None)
-        exits: dict[State, int | Fraction] = {}
+        exits: dict[BeliefState, int | Fraction] = {}
         for kept, weight in outcomes.items():
             belief = Belief(kept) if voting else self.learner.hear(observer, state.belief, kept)
-            following = State(state.mode, belief)
+            following = BeliefState(state.mode, belief)
             exits[following] = exits.get(following, 0) + weight
         return exits
 
-    def _walk_exits(self, state: State, grammar: int) -> dict[State, int | Fraction]:
+    def _walk_exits(self, state: BeliefState, grammar: int) -> dict[BeliefState, int | Fraction]:
         """The exits of a walking learner, which moves to a remaining neighbour after each error."""
         observer, pairs = self.observer, self.space.neighbours
         others = pairs.other[pairs.first[grammar] : pairs.first[grammar + 1]]
@@ -105,17 +105,17 @@ class Course:
         errors = sum(w for kind, w in self.weights.items() if not observer.members[kind] >> grammar & 1)
         return {state._replace(grammar=other): Fraction(errors, len(others)) for other in others if errors}
 
-    def stalls(self, state: State) -> list[State]:
+    def stalls(self, state: BeliefState) -> list[BeliefState]:
         """Where the learner may go, with equal chances, when its patience runs out."""
         mode, belief = self.learner.stalled, Belief(state.belief.values)
         if mode is None or state.mode != "deduce":
             return []
         if mode == "gibson":
-            return [State("gibson", belief)]
+            return [BeliefState("gibson", belief)]
         remaining = np.flatnonzero(self.observer.cubes.mask(belief.values)).tolist()
         if mode == "arbitrary":
-            return [State("arbitrary", Belief(0), grammar) for grammar in remaining]
-        return [State("walk", belief, grammar) for grammar in remaining]
+            return [BeliefState("arbitrary", Belief(0), grammar) for grammar in remaining]
+        return [BeliefState("walk", belief, grammar) for grammar in remaining]
 
     def sample(self, runs: int, inputs: int, rng: np.random.Generator) -> Indices:
         """For each of many runs, the input after which it stood on goals, or −1.
@@ -126,7 +126,7 @@ class Course:
         exits_of = cache(self.exits)
         groups = {self.start: np.arange(runs)}
         while groups:
-            arriving: dict[State, list[Indices]] = defaultdict(list)
+            arriving: dict[BeliefState, list[Indices]] = defaultdict(list)
             for state, group in groups.items():
                 if self.has_learned(state):
                     needed[group] = heard[group]
@@ -143,7 +143,7 @@ class Course:
 
     def _leave(
         self,
-        exits: dict[State, int | Fraction],
+        exits: dict[BeliefState, int | Fraction],
         stalls: int,
         runs: int,
         inputs: int,

@@ -28,78 +28,84 @@ from learnability.verify.engines.markov.statistics import (
 )
 from learnability.verify.engines.markov.targets import for_each_target
 from learnability.verify.families.deduction import lattice
-from learnability.verify.families.deduction.belief_process import Course, State
+from learnability.verify.families.deduction.belief_process import BeliefProcess, BeliefState
 
 NEGLIGIBLE = Decimal("1e-100")
-EXACT_WAIT = 1_000  # a fraction gains digits with each input of the wait
+MAX_EXACT_WAIT = 1_000  # a fraction gains digits with each input of the wait
 
 
 def scope(problem: Problem[Deductive]) -> list[str]:
-    """What the figures are limited to."""
+    """The assumptions under which the statistics hold, in words."""
     if not problem.learner.stalled:
         return []
     wait = f"it stalls after {problem.learner.patience:,} inputs without news"
     return [f"{wait}, and in floating point a chance of that below {NEGLIGIBLE:e} counts as 0"]
 
 
-def statistics(problem: Problem[Deductive], wanted: MarkovOptions = PLAIN) -> list[TargetStatistics]:
-    """The figures for each target."""
+def statistics(problem: Problem[Deductive], options: MarkovOptions = PLAIN) -> list[TargetStatistics]:
+    """Success, inputs and the other statistics that are asked for, for each target."""
     learner = problem.learner
-    if wanted.exact and learner.stalled and learner.patience > EXACT_WAIT:
+    if options.exact and learner.stalled and learner.patience > MAX_EXACT_WAIT:
         raise InputError(
-            f"--exact takes a wait of at most {EXACT_WAIT:,}. Lower the wait, or leave out --exact."
+            f"--exact takes a wait of at most {MAX_EXACT_WAIT:,}. Lower the wait, or leave out --exact."
         )
     learner.observer(problem.space)  # built once, before the work is shared out
-    task = partial(_figures, problem, wanted)
+    task = partial(_target_statistics, problem, options)
     return for_each_target(problem, partial(problem.executor.map, task, label="targets"))
 
 
-def _figures(problem: Problem[Deductive], wanted: MarkovOptions, target: int) -> TargetStatistics:
-    course = Course(problem.learner, problem.space, target, problem.goals(target))
-    noisy = chain_for(replace(course, noise=wanted.noise)) if wanted.noise else None
-    return statistics_of(chain_for(course, wanted.exact), problem.space.grammar(target), wanted, noisy)
+def _target_statistics(problem: Problem[Deductive], options: MarkovOptions, target: int) -> TargetStatistics:
+    process = BeliefProcess(problem.learner, problem.space, target, problem.goals(target))
+    noisy = chain_for(replace(process, noise=options.noise)) if options.noise else None
+    return statistics_of(chain_for(process, options.exact), problem.space.grammar(target), options, noisy)
 
 
-def chain_for(course: Course, exact: bool = False) -> Chain:
-    """The states that the learner can reach, from its start."""
-    if not exact and lattice.suits(course):
-        return lattice.lattice_chain(course)
+def chain_for(process: BeliefProcess, exact: bool = False) -> Chain:
+    """The Markov chain on the states that the learner can reach from its start."""
+    if not exact and lattice.suits(process):
+        return lattice.lattice_chain(process)
 
-    def successors(state: State) -> Iterable[tuple[State, Fraction | float]]:
-        return () if course.has_learned(state) else _rates(course, state, exact)
+    def successors(state: BeliefState) -> Iterable[tuple[BeliefState, Fraction | float]]:
+        return () if process.has_learned(state) else _rates(process, state, exact)
 
     def check(found: Sized) -> None:
         within("states of a deductive learner", len(found), "Use simulate, or a lower threshold.")
 
-    found = Exploration([course.start], successors, check)
+    found = Exploration([process.start], successors, check)
     states, source = found.states, found.source
     chain = Chain(
         source,
         found.destination,
         np.array(found.labels, object if exact else np.float64),
         np.arange(len(states)) == 0,
-        np.array([course.has_learned(state) for state in states]),
+        np.array([process.has_learned(state) for state in states]),
         roundings=4,
     )
     walking = np.array([state.mode == "walk" for state in states])
     return replace(chain, end=~np.isin(np.arange(len(states)), source) | (walking & chain.stopped))
 
 
-def _rates(course: Course, state: State, exact: bool) -> Iterator[tuple[State, Fraction | float]]:
-    exits, stalls = course.exits(state), course.stalls(state)
+def _rates(
+    process: BeliefProcess, state: BeliefState, exact: bool
+) -> Iterator[tuple[BeliefState, Fraction | float]]:
+    """The states that can follow this one, each with its chance per input."""
+    exits, stalls = process.exits(state), process.stalls(state)
     for following, weight in exits.items():
-        yield following, Fraction(weight, course.total) if exact else float(weight / course.total)
+        yield following, Fraction(weight, process.total) if exact else float(weight / process.total)
     if stalls:
-        rate = _stalling(Fraction(sum(exits.values()), course.total), course.learner.patience, exact)
-        yield from ((following, rate / len(stalls)) for following in stalls if rate)
+        rate = _stalling_rate(Fraction(sum(exits.values()), process.total), process.learner.patience, exact)
+        if rate:
+            for following in stalls:
+                yield following, rate / len(stalls)
 
 
-def _stalling(leaving: Fraction, wait: int, exact: bool) -> Fraction | float:
+def _stalling_rate(leaving: Fraction, wait: int, exact: bool) -> Fraction | float:
     """The chance of stalling in a state, divided by the mean stay there."""
     if not leaving:
         return Fraction(1, wait) if exact else 1 / wait
     if exact:
-        return leaving * (quiet := (1 - leaving) ** wait) / (1 - quiet)
+        quiet = (1 - leaving) ** wait
+        return leaving * quiet / (1 - quiet)
     with localcontext(prec=400):  # more digits than any float's smallness can cancel
         chance = Decimal(leaving.numerator) / leaving.denominator
         silent = (1 - chance) ** wait

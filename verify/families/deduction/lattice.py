@@ -9,43 +9,45 @@ import numpy as np
 from learnability.spaces.limits import within
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.exploration import Numbering
-from learnability.verify.families.deduction.belief_process import Course
+from learnability.verify.families.deduction.belief_process import BeliefProcess
 
-CELLS = 2**24  # the most states × grammars × kinds of form in one batch
+MAX_BATCH = 2**24  # the most states × grammars × kinds of form in one batch
 
 
-def suits(course: Course) -> bool:
+def suits(process: BeliefProcess) -> bool:
     """Whether the learner has no options, and its values, weights and kinds are few enough for arrays."""
-    learner, values = course.learner, course.observer.cubes.everything
+    learner, values = process.learner, process.observer.cubes.everything
     plain = not (learner.parses or learner.stalled or learner.threshold > 1)
-    small = len(course.space) * len(course.weights) <= CELLS
-    return plain and small and values < 2**64 and course.total < 2**53
+    small = len(process.space) * len(process.weights) <= MAX_BATCH
+    return plain and small and values < 2**64 and process.total < 2**53
 
 
-def lattice_chain(course: Course) -> Chain:
-    """What `timing.chain_for` gives in floating point, but for the order of the states."""
-    cubes, size = course.observer.cubes, len(course.space)
+def lattice_chain(process: BeliefProcess) -> Chain:
+    """The chain that `chain.chain_for` builds in floating point, but for the order of the states."""
+    cubes, size = process.observer.cubes, len(process.space)
     word = np.min_scalar_type(cubes.everything)
     firsts = np.array([rivals & -rivals for rivals in cubes.rivals], word)
-    codes = np.bitwise_or.reduce(firsts << cubes.settings.astype(word), axis=1)
-    members = course.space.classes[course.observer.classes[list(course.weights)]]
+    codes = np.bitwise_or.reduce(firsts << cubes.settings.astype(word), axis=1)  # each grammar's word
+    members = process.space.classes[process.observer.classes[list(process.weights)]]
     generates = np.unpackbits(members.view(np.uint8), axis=1, count=size, bitorder="little")
     offers = np.ascontiguousarray(generates.T) * codes[:, None]  # by grammar and kind
-    weights = np.array(list(course.weights.values()), np.float64)
+    weights = np.array(list(process.weights.values()), np.float64)
     numbering = Numbering([int(np.bitwise_or.reduce(codes))])
     states, done, batches = numbering.states, 0, []
     while done < len(states):
         within("states of a deductive learner", len(states), "Use simulate.")
-        values = np.array(states[done : done + CELLS // offers.size], word)[:, None]
+        values = np.array(states[done : done + MAX_BATCH // offers.size], word)[:, None]
+        # The grammars that remain in each state of the batch, and what each kind of form leaves open there.
         rows, remaining = np.divmod(np.flatnonzero((codes & ~values) == 0), size)
         heads = np.searchsorted(rows, np.arange(len(values)))
-        learned = np.logical_and.reduceat(course.goals[remaining], heads)
+        learned = np.logical_and.reduceat(process.goals[remaining], heads)
         kept = np.bitwise_or.reduceat(offers[remaining], heads)
         source, kind = np.nonzero((kept != values) & (kept != 0) & ~learned[:, None])
+        # Number the new states, and add up the weights of the kinds that make the same move.
         reached, which = np.unique(kept[source, kind], return_inverse=True)
         found = np.array([numbering.number(state) for state in reached.tolist()], np.intp)
         pairs, pair = np.unique((source + done) * 2**32 + found[which], return_inverse=True)
-        batches.append((pairs, np.bincount(pair, weights[kind]) / course.total, learned))
+        batches.append((pairs, np.bincount(pair, weights[kind]) / process.total, learned))
         done += len(values)
     pairs, rates, goal = map(np.concatenate, zip(*batches, strict=True))
     source, other = np.divmod(pairs, 2**32)

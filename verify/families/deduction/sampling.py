@@ -6,7 +6,7 @@ from learnability.learners.deductive import Deductive
 from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
 from learnability.verify.engines.simulation.sampler import Batch, Sampler
-from learnability.verify.families.deduction.belief_process import Course
+from learnability.verify.families.deduction.belief_process import BeliefProcess
 
 
 def sampler(space: Space, learner: Deductive) -> Sampler:
@@ -15,5 +15,5 @@ def sampler(space: Space, learner: Deductive) -> Sampler:
 
 
 def _sample(learner: Deductive, batch: Batch) -> Indices:
-    process = Course(learner, batch.space, batch.target, batch.goals())
+    process = BeliefProcess(learner, batch.space, batch.target, batch.goals())
     return process.sample(batch.runs, batch.inputs, batch.rng)

@@ -22,31 +22,36 @@ def runs(teacher: Teacher, inputs: int) -> Iterator[int]:
     if limit.failure():
         yield from repeat(FAILED)
     wrong = Constraints(question.budget, "left", space.legal, teacher.wrong)
+
+    def only_goals(box: olfo.Box) -> bool:
+        return wrong.solve([], olfo.among(space.any_grammar, box)) is None
+
     while True:
-        box, heard = {p: list(values) for p, values in space.parameters.items()}, 0
-        while not (done := wrong.solve([], olfo.among(space.any_grammar, box)) is None) and heard < inputs:
-            doomed = [(p, v) for p, values in box.items() for v in values if v not in limit.box[p]]
-            used, lost = _next_drop(teacher, hearing, box, doomed, min(inputs - heard, 64 + heard))
+        box = {parameter: list(values) for parameter, values in space.parameters.items()}
+        heard = 0
+        while not (done := only_goals(box)) and heard < inputs:
+            droppable = [(p, v) for p, values in box.items() for v in values if v not in limit.box[p]]
+            used, lost = _next_drop(teacher, hearing, box, droppable, min(inputs - heard, 64 + heard))
             teacher.used(used)
-            box, heard = olfo.without(box, lost), heard + used
+            box = olfo.without(box, lost)
+            heard += used
         yield heard if done else FAILED
 
 
 def _next_drop(
-    teacher: Teacher, hearing: olfo.Hearing, box: olfo.Box, doomed: list[tuple[str, str]], most: int
+    teacher: Teacher, hearing: olfo.Hearing, box: olfo.Box, droppable: list[tuple[str, str]], most: int
 ) -> tuple[int, list[tuple[str, str]]]:
-    """How many forms it takes to drop some of these values, and which go.
+    """Hear at most `most` forms until one drops some of these values. Returns how many, and the values.
 
-    A value is safe if the target still parses the form with it, so most forms never reach the solver.
+    A value stays if the target still parses the form with it, so most forms never reach the solver.
     """
     space, forms = teacher.space, teacher.ahead(most)
-    rivals = np.tile(teacher.settings, (len(doomed), 1, 1))
-    for rival, (p, value) in zip(rivals, doomed, strict=True):
+    rivals = np.tile(teacher.settings, (len(droppable), 1, 1))
+    for rival, (p, value) in zip(rivals, droppable, strict=True):
         rival[0, list(space.parameters).index(p)] = space.parameters[p].index(value)
     fails = ~(space.allows(rivals) & space.parses(rivals, forms))
     for row in np.flatnonzero(fails.any(axis=0)).tolist():
-        if lost := hearing.lost(
-            box, named(space.features, forms[row]), list(compress(doomed, fails[:, row]))
-        ):
+        suspects = list(compress(droppable, fails[:, row]))
+        if lost := hearing.lost(box, named(space.features, forms[row]), suspects):
             return row + 1, lost
     return len(forms), []

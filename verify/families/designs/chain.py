@@ -6,7 +6,7 @@ from math import isfinite
 from learnability.learners.designs import Design
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics, statistics_of
-from learnability.verify.families.designs.propagation import Flow
+from learnability.verify.families.designs.propagation import Propagation
 from learnability.verify.families.designs.subset_chain import OutOfReach
 from learnability.verify.families.designs.transitions import chain_for
 
@@ -16,7 +16,7 @@ def statistics(problem: Problem[Design], options: MarkovOptions | None = None) -
     options = options or MarkovOptions()
     targets = [problem.space.grammar(target) for target in problem.targets]
     try:
-        propagation = Flow(problem)
+        propagation = Propagation(problem)
     except OutOfReach:
         return [TargetStatistics(target, None, None, None) for target in targets]
     if options != MarkovOptions():

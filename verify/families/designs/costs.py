@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from learnability.learners.designs.cues import Cue, FormCue, Function, PairCue
+from learnability.learners.designs.cues import Cue, CueFunction, FormCue, PairCue
 from learnability.learners.designs.stages import varying
 from learnability.spaces.pattern_syntax import Series, Tokens
 from learnability.spaces.patterns import Pattern
@@ -49,13 +49,13 @@ def costs(paths: Paths) -> Costs:
     )
 
 
-def _functions(cue: object) -> list[Function]:
+def _functions(cue: object) -> list[CueFunction]:
     """The Python functions in a cue. Their names alone do not tell them apart."""
     if isinstance(cue, PairCue):
         return _functions(cue.same) + _functions(cue.different) + _functions(cue.both)
     if isinstance(cue, FormCue):
         return [function for part in cue.wanted for function in _functions(part)]
-    return [cue] if isinstance(cue, Function) else []
+    return [cue] if isinstance(cue, CueFunction) else []
 
 
 def properties(paths: Paths, facts: Sequence[CueFacts]) -> dict[str, Property]:

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from learnability.learners.designs.cues import Cue, FormCue, PairCue, Relation
+from learnability.learners.designs.cues import Cue, FormCue, PairCue, RelationCue
 from learnability.learners.designs.design import Design
 from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.bits import Indices, Mask
@@ -15,6 +15,14 @@ from learnability.spaces.patterns import generating
 from learnability.spaces.space import Space
 
 MAX_PAIRS = 10_000_000  # that one function of two forms is tried on
+
+
+def due(case: Case, shown: Mask, over: bool | Mask) -> Mask:
+    """The branches that are due, given those whose cues have `shown` and whether the wait is just `over`."""
+    kinds = np.array([rule.kind for rule in case.rules])
+    cued = np.where(shown, kinds == "seen", (kinds == "unseen") & over)
+    by_default = (kinds == "otherwise") & over & ~cued.any(axis=-1, keepdims=True)
+    return np.asarray(cued | by_default)
 
 
 class CueOccurrence:
@@ -46,7 +54,7 @@ class CueOccurrence:
         """The positions of the earliest form or pair among `forms` that shows the cue; none if none does."""
         if isinstance(cue, FormCue):
             return np.flatnonzero(self.forms(cue)[forms])[:1]
-        if isinstance(cue, Relation):
+        if isinstance(cue, RelationCue):
             places = np.flatnonzero(self.forms(cue.both)[forms]).tolist()
             texts = [self.space.forms[forms[place]] for place in places]
             pairs = ((i, j) for j in range(len(texts)) for i in range(j) if texts[i] != texts[j])
@@ -67,7 +75,7 @@ class CueOccurrence:
         if isinstance(cue, FormCue):
             return generating(self.space, self.forms(cue))
         grammars = self.space.language_grammar.tolist()
-        if isinstance(cue, Relation):
+        if isinstance(cue, RelationCue):
             sizes = (int(self.forms(cue.both)[self.space.form_numbers(g)].sum()) for g in grammars)
             if sum(size * (size - 1) for size in sizes) > MAX_PAIRS:
                 raise LimitError(

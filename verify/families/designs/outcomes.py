@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnability.learners.designs.cues import PairCue, Relation
-from learnability.learners.designs.occurrence import due
+from learnability.learners.designs.cues import PairCue, RelationCue
 from learnability.learners.designs.stages import Case
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
-from learnability.verify.families.designs.occurrence import CueOccurrence
+from learnability.verify.families.designs.occurrence import CueOccurrence, due
 from learnability.verify.families.designs.pair_cue_waits import Groups, PairCueSurvival
 from learnability.verify.families.designs.subset_chain import (
     OutOfReach,
@@ -54,7 +53,7 @@ def outcomes(
     if not case.cues:
         return lambda _: BranchChances(np.tile([1.0, 0.0], (rows, 1)), np.zeros(rows), 0)
     with tolerate_out_of_reach(strict):
-        if isinstance(cue := case.cues[0], Relation):
+        if isinstance(cue := case.cues[0], RelationCue):
             raise OutOfReach("a cue is a function of two forms")
         if isinstance(cue, PairCue):
             return cache(PairStep(occurrence, case, cue, languages, strict).outcome)

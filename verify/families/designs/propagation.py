@@ -42,7 +42,7 @@ def representatives(problem: Problem[Design]) -> Indices:
     return targets if space.weights is not None else space.language_grammar[space.language_of[targets]]
 
 
-class Flow:
+class Propagation:
     """The cells of a problem, through which probability is propagated for any waits.
 
     There is a *row* for each distinct target. If `strict`, an unknown success raises `OutOfReach` rather

@@ -7,14 +7,13 @@ from math import ceil
 import numpy as np
 
 from learnability.learners.designs import Design
-from learnability.learners.designs.cues import PairCue, Relation
-from learnability.learners.designs.occurrence import due
+from learnability.learners.designs.cues import PairCue, RelationCue
 from learnability.learners.designs.stages import Case, Knowledge, Stage
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
 from learnability.verify.engines.simulation.sampler import Batch, Sampler
-from learnability.verify.families.designs.occurrence import CueOccurrence, occurrence_of
+from learnability.verify.families.designs.occurrence import CueOccurrence, due, occurrence_of
 
 NEVER = 2**60
 MAX_BATCH = 2048  # runs that are drawn together
@@ -105,7 +104,9 @@ class DesignRuns:
             return np.zeros(runs, np.intp), np.ones((runs, 1), np.bool_)
         seen = np.array([rule.kind == "seen" for rule in case.rules])
         if isinstance(cue := case.cues[0], PairCue):
-            first = self.first_related(cue, runs) if isinstance(cue, Relation) else self.first_pair(cue, runs)
+            first = (
+                self.first_related(cue, runs) if isinstance(cue, RelationCue) else self.first_pair(cue, runs)
+            )
             shown_at = np.tile(first[:, None], len(case.rules))
         else:
             kinds, shows = self.occurrence.kinds(case)
@@ -141,7 +142,7 @@ class DesignRuns:
         """The inputs until something with each of these chances happens, cut off past the end of the run."""
         return np.minimum(self.rng.geometric(np.minimum(chances, 1)), self.inputs + 1)
 
-    def first_related(self, cue: Relation, runs: int) -> Indices:
+    def first_related(self, cue: RelationCue, runs: int) -> Indices:
         """Draw when each run first hears two related forms. Only a form that is new to a run can matter."""
         shown_at = np.full(runs, NEVER)
         if not self.occurrence.present(cue)[self.target]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from learnability.learners.designs.cues import Cue, FormCue, Function, Merger, PairCue
+from learnability.learners.designs.cues import Cue, CueFunction, FormCue, PairCue, TokenMerger
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.patterns import ACCEPT, Pattern
 from learnability.spaces.symbolic.features import Features
@@ -19,7 +19,7 @@ def tokens(form: Choices) -> list[dict[str, Term]]:
     return [{f"{f}={v}": form[f] == v for v in form[f].values} for f in form]
 
 
-def matched(cue: FormCue | Pattern | Features | Function, form: Choices) -> Term:
+def matched(cue: FormCue | Pattern | Features | CueFunction, form: Choices) -> Term:
     """The term that says that the form shows the cue."""
     if isinstance(cue, FormCue):
         every = all_of(matched(part, form) for part in cue.wanted)
@@ -31,7 +31,7 @@ def matched(cue: FormCue | Pattern | Features | Function, form: Choices) -> Term
     raise _opaque(cue)
 
 
-def _opaque(cue: Function) -> Undecided:
+def _opaque(cue: CueFunction) -> Undecided:
     return Undecided(f"the solver cannot read the Python cue {cue.text}; write it as a condition on features")
 
 
@@ -49,9 +49,9 @@ def _accepted(pattern: Pattern, form: Choices) -> Term:
     return any_of(term for state, term in reached.items() if state == ACCEPT)
 
 
-def _alike(reading: Merger | Function, one: Choices, other: Choices) -> Term:
+def _alike(reading: TokenMerger | CueFunction, one: Choices, other: Choices) -> Term:
     """The term that says that two forms are the same under a reading that merges tokens."""
-    if isinstance(reading, Function):
+    if isinstance(reading, CueFunction):
         raise _opaque(reading)
     return all_of(
         any_of(left[a] & right[b] for a in left for b in right if reading.read(a) == reading.read(b))

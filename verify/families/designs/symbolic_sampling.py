@@ -22,56 +22,64 @@ from learnability.verify.families.designs.symbolic_runs import spares
 
 def runs(design: Design, teacher: Teacher, inputs: int) -> Iterator[int]:
     """Simulate runs without end. One succeeds from the step that leaves some grammars, all of them goals."""
-    space, grammar = teacher.space, teacher.space.any_grammar
-    stages, left = (
-        stages_of(teacher.question, design),
-        Constraints(teacher.question.budget, "left", space.legal),
-    )
+    space, grammar, budget = teacher.space, teacher.space.any_grammar, teacher.question.budget
+    stages = stages_of(teacher.question, design)
+    legal = Constraints(budget, "left", space.legal)
+    wrong = Constraints(budget, "wrong", space.legal, teacher.wrong)
     spared = cache(lambda rule: spares(grammar, [rule]))
-    wrong = Constraints(teacher.question.budget, "wrong", space.legal, teacher.wrong)
 
     @cache
-    def right(rules: frozenset[Rule]) -> bool:
+    def leave_only_goals(rules: frozenset[Rule]) -> bool:
         return wrong.solve([], *map(spared, rules)) is None
 
     @cache
-    def some(rules: frozenset[Rule]) -> bool:
-        at = point_of(grammar, teacher.target)
-        return (
-            all(holds(spared(rule), at) for rule in rules) or left.solve([], *map(spared, rules)) is not None
-        )
+    def leave_a_grammar(rules: frozenset[Rule]) -> bool:
+        target = point_of(grammar, teacher.target)
+        if all(holds(spared(rule), target) for rule in rules):
+            return True
+        return legal.solve([], *map(spared, rules)) is not None
 
     while True:
-        rules, times = _followed(teacher, stages, inputs)
-        done = some(frozenset(rules)) and right(frozenset(rules))
-        while done and rules and right(frozenset(rules[:-1])):
-            del rules[-1], times[-1]
-        yield times[-1] if done else FAILED
+        rules, times = _run_once(teacher, stages, inputs)
+        if not (leave_a_grammar(frozenset(rules)) and leave_only_goals(frozenset(rules))):
+            yield FAILED
+            continue
+        needed = len(rules)
+        while needed and leave_only_goals(frozenset(rules[: needed - 1])):
+            needed -= 1
+        yield times[needed]
 
 
-def _followed(teacher: Teacher, stages: Sequence[Stage], inputs: int) -> tuple[list[Rule], list[int]]:
+def _run_once(teacher: Teacher, stages: Sequence[Stage], inputs: int) -> tuple[list[Rule], list[int]]:
     """The branches that fire in one run, and the inputs heard at the start and after each."""
-    known, rules, times, heard = Knowledge({}, np.empty(0, np.intp)), [], [0], 0
+    known = Knowledge({}, np.empty(0, np.intp))  # only the settings are tracked
+    rules: list[Rule] = []
+    heard, times = 0, [0]
 
     def forms() -> Iterator[str]:
         nonlocal heard
-        for heard, form in enumerate(teacher.forms(inputs), 1):  # noqa: B007
+        for form in teacher.forms(inputs):
+            heard += 1
             yield spell(form)
 
+    def choose(due: Sequence[Rule]) -> Rule:
+        return due[int(teacher.rng.integers(len(due)))]
+
     stream = forms()
-    for stage in filter(lambda stage: known.takes(stage), stages):
+    for stage in stages:
+        if not known.takes(stage):
+            continue
         if (case := known.case(stage)) is None:
             break
-        watching = watch(
-            stage, case, known.remaining, stream, lambda due: due[int(teacher.rng.integers(len(due)))]
-        )
+        watching = watch(stage, case, known.remaining, stream, choose)
         try:
             while True:
                 next(watching)
-        except StopIteration as end:
+        except StopIteration as end:  # it carries what `watch` returns
             if end.value is None:
                 break
-            rules.append(end.value[1])
+            _, rule = end.value
+        rules.append(rule)
         times.append(heard)
-        known = Knowledge(meet(known.settings, rules[-1].keeps), known.remaining)
+        known = Knowledge(meet(known.settings, rule.keeps), known.remaining)
     return rules, times

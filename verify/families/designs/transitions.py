@@ -10,15 +10,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from learnability.learners.designs.cues import PairCue, Relation
-from learnability.learners.designs.occurrence import due
+from learnability.learners.designs.cues import PairCue, RelationCue
 from learnability.learners.designs.stages import Case
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import LimitError
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.exploration import Exploration
+from learnability.verify.families.designs.occurrence import due
 from learnability.verify.families.designs.paths import Node
-from learnability.verify.families.designs.propagation import Flow
+from learnability.verify.families.designs.propagation import Propagation
 
 MAX_MOVES = 300_000
 
@@ -35,24 +35,24 @@ class Listening(NamedTuple):
     memory: Memory
 
 
-State: TypeAlias = Listening | bool  # a run that has ended is just whether it succeeded
+RunState: TypeAlias = Listening | bool  # a run that has ended is just whether it succeeded
 
 
-def chain_for(flow: Flow, row: int, exact: bool) -> Chain:
-    """The chain for one of the flow's targets."""
-    transitions = _Transitions(flow, row)
+def chain_for(propagation: Propagation, row: int, exact: bool) -> Chain:
+    """The chain for the target in one row of a propagation."""
+    transitions = _Transitions(propagation, row)
 
-    def successors(state: State) -> Iterable[tuple[State, Fraction]]:
+    def successors(state: RunState) -> Iterable[tuple[RunState, Fraction]]:
         return transitions.moves(state) if isinstance(state, Listening) else ()
 
-    def check(found: Exploration[State, Fraction]) -> None:
+    def check(found: Exploration[RunState, Fraction]) -> None:
         if len(found.labels) > MAX_MOVES:
             raise LimitError(
                 f"those figures need a chain with over {MAX_MOVES:,} moves for this design. "
                 "Ask for success and inputs alone, shorten the waits, or use simulate."
             )
 
-    found = Exploration([transitions.enter(flow.nodes[0])], successors, check)
+    found = Exploration([transitions.enter(propagation.nodes[0])], successors, check)
     rates = np.array(found.labels, object if exact else float)
     goal = np.array([state is True for state in found.states])
     end = np.array([isinstance(state, bool) for state in found.states])
@@ -62,11 +62,15 @@ def chain_for(flow: Flow, row: int, exact: bool) -> Chain:
 class _Transitions:
     """The moves of the learner for one target."""
 
-    def __init__(self, flow: Flow, row: int):
-        self.flow, self.target, self.occurrence = flow, flow.targets[row], flow.occurrence
-        self.space, (self.forms, weights) = flow.occurrence.space, flow.languages[row]
+    def __init__(self, propagation: Propagation, row: int):
+        self.propagation, self.target, self.occurrence = (
+            propagation,
+            propagation.targets[row],
+            propagation.occurrence,
+        )
+        self.space, (self.forms, weights) = propagation.occurrence.space, propagation.languages[row]
         self.weights = [Fraction(str(weight)) for weight in weights.tolist()]
-        self.goals = self.space.goals(self.target, flow.goals.accept_supersets)
+        self.goals = self.space.goals(self.target, propagation.goals.accept_supersets)
         self.inputs = cache(self._inputs)
 
     def _inputs(self, node: Node) -> dict[Memory, Fraction]:
@@ -75,7 +79,7 @@ class _Transitions:
         if node.case is None:
             fails = ~self.space.generates(node.known.remaining)[:, self.space.form_class[self.forms]]
             additions = [frozenset(node.known.remaining[column].tolist()) for column in fails.T]
-        elif isinstance(cue := node.case.cues[0], Relation):
+        elif isinstance(cue := node.case.cues[0], RelationCue):
             raise LimitError("those figures are not computed for a function of two forms. Use simulate.")
         elif isinstance(cue, PairCue):
             same, different = self.occurrence.pairing(cue, self.forms)
@@ -93,7 +97,7 @@ class _Transitions:
             chances[addition] += weight / total
         return chances
 
-    def enter(self, node: Node | None, heard: int = 0, memory: Memory = frozenset()) -> State:
+    def enter(self, node: Node | None, heard: int = 0, memory: Memory = frozenset()) -> RunState:
         """The state at a node, once everything that needs no input has happened."""
         if node is None or self.target not in node.targets:
             return False
@@ -113,7 +117,7 @@ class _Transitions:
         seen = any(rule.kind == "seen" and enabled[rule][self.target] for rule in case.rules)
         return seen or (waiting and bool(due(case, _shown(case, memory), over=True).any()))
 
-    def moves(self, state: Listening) -> Iterator[tuple[State, Fraction]]:
+    def moves(self, state: Listening) -> Iterator[tuple[RunState, Fraction]]:
         """The states that one input can lead to, with their chances. A state may come more than once."""
         node, heard, memory = state
         assert node.stage

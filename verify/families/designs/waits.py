@@ -13,7 +13,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Report
-from learnability.verify.families.designs.propagation import Flow, representatives
+from learnability.verify.families.designs.propagation import Propagation, representatives
 from learnability.verify.families.designs.subset_chain import OutOfReach
 
 CONFIDENCE = 0.999
@@ -98,7 +98,7 @@ def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search:
         raise InputError(f"the confidence is a chance above 0 and below 1, such as 0.999, not {confidence}.")
     given = None
     try:
-        propagation = Flow(problem, strict=True)
+        propagation = Propagation(problem, strict=True)
         given = _summary(
             problem,
             propagation,
@@ -114,14 +114,14 @@ def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search:
         return Waiting(confidence, given, None, f"The waiting times are unknown: {error}. Use simulate.")
 
 
-def _summary(problem: Problem[Design], propagation: Flow, waits: Mapping[str, int]) -> WaitSummary:
+def _summary(problem: Problem[Design], propagation: Propagation, waits: Mapping[str, int]) -> WaitSummary:
     totals = propagation.totals(waits)
     hardest = problem.space.grammar(problem.targets[totals.success.argmin()])
     inputs = float(totals.inputs.mean()), float(totals.inputs.max())
     return WaitSummary(dict(waits), float(totals.success.min()), hardest, *inputs)
 
 
-def _shortest(propagation: Flow, steps: Sequence[str], confidence: float) -> dict[str, int] | None:
+def _shortest(propagation: Propagation, steps: Sequence[str], confidence: float) -> dict[str, int] | None:
     """Find the shortest wait that suffices for all the steps together, and then shorten each in turn."""
     waits: dict[str, int] = {}
 

@@ -293,7 +293,7 @@ def test_the_method_says_how_much_z3_confirmed(monkeypatch):
 
 
 def test_the_batched_chain_matches_the_learners_own_steps(monkeypatch):
-    monkeypatch.setattr(lattice, "CELLS", 30_000)  # several batches
+    monkeypatch.setattr(lattice, "MAX_BATCH", 30_000)  # several batches
     problem = pose(
         load_space("stress-one-level:syllables=3"), load_learner("olfo"), "qs=none,edge=none,icc=none"
     )
