@@ -19,13 +19,13 @@ def subsets_first(space: Space) -> Indices:
 
 @dataclass(frozen=True)
 class Enumeration:
-    """Start at the head of a list of all the grammars, and step down it on each error."""
+    """A learner that starts at the head of a list of all the grammars, and steps down it on each error."""
 
     ordering: Callable[[Space], Indices] = subsets_first
     name: str = "enumerate"
 
     def order(self, space: Space) -> Indices:
-        """The list: the number of each grammar of the space, once."""
+        """The learner's list, which holds the number of each grammar of the space once."""
         with running(self.ordering):
             given = self.ordering(space)
             order = np.asarray(given)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from learnability.learners.moves import Moves
+from learnability.learners.moves import MoveTable
 from learnability.learners.runs import Learner, Step, behaves_as
 from learnability.learners.search import SearchLearner, hear
 from learnability.spaces.bits import Mask
@@ -22,21 +22,21 @@ from learnability.spaces.grammars import show, spelled, tidy
 from learnability.spaces.space import Space
 
 DEFAULT_WAIT = 1000
-LONGEST_WAIT = 10**12
+MAX_WAIT = 10**12
 
 
 class Barrier(NamedTuple):
-    """A condition, and the input after which it is lifted."""
+    """A condition that the learner's grammar must meet, and the input after which it is lifted."""
 
     condition: str
     falls: int
 
 
 class Stage(NamedTuple):
-    """One stage. The last, maturity, has no barrier and no end."""
+    """The time between two falls of barriers. The last stage, maturity, has no barrier and no end."""
 
     allowed: Mask
-    moves: Moves
+    moves: MoveTable
     wait: int | None  # the inputs that it lasts
     lifted: str  # the conditions that are lifted at its end
 
@@ -51,18 +51,18 @@ class Maturational:
 
     def stages(self, space: Space) -> list[Stage]:
         """The stages in order, maturity last."""
-        meets = {barrier: meeting(space, barrier.condition) for barrier in self.barriers}
+        meets = {barrier: grammars_meeting(space, barrier.condition) for barrier in self.barriers}
         stages, began = [], 0
         for falls in sorted({barrier.falls for barrier in meets}):
             allowed = np.logical_and.reduce([meets[b] for b in meets if b.falls >= falls])
             lifted = " and ".join(b.condition for b in meets if b.falls == falls)
-            stages.append(Stage(allowed, self.base.moves(space, allowed), falls - began, lifted))
+            stages.append(Stage(allowed, self.base.move_table(space, allowed), falls - began, lifted))
             began = falls
-        return [*stages, Stage(np.ones(len(space), np.bool_), self.base.moves(space), None, "")]
+        return [*stages, Stage(np.ones(len(space), np.bool_), self.base.move_table(space), None, "")]
 
     def starts(self, space: Space) -> Mask:
         """The base learner's starts that no barrier rules out."""
-        meets = [meeting(space, barrier.condition) for barrier in self.barriers]
+        meets = [grammars_meeting(space, barrier.condition) for barrier in self.barriers]
         starts: Mask = np.logical_and.reduce([self.base.starts(space), *meets])
         if not starts.any():
             raise InputError("no start meets every barrier, and all of them are up at first. Loosen one.")
@@ -86,7 +86,7 @@ class Maturational:
                     yield Step(None, np.array([grammar]), f"matures: {stage.lifted} is lifted")
 
 
-def meeting(space: Space, condition: str) -> Mask:
+def grammars_meeting(space: Space, condition: str) -> Mask:
     """The grammars that meet a condition: `p=a`, `p=a/b` or `p!=a/b`, or several joined by commas."""
     meets = np.ones(len(space), np.bool_)
     for part in re.split(r",(?=[^,]*=)", condition):  # a value may hold a comma
@@ -119,25 +119,28 @@ def maturational(base: Learner, barrier: str | Sequence[str]) -> Maturational:
         raise InputError("a maturational learner needs a barrier, such as v2=no.")
     barriers: list[Barrier] = []
     for text in given:
-        barriers.append(_barrier(text, barriers[-1].falls if barriers else 0))
-    return Maturational(f"{base.name} behind {' and '.join(given)}", searching(base), tuple(barriers))
+        barriers.append(_parse_barrier(text, barriers[-1].falls if barriers else 0))
+    return Maturational(
+        f"{base.name} behind {' and '.join(given)}", require_search_learner(base), tuple(barriers)
+    )
 
 
-def searching(learner: Learner) -> SearchLearner:
-    """The learner, if it can have barriers."""
+def require_search_learner(learner: Learner) -> SearchLearner:
+    """The learner itself if it can have barriers, which only a search learner that is not yoked can."""
     if not behaves_as(learner, SearchLearner) or learner.yoked:
         raise InputError(f"{learner.name} cannot have barriers. Use tla, random-walk or super-greedy.")
     return learner
 
 
-def _barrier(text: str, previous: int) -> Barrier:
+def _parse_barrier(text: str, previous: int) -> Barrier:
+    """Read `CONDITION` or `CONDITION@TIME`. The barrier before it falls after input `previous`."""
     condition, at, time = (part.strip() for part in text.rpartition("@"))
     if not at:
         return Barrier(text, previous + DEFAULT_WAIT)
     falls = int(time.replace(",", "")) if re.fullmatch(r"\d{1,19}|\d{1,3}(,\d{3}){1,5}", time) else 0
-    if not 1 <= falls <= LONGEST_WAIT:
+    if not 1 <= falls <= MAX_WAIT:
         raise InputError(
-            f"a barrier ends with the inputs that it lasts, from 1 to {LONGEST_WAIT:,}, and not {time!r}. "
+            f"a barrier ends with the inputs that it lasts, from 1 to {MAX_WAIT:,}, and not {time!r}. "
             "Write it like v2=no@500, with each time in its own option."
         )
     if re.search(r"@\s*\d+\s*,", condition):

@@ -1,137 +1,76 @@
-"""A search learner's rule, tabulated on the pairs of neighbours of one space.
+"""A search learner's rule, tabulated on one space.
 
-A *move* is an ordered pair of neighbours. A *trigger* of a move is a class of forms after which the
-move has a positive chance. Triggers do not depend on the target; a move is *possible* for a target
-that generates one of them.
+A *move* takes the learner from one grammar to another. A *trigger* of a move is a class of forms after which
+the move has a positive chance. Triggers do not depend on the target; a move is *possible* for a target that
+generates one of them.
+
+`Moves` lists the moves between neighbours. `Jumps` has the moves between any two grammars, without a list.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
+from learnability.spaces.digraphs import Bicliques, Digraph, EdgeList
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running
 
 Rule: TypeAlias = Callable[[bool, int, int], Fraction | float]
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+CHUNK_BYTES = 2**21
 
 
 @dataclass(frozen=True, eq=False)
-class Moves:
-    """Move `m` goes from `source[m]` to `other[m]`, with the chance `table[kind[m], parses, parsing]`.
+class MoveTable(ABC):
+    """Where a search learner may move after each error, and with what chance.
 
-    If `yoked`, the moves from a grammar then share their total chance evenly.
+    If it is `yoked`, the moves from a grammar share the rule's total chance evenly.
     """
 
     space: Space
-    source: Indices
-    other: Indices
-    first: Indices  # the moves from grammar g are first[g]:first[g + 1]
-    kind: Indices
-    table: NDArray[np.object_]  # Fractions
-    yoked: bool = False
+    yoked: bool
 
-    @cached_property
-    def chances(self) -> Floats:
-        """`table` in floating point."""
-        return self.table.astype(np.float64)
-
-    @cached_property
-    def degree(self) -> Indices:
-        """The number of moves from each grammar."""
-        return np.diff(self.first)
-
-    @cached_property
-    def linear(self) -> bool:
-        """Whether the rule ignores `parsing`."""
-        return bool((self.table == self.table[:, :, :1]).all())
-
+    @abstractmethod
     def options(self, grammar: int, parsers: Mask) -> tuple[Indices, Floats]:
-        """The neighbours of a grammar, and the chance of each after an input that only `parsers` parse."""
-        mine = slice(self.first[grammar], self.first[grammar + 1])
-        parses = parsers[self.other[mine]].astype(np.intp)
-        chances = self.chances[self.kind[mine], parses, parses.sum()] * ~parsers[grammar]
-        return self.other[mine], np.full_like(chances, chances.mean()) if self.yoked and len(
-            chances
-        ) else chances
+        """Where a grammar's moves lead, and the chance of each after an input that only `parsers` parse."""
 
-    def blocks(self, width: int) -> Iterator[slice]:
-        """The moves in runs of whole grammars, each small enough to take `width` bytes for every move."""
-        ends = np.unique(np.r_[0, self.first[self.source[:: max(1, 2**21 // width)]], len(self.source)])
-        return (slice(*pair) for pair in pairwise(ends.tolist()))
-
-    def over_siblings(
-        self, operation: np.ufunc, values: NDArray[Any], block: slice, **how: Any
-    ) -> NDArray[Any]:
-        """For each move of a block, `values` reduced over all the moves from the same grammar."""
-        heads = np.diff(self.source[block], prepend=-1) != 0
-        return np.asarray(operation.reduceat(values, np.flatnonzero(heads), **how)[np.cumsum(heads) - 1])
-
-    def lookup(self, table: NDArray[Any], generates: Mask, block: slice) -> NDArray[Any]:
-        """The entry of a table like `table` for each move of a block and each column of `generates`.
-
-        It is zero where the move's source generates the column, since there is then no error.
-        """
-        parses = generates[self.other[block]].view(np.uint8)
-        parsing = self.over_siblings(np.add, parses, block, dtype=np.min_scalar_type(table.shape[2]))
-        return np.asarray(table[self.kind[block, None], parses, parsing] * ~generates[self.source[block]])
-
-    def triggers(self, generated: Bits, classes: int, block: slice) -> Bits:
-        """The triggers of a block of moves, among some classes, given which of them each grammar generates.
-
-        Bits past the last class are arbitrary. Yoking is left out.
-        """
-        positive = self.chances > 0
-        if not (positive == positive[:, :, :1]).all():
-            grammars, position = np.unique(np.r_[self.source[block], self.other[block]], return_inverse=True)
-            source, other = np.split(position, 2)
-            part = Moves(self.space, source, other, self.first, self.kind[block], self.table)
-            return bits.pack(part.lookup(positive, bits.unpack(generated[grammars], classes), slice(None)))
-        unparsed, parsed = (positive[self.kind[block], :, 0] * ~np.uint64(0)).T[:, :, None]
-        parses = generated[self.other[block]]
-        return np.asarray(~generated[self.source[block]] & (parses & parsed | ~parses & unparsed))
-
-    def licensed(self, target: int | np.integer[Any]) -> Mask:
+    @abstractmethod
+    def unyoked_graph(self, target: int | np.intp) -> Digraph:
         """The moves that the rule makes possible for a target, before any yoking."""
-        classes = self.space.classes[self.space.generates(target)]
-        generated, every = (
-            bits.transpose(classes, len(self.space)),
-            bits.pack(np.ones(len(classes), np.bool_)),
-        )
-        found = np.zeros(len(self.source), np.bool_)
-        for block in self.blocks(len(classes)):
-            found[block] = (self.triggers(generated, len(classes), block) & every).any(axis=1)
-        return found
 
-    def possible(self, target: int | np.integer[Any], accept_supersets: bool = False) -> Mask:
+    @abstractmethod
+    def every_move_from(self, grammars: Mask) -> Digraph:
+        """All the moves from these grammars, whatever their chance."""
+
+    def unyoked(self) -> Self:
+        """The same rule, with its own chance for each move."""
+        return replace(self, yoked=False)
+
+    def graph(self, target: int | np.intp, accept_supersets: bool = False) -> Digraph:
         """The moves that have a positive chance for a target."""
         if not self.yoked:
-            return self.licensed(target)
+            return self.unyoked_graph(target)
         stays = self.stops(target, accept_supersets) | self.space.goals(target, accept_supersets)
-        return ~stays[self.source]
+        return self.every_move_from(~stays)
 
-    def ranks(self, possible: Mask, ends: Mask) -> Indices:
-        """The fewest possible moves from each grammar to one of `ends`, or -1 if none can be reached."""
-        source, other, rank = self.source[possible], self.other[possible], np.where(ends, 0, -1)
-        while len(found := source[(rank[other] >= 0) & (rank[source] < 0)]):
-            rank[found] = rank.max() + 1
-        return rank
-
-    def maxima(self, target: int | np.integer[Any], accept_supersets: bool = False) -> Mask:
+    def maxima(self, target: int | np.intp, accept_supersets: bool = False) -> Mask:
         """The local maxima: the grammars from which no goal can be reached. Yoking does not change them."""
-        return self.ranks(self.licensed(target), self.space.goals(target, accept_supersets)) < 0
+        return self.unyoked_graph(target).distances_to(self.space.goals(target, accept_supersets)) < 0
 
-    def stops(self, target: int | np.integer[Any] | None, accept_supersets: bool = False) -> Mask:
-        """The grammars that the learner never leaves, whatever `table` says. Only a yoked one has any."""
+    def stops(self, target: int | np.intp | None, accept_supersets: bool = False) -> Mask:
+        """The grammars that the learner never leaves, whatever the rule says. Only a yoked one has any."""
         if not self.yoked:
             return np.zeros(len(self.space), np.bool_)
         if target is None:
@@ -139,44 +78,222 @@ class Moves:
         return self.maxima(target, accept_supersets)
 
 
-def tabulate(space: Space, rule: Rule, within: Mask | None, by_parameter: bool, yoked: bool) -> Moves:
-    """See `SearchLearner.moves`."""
-    source, other, parameter, first = space.neighbours
-    if within is not None:
-        kept = within[source] & within[other]
-        source, other, parameter = source[kept], other[kept], parameter[kept]
-        first = np.searchsorted(source, np.arange(len(space) + 1))
-    degree, others = np.diff(first), np.array([len(values) - 1 for values in space.parameters.values()])
-    choices = (np.count_nonzero(others) * others)[parameter] if by_parameter else degree[source]
-    kinds = np.flatnonzero(np.bincount(choices))
-    table = np.empty((len(kinds), 2, degree.max() + 1), object)
-    for row, number in zip(table, kinds.tolist(), strict=True):
-        row[:] = chance_row(rule, number, int(degree.max()), by_parameter)
-    return Moves(space, source, other, first, np.searchsorted(kinds, choices), table, yoked)
+@dataclass(frozen=True, eq=False)
+class Moves(MoveTable):
+    """The moves between neighbours, sorted by source as in a compressed sparse row matrix.
+
+    Move `m` goes from `source[m]` to `destination[m]`, with the chance `table[row[m], parses, parsing]`.
+    """
+
+    source: Indices
+    destination: Indices
+    indptr: Indices  # the moves from grammar g are indptr[g]:indptr[g + 1]
+    row: Indices  # moves with the same number of choices share a row of the table
+    table: NDArray[np.object_]  # Fractions
+
+    @staticmethod
+    def of(space: Space, rule: Rule, within: Mask | None, by_parameter: bool, yoked: bool) -> "Moves":
+        """Tabulate a rule on the pairs of neighbours that are both `within` a set of grammars."""
+        source, destination, parameter, indptr = space.neighbours
+        if within is not None:
+            kept = within[source] & within[destination]
+            source, destination, parameter = source[kept], destination[kept], parameter[kept]
+            indptr = np.searchsorted(source, np.arange(len(space) + 1))
+        degree = np.diff(indptr)
+        if by_parameter:
+            other_values = np.array([len(values) - 1 for values in space.parameters.values()])
+            choices = np.count_nonzero(other_values) * other_values[parameter]
+        else:
+            choices = degree[source]
+        distinct = np.flatnonzero(np.bincount(choices))
+        table = np.empty((len(distinct), 2, degree.max() + 1), object)
+        for row, number in zip(table, distinct.tolist(), strict=True):
+            row[:] = chance_row(rule, number, int(degree.max()), by_parameter)
+        return Moves(space, yoked, source, destination, indptr, np.searchsorted(distinct, choices), table)
+
+    @cached_property
+    def chances(self) -> Floats:
+        """The table in floating point."""
+        return self.table.astype(np.float64)
+
+    @cached_property
+    def degree(self) -> Indices:
+        """The number of moves from each grammar."""
+        return np.diff(self.indptr)
+
+    @cached_property
+    def ignores_parsing(self) -> bool:
+        """Whether the chance of a move is the same however many neighbours parse the input."""
+        return bool((self.table == self.table[:, :, :1]).all())
+
+    def options(self, grammar: int, parsers: Mask) -> tuple[Indices, Floats]:
+        """See `MoveTable.options`."""
+        own = slice(self.indptr[grammar], self.indptr[grammar + 1])
+        parses = parsers[self.destination[own]].astype(np.intp)
+        chances = self.chances[self.row[own], parses, parses.sum()]
+        if parsers[grammar]:
+            chances[:] = 0
+        elif self.yoked and len(chances):
+            chances[:] = chances.mean()
+        return self.destination[own], chances
+
+    def unyoked_graph(self, target: int | np.intp) -> EdgeList:
+        """See `MoveTable.unyoked_graph`."""
+        classes = self.space.classes[self.space.generates(target)]
+        generated = bits.transpose(classes, len(self.space))
+        every_class = bits.pack(np.ones(len(classes), np.bool_))
+        possible = np.zeros(len(self.source), np.bool_)
+        for chunk in self.chunks(len(classes)):
+            possible[chunk] = (self.triggers(generated, len(classes), chunk) & every_class).any(axis=1)
+        return self.subgraph(possible)
+
+    def every_move_from(self, grammars: Mask) -> EdgeList:
+        """See `MoveTable.every_move_from`."""
+        return self.subgraph(grammars[self.source])
+
+    def subgraph(self, chosen: Mask) -> EdgeList:
+        """The graph of some of the moves."""
+        return EdgeList(len(self.space), self.source[chosen], self.destination[chosen])
+
+    def chunks(self, width: int) -> Iterator[slice]:
+        """Slices of the moves, small enough to take `width` bytes a move. No grammar's moves are split."""
+        sampled = self.source[:: max(1, CHUNK_BYTES // width)]
+        ends = np.unique(np.r_[0, self.indptr[sampled], len(self.source)])
+        return (slice(*pair) for pair in pairwise(ends.tolist()))
+
+    def sum_by_source(
+        self, values: NDArray[Scalar], chunk: slice, dtype: DTypeLike | None = None
+    ) -> NDArray[Scalar]:
+        """For each move of a chunk, the sum of `values` over all the moves from the same grammar."""
+        is_first = np.diff(self.source[chunk], prepend=-1) != 0
+        sums = np.add.reduceat(values, np.flatnonzero(is_first), dtype=dtype)
+        return np.asarray(sums[np.cumsum(is_first) - 1])
+
+    def count_parsing(self, parses: Mask, chunk: slice) -> NDArray[np.uint8]:
+        """The rule's `parsing` for each move of a chunk and each class, given its `parses`."""
+        return self.sum_by_source(parses.view(np.uint8), chunk, np.min_scalar_type(self.table.shape[2]))
+
+    def triggers(self, generated: Bits, classes: int, chunk: slice) -> Bits:
+        """The triggers of a chunk of moves, among some classes, given which of them each grammar generates.
+
+        Bits past the last class are arbitrary. Yoking is left out.
+        """
+        positive, row = self.chances > 0, self.row[chunk]
+        errors, parses = ~generated[self.source[chunk]], generated[self.destination[chunk]]
+        if not (positive == positive[:, :, :1]).all():
+            unpacked = bits.unpack(parses, classes)
+            moving = positive[row[:, None], unpacked.view(np.uint8), self.count_parsing(unpacked, chunk)]
+            return errors & bits.pack(moving)
+        if_unparsed, if_parsed = np.where(positive[row, :, 0], ~np.uint64(0), np.uint64(0)).T[:, :, None]
+        return np.asarray(errors & (parses & if_parsed | ~parses & if_unparsed))
+
+
+@dataclass(frozen=True, eq=False)
+class Jumps(MoveTable):
+    """The moves between any two `allowed` grammars: a learner without the Single Value Constraint.
+
+    A grammar that errs is not among those that parse the input. So `parsing` and `choices` are the same from
+    every such grammar, and the chance of a move depends only on the class that was heard and on whether the
+    destination parses it. It is `table[row[c], parses]` for class `c`.
+    """
+
+    allowed: Mask
+    parsing: Indices  # for each row of the table, how many allowed grammars parse the input; rising from 0
+    row: Indices
+    unyoked_table: NDArray[np.object_]  # Fractions; 0 for a case that cannot arise
+
+    @staticmethod
+    def of(space: Space, rule: Rule, within: Mask | None, yoked: bool) -> "Jumps":
+        """Tabulate a rule for the grammars `within` a set, and the numbers of them that parse some input."""
+        allowed = np.ones(len(space), np.bool_) if within is None else within
+        choices = int(allowed.sum()) - 1
+        parsers = np.bitwise_count(space.classes & bits.pack(allowed)).sum(axis=1, dtype=np.intp)
+        distinct = np.union1d([0], parsers)
+        table = np.full((len(distinct), 2), Fraction(0))
+        with running(rule):
+            for row, parsing in zip(table, distinct.tolist(), strict=True):
+                if parsing < choices:
+                    row[0] = _chance(rule, False, parsing, choices)
+                if 0 < parsing <= choices:
+                    row[1] = _chance(rule, True, parsing, choices)
+                _require_at_most_one((choices - parsing) * row[0] + parsing * row[1], choices)
+        return Jumps(space, yoked, allowed, distinct, np.searchsorted(distinct, parsers), table)
+
+    @cached_property
+    def table(self) -> NDArray[np.object_]:
+        """The chance of moving to one grammar that does not parse the input, and to one that does."""
+        choices = int(self.allowed.sum()) - 1
+        if not self.yoked or choices < 1:
+            return self.unyoked_table
+        unparsed, parsed = self.unyoked_table.T
+        shared = ((choices - self.parsing) * unparsed + self.parsing * parsed) / choices
+        return np.column_stack([shared, shared])
+
+    @cached_property
+    def chances(self) -> Floats:
+        """The table in floating point."""
+        return self.table.astype(np.float64)
+
+    def options(self, grammar: int, parsers: Mask) -> tuple[Indices, Floats]:
+        """See `MoveTable.options`."""
+        others = np.flatnonzero(self.allowed)
+        others = others[others != grammar]
+        if parsers[grammar] or not self.allowed[grammar]:
+            return others, np.zeros(len(others))
+        parses = parsers[others].astype(np.intp)
+        return others, self.chances[np.searchsorted(self.parsing, parses.sum()), parses]
+
+    def unyoked_graph(self, target: int | np.intp) -> Bicliques:
+        """For each class of the target, the grammars that err on it lead to those that the rule may keep."""
+        classes, allowed = self.space.generates(target), bits.pack(self.allowed)
+        parsers, erring = self.space.classes[classes] & allowed, ~self.space.classes[classes] & allowed
+        if_unparsed, if_parsed = self._positive[self.row[classes]].T
+        destinations = np.zeros_like(parsers)
+        destinations[if_unparsed] |= erring[if_unparsed]
+        destinations[if_parsed] |= parsers[if_parsed]
+        triggers = if_unparsed | if_parsed
+        return Bicliques(len(self.space), erring[triggers], destinations[triggers])
+
+    def every_move_from(self, grammars: Mask) -> Bicliques:
+        """See `MoveTable.every_move_from`."""
+        sources, destinations = bits.pack(np.stack([grammars & self.allowed, self.allowed]))
+        return Bicliques(len(self.space), sources[None], destinations[None])
+
+    @cached_property
+    def _positive(self) -> Mask:
+        return np.asarray(self.unyoked_table > 0)
 
 
 def chance_row(rule: Rule, choices: int, degree: int, by_parameter: bool) -> list[list[Fraction]]:
-    """The rule for one number of choices. A case that cannot arise repeats the nearest one that can."""
-    most = degree if by_parameter else choices
+    """The rule's chances for one number of choices, by `parses` and then by `parsing` from 0 to `degree`.
+
+    A case that cannot arise repeats the nearest one that can.
+    """
+    neighbours = degree if by_parameter else choices
     with running(rule):
-        unparsed = [_chance(rule, False, parsing, choices) for parsing in range(most)]
-        parsed = [_chance(rule, True, parsing + 1, choices) for parsing in range(most)]
-        totals = [k * parsed[k - 1] + (most - k) * unparsed[k % most] for k in range(most + 1)]
-        if (max(unparsed + parsed) * choices if by_parameter else max(totals)) > 1:
-            raise InputError(
-                f"with {choices} choices, the rule's chances add up to more than 1. "
-                "Return the chance of moving to one neighbour, such as Fraction(1, choices)."
-            )
-    return [
-        [unparsed[min(k, most - 1)] for k in range(degree + 1)],
-        [parsed[min(max(k, 1), most) - 1] for k in range(degree + 1)],
-    ]
+        unparsed = [_chance(rule, False, parsing, choices) for parsing in range(neighbours)]
+        parsed = [_chance(rule, True, parsing + 1, choices) for parsing in range(neighbours)]
+        unparsed, parsed = [*unparsed, unparsed[-1]], [parsed[0], *parsed]  # now both are indexed by parsing
+        if by_parameter:
+            total = max(unparsed + parsed) * choices
+        else:
+            total = max(k * parsed[k] + (neighbours - k) * unparsed[k] for k in range(neighbours + 1))
+        _require_at_most_one(total, choices)
+    return [[chances[min(k, neighbours)] for k in range(degree + 1)] for chances in (unparsed, parsed)]
 
 
 def is_possible(rule: Rule, parses: bool, parsing: int, choices: int) -> bool:
     """Whether the rule gives a move a positive chance."""
     with running(rule):
         return _chance(rule, parses, parsing, choices) > 0
+
+
+def _require_at_most_one(total: Fraction, choices: int) -> None:
+    if total > 1:
+        raise InputError(
+            f"with {choices} choices, the rule's chances add up to more than 1. "
+            "Return the chance of moving to one neighbour, such as Fraction(1, choices)."
+        )
 
 
 def _chance(rule: Rule, parses: bool, parsing: int, choices: int) -> Fraction:

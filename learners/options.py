@@ -26,6 +26,7 @@ LEARNERS = {
     "unique-parse": "parsing:unique_parse",
     "upfs": "parsing:upfs",
 }
+PROPOSALS = ("neighbour", "parameter", "any")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class LearnerOptions(TypedDict, total=False):
     ]
     propose: Annotated[
         str | Sequence[str] | None,
-        Option("How the TLA picks a change.", choices=("neighbour", "parameter"), compared=True),
+        Option("How a search learner picks a change.", choices=PROPOSALS, compared=True),
     ]
     start: Annotated[
         "Selection | None",

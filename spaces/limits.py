@@ -28,6 +28,7 @@ LIMITS = {
     "states of a deductive learner": 200_000,
     "forms in a written design": 200_000,
     "rows in a report": 2**20,
+    "lumped states": 2**11,
     "states solved in fractions": 1200,
 }
 

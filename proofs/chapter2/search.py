@@ -10,7 +10,7 @@ COMPETITION = Design([Step("all at once", compete=True)])
 
 
 def disjoint(parameters: int) -> Space:
-    """Binary parameters, and one form for each grammar, which no other generates."""
+    """A space of binary parameters in which each grammar has one form, which no other generates."""
     values = {f"p{i}": ["0", "1"] for i in range(parameters)}
     return Space.from_rule(values, lambda grammar: ["".join(grammar.values())])
 
@@ -27,4 +27,4 @@ def cost(sizes: list[int]) -> dict[str, object]:
     """The inputs that enumeration takes when no form is shared, so that each input rejects a grammar."""
     found = [markov(disjoint(n), "enumerate", jobs=1).targets for n in sizes]
     inputs = [[float(target.inputs or 0) for target in targets] for targets in found]
-    return {"mean": [*map(fmean, inputs)], "worst": [*map(max, inputs)]}
+    return {"mean": [fmean(each) for each in inputs], "worst": [max(each) for each in inputs]}

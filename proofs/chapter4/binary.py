@@ -6,20 +6,24 @@ import numpy as np
 
 from learnability.spaces import load_space
 from learnability.verify import markov
+from learnability.verify.engines.markov.absorption import Number
 from learnability.verify.engines.markov.statistics import TargetStatistics
 
 SPACES = {"binary": "stress-binary:levels=1", "multi_valued": "stress-one-level"}
 
 
-def _by_language(name: str, learner: str, **options: Any) -> list[TargetStatistics]:
+def _by_language(
+    name: str, learner: str, epsilon: str | None = None, bias: bool = False
+) -> list[TargetStatistics]:
+    """The statistics for the first grammar of each language of a space."""
     space = load_space(name)
     targets = [space.grammar(g) for g in space.language_grammar]
-    found = markov(space, learner, target=targets, jobs=1, **options)
+    found = markov(space, learner, target=targets, jobs=1, epsilon=epsilon, bias=bias)
     assert found.verdict == "certified"
     return found.targets
 
 
-def _mean(figures: list[Any]) -> float:
+def _mean(figures: list[Number | None]) -> float:
     return float(np.mean(np.array(figures, float)))
 
 

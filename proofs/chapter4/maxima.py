@@ -9,19 +9,18 @@ from learnability.learners.search import tla
 from learnability.spaces import bits, load_space
 from learnability.spaces.bits import Mask
 from learnability.spaces.space import Space
-from learnability.verify.families.search.reachability import batches, traps
+from learnability.verify.families.search.reachability import batches, maxima_and_unsafe
 
 STRESSLESS = "qs=none,edge=none,icc=none"
 
 
 @cache
-def trapped(name: str) -> tuple[Mask, Mask]:
+def maxima_by_language(name: str) -> tuple[Mask, Mask]:
     """For each language: its local maxima, and the grammars from which one can be reached."""
     space = load_space(name)
     moves = tla().moves(space)
-    maxima, unsafe = zip(
-        *(traps(moves, batch) for batch in batches(moves, space.language_grammar)), strict=True
-    )
+    parts = [maxima_and_unsafe(moves, batch) for batch in batches(moves, space.language_grammar)]
+    maxima, unsafe = zip(*parts, strict=True)
     return np.concatenate(maxima), np.concatenate(unsafe)
 
 
@@ -42,16 +41,16 @@ def languages(syllables: list[int]) -> dict[str, Any]:
 
 def census(space: str) -> dict[str, Any]:
     """Counts of local maxima. Targets are counted by language, and maxima by grammar."""
-    listed, (maxima, unsafe) = load_space(space), trapped(space)
-    each, ever = maxima.sum(axis=1), np.asarray(maxima.any(axis=0))
+    listed, (maxima, unsafe) = load_space(space), maxima_by_language(space)
+    per_language, ever = maxima.sum(axis=1), np.asarray(maxima.any(axis=0))
     values = [f"{p}={v}" for p, vs in listed.parameters.items() for v in vs]
     return sizes(space) | {
-        "languages_with_maxima": np.count_nonzero(each),
-        "targets_with_maxima": np.count_nonzero(each[listed.language_of]),
-        "fewest": each.min(),
-        "most": each.max(),
-        "mean": round(float(each.mean())),
-        "median": np.median(each),
+        "languages_with_maxima": np.count_nonzero(per_language),
+        "targets_with_maxima": np.count_nonzero(per_language[listed.language_of]),
+        "fewest": per_language.min(),
+        "most": per_language.max(),
+        "mean": round(float(per_language.mean())),
+        "median": np.median(per_language),
         "ever_maxima": ever.sum(),
         "never_maxima": (~ever).sum(),
         "safe_starts": (~unsafe.any(axis=0)).sum(),
@@ -61,7 +60,7 @@ def census(space: str) -> dict[str, Any]:
 
 def forward_grouping() -> dict[str, Any]:
     """The part that the forward-grouping options play in the one-level space's maxima."""
-    space, maxima = load_space("stress-one-level"), trapped("stress-one-level")[0]
+    space, maxima = load_space("stress-one-level"), maxima_by_language("stress-one-level")[0]
     forward = space.select(["icc=forward-from-left", "icc=forward-from-right"])
     return {
         "pairs": maxima.sum(),
@@ -70,7 +69,7 @@ def forward_grouping() -> dict[str, Any]:
 
 
 def unavoidable_stress() -> dict[str, Any]:
-    """The source and target of (4.3.4)."""
+    """Why the source of (4.3.4) is a local maximum: it and its neighbours always stress the last syllable."""
     space = load_space("stress-one-level")
     source, target = space.index("0 2 1 1"), space.index("0 6 4 0")
     around = [source, *space.neighbours.other[space.neighbours.source == source]]
@@ -83,13 +82,13 @@ def unavoidable_stress() -> dict[str, Any]:
         ],
         "always_stress_the_end": all(form.endswith("1") for g in around for form in space.language(g)),
         "target_words_with_final_stress": [form for form in space.language(target) if form.endswith("1")],
-        "is_a_maximum": trapped("stress-one-level")[0][space.language_of[target], source],
+        "is_a_maximum": maxima_by_language("stress-one-level")[0][space.language_of[target], source],
     }
 
 
 def backward_maxima() -> dict[str, Any]:
     """The maxima without forward grouping, as `target <- source`, and the part of the stressless grammars."""
-    space, (maxima, unsafe) = load_space("stress-backward"), trapped("stress-backward")
+    space, (maxima, unsafe) = load_space("stress-backward"), maxima_by_language("stress-backward")
     name, stressless = {g: name for name, g in space.names.items()}, space.having(STRESSLESS)
     maxima, unsafe = maxima[space.language_of], unsafe[space.language_of]
     pairs = np.argwhere(maxima & ~stressless[:, None]).tolist()
@@ -115,7 +114,7 @@ def stressed() -> Space:
 
 
 def line_0_shows() -> dict[str, int]:
-    """The two-level grammars that stress other syllables than their line 0 settings alone do."""
+    """How many two-level grammars stress other syllables than their line 0 settings alone do."""
     one, two = load_space("stress-one-level"), load_space("stress-two-level")
     flat = np.array([one.form_index.get(form.replace("2", "1"), -1) for form in two.forms])
     lower = [one.index({p: two.grammar(g)[p] for p in one.parameters}) for g in range(len(two))]
@@ -137,7 +136,7 @@ def binary_maxima(levels: int) -> dict[str, Any]:
     name, plain = f"stress-binary:levels={levels}", ["stress-one-level", "stress-two-level"][levels - 1]
     failing = []
     for space in name, plain:
-        listed, some = load_space(space), trapped(space)[0].any(axis=1)
+        listed, some = load_space(space), maxima_by_language(space)[0].any(axis=1)
         failing.append({frozenset(listed.language(g)) for g in listed.language_grammar[some]})
     return census(name) | {"languages_with_maxima_only_when_multi_valued": len(failing[1] - failing[0])}
 

@@ -23,5 +23,5 @@ def needed(space: SpaceLike, barrier: str) -> dict[str, Any]:
 
 
 def edge_mark() -> dict[str, Any]:
-    """The same for section 4.3's solution."""
+    """The time that section 4.3's barrier on edge marks needs, in the space without stressless grammars."""
     return needed(stressed(), "edge!=none")

@@ -14,9 +14,8 @@ from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.verify import markov
 from learnability.verify.engines.markov.absorption import solve
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.families.search.measures import bias
+from learnability.verify.families.search.measures import biases
 from learnability.verify.families.search.reachability import batches, possible, reaching
-from learnability.verify.families.search.transitions import chain_for
 
 DIRECTIONS = ("stay", "sideways", "forward", "backward")
 
@@ -25,19 +24,14 @@ def steps(ratio: int, parameters: int) -> float:
     """The expected moves from half the parameters wrong, if a forward move is `ratio` times as often kept."""
     wrong = np.arange(1, parameters + 1)
     forward = np.array([Fraction(ratio * k, ratio * k + parameters - k) for k in wrong.tolist()])
-    source, other, rate = (
-        np.r_[wrong, wrong[:-1]],
-        np.r_[wrong - 1, wrong[1:]],
-        np.r_[forward, 1 - forward[:-1]],
-    )
-    states = np.arange(parameters + 1)
-    return float(
-        solve(Chain(source, other, rate, states == parameters // 2, states == 0), exact=True).inputs or 0
-    )
+    source, destination = np.r_[wrong, wrong[:-1]], np.r_[wrong - 1, wrong[1:]]
+    probability, states = np.r_[forward, 1 - forward[:-1]], np.arange(parameters + 1)
+    chain = Chain(source, destination, probability, start=states == parameters // 2, goal=states == 0)
+    return float(solve(chain, exact=True).inputs or 0)
 
 
 def uniform_bias() -> Iterator[dict[str, Any]]:
-    """Table 5.4.1. As in print, a figure below 1,000 is a whole number."""
+    """Table 5.4.1: the expected moves by bias and size. As in print, those below 1,000 are rounded."""
     for ratio in range(1, 11):
         found = {str(n): steps(ratio, n) for n in (10, 20, 30, 40)}
         yield {"ratio": ratio} | {n: moves if moves >= 1000 else round(moves) for n, moves in found.items()}
@@ -45,12 +39,10 @@ def uniform_bias() -> Iterator[dict[str, Any]]:
 
 @cache
 def directions(learner: Callable[[], SearchLearner] = tla, name: str = "stress-one-level") -> dict[str, Any]:
-    """Table 5.4.2, or the same for another space."""
-    space, tables = load_space(name), []
-    moves, starts = learner().moves(space), learner().starts(space)
-    for group in space.by_language(range(len(space))):
-        chain = chain_for(moves, group[0], starts)
-        tables += [bias(moves, chain, target) for target in group]
+    """The mean chance of each direction of move, by distance from the target: by default, Table 5.4.2."""
+    space = load_space(name)
+    moves = learner().moves(space)
+    tables = [table for group in space.by_language(range(len(space))) for table in biases(moves, group)]
     rows = [row for table in tables for row in table]
     table = {
         way: [
@@ -88,15 +80,15 @@ def restless(space: SpaceLike) -> int:
     listed, found = load_space(space), 0
     moves = tla().moves(listed)
     for targets in batches(moves, listed.language_grammar):
-        licensed = possible(moves, targets)
+        triggered = possible(moves, targets)
         moving = bits.empty(len(listed), len(targets))
-        np.bitwise_or.at(moving, moves.source, licensed)
-        found += int(bits.unpack(~reaching(moves, licensed, ~moving), len(targets)).sum())
+        np.bitwise_or.at(moving, moves.source, triggered)
+        found += int(bits.unpack(~reaching(moves, triggered, ~moving), len(targets)).sum())
     return found
 
 
 def cycles(spaces: list[str]) -> dict[str, Any]:
-    """`restless` for each of these spaces."""
+    """For each of these spaces, the number of local maxima from which the TLA can never come to rest."""
     return {space: restless(space) for space in spaces}
 
 

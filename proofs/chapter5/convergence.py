@@ -26,8 +26,8 @@ STATISTICS = ("best", "mean", "worst")
 
 
 @dataclass(frozen=True)
-class Run:
-    """From each start, for one target."""
+class ByStart:
+    """A learner's success and inputs for one target, with an entry for each start."""
 
     success: Floats
     inputs: Floats
@@ -36,64 +36,69 @@ class Run:
     maximum: Mask
 
     def statistics(self) -> dict[str, float]:
-        """As in Table 5.5.3."""
+        """The inputs from the best start that is no goal, their mean, and those from the worst start."""
         return {"best": self.linked[~self.goal].min(), "mean": self.linked.mean(), "worst": self.linked.max()}
 
 
 @cache
-def runs(name: str, epsilon: str | None = None) -> list[Run]:
-    """For each target. Equivalents share a chain, and differ in which goal is the named one."""
+def by_start(name: str, epsilon: str | None = None) -> list[ByStart]:
+    """A learner's figures for each target. Equivalents share a chain, and differ in which goal is named."""
     learner, found = load_learner(name, epsilon=epsilon), {}
     assert isinstance(learner, SearchLearner)
     moves = learner.moves(SPACE)
     for group in SPACE.by_language(range(len(SPACE))):
-        analysis = AbsorptionSolver(chain := chain_for(moves, group[0], learner.starts(SPACE)))
-        success, inputs = analysis.success.values, analysis.inputs.values
+        chain = chain_for(moves, group[0], learner.starts(SPACE))
+        solver = AbsorptionSolver(chain)
+        success, inputs = solver.success.values, solver.inputs.values
         for target in group:
-            others = chain.goal & (np.arange(len(SPACE)) != target)
-            link = (
-                AbsorptionSolver(replace(chain, goal=others, end=chain.stopped)).success.values
-                if others.any()
-                else 0
-            )
-            found[target] = Run(success, inputs, inputs + link, chain.goal, chain.stopped & ~chain.goal)
+            equivalents = chain.goal & (np.arange(len(SPACE)) != target)
+            link = np.zeros(len(SPACE))  # the chance of ending on an equivalent, which costs one more input
+            if equivalents.any():
+                link = AbsorptionSolver(replace(chain, goal=equivalents, end=chain.stopped)).success.values
+            found[target] = ByStart(success, inputs, inputs + link, chain.goal, chain.stopped & ~chain.goal)
     return [found[target] for target in range(len(SPACE))]
 
 
 def _rows() -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each target's number, and the columns that name it in the thesis's tables."""
     return enumerate(dict(zip(SPACE.parameters, row, strict=True)) for row in SPACE.settings.tolist())
 
 
 def _percent(name: str, target: int) -> float:
-    run = runs(name)[target]
-    return float(100 * run.success[~run.maximum & (np.arange(len(SPACE)) != target)].mean())
+    """A learner's mean success in percent, over the starts other than the target and its local maxima."""
+    found = by_start(name)[target]
+    return float(100 * found.success[~found.maximum & (np.arange(len(SPACE)) != target)].mean())
 
 
 def success() -> list[dict[str, Any]]:
-    """Table 5.5.1: over the starts other than the named target and the local maxima."""
+    """Table 5.5.1: success in percent, over the starts other than the named target and the local maxima."""
     return [row | {f"{name}_percent": _percent(name, t) for name in ("tla", "yoked")} for t, row in _rows()]
 
 
 def inputs() -> list[dict[str, Any]]:
-    """Table 5.5.2: over all the starts."""
+    """Table 5.5.2: the mean inputs over all the starts."""
     return [
-        row | {f"{name}_inputs": runs(name)[t].linked.mean() for name in ("tla", "yoked")}
+        row | {f"{name}_inputs": by_start(name)[t].linked.mean() for name in ("tla", "yoked")}
         for t, row in _rows()
     ]
 
 
 def outside_maxima(target: str) -> dict[str, Any]:
     """A cell of Table 5.5.2, over all the starts and over those that the text names."""
-    run = runs("tla")[number := SPACE.index(target)]
-    named = ~run.maximum & (np.arange(len(SPACE)) != number)
-    return {"all starts": run.linked.mean(), "other starts": run.linked[named].mean()}
+    found = by_start("tla")[number := SPACE.index(target)]
+    named = ~found.maximum & (np.arange(len(SPACE)) != number)
+    return {"all starts": found.linked.mean(), "other starts": found.linked[named].mean()}
 
 
 def without_greed() -> list[dict[str, Any]]:
-    """Table 5.5.3."""
+    """Table 5.5.3: the best, mean and worst inputs of the probabilistic TLA, for each target and epsilon."""
     return [
         row
-        | {f"e{e}_{key}": value for e in EPSILONS for key, value in runs("tla", e)[t].statistics().items()}
+        | {
+            f"e{e}_{key}": value
+            for e in EPSILONS
+            for key, value in by_start("tla", e)[t].statistics().items()
+        }
         for t, row in _rows()
     ]
 
@@ -138,13 +143,13 @@ def among_equivalents() -> dict[str, Any]:
     groups = SPACE.by_language(range(len(SPACE)))
     return {
         "success": max(np.ptp([_percent("tla", t) for t in group]) for group in groups),
-        "inputs within one": max(np.ptp([runs("tla")[t].linked.mean() for t in g]) for g in groups) <= 1,
+        "inputs within one": max(np.ptp([by_start("tla")[t].linked.mean() for t in g]) for g in groups) <= 1,
     }
 
 
 def against_yoke() -> dict[str, Any]:
     """The end of 5.5: the mean inputs over the languages, with epsilon 0.01 and for the yoked walk."""
-    learners = {"epsilon 0.01": runs("tla", "0.01"), "yoked": runs("yoked")}
+    learners = {"epsilon 0.01": by_start("tla", "0.01"), "yoked": by_start("yoked")}
     return {k: fmean(found[t].inputs.mean() for t in SPACE.language_grammar) for k, found in learners.items()}
 
 
@@ -171,7 +176,8 @@ def stressless() -> dict[str, Any]:
 def super_greedy() -> dict[str, Any]:
     """The guess at the end of 5.5: super-greedy with epsilon 1 against the random walk, by language."""
     pairs = {
-        t: (runs("super-greedy", "1")[t].inputs, runs("tla", "1")[t].inputs) for t in SPACE.language_grammar
+        t: (by_start("super-greedy", "1")[t].inputs, by_start("tla", "1")[t].inputs)
+        for t in SPACE.language_grammar
     }
     losses = {t: a.max() - b.max() for t, (a, b) in pairs.items() if a.max() > b.max()}
     worst = max(losses, key=losses.__getitem__)
@@ -182,7 +188,7 @@ def super_greedy() -> dict[str, Any]:
         "lost by most": sorted(
             " ".join(map(str, SPACE.settings[t])) for t in losses if isclose(losses[t], losses[worst])
         ),  # mirror images tie, up to rounding
-        "its worst inputs": [round(run.max()) for run in pairs[worst]],
+        "its worst inputs": [round(found.max()) for found in pairs[worst]],
     }
 
 

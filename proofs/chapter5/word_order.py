@@ -19,7 +19,7 @@ def named(grammar: Grammar) -> str:
 
 
 def error_rates() -> Iterator[dict[str, Any]]:
-    """Table 5.3.1."""
+    """Table 5.3.1: the share of the target's forms that each local maximum cannot parse."""
     for found in markov("gibson-wexler", "tla", maxima=True, exact=True).targets:
         for maximum in found.maxima or []:
             yield {
@@ -57,8 +57,10 @@ def risks() -> dict[str, Any]:
 def against_random_walk() -> dict[str, Any]:
     """For how many targets the random walk is surer than the TLA, or as sure and faster."""
     greedy, blind = markov("gibson-wexler", ["tla", "random-walk"], exact=True).comparison
-    pairs = [
-        ((g.success, b.inputs), (b.success, g.inputs))
-        for g, b in zip(greedy.targets, blind.targets, strict=True)
-    ]
-    return {"targets that the random walk wins": sum(mine < theirs for mine, theirs in pairs)}
+    wins = 0
+    for by_tla, by_walk in zip(greedy.targets, blind.targets, strict=True):
+        if by_walk.success == by_tla.success:
+            wins += (by_walk.inputs or 0) < (by_tla.inputs or 0)
+        else:
+            wins += (by_walk.success or 0) > (by_tla.success or 0)
+    return {"targets that the random walk wins": wins}

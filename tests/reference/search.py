@@ -22,9 +22,8 @@ class Case:
     @property
     def learner(self):
         options = {"start": self.start, "epsilon": None if self.name == "random-walk" else str(self.epsilon)}
-        return load_learner(
-            self.name, **options, propose=None if self.name == "super-greedy" else self.propose
-        )
+        by_default = self.name == "super-greedy" and self.propose == "parameter"
+        return load_learner(self.name, **options, propose=None if by_default else self.propose)
 
     @property
     def starts(self):
@@ -46,6 +45,8 @@ class Case:
         }
 
     def proposals(self, g):
+        if self.propose == "any":
+            return {h: Fraction(1, len(self.space) - 1) for h in self.grammars if h != g}
         mine, parameters = self.space.grammar(g), self.space.parameters
         changed = {h: [p for p, v in self.space.grammar(h).items() if mine[p] != v] for h in self.grammars}
         near = {h: ps[0] for h, ps in changed.items() if len(ps) == 1}
@@ -125,14 +126,14 @@ class Case:
 
 
 @st.composite
-def cases(draw, epsilons=("0", "0", "1/3", "1e-9")):
+def cases(draw, epsilons=("0", "0", "1/3", "1e-9"), proposals=("neighbour", "parameter", "any")):
     space = draw(spaces(max_grammars=12))
     values = list(space.grammar(draw(st.integers(0, len(space) - 1))).items())
     return Case(
         space,
         draw(st.sampled_from(["tla", "tla", "random-walk", "yoked", "super-greedy"])),
         Fraction(draw(st.sampled_from(epsilons))),
-        draw(st.sampled_from(["neighbour", "parameter"])),
+        draw(st.sampled_from(proposals)),
         dict(values[: draw(st.integers(0, len(values)))]) or None,
         draw(st.booleans()),
     )

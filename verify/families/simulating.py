@@ -52,5 +52,5 @@ def _listed(space: Unlisted, learner: Learner) -> Space:
             f"simulating {learner.name} here means listing the space, and "
             f"{error.message.partition('. ')[0]}. Without a list, simulate needs a symbolic space with a "
             "sampler, and the variational learner, the plain OLFO, a design with no competition, or a search "
-            "learner that is not yoked or barred."
+            "learner that keeps to neighbours and is not yoked or barred."
         ) from None

@@ -64,11 +64,9 @@ def proof_graph(proof: Proof) -> Graph | None:
 def transition_graph(problem: Problem[Any], target: int) -> Graph:
     """The moves of a search learner. In a large space, grammars with one fate and distance share a box."""
     space, goals = problem.space, problem.goals(target)
-    moves = problem.learner.moves(space)
-    possible = moves.possible(target, problem.accept_supersets)
-    rank = moves.ranks(possible, goals)
-    at_risk = moves.ranks(possible, rank < 0) >= 0
-    source, other = moves.source[possible], moves.other[possible]
+    graph = problem.learner.move_table(space).graph(target, problem.accept_supersets)
+    rank = graph.distances_to(goals)
+    at_risk = graph.distances_to(rank < 0) >= 0
     roles: list[Role] = ["goal", "safe", "at risk", "trap"]
     role = np.select([goals, rank < 0, at_risk], [0, 3, 2], 1)
     farthest = min(int(rank.max()), MOST_LAYERS)
@@ -78,7 +76,7 @@ def transition_graph(problem: Problem[Any], target: int) -> Graph:
         key = np.arange(len(space))
         boxes = {g: Box(_values(space.grammar(g)), int(layer[g]), roles[role[g]]) for g in range(len(space))}
     else:
-        entered = np.isin(np.arange(len(space)), other[rank[source] >= 0]) & (rank < 0)
+        entered = graph.successors(rank >= 0) & (rank < 0)
         key, boxes = (layer * 4 + role) * 2 + entered, {}
         for k, g, size in zip(
             *(part.tolist() for part in np.unique(key, True, return_counts=True)), strict=True
@@ -90,7 +88,9 @@ def transition_graph(problem: Problem[Any], target: int) -> Graph:
                 "goals" if goals[g] else away if rank[g] > 0 else "attracting" if entered[g] else "isolated"
             )
             boxes[k] = Box(f"{count(size, 'grammar')}\n{kind}", int(layer[g]), roles[role[g]])
-    pairs = np.unique(np.stack([key[source], key[other]], axis=1), axis=0).tolist()
+    pairs = [
+        (a, b) for a in np.unique(key).tolist() for b in np.unique(key[graph.successors(key == a)]).tolist()
+    ]
     arrows = [Arrow(a, b, marked=boxes[b].role == "trap" != boxes[a].role) for a, b in pairs if a != b]
     words = ["goal", "reaches a goal", "may be trapped", "local maximum"]
     title = f"Moves of {problem.learner.name} for {show(space.grammar(target))}"

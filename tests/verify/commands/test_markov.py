@@ -15,7 +15,7 @@ from learnability.verify.strategies import spaces
 ONE = ("gibson-wexler", "--learner", "tla", "--target", "spec=first,comp=final,v2=no")
 
 
-@settings(max_examples=30)
+@settings(max_examples=45)
 @given(cases(epsilons=("0", "1/3")))
 def test_curves_quantiles_and_noise_match_the_reference(case):
     space, options = case.space, {"accept_supersets": case.accept_supersets, "jobs": 1}
@@ -35,7 +35,7 @@ def test_curves_quantiles_and_noise_match_the_reference(case):
         assert noisy[target].on_goal == pytest.approx(case.on_goal(target, 20, chances)[-1])
 
 
-@settings(max_examples=30)
+@settings(max_examples=45)
 @given(cases())
 def test_maxima_and_bias_match_the_reference(case):
     space = case.space
@@ -62,9 +62,12 @@ def test_maxima_and_bias_match_the_reference(case):
         distance = (space.settings != space.settings[target]).sum(axis=1)
         for row in figures.bias:
             here = np.flatnonzero(distance == row.distance)
-            for change, chance in [(-1, row.forward), (0, row.sideways), (1, row.backward)]:
+            for direction, chance in [(-1, row.forward), (0, row.sideways), (1, row.backward)]:
                 total = sum(
-                    c for g in here for h, c in rows[g].items() if distance[h] == row.distance + change
+                    c
+                    for g in here
+                    for h, c in rows[g].items()
+                    if np.sign(distance[h] - row.distance) == direction
                 )
                 assert chance * len(here) == total
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from learnability.learners.runs import Learner
+from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.absorption import AbsorptionSolver
@@ -33,9 +34,18 @@ def for_each_target(
 
 
 def analysed(
-    space: Space, build: Builder, noisy: Callable[[int], Chain], wanted: MarkovOptions, target: int
+    space: Space,
+    build: Builder,
+    noisy: Callable[[int], Chain],
+    wanted: MarkovOptions,
+    target: int,
+    start_state: Indices | None = None,
 ) -> TargetStatistics:
-    """One target's figures. If floats leave something unknown, it tries again with Fractions."""
+    """One target's figures. If floats leave something unknown, it tries again with Fractions.
+
+    Unless the chain's states are the grammars, `start_state` has the state of a learner that starts on each
+    grammar, or -1 if none does.
+    """
     chain = build(target, wanted.exact)
     analysis, noise = AbsorptionSolver(chain, wanted.exact), noisy(target) if wanted.noise else None
     figures = statistics_of(analysis, space.grammar(target), wanted, noise)
@@ -44,7 +54,8 @@ def analysed(
         figures = statistics_of(analysis, space.grammar(target), wanted, noise)
     success, inputs = analysis.solution.success_from, analysis.solution.inputs_from
     if wanted.per_start and success is not None and inputs is not None:
-        starts = np.flatnonzero(chain.start)
-        rows = zip(map(space.grammar, starts), success[starts].tolist(), inputs[starts].tolist(), strict=True)
+        starts = np.flatnonzero(chain.start if start_state is None else start_state >= 0)
+        states = starts if start_state is None else start_state[starts]
+        rows = zip(map(space.grammar, starts), success[states].tolist(), inputs[states].tolist(), strict=True)
         figures = replace(figures, starts=[StartStatistics(*row) for row in rows])
     return figures

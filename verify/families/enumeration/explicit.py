@@ -37,25 +37,27 @@ def recheck(problem: Problem[Enumeration], certificate: dict[str, Any]) -> list[
     order = problem.learner.order(problem.space)
     if certificate.get("ranking") != [problem.space.grammar(g) for g in order]:
         raise InputError("the ranking is not this learner's list.")
-    return [bool(problem.goals(t)[_rests(problem, order, t)[0]]) for t in problem.targets]
+    return [bool(problem.goals(t)[_resting_grammars(problem, order, t)[0]]) for t in problem.targets]
 
 
 def _judge(problem: Problem[Enumeration], order: Indices, target: int) -> tuple[bool, Indices]:
     """Whether the target is learned from the head of the list, and its local maxima."""
-    trapped = ~problem.goals(target)[_rests(problem, order, target)]
+    trapped = ~problem.goals(target)[_resting_grammars(problem, order, target)]
     return not trapped[0], np.sort(order[trapped])
 
 
-def _rests(problem: Problem[Enumeration], order: Indices, target: int) -> Indices:
+def _resting_grammars(problem: Problem[Enumeration], order: Indices, target: int) -> Indices:
     """From each place in the list, the grammar on which the learner comes to rest."""
     places = np.where(problem.space.supersets(target)[order], np.arange(len(order)), len(order) - 1)
     return order[np.minimum.accumulate(places[::-1])[::-1]]
 
 
 def _counterexample(problem: Problem[Enumeration], order: Indices, target: int) -> Counterexample:
-    space, end = problem.space, _rests(problem, order, target)[0]
+    """A run down the list to the wrong grammar on which the learner rests, replayed on the learner itself."""
+    space, end = problem.space, _resting_grammars(problem, order, target)[0]
 
     def lacking(g: int, of: int) -> str:
+        """The shortest form that grammar `of` generates and `g` does not."""
         return space.forms[int(space.class_form[np.argmax(space.generates(of) & ~space.generates(g))])]
 
     forms = [lacking(g, target) for g in order[: order.tolist().index(end)]]

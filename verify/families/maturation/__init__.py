@@ -1,1 +1,1 @@
-"""Maturational barriers: whether a schedule works, how long it must last, and how to find one."""
+"""Maturational barriers: whether a schedule works, how fast, and how long each barrier must last."""

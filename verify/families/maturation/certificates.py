@@ -1,4 +1,4 @@
-"""Evidence for a verdict on a schedule, which can be checked in one pass over each stage's moves.
+"""Evidence for a verdict on a schedule, which can be checked without a search.
 
 For each language and stage, `rank` numbers a closed set of grammars, and is -1 elsewhere. A grammar with
 a positive rank has a possible move to a lower one.
@@ -10,7 +10,6 @@ a positive rank has a possible move to a lower one.
 """
 
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,60 +17,65 @@ import numpy as np
 from learnability.learners.maturation import Maturational, Stage
 from learnability.spaces.bits import Mask
 from learnability.verify.core.problem import Problem
-from learnability.verify.families.maturation.terminals import graphs, only
-from learnability.verify.families.search.certificates import each_language, integers, require, require_keys
-from learnability.verify.families.search.counterexamples import descent, reached
+from learnability.verify.families.maturation.terminals import stage_graphs
+from learnability.verify.families.search.certificates import (
+    Entry,
+    certify_each_language,
+    integers,
+    is_path,
+    recheck_each_language,
+    require,
+    require_keys,
+)
+from learnability.verify.families.search.counterexamples import shortest_path
 
 
-def certify(problem: Problem[Maturational], stages: list[Stage]) -> dict[str, Any]:
-    """The certificate for every target. Equivalents share the entry of the first of them."""
-    targets = [group[0] for group in problem.space.by_language(problem.targets)]
-    task = partial(_entry, stages, problem.learner.starts(problem.space), problem.accept_supersets)
-    entries = problem.executor.map(task, targets, label="evidence")
-    return {"targets": dict(zip(map(str, targets), entries, strict=True))}
+def certify(problem: Problem[Maturational], stages: list[Stage]) -> dict[str, dict[str, list[Entry]]]:
+    """The certificate for every target."""
+    starts = problem.learner.starts(problem.space)
+    return certify_each_language(problem, partial(_entries, stages, starts, problem.accept_supersets))
 
 
-def _entry(
-    stages: list[Stage], here: Mask, accept_supersets: bool, target: int
-) -> list[dict[str, list[int]]]:
-    found = graphs(stages, target, stages[0].moves.space.goals(target, accept_supersets))
-    if not found[0].unsafe[here].any():
-        ranks = [np.where(g.unsafe, -1, g.moves.ranks(g.possible, g.terminal)) for g in found]
+def _entries(stages: list[Stage], starts: Mask, accept_supersets: bool, target: int) -> list[Entry]:
+    """One target's evidence, with an entry for each stage."""
+    graphs = stage_graphs(stages, target, accept_supersets)
+    if not graphs[0].unsafe[starts].any():
+        ranks = [np.where(each.unsafe, -1, each.graph.distances_to(each.terminal)) for each in graphs]
         return [{"rank": rank.tolist()} for rank in ranks]
-    entry = []
-    for moves, possible, _, doomed, _ in found:
-        path = descent(moves, possible, here, doomed)
-        here = only(moves, path[-1])
-        rank = np.where(reached(moves, possible, here), moves.ranks(possible, here), -1)
-        entry.append({"rank": rank.tolist(), "path": path})
-    return entry
+    entries, held = [], starts
+    for graph, _, doomed, _ in graphs:
+        path = shortest_path(graph, held, doomed)
+        held = graph.only(path[-1])
+        rank = np.where(graph.reachable_from(held), graph.distances_to(held), -1)
+        entries.append({"rank": rank.tolist(), "path": path})
+    return entries
 
 
 def recheck(problem: Problem[Maturational], certificate: dict[str, Any]) -> list[bool]:
     """Whether each target is learned, going by the certificate alone."""
-    space, learner = problem.space, problem.learner
-    return each_language(problem, certificate, partial(_holds, learner.stages(space), learner.starts(space)))
+    stages, starts = problem.learner.stages(problem.space), problem.learner.starts(problem.space)
+    return recheck_each_language(problem, certificate, partial(_recheck_entries, stages, starts))
 
 
-def _holds(stages: list[Stage], here: Mask, target: int, goals: Mask, entry: list[dict[str, Any]]) -> bool:
-    learned = "path" not in entry[0]
-    for stage, part in zip(stages, entry, strict=True):
-        require_keys(part, *(["rank"] if learned else ["rank", "path"]))
-        rank, possible = integers(part["rank"], -1).reshape(len(goals)), stage.moves.possible(target)
-        source, other = stage.moves.source[possible], stage.moves.other[possible]
-        before, after = rank[source], rank[other]
-        require((after[before >= 0] >= 0).all(), "the ranked grammars are not a closed set")
-        descends = np.bincount(source[after < before], minlength=len(goals)) > 0
-        require(descends[rank > 0].all(), "a ranked grammar has no move to a lower rank")
+def _recheck_entries(
+    stages: list[Stage], starts: Mask, target: int, goals: Mask, entries: list[Entry]
+) -> bool:
+    """Check one target's entries, and return whether they show that it is learned."""
+    learned, held = "path" not in entries[0], starts
+    keys = ["rank"] if learned else ["rank", "path"]
+    for stage, entry in zip(stages, entries, strict=True):
+        require_keys(entry, *keys)
+        rank, graph = integers(entry["rank"], -1).reshape(len(goals)), stage.moves.graph(target)
+        require(graph.is_closed(rank >= 0), "the ranked grammars are not a closed set")
+        require(graph.descends(rank)[rank > 0].all(), "a ranked grammar has no move to a lower rank")
         if learned:
-            require((rank[here] >= 0).all(), "a stage can begin on an unranked grammar")
-            require((after[before == 0] == 0).all(), "the grammars of rank 0 are not a closed set")
+            require((rank[held] >= 0).all(), "a stage can begin on an unranked grammar")
+            require(graph.is_closed(rank == 0), "the grammars of rank 0 are not a closed set")
         else:
-            path = integers(part["path"], 0).tolist()
-            require(
-                here[path[0]] and np.flatnonzero(rank == 0).tolist() == path[-1:], "a path has wrong ends"
-            )
-            require(all(new in other[source == old] for old, new in pairwise(path)), "a move is impossible")
-        here = rank == 0
-    require((goals[here] == learned).all(), "the learner does not end where the verdict says")
+            path = integers(entry["path"], 0).tolist()
+            ends_on_rank_0 = np.flatnonzero(rank == 0).tolist() == path[-1:]
+            require(held[path[0]] and ends_on_rank_0, "a path has wrong ends")
+            require(is_path(graph, path), "a move is impossible")
+        held = rank == 0
+    require((goals[held] == learned).all(), "the learner does not end where the verdict says")
     return learned

@@ -15,10 +15,9 @@ from fractions import Fraction
 from functools import partial
 from itertools import accumulate
 from math import inf, lcm, log10
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from learnability.learners.maturation import Maturational, Stage
 from learnability.spaces.bits import Mask
@@ -30,20 +29,22 @@ from learnability.verify.engines.markov.linear_system import Uncertified
 from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics, statistics_of
 from learnability.verify.engines.markov.targets import for_each_target
 from learnability.verify.engines.markov.transient import TransientSolver
-from learnability.verify.families.maturation.waits import one_input
+from learnability.verify.families.maturation.waits import transition_matrix
+from learnability.verify.families.search.inputs import Numbers
+from learnability.verify.families.search.lumping import chain_states
 from learnability.verify.families.search.transitions import chain_for
 
-STEPPED = 100_000  # the most inputs that are taken one at a time
-SQUARED = 400  # the most grammars in a matrix that is squared
+MAX_STEPPED = 100_000  # the most inputs that are taken one at a time
+MAX_SQUARED = 400  # the most states in a matrix that is squared
 TINY = 1e-300  # stands for any smaller chance that is not 0
 UNDERFLOW = 1e-290  # more than all the chance that can be lost to it, or gained by TINY
-DIGITS = 2500  # the most that waiting may add to an exact fraction
+MAX_DIGITS = 2500  # the most that waiting may add to an exact fraction
 
 
-class Carried(NamedTuple):
+class AfterStage(NamedTuple):
     """Where the learner stands after a stage, and the inputs that it is expected to have used in it."""
 
-    chances: NDArray[Any]
+    chances: Numbers
     inputs: Number
     absolute: float = 0.0  # bounds the sum of the errors in `chances`, beyond `relative`
     relative: float = 0.0  # bounds the error in `inputs`, and in each chance
@@ -53,38 +54,48 @@ def statistics(problem: Problem[Maturational], wanted: MarkovOptions | None = No
     """The figures for each target."""
     wanted = wanted or MarkovOptions()
     space, learner = problem.space, problem.learner
-    task = partial(_target, learner.stages(space), learner.starts(space), problem.accept_supersets, wanted)
+    task = partial(
+        _solve_target, learner.stages(space), learner.starts(space), problem.accept_supersets, wanted
+    )
     return for_each_target(problem, partial(problem.executor.map, task, label="targets"))
 
 
-def _target(
+def _solve_target(
     stages: list[Stage], starts: Mask, accept_supersets: bool, wanted: MarkovOptions, target: int
 ) -> TargetStatistics:
+    """One target's statistics: from chains of floats if they can be certified, and else from Fractions."""
     waits = [stage.wait for stage in stages if stage.wait]
-    for fractions in [True] if wanted.exact else [False, True]:
+    attempts = [True] if wanted.exact else [False, True]
+    for fractions in attempts:
         with suppress(Uncertified):
-            return _timed(
-                _chains(stages, starts, target, accept_supersets, fractions), waits, wanted, fractions
-            )
+            chains = _stage_chains(stages, starts, target, accept_supersets, fractions)
+            return _solve_stages(chains, waits, wanted, fractions)
     return TargetStatistics({}, None, None, None)
 
 
-def _chains(
+def _stage_chains(
     stages: list[Stage], starts: Mask, target: int, accept_supersets: bool, fractions: bool
 ) -> list[Chain]:
-    """A chain for each stage."""
-    chains = [chain_for(stages[-1].moves, target, starts, accept_supersets, fractions)]
-    hopeful = chains[0].goal | ~chains[0].stopped
-    for stage in reversed(stages[:-1]):
-        chain = chain_for(stage.moves, target, starts, accept_supersets, fractions)
-        hopeful = chain.reaching(hopeful, chain.moving)
-        chains.insert(0, replace(chain, end=~hopeful))
+    """A chain for each stage, all on the same states. Time stops where no later stage can reach a goal."""
+    tables = [stage.moves for stage in stages]
+    space = tables[0].space
+    states = chain_states(tables, space.generates(target), space.goals(target, accept_supersets))
+    chains = [chain_for(moves, target, starts, accept_supersets, fractions, states) for moves in tables]
+    reaches_goal = chains[-1].goal | ~chains[-1].stopped
+    for number in reversed(range(len(chains) - 1)):
+        reaches_goal = chains[number].reaching(reaches_goal, chains[number].moving)
+        chains[number] = replace(chains[number], end=~reaches_goal)
     return chains
 
 
-def _timed(chains: list[Chain], waits: list[int], wanted: MarkovOptions, fractions: bool) -> TargetStatistics:
-    starts, carry = chains[0].start, partial(_squared, exact=wanted.exact) if fractions else _stepped
-    stages = [Carried(starts * (Fraction(1, int(starts.sum())) if wanted.exact else 1 / starts.sum()), 0)]
+def _solve_stages(
+    chains: list[Chain], waits: list[int], wanted: MarkovOptions, fractions: bool
+) -> TargetStatistics:
+    """Carry the starts through the stages, solve the mature chain from there, and bound the errors."""
+    starts = chains[0].start
+    each_start = Fraction(1, int(starts.sum())) if wanted.exact else 1 / starts.sum()
+    carry = partial(_carry_by_squaring, exact=wanted.exact) if fractions else _carry_by_steps
+    stages = [AfterStage(starts * each_start, 0)]
     for chain, wait in zip(chains, waits, strict=False):
         stages.append(carry(chain, wait, stages[-1].chances))
     begun = [replace(chain, start=stage.chances) for chain, stage in zip(chains, stages, strict=True)]
@@ -94,26 +105,36 @@ def _timed(chains: list[Chain], waits: list[int], wanted: MarkovOptions, fractio
     inputs, bound = sum(stage.inputs for stage in stages) + mature.inputs, mature.error_bound or 0.0
     if absolute := sum(stage.absolute for stage in stages):
         certain = begun[-1 if fractions else 0]  # the last chain whose start is 0 only where it truly is
-        hopeless = not certain.start[certain.goal | ~certain.stopped].any()
-        if not (hopeless or mature.success):
+        always_fails = not certain.start[certain.goal | ~certain.stopped].any()
+        if not (always_fails or mature.success):
             raise Uncertified
-        later = sum(waits) + mature.inputs_from.max()
-        bound += absolute * max(0 if hopeless else 2 / mature.success, 2 * later / inputs if inputs else 0)
+        # The relative change in each figure for a unit of misplaced chance.
+        in_success = 0 if always_fails else 2 / mature.success
+        in_inputs = 2 * (sum(waits) + mature.inputs_from.max()) / inputs if inputs else 0
+        bound += absolute * max(in_success, in_inputs)
     if not wanted.exact:
-        bound = 1.01 * (
-            bound + 2 * sum(stage.relative for stage in stages) + (len(stages) + 4) * UNIT_ROUNDOFF
-        )
+        carried = 2 * sum(stage.relative for stage in stages)
+        bound = 1.01 * (bound + carried + (len(stages) + 4) * UNIT_ROUNDOFF)
     if not bound <= MAX_RELATIVE_ERROR:
         raise Uncertified
     found = TargetStatistics({}, mature.success, inputs if wanted.exact else float(inputs), float(bound))
-    return _with_course(found, begun, waits, wanted)
+    if wanted.quantile is not None:
+        quantile = _quantile(begun, waits, wanted.quantile)
+        found = replace(found, quantile=quantile, unknown=["quantile"] if quantile is None else [])
+    if wanted.inputs is not None:
+        try:
+            curve = _curve(begun, waits, wanted.times)
+        except Uncertified:
+            return replace(found, unknown=[*found.unknown, "on_goal"])
+        found = replace(found, on_goal=curve[-1][1], curve=curve if wanted.curve else None)
+    return found
 
 
-def _stepped(chain: Chain, wait: int, chances: NDArray[Any]) -> Carried:
-    """One input at a time, in floating point."""
-    if wait > STEPPED:
+def _carry_by_steps(chain: Chain, wait: int, chances: Numbers) -> AfterStage:
+    """Carry the chances through a stage one input at a time, in floating point."""
+    if wait > MAX_STEPPED:
         raise Uncertified
-    step, visits = one_input(chain, chain.running).T.tocsr(), np.zeros(len(chain))
+    step, visits = transition_matrix(chain, chain.running).T.tocsr(), np.zeros(len(chain))
     for _ in range(wait):
         visits += chances
         chances = step @ chances
@@ -121,12 +142,15 @@ def _stepped(chain: Chain, wait: int, chances: NDArray[Any]) -> Carried:
     delta = 2 * (chain.roundings + int(np.bincount(chain.source).max(initial=0)) + 3) * UNIT_ROUNDOFF
     relative, stay = delta * wait / 2 + len(chain) * UNIT_ROUNDOFF, float(step.diagonal().min())
     if stay >= 0.25:
-        return Carried(chances, inputs, UNDERFLOW, relative * (1 + 1 / stay))
-    return Carried(chances, inputs, delta * inputs + UNDERFLOW, relative)
+        return AfterStage(chances, inputs, UNDERFLOW, relative * (1 + 1 / stay))
+    return AfterStage(chances, inputs, delta * inputs + UNDERFLOW, relative)
 
 
-def _squared(chain: Chain, wait: int, chances: NDArray[Any], exact: bool) -> Carried:
-    """By a power of the matrix, in fractions or in balls. One more state counts the inputs."""
+def _carry_by_squaring(chain: Chain, wait: int, chances: Numbers, exact: bool) -> AfterStage:
+    """Carry the chances through a stage by a power of its matrix, in fractions or in balls.
+
+    One more state, the clock, counts the inputs.
+    """
     from flint import arb_mat, ctx, fmpq, fmpq_mat
 
     entries = np.flatnonzero(chain.running).tolist()
@@ -134,12 +158,13 @@ def _squared(chain: Chain, wait: int, chances: NDArray[Any], exact: bool) -> Car
         np.flatnonzero(chances), np.r_[chain.source[entries], chain.destination[entries]]
     ).tolist()
     digits = wait * log10(lcm(*(rate.denominator for rate in chain.probability[entries])))
-    if exact and (len(states) > SQUARED or digits > DIGITS):
+    if exact and (len(states) > MAX_SQUARED or digits > MAX_DIGITS):
         raise LimitError(
-            f"exact fractions are limited to {SQUARED} grammars and {DIGITS:,} digits in a stage, and this "
-            f"has {len(states):,} and {digits:,.0f}. Use an earlier time, like @20, or leave out --exact."
+            f"exact fractions are limited to {MAX_SQUARED} grammars and {MAX_DIGITS:,} digits in a stage, "
+            f"and this has {len(states):,} and {digits:,.0f}. Use an earlier time, like @20, or leave out "
+            "--exact."
         )
-    if len(states) > SQUARED:
+    if len(states) > MAX_SQUARED:
         raise Uncertified
     number, clock = {state: i for i, state in enumerate(states)}, len(states)
     step = fmpq_mat(clock + 1, clock + 1)
@@ -155,45 +180,37 @@ def _squared(chain: Chain, wait: int, chances: NDArray[Any], exact: bool) -> Car
     if exact:
         *fractions, inputs = [Fraction(int(v.p), int(v.q)) for v in (before * step**wait).entries()]
         after[states] = fractions
-        return Carried(after, inputs)
+        return AfterStage(after, inputs)
     with ctx.workprec(192):
         balls = (arb_mat(before) * arb_mat(step) ** wait).entries()
     *values, used = [0.0 if ball.is_zero() else max(float(ball.mid()), TINY) for ball in balls]
     after[states] = values
     loose = sum(float(ball.rad()) for ball in balls if ball.rel_accuracy_bits() < 60)
-    return Carried(after, used, loose + UNDERFLOW, 4 * UNIT_ROUNDOFF)
+    return AfterStage(after, used, loose + UNDERFLOW, 4 * UNIT_ROUNDOFF)
 
 
-def _with_course(
-    found: TargetStatistics, begun: list[Chain], waits: list[int], wanted: MarkovOptions
-) -> TargetStatistics:
-    """The figures with the quantile and the curve, each taken from the stage in which it falls."""
+def _quantile(chains: list[Chain], waits: list[int], share: float) -> int | str | None:
+    """The inputs after which `share` of the runs are on a goal, "never", or None if that is unknown.
+
+    Each chain starts where the learners stand when its stage begins.
+    """
     begins = [0, *accumulate(waits)]
-    if wanted.quantile is not None:
-        quantile: int | str | None
-        stage = next(
-            (k for k, c in enumerate(begun[1:]) if c.initial @ c.goal >= wanted.quantile), len(waits)
-        )
-        try:
-            if stage < len(waits):
-                quantile = TransientSolver(begun[stage], begun[stage].running).quantile(wanted.quantile)
-            else:
-                quantile = statistics_of(begun[-1], {}, MarkovOptions(quantile=wanted.quantile)).quantile
-        except Uncertified:
-            quantile = None
-        found = replace(
-            found,
-            quantile=quantile + begins[stage] if isinstance(quantile, int) else quantile,
-            unknown=["quantile"] * (quantile is None),
-        )
-    if wanted.inputs is None:
-        return found
-    curve: list[tuple[int, float]] = []
     try:
-        for chain, begin, end in zip(begun, begins, [*begins[1:], inf], strict=True):
-            if times := [time for time in wanted.times if begin <= time < end]:
-                chances = TransientSolver(chain, chain.running).on_goal([time - begin for time in times])
-                curve += zip(times, chances, strict=True)
+        for chain, following, begin in zip(chains, chains[1:], begins, strict=False):
+            if following.initial @ following.goal >= share:
+                return begin + TransientSolver(chain, chain.running).quantile(share)
+        mature = statistics_of(chains[-1], {}, MarkovOptions(quantile=share)).quantile
     except Uncertified:
-        return replace(found, unknown=[*found.unknown, "on_goal"])
-    return replace(found, on_goal=curve[-1][1], curve=curve if wanted.curve else None)
+        return None
+    return begins[-1] + mature if isinstance(mature, int) else mature
+
+
+def _curve(chains: list[Chain], waits: list[int], times: list[int]) -> list[tuple[int, float]]:
+    """The chance of being on a goal at each of these times, from the chain of the stage in which it falls."""
+    begins = [0, *accumulate(waits)]
+    curve: list[tuple[int, float]] = []
+    for chain, begin, end in zip(chains, begins, [*begins[1:], inf], strict=True):
+        if during := [time for time in times if begin <= time < end]:
+            chances = TransientSolver(chain, chain.running).on_goal([time - begin for time in during])
+            curve += zip(during, chances, strict=True)
+    return curve

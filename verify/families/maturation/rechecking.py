@@ -1,13 +1,10 @@
 """Checks that a saved counterexample is a run of a maturational learner that longer waits do not prevent."""
 
-import numpy as np
-
 from learnability.learners.maturation import Maturational
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Event
-from learnability.verify.families.maturation.terminals import recurrent_classes
 from learnability.verify.families.rechecking import require
-from learnability.verify.families.search.rechecking import follow, require_local_maximum, start
+from learnability.verify.families.search.rechecking import follow, require_local_maximum, require_start
 
 
 def recheck_counterexample(problem: Problem[Maturational], stated: Counterexample) -> None:
@@ -21,10 +18,10 @@ def recheck_counterexample(problem: Problem[Maturational], stated: Counterexampl
         else:
             runs[-1].append(event)
     require(len(runs) == len(stages), "it does not pass through each stage")
-    held, no_stops = start(learner.starts(space), stages[0].moves, stated), np.zeros(len(space), np.bool_)
+    held = require_start(learner.starts(space), stages[0].moves, stated)
     for stage, run in zip(stages, runs, strict=True):
-        terminal = recurrent_classes(stage.moves, stage.moves.possible(target))[1]
-        held = follow(stage.moves, held, run, no_stops)
+        held = follow(stage.moves, held, run, stage.moves.stops(target))
         if stage is not stages[-1]:
+            terminal = stage.moves.graph(target).recurrent()
             held = {grammar for grammar in held if terminal[grammar]}
     require_local_maximum(stages[-1].moves, held, stated, problem.accept_supersets)

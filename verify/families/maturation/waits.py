@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from learnability.learners.maturation import Maturational, Stage
-from learnability.spaces.bits import Floats, Mask
+from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
@@ -24,12 +24,12 @@ from learnability.verify.core.results import Report
 from learnability.verify.core.text import table
 from learnability.verify.engines.markov.absorption import solve
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.families.maturation.terminals import graphs
-from learnability.verify.families.search.counterexamples import reached
+from learnability.verify.families.maturation.terminals import stage_graphs
+from learnability.verify.families.search.lumping import chain_states
 from learnability.verify.families.search.transitions import chain_for
 
 SUCCESS = 0.999
-LONGEST = 200_000  # inputs, past which a wait is unknown
+MAX_WAIT = 200_000  # inputs, past which a wait is unknown
 
 
 @dataclass(frozen=True)
@@ -69,49 +69,69 @@ def waiting(problem: Problem[Maturational], confidence: float = SUCCESS) -> Wait
         )
     space, stages = problem.space, problem.learner.stages(problem.space)
     targets = np.array([group[0] for group in problem.equivalents(weighted=True)])
-    task = partial(_needed, stages, problem.learner.starts(space), problem.accept_supersets, 1 - confidence)
+    task = partial(
+        _waits_for_target, stages, problem.learner.starts(space), problem.accept_supersets, 1 - confidence
+    )
     needed = np.array(problem.executor.map(task, targets.tolist(), label="waits"))
     if len(refuted := targets[needed[:, 0] == inf]):
         return Waiting(confidence, [], space.grammar(refuted[0]))
     longest = np.maximum(needed.max(axis=0), 1).tolist()
-    rows = zip(stages[:-1], longest, accumulate(longest), targets[needed.argmax(axis=0)], strict=True)
-    return Waiting(
-        confidence, [Wait(s.lifted, _whole(n), _whole(end), space.grammar(t)) for s, n, end, t in rows]
-    )
+    slowest = targets[needed.argmax(axis=0)]
+    waits = [
+        Wait(stage.lifted, _int_or_none(wait), _int_or_none(falls), space.grammar(target))
+        for stage, wait, falls, target in zip(stages[:-1], longest, accumulate(longest), slowest, strict=True)
+    ]
+    return Waiting(confidence, waits)
 
 
-def one_input(chain: Chain, entries: Mask) -> "csr_array[np.float64]":
+def transition_matrix(chain: Chain, entries: Mask) -> "csr_array[np.float64]":
     """The transition matrix of a chain that moves by these entries."""
     rates = chain.matrix(entries)
     return csr_array(rates + diags_array(np.maximum(1 - rates.sum(axis=1), 0)))
 
 
-def _whole(number: float) -> int | None:
+def _int_or_none(number: float) -> int | None:
     return int(number) if isfinite(number) else None
 
 
-def _needed(stages: list[Stage], here: Mask, accept_supersets: bool, risk: float, target: int) -> list[float]:
+def _waits_for_target(
+    stages: list[Stage], starts: Mask, accept_supersets: bool, risk: float, target: int
+) -> list[float]:
     """The inputs that each stage must last for one target: infinite if it is refuted, and NaN if unknown."""
-    found = graphs(stages, target, stages[0].moves.space.goals(target, accept_supersets))
-    if found[0].unsafe[here].any() or not found[-1].unsafe.any():
-        return [inf if found[-1].unsafe.any() else 0] * (len(stages) - 1)
-    chains = [chain_for(stage.moves, target, here, accept_supersets) for stage in stages]
-    success = solve(chains[-1]).success_from
-    failure = found[-1].unsafe * 1.0 if success is None else 1 - success
-    losses = [*(graph.unsafe * 1.0 for graph in found[1:-1]), failure]
+    space, graphs = stages[0].moves.space, stage_graphs(stages, target, accept_supersets)
+    if graphs[0].unsafe[starts].any():
+        return [inf] * (len(stages) - 1)
+    if not graphs[-1].unsafe.any():
+        return [0] * (len(stages) - 1)
+    tables = [stage.moves for stage in stages]
+    states = chain_states(tables, space.generates(target), space.goals(target, accept_supersets))
+    chains = [chain_for(moves, target, starts, accept_supersets, states=states) for moves in tables]
+    # What it costs to end each stage in each state: 1 if the state is then unsafe, or the chance of failing.
+    losses = [graph.unsafe[states.representative].astype(np.float64) for graph in graphs[1:]]
+    if (success := solve(chains[-1]).success_from) is not None:
+        losses[-1] = 1 - success.astype(np.float64)
     waits: list[float] = []
-    for graph, chain, loss in zip(found, chains, losses, strict=False):
-        begins = here & ~graph.unsafe
-        here = reached(graph.moves, graph.possible, begins)
-        step = one_input(chain, chain.moving)[here][:, here]
-        waits.append(_wait(step, loss[here].astype(np.float64), begins[here], not waits, risk / len(losses)))
+    held = starts
+    for graph, chain, loss in zip(graphs, chains, losses, strict=False):
+        begins = held & ~graph.unsafe
+        held = graph.graph.reachable_from(begins)
+        closed = np.unique(states.block_of[held])
+        step = transition_matrix(chain, chain.moving)[closed][:, closed]
+        begin_states = np.searchsorted(closed, states.block_of[begins])
+        waits.append(_shortest_wait(step, loss[closed], begin_states, not waits, risk / len(losses)))
     return waits
 
 
-def _wait(step: "csr_array[np.float64]", loss: Floats, begins: Mask, averaged: bool, share: float) -> float:
-    """The worst loss in a closed set never rises, so once it is within the share, every loss stays within."""
+def _shortest_wait(
+    step: "csr_array[np.float64]", loss: Floats, begins: Indices, averaged: bool, share: float
+) -> float:
+    """The fewest inputs from which on the expected loss is within `share`, or NaN if that takes too long.
+
+    The loss is that of the worst of the states in `begins`, or their mean if `averaged`. The worst loss over
+    all states never rises, so once that is within the share, every later loss is.
+    """
     needed = 0
-    for heard in range(LONGEST):
+    for heard in range(MAX_WAIT):
         if loss.max() <= share:
             return needed
         if (loss[begins].mean() if averaged else loss[begins].max()) > share:

@@ -1,1 +1,1 @@
-"""Verdicts and Markov chains for the learners that move between neighbouring grammars."""
+"""Verdicts, Markov chains and simulations of the learners that hold one grammar and move after an error."""

@@ -53,7 +53,9 @@ class SearchAnalysis(FiniteAnalysis[SearchLearner]):
     def symbolic_sampler(self) -> SymbolicSampler | None:
         from learnability.verify.families.search import symbolic_sampling
 
-        return None if self.learner.yoked else partial(symbolic_sampling.runs, self.learner)
+        if self.learner.yoked or self.learner.proposal == "any":
+            return None
+        return partial(symbolic_sampling.runs, self.learner)
 
     def prove(self, problem: Problem[SearchLearner]) -> Proof:
         from learnability.verify.families.search import explicit

@@ -1,4 +1,10 @@
-"""The rates of `chains.rates`, from packed bits in compiled loops, for solving many targets together."""
+"""The probabilities of a search learner's moves for several targets at once, one in each SIMD lane.
+
+They are those of `transitions`, computed from packed bits in compiled loops for the batched solver. There are
+three methods. If the rule ignores `parsing`, a move needs only the weights of two languages and of their
+intersection: these are summed over listed `Overlaps` where those are small, and otherwise found by counting
+bits. For any other rule, each grammar's errors are sorted by how many of its neighbours parse them.
+"""
 
 from dataclasses import dataclass
 
@@ -25,8 +31,8 @@ from learnability.verify.engines.markov.batched.solve import (
     solve_batch,
     unpack_lanes,
 )
+from learnability.verify.families.search.inputs import Inputs, inputs_of
 from learnability.verify.families.search.overlaps import Overlaps, overlaps
-from learnability.verify.families.search.transitions import Inputs, inputs_of
 
 ONE = np.uint64(1)
 
@@ -41,36 +47,37 @@ class Prepared:
 
     @staticmethod
     def of(moves: Moves) -> "Prepared":
-        """For these moves, of which there must be some."""
-        layout = Layout.of(moves.source, moves.other, len(moves.space))
+        """Lay out these moves for the batched solver. There must be at least one."""
+        layout = Layout.of(moves.source, moves.destination, len(moves.space))
         return Prepared(moves, layout, overlaps(moves, layout.entry))
 
 
 def means(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: Indices) -> list[Means | None]:
-    """The figures for at most LANES targets, or None for those that could not be certified."""
+    """Mean success and inputs for at most `LANES` targets, or None for each that could not be certified."""
     moves, layout = prepared.moves, prepared.layout
-    space, lanes = moves.space, np.resize(targets, LANES)
+    space, padded = moves.space, np.resize(targets, LANES)
     goals = np.zeros(len(space), np.uint8)
-    for k, target in enumerate(lanes.tolist()):
-        goals[space.goals(target, accept_supersets)] |= 1 << k
-    inputs, rates = [inputs_of(space, target) for target in lanes], empty_vectors(len(moves.source))
+    for lane, target in enumerate(padded.tolist()):
+        goals[space.goals(target, accept_supersets)] |= 1 << lane
+    inputs, rates = [inputs_of(space, target) for target in padded], empty_vectors(len(moves.source))
     if prepared.shared:
-        _fill_listed(moves, prepared.shared, inputs, rates)
+        _fill_from_overlaps(moves, prepared.shared, inputs, rates)
+    elif moves.ignores_parsing:
+        _fill_by_counting_bits(moves, layout, inputs, rates)
     else:
-        (_fill_linear if moves.linear else _fill_general)(moves, layout, inputs, rates)
-    roundings = (
-        max(each.roundings for each in inputs) + 1 + (2 if moves.linear else 2 + moves.chances.shape[2])
-    )
+        _fill_by_parsing(moves, layout, inputs, rates)
+    terms = 2 if moves.ignores_parsing else 2 + moves.chances.shape[2]
+    roundings = max(each.roundings for each in inputs) + 1 + terms
     if moves.yoked:
-        hopeful, leave = goal_reachability(layout, rates, goals)
-        (leave * unpack_lanes(hopeful) / np.maximum(moves.degree, 1)[:, None]).take(
-            layout.source, 0, rates, "clip"
-        )
+        reaches_goal, total = goal_reachability(layout, rates, goals)
+        each_move = total * unpack_lanes(reaches_goal) / np.maximum(moves.degree, 1)[:, None]
+        each_move.take(layout.source, axis=0, out=rates, mode="clip")
         roundings += int(moves.degree.max())
     return solve_batch(layout, rates, goals, starts, roundings)[: len(targets)]
 
 
-def _fill_listed(moves: Moves, shared: Overlaps, inputs: list[Inputs], rates: Floats) -> None:
+def _fill_from_overlaps(moves: Moves, shared: Overlaps, inputs: list[Inputs], rates: Floats) -> None:
+    """Fill in the rates from the listed intersections of the neighbours' languages."""
     sums = empty_vectors(shared.sets)
     for limb in range(max(len(each.scales) for each in inputs)):
         weights, scales = np.zeros((len(moves.space.classes), LANES)), np.zeros(LANES)
@@ -78,57 +85,69 @@ def _fill_listed(moves: Moves, shared: Overlaps, inputs: list[Inputs], rates: Fl
             if limb < len(each.scales):
                 weights[each.classes, k], scales[k] = each.limbs[:, limb], each.scales[limb]
         chances = moves.chances[:, :, :1] * scales
-        _listed(weights, shared.cuts, shared.holders, shared.moves, chances, sums, rates, limb > 0)
+        _rates_from_overlaps(
+            weights, shared.indptr, shared.containing, shared.moves, chances, sums, rates, limb > 0
+        )
 
 
-def _fill_linear(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
-    """A class takes one bit for each binary digit of its weight, so that counting bits adds up weights."""
+def _fill_by_counting_bits(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
+    """Fill in the rates by counting bits. A class takes one for each binary digit set in its weight."""
     for limb in range(max(len(each.scales) for each in inputs)):
         mine = [(k, each) for k, each in enumerate(inputs) if limb < len(each.scales)]
-        placed = [_place(each.limbs[:, limb].astype(np.int64)) for _, each in mine]
+        placed = [_assign_bits(each.limbs[:, limb].astype(np.int64)) for _, each in mine]
         words = max(len(weight) for _, _, weight in placed)
         generated = np.zeros((len(moves.space) + 1, words, LANES), np.uint64)  # the last has every class
         weights, chances = np.zeros((words, LANES)), np.zeros((len(moves.chances), 2, LANES))
         for (k, each), (which, position, weight) in zip(mine, placed, strict=True):
-            _mark(moves.space.classes, each.classes[which], position, generated, k)
+            _set_bits(moves.space.classes, each.classes[which], position, generated, k)
             weights[: len(weight), k], chances[:, :, k] = weight, moves.chances[:, :, 0] * each.scales[limb]
-        _linear(
+        _rates_by_counting_bits(
             generated,
             weights,
             layout.source,
             layout.indptr,
             layout.entry,
-            moves.kind,
+            moves.row,
             chances,
             rates,
             limb > 0,
         )
 
 
-def _fill_general(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
+def _fill_by_parsing(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
+    """Fill in the rates of a rule that reads `parsing`, one target at a time."""
     found = np.zeros((LANES, len(moves.source)))
     for each, rate in zip(inputs, found, strict=True):
         generated = np.zeros((len(moves.space) + 1, -(-len(each.classes) // 64), 1), np.uint64)
-        _mark(moves.space.classes, each.classes, np.arange(len(each.classes)), generated, 0)
+        _set_bits(moves.space.classes, each.classes, np.arange(len(each.classes)), generated, 0)
         for limb, scale in zip(each.limbs.T.astype(np.int64, order="C"), each.scales, strict=True):
-            _general(
-                generated[:-1, :, 0], limb, moves.first, moves.other, moves.kind, moves.chances * scale, rate
+            _rates_by_parsing(
+                generated[:-1, :, 0],
+                limb,
+                moves.indptr,
+                moves.destination,
+                moves.row,
+                moves.chances * scale,
+                rate,
             )
     rates[:] = found.T[layout.entry]
 
 
 @compiled
-def _listed(
+def _rates_from_overlaps(
     weights: Floats,
-    cuts: Indices32,
-    holders: Indices32,
+    indptr: Indices32,
+    containing: Indices32,
     moves: Indices32,
     chances: Floats,
     sums: Floats,
     rates: Floats,
     add: bool,
 ) -> None:
-    """The weights are whole and add up to less than 2**53, so their sums and differences are exact."""
+    """Weigh each set of `Overlaps`, and from those weights store each move's rate, or `add` to it.
+
+    The weights are whole and add up to less than 2**53, so their sums and differences are exact.
+    """
     total = zero()
     for s in range(len(sums)):
         store(sums, s, zero())
@@ -136,8 +155,8 @@ def _listed(
         weight = load(weights, c)
         if positive(weight):
             total = total + weight
-            for h in range(cuts[c], cuts[c + 1]):
-                store(sums, holders[h], load(sums, holders[h]) + weight)
+            for h in range(indptr[c], indptr[c + 1]):
+                store(sums, containing[h], load(sums, containing[h]) + weight)
     for m in range(len(moves)):
         parsed, k = load(sums, moves[m, 1]) - load(sums, moves[m, 2]), 2 * moves[m, 3]
         neither = total - load(sums, moves[m, 0]) - parsed
@@ -146,8 +165,11 @@ def _listed(
 
 
 @compiled
-def _place(weights: Indices) -> tuple[Indices, Indices, Floats]:
-    """For each binary digit that is set, its class and its position; and what a bit weighs in each word."""
+def _assign_bits(weights: Indices) -> tuple[Indices, Indices, Floats]:
+    """Give a bit to each binary digit that is set in a weight, so that the bits of a word weigh the same.
+
+    Returns the class and the position of each bit, and the weight of a bit in each word.
+    """
     which, position = np.empty(53 * len(weights), np.intp), np.empty(53 * len(weights), np.intp)
     weight, found, bit = np.empty(len(weights) + 53), 0, 0
     for digit in range(53):
@@ -160,7 +182,7 @@ def _place(weights: Indices) -> tuple[Indices, Indices, Floats]:
 
 
 @compiled
-def _mark(generators: Bits, classes: Indices, position: Indices, generated: Bits, lane: int) -> None:
+def _set_bits(generators: Bits, classes: Indices, position: Indices, generated: Bits, lane: int) -> None:
     """Set each class's position in the rows of the grammars that generate it, and in the last row."""
     for c in range(len(classes)):
         word, bit = np.uintp(position[c] // 64), ONE << np.uint64(position[c] % 64)
@@ -173,61 +195,61 @@ def _mark(generators: Bits, classes: Indices, position: Indices, generated: Bits
 
 
 @compiled
-def _linear(
+def _rates_by_counting_bits(
     generated: Bits,
     weights: Floats,
-    origin: Indices32,
-    cuts: Indices32,
+    source: Indices32,
+    indptr: Indices32,
     entry: Indices32,
-    kind: Indices,
+    row: Indices,
     chances: Floats,
     rates: Floats,
     add: bool,
 ) -> None:
-    """One count serves a move and its reverse, whose entry is the next in the other grammar's upper row."""
+    """Store each move's rate, or `add` to it, by counting the bits in the difference of two languages.
+
+    One count serves a move and its reverse, whose entry is the next in the other grammar's upper row.
+    """
     size, words = len(generated) - 1, len(weights)
-    errors, reverse = np.empty((size, LANES)), cuts[size:].copy()
+    errors, reverse = np.empty((size, LANES)), indptr[size:].copy()
     for g in range(size):
         total = zero()
         for w in range(words):
             total = total + difference_size(generated, size * words + w, g * words + w) * load(weights, w)
         store(errors, g, total)
-        for e in range(cuts[g], cuts[g + 1]):
-            lower, parsed = origin[e], zero()
+        for e in range(indptr[g], indptr[g + 1]):
+            lower, parsed = source[e], zero()
             for w in range(words):
-                parsed = parsed + difference_size(generated, g * words + w, lower * words + w) * load(
-                    weights, w
-                )
+                gained = difference_size(generated, g * words + w, lower * words + w)
+                parsed = parsed + gained * load(weights, w)
             neither = load(errors, lower) - parsed
             for move, mass in ((np.intp(e), parsed), (np.intp(reverse[lower]), total - neither)):
-                k = 2 * kind[entry[move]]
+                k = 2 * row[entry[move]]
                 rate = mass * load(chances, k + 1) + neither * load(chances, k)
                 store(rates, move, load(rates, move) + rate if add else rate)
             reverse[lower] += 1
 
 
 @compiled
-def _general(
+def _rates_by_parsing(
     generated: Bits,
     weight: Indices,
-    first: Indices,
-    other: Indices,
-    kind: Indices,
+    indptr: Indices,
+    destination: Indices,
+    row: Indices,
     chance: Floats,
     rate: Floats,
 ) -> None:
-    """Weights are added up as integers, by how many neighbours parse their class."""
-    parsing, errors, parsed = (
-        np.zeros(len(weight), np.intp),
-        np.zeros(chance.shape[2], np.int64),
-        np.zeros(chance.shape[2], np.int64),
-    )
+    """Add each move's rate for one target, summing weights as integers by how many neighbours parse them."""
+    parsing = np.zeros(len(weight), np.intp)  # for each class that the grammar errs on
+    errors = np.zeros(chance.shape[2], np.int64)  # the weight of its errors, by `parsing`
+    parsed = np.zeros(chance.shape[2], np.int64)  # the weight of those that one neighbour parses
     triggers, ends = np.empty(len(weight) * chance.shape[2], np.intp), np.zeros(chance.shape[2] + 1, np.intp)
     for g in range(len(generated)):
-        found, degree = 0, first[g + 1] - first[g]
+        found, degree = 0, indptr[g + 1] - indptr[g]
         for n in range(degree):
             for w in range(generated.shape[1]):
-                rest = generated[other[first[g] + n], w] & ~generated[g, w]
+                rest = generated[destination[indptr[g] + n], w] & ~generated[g, w]
                 while rest:
                     triggers[found] = 64 * w + popcount(~rest & (rest - ONE))
                     parsing[triggers[found]] += 1
@@ -237,11 +259,11 @@ def _general(
         for c in range(len(weight)):
             errors[parsing[c]] += weight[c] * np.int64(~generated[g, c >> 6] >> np.uint64(c & 63) & ONE)
         for n in range(degree):
-            m, total = first[g] + n, 0.0
+            m, total = indptr[g] + n, 0.0
             for t in range(ends[n], ends[n + 1]):
                 parsed[parsing[triggers[t]]] += weight[triggers[t]]
             for k in range(degree + 1):
-                total += parsed[k] * chance[kind[m], 1, k] + (errors[k] - parsed[k]) * chance[kind[m], 0, k]
+                total += parsed[k] * chance[row[m], 1, k] + (errors[k] - parsed[k]) * chance[row[m], 0, k]
                 parsed[k] = 0
             rate[m] += total
         parsing[:] = 0

@@ -3,99 +3,117 @@
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from learnability.learners.moves import Moves
+from learnability.learners.moves import Moves, MoveTable
 from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Mask
 from learnability.spaces.limits import within
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.engines.markov.statistics import PLAIN, MarkovOptions, TargetStatistics
+from learnability.verify.engines.markov.statistics import (
+    PLAIN,
+    Bias,
+    MarkovOptions,
+    Maximum,
+    TargetStatistics,
+)
 from learnability.verify.engines.markov.targets import analysed, for_each_target
-from learnability.verify.families.search import measures as details
+from learnability.verify.families.search import measures
+from learnability.verify.families.search.lumping import chain_states
 from learnability.verify.families.search.reachability import batches, local_maxima
-from learnability.verify.families.search.transitions import chain_for, mixed, rates, yoke
+from learnability.verify.families.search.transitions import chain_for, noisy_chain
 
-COMPILED_WORK = 2_000_000  # moves × targets from which compiled loops repay their import
+MIN_BATCHED_WORK = 2_000_000  # moves × targets from which compiled loops repay their import
+TARGET_OVERHEAD = 4000  # the fixed cost of solving one target alone, in moves
 
 
 def statistics(problem: Problem[SearchLearner], wanted: MarkovOptions = PLAIN) -> list[TargetStatistics]:
-    """Many plain targets are solved together. Any that this leaves uncertified are solved one by one."""
-    space, accept = problem.space, problem.accept_supersets
-    moves, starts = problem.learner.moves(space), problem.learner.starts(space)
-    if wanted.per_start or wanted.maxima:
-        _within_limit(problem, moves, starts, wanted)
-    solved = replace(wanted, maxima=False, bias=False)
+    """The statistics of each target.
+
+    If only success and inputs are wanted, many targets are solved in batches. Any that this leaves
+    uncertified are solved one by one.
+    """
+    space, accept_supersets = problem.space, problem.accept_supersets
+    moves, starts = problem.learner.move_table(space), problem.learner.starts(space)
+    _require_few_rows(problem, moves, starts, wanted)
+    from_chain = replace(wanted, maxima=False, bias=False)
 
     def solve(targets: list[int]) -> list[TargetStatistics]:
-        work = len(targets) * (len(moves.source) + 4000)
-        many = len(targets) > 2 and len(moves.source) > 0 and work >= COMPILED_WORK
-        found = _together(problem, moves, starts, targets) if many and solved == PLAIN else {}
+        found = {}
+        if from_chain == PLAIN and isinstance(moves, Moves) and _repays_batching(moves, len(targets)):
+            found = _solve_in_batches(problem, moves, starts, targets)
         rest = [target for target in targets if target not in found]
-        one = partial(_one, moves, starts, accept, wanted)
-        found |= zip(rest, problem.executor.map(one, rest, label="targets"), strict=True)
+        task = partial(_solve_one, moves, starts, accept_supersets, wanted)
+        found |= zip(rest, problem.executor.map(task, rest, label="targets"), strict=True)
         return [found[target] for target in targets]
 
-    figures = for_each_target(problem, solve)
-    if solved == wanted:
-        return figures
-    groups = problem.equivalents(weighted=True)
-    parts = problem.executor.map(partial(_details, moves, starts, accept, wanted), groups, label="details")
-    extras = {target: extra for part in parts for target, extra in part.items()}
-    return [replace(each, **extras[t]) for t, each in zip(problem.targets.tolist(), figures, strict=True)]
+    solved = for_each_target(problem, solve)
+    if from_chain == wanted:
+        return solved
+    task = partial(_maxima_and_bias, moves, accept_supersets, wanted)
+    parts = problem.executor.map(task, problem.equivalents(weighted=True), label="details")
+    measured = {target: pair for part in parts for target, pair in part.items()}
+    return [
+        replace(each, maxima=measured[target][0], bias=measured[target][1])
+        for target, each in zip(problem.targets.tolist(), solved, strict=True)
+    ]
 
 
-def _within_limit(problem: Problem[SearchLearner], moves: Moves, starts: Mask, wanted: MarkovOptions) -> None:
-    remedy, rows = (
-        "Choose fewer targets with --target.",
-        len(problem.targets) * int(starts.sum()) * wanted.per_start,
-    )
+def _require_few_rows(
+    problem: Problem[SearchLearner], moves: MoveTable, starts: Mask, wanted: MarkovOptions
+) -> None:
+    """Refuse to list more starts and local maxima than a report can hold."""
+    remedy = "Choose fewer targets with --target."
+    rows = len(problem.targets) * int(starts.sum()) if wanted.per_start else 0
     within("rows in a report", rows, remedy)
-    for batch in batches(moves, problem.targets) if wanted.maxima else []:
-        rows += int(local_maxima(moves, batch, problem.accept_supersets).sum())
-        within("rows in a report", rows, remedy)
+    if wanted.maxima:
+        for batch in batches(moves, problem.targets):
+            rows += int(local_maxima(moves, batch, problem.accept_supersets).sum())
+            within("rows in a report", rows, remedy)
 
 
-def _together(
+def _repays_batching(moves: Moves, targets: int) -> bool:
+    work = targets * (len(moves.source) + TARGET_OVERHEAD)
+    return targets > 2 and len(moves.source) > 0 and work >= MIN_BATCHED_WORK
+
+
+def _solve_in_batches(
     problem: Problem[SearchLearner], moves: Moves, starts: Mask, targets: list[int]
 ) -> dict[int, TargetStatistics]:
+    """Success and inputs by the SIMD solver, for those of the targets that it can certify."""
     from learnability.verify.engines.markov.batched.simd import LANES
     from learnability.verify.families.search.batched_transitions import Prepared, means
 
     task = partial(means, Prepared.of(moves), starts, problem.accept_supersets)
-    lanes = np.split(np.array(targets), range(LANES, len(targets), LANES))
-    found = (
-        each for batch in problem.executor.map(task, lanes, label="targets", threads=True) for each in batch
-    )
+    batched = np.split(np.array(targets), range(LANES, len(targets), LANES))
+    parts = problem.executor.map(task, batched, label="targets", threads=True)
+    found = [each for part in parts for each in part]
     return {target: TargetStatistics({}, *each) for target, each in zip(targets, found, strict=True) if each}
 
 
-def _one(
-    moves: Moves, starts: Mask, accept_supersets: bool, wanted: MarkovOptions, target: int
+def _solve_one(
+    moves: MoveTable, starts: Mask, accept_supersets: bool, wanted: MarkovOptions, target: int
 ) -> TargetStatistics:
+    space = moves.space
+    states = chain_states([moves], space.generates(target), space.goals(target, accept_supersets))
+
     def build(target: int, exact: bool) -> Chain:
-        return chain_for(moves, target, starts, accept_supersets, exact)
+        return chain_for(moves, target, starts, accept_supersets, exact, states)
 
-    noisy = partial(_noisy, moves, starts, accept_supersets, wanted.noise or Fraction(0))
-    return analysed(moves.space, build, noisy, wanted, target)
+    def noisy(target: int) -> Chain:
+        return noisy_chain(moves, target, starts, accept_supersets, wanted.noise or Fraction(0))
 
-
-def _details(
-    moves: Moves, starts: Mask, accept_supersets: bool, wanted: MarkovOptions, group: list[int]
-) -> dict[int, dict[str, Any]]:
-    """Equivalent targets share their chain and its maxima, but distance is to the named one."""
-    chain = chain_for(moves, group[0], starts, accept_supersets, wanted.exact)
-    maxima = details.maxima(moves, chain, group[0]) if wanted.maxima else None
-    return {
-        t: {"maxima": maxima, "bias": details.bias(moves, chain, t) if wanted.bias else None} for t in group
-    }
+    return analysed(space, build, noisy, wanted, target, np.where(starts, states.block_of, -1))
 
 
-def _noisy(moves: Moves, starts: Mask, accept_supersets: bool, noise: Fraction, target: int) -> Chain:
-    rate = mixed(moves.space, target, noise, lambda inputs: rates(moves, inputs)[0])
-    if moves.yoked:
-        rate = yoke(moves, rate, moves.stops(target, accept_supersets))
-    return Chain(moves.source, moves.other, rate, starts, moves.space.goals(target, accept_supersets))
+def _maxima_and_bias(
+    moves: MoveTable, accept_supersets: bool, wanted: MarkovOptions, equivalents: list[int]
+) -> dict[int, tuple[list[Maximum] | None, list[Bias] | None]]:
+    """The local maxima and the bias of each of some targets that give the same inputs, if they are wanted."""
+    maxima = measures.maxima(moves, equivalents[0], accept_supersets, wanted.exact) if wanted.maxima else None
+    if not wanted.bias:
+        return dict.fromkeys(equivalents, (maxima, None))
+    biases = measures.biases(moves, equivalents, accept_supersets, wanted.exact)
+    return {target: (maxima, bias) for target, bias in zip(equivalents, biases, strict=True)}

@@ -1,99 +1,99 @@
 """A run of a search learner into a local maximum, replayed on the learner's own step."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
-from learnability.learners.moves import Moves
-from learnability.learners.search import moved
+from learnability.learners.moves import MoveTable
+from learnability.learners.search import describe_move
 from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.digraphs import Digraph
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.space import Space
 from learnability.verify.core.results import Counterexample, Event
 from learnability.verify.core.text import count
 
 
-def reached(moves: Moves, possible: Mask, starts: Mask) -> Mask:
-    """The grammars to which possible moves lead from the starts, these included."""
-    return replace(moves, source=moves.other, other=moves.source).ranks(possible, starts) >= 0
-
-
-def descent(moves: Moves, possible: Mask, starts: Mask, ends: Mask) -> list[int]:
-    """The grammars on a shortest way from a start to one of `ends`. It has a move, if any such way does."""
-    rank = moves.ranks(possible, ends)
-    candidates = np.flatnonzero(starts & (rank >= (1 if (rank[starts] > 0).any() else 0)))
-    if not len(candidates):
-        raise Disagreement("a grammar was found to be reachable, but no start leads to it.")
-    way = [int(candidates[rank[candidates].argmin()])]
-    while rank[way[-1]]:
-        onward = possible & (moves.source == way[-1]) & (rank[moves.other] == rank[way[-1]] - 1)
-        way.append(int(moves.other[onward.argmax()]))
-    return way
-
-
-def path(
-    moves: Moves, target: int | np.integer[Any], starts: Mask, ends: Mask, accept_supersets: bool = False
-) -> tuple[int, list[Event], int]:
-    """A shortest run from a start to one of `ends`: its first grammar, its inputs and its last grammar."""
-    way = descent(moves, moves.possible(target, accept_supersets), starts, ends)
-    run = []
-    for old, new in pairwise(way):
-        form = next((form for form, onward in _errors(moves, target, old).items() if new in onward), None)
-        if form is None:
-            raise Disagreement("a move was found to be possible, but no form makes the learner take it.")
-        run.append(Event(form, moved(moves.space, old, new, form)))
-    return way[0], run, way[-1]
-
-
 def counterexample(
-    moves: Moves, target: int | np.integer[Any], starts: Mask, accept_supersets: bool = False
+    moves: MoveTable, target: int, starts: Mask, accept_supersets: bool = False
 ) -> Counterexample:
     """A run that ends on a local maximum; on one that the learner never leaves, if it can reach one."""
-    space, possible = moves.space, moves.possible(target, accept_supersets)
-    maxima = moves.maxima(target, accept_supersets) & reached(moves, possible, starts)
-    still = maxima & (np.bincount(moves.source[possible], minlength=len(space)) == 0)
-    start, run, end = path(moves, target, starts, still if still.any() else maxima, accept_supersets)
-    closed = _closure(replace(moves, yoked=False), target, end)
-    if space.goals(target, accept_supersets)[closed].any():
+    space, graph = moves.space, moves.graph(target, accept_supersets)
+    maxima = moves.maxima(target, accept_supersets) & graph.reachable_from(starts)
+    absorbing = maxima & graph.sinks()
+    path = shortest_path(graph, starts, absorbing if absorbing.any() else maxima)
+    run, end = events_along(moves, target, path), path[-1]
+    ahead = _reachable_by_trial(moves.unyoked(), target, end)
+    if space.goals(target, accept_supersets)[ahead].any():
         raise Disagreement("a grammar was found to be a local maximum, but the learner can reach a goal.")
-    form, reason = _reason(space, target, end, 0 if moves.yoked else len(closed))
-    return Counterexample(
-        space.grammar(target), run, [space.grammar(end)], reason, form, space.grammar(start)
-    )
+    if moves.yoked:
+        why = "a yoked learner stops there"
+    elif len(ahead) == 1:
+        why = "no form of the target makes the learner leave it"
+    else:
+        why = f"the learner can reach only {count(len(ahead) - 1, 'other grammar')} from it, and no goal"
+    form, reason = _reason(space, target, end, why)
+    start = space.grammar(path[0])
+    return Counterexample(space.grammar(target), run, [space.grammar(end)], reason, form, start)
 
 
-def _errors(moves: Moves, target: int | np.integer[Any], grammar: int) -> dict[str, Indices]:
-    """One form of each class that is an error for a grammar, with where the learner may then move."""
-    space, onward = moves.space, {}
-    for f in space.class_form[space.generates(target) & ~space.generates(grammar)]:
-        neighbours, chances = moves.options(grammar, space.parsers(space.forms[f]))
-        onward[space.forms[f]] = neighbours[chances > 0]
-    return onward
+def shortest_path(graph: Digraph, starts: Mask, ends: Mask) -> list[int]:
+    """The grammars on a shortest path from a start to one of `ends`.
+
+    A start that is not itself an end is preferred, since a path with a move shows more.
+    """
+    distance = graph.distances_to(ends)
+    candidates = np.flatnonzero(starts & (distance > 0))
+    if not len(candidates):
+        candidates = np.flatnonzero(starts & ends)
+    if not len(candidates):
+        raise Disagreement("a grammar was found to be reachable, but no start leads to it.")
+    path = [int(candidates[distance[candidates].argmin()])]
+    while distance[path[-1]] > 0:
+        nearer = graph.successors(graph.only(path[-1])) & (distance == distance[path[-1]] - 1)
+        path.append(int(nearer.argmax()))
+    return path
 
 
-def _closure(moves: Moves, target: int | np.integer[Any], grammar: int) -> list[int]:
+def events_along(moves: MoveTable, target: int, path: list[int]) -> list[Event]:
+    """For each move of a path, an input of the target on which the learner may make it."""
+    events = []
+    for old, new in pairwise(path):
+        form = next((form for form, onward in outcomes_of_errors(moves, target, old) if new in onward), None)
+        if form is None:
+            raise Disagreement("a move was found to be possible, but no form makes the learner take it.")
+        events.append(Event(form, describe_move(moves.space, old, new, form)))
+    return events
+
+
+def outcomes_of_errors(moves: MoveTable, target: int, grammar: int) -> Iterator[tuple[str, Indices]]:
+    """One form of each class of the target that a grammar cannot parse, and where the learner may then go."""
+    space = moves.space
+    for number in space.class_form[space.generates(target) & ~space.generates(grammar)]:
+        form = space.forms[number]
+        destinations, chances = moves.options(grammar, space.parsers(form))
+        yield form, destinations[chances > 0]
+
+
+def _reachable_by_trial(moves: MoveTable, target: int, grammar: int) -> list[int]:
     """Every grammar that the learner can reach from this one, by trying every input on each."""
-    found, seen = [grammar], {grammar}
+    found, seen = [grammar], np.arange(len(moves.space)) == grammar
     for old in found:
-        fresh = {int(new) for onward in _errors(moves, target, old).values() for new in onward} - seen
-        found += fresh
-        seen |= fresh
+        for _, onward in outcomes_of_errors(moves, target, old):
+            found += onward[~seen[onward]].tolist()
+            seen[onward] = True
     return found
 
 
-def _reason(space: Space, target: int | np.integer[Any], end: int, closed: int) -> tuple[str, str]:
-    """The form that shows `end` to be wrong, and why it is final. `closed` is 0 for a yoked learner."""
-    mine, wanted = space.generates(end), space.generates(target)
-    if not (wanted & ~mine).any():
-        form = space.forms[space.class_form[(mine & ~wanted).argmax()]]
-        return form, (
-            f"That grammar is a local maximum: it generates a proper superset of the target, with “{form}”, "
-            "so no input is ever an error."
-        )
-    form = space.forms[space.class_form[(wanted & ~mine).argmax()]]
-    why = {0: "a yoked learner stops there", 1: "no form of the target makes the learner leave it"}.get(
-        closed, f"the learner can reach only {count(closed - 1, 'other grammar')} from it, and no goal"
+def _reason(space: Space, target: int, end: int, why_it_stays: str) -> tuple[str, str]:
+    """A form that shows the local maximum `end` to be wrong, and the reason for the failure in words."""
+    held, wanted = space.generates(end), space.generates(target)
+    if (missing := wanted & ~held).any():
+        form = space.forms[space.class_form[missing.argmax()]]
+        return form, f"That grammar is a local maximum: it cannot parse “{form}”, but {why_it_stays}."
+    form = space.forms[space.class_form[(held & ~wanted).argmax()]]
+    return form, (
+        f"That grammar is a local maximum: it generates a proper superset of the target, with “{form}”, "
+        "so no input is ever an error."
     )
-    return form, f"That grammar is a local maximum: it cannot parse “{form}”, but {why}."

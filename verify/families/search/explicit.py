@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from learnability.learners.moves import Moves
+from learnability.learners.moves import MoveTable
 from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Indices, Mask
 from learnability.verify.core.problem import Problem
@@ -16,18 +16,18 @@ from learnability.verify.core.results import Proof, TargetVerdict
 from learnability.verify.families.search.certificates import certify
 from learnability.verify.families.search.counterexamples import counterexample
 from learnability.verify.families.search.isolation import isolated_grammars
-from learnability.verify.families.search.reachability import in_batches, traps
+from learnability.verify.families.search.reachability import in_batches, maxima_and_unsafe
 
 
 def prove(problem: Problem[SearchLearner]) -> Proof:
     """The verdict on each target, with its local maxima."""
     space, learner = problem.space, problem.learner
-    moves, starts = learner.moves(space), learner.starts(space)
-    judge = partial(_judge, moves, starts, problem.accept_supersets)
-    judged = problem.solve_once(partial(in_batches, problem.executor, moves, judge))
+    moves, starts = learner.move_table(space), learner.starts(space)
+    task = partial(_learned_and_maxima, moves, starts, problem.accept_supersets)
+    answers = problem.solve_once(partial(in_batches, problem.executor, moves, task))
     verdicts = [
         TargetVerdict(space.grammar(target), learnable, len(maxima), ends=maxima)
-        for target, (learnable, maxima) in zip(problem.targets, judged, strict=True)
+        for target, (learnable, maxima) in zip(problem.targets, answers, strict=True)
     ]
     if problem.certificate is not None:
         problem.certificate.update(certify(problem, moves))
@@ -45,10 +45,11 @@ def scope(problem: Problem[SearchLearner]) -> list[str]:
     return ["every start" if starts.all() else f"{starts.sum():,} of {len(starts):,} starts"]
 
 
-def _judge(
-    moves: Moves, starts: Mask, accept_supersets: bool, targets: Indices
+def _learned_and_maxima(
+    moves: MoveTable, starts: Mask, accept_supersets: bool, targets: Indices
 ) -> list[tuple[bool, Indices]]:
+    """For each of a batch of targets: whether it is learned from every start, and its local maxima."""
     return [
         (not (unsafe & starts).any(), np.flatnonzero(maxima))
-        for maxima, unsafe in zip(*traps(moves, targets, accept_supersets), strict=True)
+        for maxima, unsafe in zip(*maxima_and_unsafe(moves, targets, accept_supersets), strict=True)
     ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learnability.learners.moves import Moves
+from learnability.learners.moves import Moves, MoveTable
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.results import Report
 
@@ -33,8 +33,10 @@ class IsolatedGrammars(Report):
         return self.warning
 
 
-def isolated_grammars(moves: Moves) -> IsolatedGrammars | None:
+def isolated_grammars(moves: MoveTable) -> IsolatedGrammars | None:
     """The report on the grammars from which the learner has no move, if there are some among others."""
+    if not isinstance(moves, Moves):
+        return None
     space, isolated = moves.space, np.flatnonzero(moves.degree == 0)
     if len(space) == 1 or not len(isolated):
         return None

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from learnability.learners.moves import Moves
-from learnability.learners.search import SearchLearner
+from learnability.learners.moves import MoveTable
+from learnability.learners.search import SearchLearner, changed_values
 from learnability.spaces.bits import Mask
-from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.grammars import Grammar
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Event
 from learnability.verify.engines.symbolic.question import Question
@@ -27,37 +27,40 @@ from learnability.verify.families.search import symbolic_moves
 def recheck_counterexample(problem: Problem[SearchLearner], stated: Counterexample) -> None:
     """Replay the run on a listed space."""
     space, learner = problem.space, problem.learner
-    moves, target = learner.moves(space), space.index(stated.target)
-    held = start(problem.learner.starts(space), moves, stated)
+    moves, target = learner.move_table(space), space.index(stated.target)
+    held = require_start(learner.starts(space), moves, stated)
     held = follow(moves, held, stated.run, moves.stops(target, problem.accept_supersets))
     require_local_maximum(moves, held, stated, problem.accept_supersets)
 
 
-def start(starts: Mask, moves: Moves, stated: Counterexample) -> set[int]:
-    """The set that holds the stated start, which must be one of the learner's."""
+def require_start(starts: Mask, moves: MoveTable, stated: Counterexample) -> set[int]:
+    """Require that the stated start is one of the learner's, and return the set that holds it."""
     require(stated.start is not None, "it names no start")
     grammar = moves.space.index(stated.start or {})
     require(starts[grammar], "the learner does not start there")
     return {grammar}
 
 
-def follow(moves: Moves, held: set[int], run: Iterable[Event], stops: Mask) -> set[int]:
+def follow(moves: MoveTable, held: set[int], run: Iterable[Event], stops: Mask) -> set[int]:
     """The grammars to which the moves of a run can lead from those `held`."""
     space = moves.space
     for event in run:
         require(event.form is not None, "the learner moves without an input")
         parsers, onward = space.parsers(event.form or ""), set[int]()
         for old in held:
-            neighbours, chances = moves.options(old, parsers)
-            possible = [] if stops[old] else neighbours[chances > 0].tolist()
-            onward.update(new for new in possible if _narrates(event, space.grammar(old), space.grammar(new)))
+            if stops[old]:
+                continue
+            destinations, chances = moves.options(old, parsers)
+            for new in destinations[chances > 0].tolist():
+                if _narrates(event, space.grammar(old), space.grammar(new)):
+                    onward.add(new)
         require(onward, f"the learner cannot move as stated on “{event.form}”")
         held = onward
     return held
 
 
 def require_local_maximum(
-    moves: Moves, held: set[int], stated: Counterexample, accept_supersets: bool
+    moves: MoveTable, held: set[int], stated: Counterexample, accept_supersets: bool
 ) -> None:
     """Require that the stated end is among the grammars `held`, and that no goal can be reached from it."""
     space = moves.space
@@ -101,4 +104,4 @@ def recheck_symbolic_counterexample(
 
 def _narrates(event: Event, old: Grammar, new: Grammar) -> bool:
     """Whether an event's words fit a move. Words that name no setting fit every move."""
-    return "=" not in event.event or show(dict(new.items() - old.items())) in event.event
+    return "=" not in event.event or changed_values(old, new) in event.event

@@ -1,10 +1,12 @@
 """Seeded runs of a search learner on a listed space, in a compiled loop."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from learnability.learners.moves import Moves
+from learnability.learners.moves import Jumps, Moves, MoveTable
 from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.space import Space
@@ -13,46 +15,82 @@ from learnability.verify.engines.simulation.results import FAILED
 from learnability.verify.engines.simulation.sampler import SLICE, Batch, Sampler
 from learnability.verify.families.search import sampling_kernel as kernels
 
+BATCH_RUNS = 2**14
+MOVES_PER_SLICE = 2**15  # finding the idle grammars costs as much as one slice for every so many moves
+STALLED_SHARE = 0.9  # a slice has stalled if more than this share of its runs are still going
+
+
+class _Stage(NamedTuple):
+    """The moves that a learner has for `wait` inputs, or for good."""
+
+    moves: MoveTable
+    wait: int | None
+    method: int  # of drawing a move between neighbours
+
 
 def sampler(space: Space, learner: SearchLearner) -> Sampler:
     """The sampler of a learner that has the same moves throughout."""
-    return staged_sampler(learner.starts(space), [(learner.moves(space), None)])
+    return staged_sampler(learner.starts(space), [(learner.move_table(space), None)])
 
 
-def staged_sampler(starts: Mask, stages: list[tuple[Moves, int | None]]) -> Sampler:
+def staged_sampler(starts: Mask, stages: list[tuple[MoveTable, int | None]]) -> Sampler:
     """The sampler of a learner that has each set of moves for so many inputs, and the last for good."""
-    prepared = [(moves, wait, _way(moves)) for moves, wait in stages]
-    return Sampler(partial(_search, starts, prepared), 2**14, compiled=True)
+    prepared = [_Stage(moves, wait, _drawing_method(moves)) for moves, wait in stages]
+    return Sampler(partial(_sample, starts, prepared), BATCH_RUNS, compiled=True)
 
 
-def _search(starts: Mask, stages: list[tuple[Moves, int | None, int]], batch: Batch) -> Indices:
+def _sample(starts: Mask, stages: list[_Stage], batch: Batch) -> Indices:
+    """The inputs that each run of a batch takes to reach a goal, or `FAILED`.
+
+    Runs on an *idle* grammar cannot change their outcome in this stage, and are skipped. Finding those
+    grammars takes a search, so it is put off until stalled slices have cost as much.
+    """
     goals, inputs, keys = batch.goals(), inputs_of(batch.space, batch.target), batch.keys()
     grammar = batch.rng.choice(np.flatnonzero(starts), batch.runs)
     needed, heard = np.where(goals[grammar], 0, FAILED), 0
-    for moves, wait, way in stages:
-        last = batch.inputs if wait is None else min(batch.inputs, heard + wait)
+    for stage in stages:
+        moves = stage.moves
+        last = batch.inputs if stage.wait is None else min(batch.inputs, heard + stage.wait)
         idle = moves.stops(batch.target, batch.accept_supersets)
-        table = (moves.first, moves.other, moves.kind, moves.chances, way, moves.yoked)
-        patience = len(moves.source) // 2**15  # slices that cost as much as finding the idle grammars
+        kernel, table = _kernel(stage, batch.target)
+        patience = len(moves.source) // MOVES_PER_SLICE if isinstance(moves, Moves) else 0
         while heard < last and len(runs := np.flatnonzero((needed == FAILED) & ~idle[grammar])):
             end = min(last, heard + SLICE // len(runs))
-            kernels.search(runs, heard, end, keys, grammar, needed, inputs, goals, idle, *table)
-            stalling = end < last and not moves.yoked and (needed[runs] == FAILED).mean() > 0.9
-            if stalling and patience == 0:
-                idle = _still(moves, batch) if wait else moves.maxima(batch.target, batch.accept_supersets)
-            heard, patience = end, patience - stalling
+            kernel(runs, heard, end, keys, grammar, needed, inputs, goals, idle, *table)
+            if end < last and not moves.yoked and (needed[runs] == FAILED).mean() > STALLED_SHARE:
+                if patience == 0:
+                    idle = _idle_grammars(stage, batch)
+                patience -= 1
+            heard = end
         heard = last
     return needed
 
 
-def _way(moves: Moves) -> int:
-    """The quickest of the kernel's ways to draw a move that gives this rule's chances."""
-    widest = [int(moves.degree[moves.source[moves.kind == kind]].max()) for kind in range(len(moves.table))]
-    if moves.linear and all(row.max() * degree <= 1 for row, degree in zip(moves.table, widest, strict=True)):
+def _kernel(stage: _Stage, target: int) -> tuple[Callable[..., None], tuple[object, ...]]:
+    """The compiled loop for a stage, and the arguments that tell it the learner's rule."""
+    moves = stage.moves
+    if isinstance(moves, Jumps):
+        rows = moves.row[moves.space.generates(target)]
+        return kernels.jump, (np.flatnonzero(moves.allowed), moves.parsing[rows], moves.chances[rows])
+    assert isinstance(moves, Moves)
+    table = moves.indptr, moves.destination, moves.row, moves.chances, stage.method, moves.yoked
+    return kernels.search, table
+
+
+def _drawing_method(moves: MoveTable) -> int:
+    """The quickest of the methods of `kernels.search` that gives this rule's chances."""
+    if not isinstance(moves, Moves):
+        return kernels.SORTING
+    degrees = [int(moves.degree[moves.source[moves.row == row]].max()) for row in range(len(moves.table))]
+    at_most_uniform = all(row.max() * degree <= 1 for row, degree in zip(moves.table, degrees, strict=True))
+    if moves.ignores_parsing and at_most_uniform:
         return kernels.PROPOSING
-    return kernels.SORTING if (moves.kind == moves.kind[moves.first[moves.source]]).all() else kernels.SUMMING
+    one_row_for_each_grammar = (moves.row == moves.row[moves.indptr[moves.source]]).all()
+    return kernels.SORTING if one_row_for_each_grammar else kernels.SUMMING
 
 
-def _still(moves: Moves, batch: Batch) -> Mask:
-    """The grammars from which no move is possible."""
-    return np.isin(np.arange(len(batch.space)), moves.source[moves.licensed(batch.target)], invert=True)
+def _idle_grammars(stage: _Stage, batch: Batch) -> Mask:
+    """In the last stage, the local maxima. In an earlier one, the grammars from which no move is possible."""
+    if stage.wait is None:
+        return stage.moves.maxima(batch.target, batch.accept_supersets)
+    return stage.moves.unyoked_graph(batch.target).sinks()

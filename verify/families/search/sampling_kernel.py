@@ -1,16 +1,21 @@
-"""The compiled loop that simulates search learners on a listed space.
+"""The compiled loops that simulate search learners on a listed space.
 
-It advances some runs through the inputs from `begin` to `end`, and no further.
+Each advances some `runs` through the inputs from `begin` to `end`, and no further. A run holds
+`grammar[run]`, and pauses on a goal or an `idle` grammar. On reaching a goal it sets `needed[run]` to the
+inputs it has heard. Input `i` has the random numbers `3 * i` to `3 * i + 2` of the run's key. Indices are
+cast to unsigned integers, which spares Numba's test for negative ones.
 """
 
 import numpy as np
 
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.verify.engines.jit import compiled
-from learnability.verify.engines.simulation.draws import draw_class, generates, uniform
+from learnability.verify.engines.simulation.draws import draw_class, generates, splitmix64, uniform
 from learnability.verify.engines.simulation.inputs import Inputs
 
 U = np.uint64
+
+# The methods of drawing a move.
 PROPOSING = 0  # propose one neighbour uniformly, and perhaps keep it
 SORTING = 1  # choose between the neighbours that parse and the others, and then uniformly
 SUMMING = 2  # add up the neighbours' chances one by one
@@ -27,40 +32,36 @@ def search(
     inputs: Inputs,
     goals: Mask,
     idle: Mask,
-    first: Indices,
-    other: Indices,
-    kind: Indices,
+    indptr: Indices,
+    destination: Indices,
+    row: Indices,
     chances: Floats,
-    way: int,
+    method: int,
     yoked: bool,
 ) -> None:
-    """Search learners, by the table of `Moves`. A run pauses on a goal or an `idle` grammar.
-
-    `way` is the quickest way to draw a move that is right for this table.
-    """
+    """Advance learners that move between neighbours, by the table of `Moves` and a method that suits it."""
     parsers, cumulative, guide = inputs
     sorted_moves = np.empty((2, chances.shape[2]), np.intp)  # those that do not parse, and those that do
-    for r in runs:
-        g, key = grammar[r], keys[r]
+    for run in runs:
+        g, key = grammar[run], keys[run]
         for i in range(begin, end):
-            low, degree = first[U(g)], first[U(g + 1)] - first[U(g)]
+            first, degree = indptr[U(g)], indptr[U(g + 1)] - indptr[U(g)]
             c = draw_class(cumulative, guide, uniform(key, 3 * i))
             if not degree or generates(parsers, c, g):
                 continue
             u = uniform(key, 3 * i + 1)
-            if way == PROPOSING:
-                m = low + int(u * degree)
-                if (
-                    u * degree - (m - low)
-                    >= degree * chances[U(kind[U(m)]), U(generates(parsers, c, other[U(m)])), 0]
-                ):
+            if method == PROPOSING:
+                m = first + int(u * degree)
+                parses = generates(parsers, c, destination[U(m)])
+                remainder = u * degree - (m - first)  # uniform again
+                if remainder >= degree * chances[U(row[U(m)]), U(parses), 0]:
                     continue
-            elif way == SORTING:
+            elif method == SORTING:
                 parsing = 0
-                for m in range(low, low + degree):
-                    sorted_moves[0, U(m - low - parsing)] = sorted_moves[1, U(parsing)] = m
-                    parsing += generates(parsers, c, other[U(m)])
-                unparsed, parsed = chances[kind[low], 0, parsing], chances[kind[low], 1, parsing]
+                for m in range(first, first + degree):
+                    sorted_moves[0, U(m - first - parsing)] = sorted_moves[1, U(parsing)] = m
+                    parsing += generates(parsers, c, destination[U(m)])
+                unparsed, parsed = chances[row[first], 0, parsing], chances[row[first], 1, parsing]
                 if u < parsed * parsing:
                     m = sorted_moves[1, min(int(u / parsed), parsing - 1)]
                 elif (u := u - parsed * parsing) < unparsed * (degree - parsing):
@@ -69,17 +70,65 @@ def search(
                     continue
             else:
                 parsing = 0
-                for m in range(low, low + degree):
-                    parsing += generates(parsers, c, other[U(m)])
-                for m in range(low, low + degree):
-                    u -= chances[U(kind[U(m)]), U(generates(parsers, c, other[U(m)])), U(parsing)]
+                for m in range(first, first + degree):
+                    parsing += generates(parsers, c, destination[U(m)])
+                for m in range(first, first + degree):
+                    parses = generates(parsers, c, destination[U(m)])
+                    u -= chances[U(row[U(m)]), U(parses), U(parsing)]
                     if u < 0:
                         break
                 if u >= 0:
                     continue
-            g = other[low + int(uniform(key, 3 * i + 2) * degree) if yoked else m]
+            if yoked:
+                m = first + int(uniform(key, 3 * i + 2) * degree)
+            g = destination[m]
             if goals[g]:
-                needed[r] = i + 1
+                needed[run] = i + 1
             if goals[g] or idle[g]:
                 break
-        grammar[r] = g
+        grammar[run] = g
+
+
+@compiled
+def jump(
+    runs: Indices,
+    begin: int,
+    end: int,
+    keys: Bits,
+    grammar: Indices,
+    needed: Indices,
+    inputs: Inputs,
+    goals: Mask,
+    idle: Mask,
+    allowed: Indices,
+    parsing: Indices,
+    chances: Floats,
+) -> None:
+    """Advance learners that may move to any of the `allowed` grammars.
+
+    `parsing` and `chances` have the row of `Jumps` for each of the target's classes. A learner first draws
+    whether its next grammar parses the input, and then draws such a grammar by rejection sampling.
+    """
+    parsers, cumulative, guide = inputs
+    for run in runs:
+        g, key = grammar[run], keys[run]
+        for i in range(begin, end):
+            c = draw_class(cumulative, guide, uniform(key, 3 * i))
+            if generates(parsers, c, g):
+                continue
+            to_parsing = chances[c, 1] * parsing[c]
+            to_erring = chances[c, 0] * (len(allowed) - 1 - parsing[c])
+            u = uniform(key, 3 * i + 1)
+            if u >= to_parsing + to_erring:
+                continue
+            parses, proposals = int(u < to_parsing), splitmix64(key, 3 * i + 2)
+            proposed, attempt = g, 0
+            while proposed == g or generates(parsers, c, proposed) != parses:
+                proposed = allowed[int(uniform(proposals, attempt) * len(allowed))]
+                attempt += 1
+            g = proposed
+            if goals[g]:
+                needed[run] = i + 1
+            if goals[g] or idle[g]:
+                break
+        grammar[run] = g

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from learnability.learners.moves import chance_row
 from learnability.learners.search import SearchLearner
 from learnability.spaces.errors import Disagreement
-from learnability.spaces.grammars import Grammar, show, spelled
+from learnability.spaces.grammars import Grammar, show
 from learnability.spaces.symbolic.terms import Choices, Term, all_of, any_of, unary_count
 from learnability.verify.engines.symbolic.question import Question, having, point_of, values_at
 from learnability.verify.engines.symbolic.solving import Constraints, Undecided
@@ -31,7 +31,7 @@ class Move(NamedTuple):
 
 def by_parameter(learner: SearchLearner) -> bool:
     """Whether the learner proposes a parameter first."""
-    return spelled("way to propose", learner.propose, ["neighbour", "parameter"]) == "parameter"
+    return learner.proposal == "parameter"
 
 
 def is_greedy(learner: SearchLearner, sizes: Sequence[int]) -> bool:
@@ -39,6 +39,10 @@ def is_greedy(learner: SearchLearner, sizes: Sequence[int]) -> bool:
 
     `sizes` are the numbers of values of the parameters. Any other learner raises `Undecided`.
     """
+    if learner.proposal == "any":
+        raise Undecided(
+            f"the symbolic methods follow moves between neighbours, and {learner.name} makes others"
+        )
     others = [size - 1 for size in sizes if size > 1]
     choices = {len(others) * k for k in others} if by_parameter(learner) else range(1, sum(others) + 1)
     rows = [chance_row(learner.chance, k, sum(others), by_parameter(learner)) for k in choices]

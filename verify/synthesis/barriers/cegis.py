@@ -11,20 +11,19 @@ from itertools import islice
 import numpy as np
 
 from learnability.learners.maturation import Stage
-from learnability.learners.moves import Moves, is_possible
+from learnability.learners.moves import Moves, MoveTable, is_possible
 from learnability.learners.search import SearchLearner
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices, Mask
 from learnability.verify.core.problem import Problem
-from learnability.verify.families.maturation.explicit import judge
-from learnability.verify.families.maturation.terminals import recurrent_classes
+from learnability.verify.families.maturation.explicit import learned_and_maxima
 from learnability.verify.families.search import reachability as reach
-from learnability.verify.families.search.counterexamples import reached
 from learnability.verify.smt.terms import negated
 from learnability.verify.synthesis.barriers.encoding import ScheduleEncoding, Trap
 
 CANDIDATES = 50  # for each unit of the budget and each number of stages
 COMPARED = 16  # failing targets are compared, and the one that fails soonest is added to the formula
+MAX_DEGREE = 300  # the most choices for which every case of a rule that proposes any grammar is tried
 
 
 class ScheduleSearch:
@@ -32,7 +31,7 @@ class ScheduleSearch:
 
     def __init__(self, problem: Problem[SearchLearner]):
         space, self.problem = problem.space, problem
-        self.moves, self.starts = problem.learner.moves(space), problem.learner.starts(space)
+        self.moves, self.starts = problem.learner.move_table(space), problem.learner.starts(space)
         self.targets = np.array([group[0] for group in space.by_language(problem.targets)])
         self.traps = sorted(self._traps(), key=lambda trap: -int(trap.maxima.sum()))
         self.only_removes_moves = _barriers_only_remove_moves(problem.learner, self.moves)
@@ -68,23 +67,26 @@ class ScheduleSearch:
     def _traps(self) -> Iterator[Trap]:
         """The targets that have a local maximum for the mature learner."""
         for batch in reach.batches(self.moves, self.targets):
-            maxima, unsafe = reach.traps(self.moves, batch, self.problem.accept_supersets)
+            maxima, unsafe = reach.maxima_and_unsafe(self.moves, batch, self.problem.accept_supersets)
             some = np.flatnonzero(maxima.any(axis=1))
             if len(some):
-                possible = bits.transpose(reach.possible(self.moves, batch[some]), len(some))
+                possible = bits.empty(len(some), 0)
+                if isinstance(self.moves, Moves):
+                    possible = bits.transpose(reach.possible(self.moves, batch[some]), len(some))
                 yield from map(Trap, batch[some].tolist(), possible, maxima[some], unsafe[some])
 
     def _refuted(self, encoding: ScheduleEncoding, schedule: Mask) -> bool:
         """Whether a candidate fails. If so, the formula no longer admits it."""
         allowed = np.asarray(schedule[:, encoding.has].all(axis=2))
-        if not self.only_removes_moves:
+        moves = self.moves
+        if not (self.only_removes_moves and isinstance(moves, Moves)):
             encoding.exclude(schedule)
             return not self._works(allowed)
         starts = self.starts & allowed[0]
-        inside = allowed[:, self.moves.source] & allowed[:, self.moves.other]
+        inside = allowed[:, moves.source] & allowed[:, moves.destination]
 
         def failures(traps: list[Trap]) -> Iterator[tuple[Trap, list[list[Mask]]]]:
-            runs = ((trap, _failure(self.moves, trap, starts, inside)) for trap in traps)
+            runs = ((trap, _failure(moves, trap, starts, inside)) for trap in traps)
             return ((trap, run) for trap, run in runs if run is not None)
 
         failing = list(failures(encoding.targets))
@@ -100,13 +102,15 @@ class ScheduleSearch:
     def _works(self, allowed: Mask) -> bool:
         """Whether every target is learned if each stage allows these grammars, by the learner's verdict."""
         space, learner = self.problem.space, self.problem.learner
-        stages = [Stage(within, learner.moves(space, within), 1, "") for within in allowed]
+        stages = [Stage(within, learner.move_table(space, within), 1, "") for within in allowed]
         stages.append(Stage(np.ones(len(space), np.bool_), self.moves, None, ""))
         targets: Indices = np.array([trap.target for trap in self.traps])
         return all(
             learned
             for batch in reach.batches(self.moves, targets)
-            for learned, _ in judge(stages, self.starts & allowed[0], self.problem.accept_supersets, batch)
+            for learned, _ in learned_and_maxima(
+                stages, self.starts & allowed[0], self.problem.accept_supersets, batch
+            )
         )
 
 
@@ -119,10 +123,11 @@ def _failure(moves: Moves, trap: Trap, here: Mask, inside: Mask) -> list[list[Ma
     """
     mature, run = trap.possible(moves), []
     for allowed in inside:
-        here = reached(moves, mature & allowed, here)
+        graph = moves.subgraph(mature & allowed)
+        here = graph.reachable_from(here)
         if trap.maxima[here].any():
             break
-        label, recurrent = recurrent_classes(moves, mature & allowed)
+        label, recurrent = graph.recurrent_classes()
         here &= recurrent & trap.unsafe
         if not here.any():
             return None
@@ -130,14 +135,16 @@ def _failure(moves: Moves, trap: Trap, here: Mask, inside: Mask) -> list[list[Ma
     return run
 
 
-def _barriers_only_remove_moves(learner: SearchLearner, moves: Moves) -> bool:
+def _barriers_only_remove_moves(learner: SearchLearner, moves: MoveTable) -> bool:
     """Whether a barrier leaves the learner's moves among the allowed grammars as they are.
 
     It does if a move's being possible depends on nothing but whether the new grammar parses the input.
     """
-    degree = int(moves.degree.max())
+    degree = int(moves.degree.max()) if isinstance(moves, Moves) else len(moves.space) - 1
+    if degree > MAX_DEGREE and not isinstance(moves, Moves):
+        return False  # not known to hold, which is the safe answer
     others = [len(values) - 1 for values in moves.space.parameters.values() if len(values) > 1]
-    if learner.propose.casefold() == "parameter":
+    if learner.proposal == "parameter":
         cases = [(parsing, len(others) * size) for size in others for parsing in range(degree)]
     else:
         cases = [(parsing, choices) for choices in range(1, degree + 1) for parsing in range(choices)]

@@ -10,15 +10,17 @@ learner is mature. Lastly, a learner that reaches a set of grammars with no open
 when the next stage begins. There are too many sets to say this of all, so it is said of single grammars,
 and of each recurrent class that a candidate brings to light.
 
-This needs a barrier to remove moves and never to add one. For other rules, `exclude` is all there is.
+This needs a barrier to remove moves and never to add one, and each move to set one value. For other learners,
+`exclude` is all there is.
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from learnability.learners.moves import Moves
+from learnability.learners.moves import Moves, MoveTable
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices, Mask
 from learnability.verify.smt.cardinality import sequential_counter
@@ -30,7 +32,7 @@ class Trap(NamedTuple):
     """A target that the mature learner can fail on."""
 
     target: int
-    packed: Bits  # the possible moves
+    packed: Bits  # the possible moves, if they are listed
     maxima: Mask
     unsafe: Mask
 
@@ -42,12 +44,11 @@ class Trap(NamedTuple):
 class ScheduleEncoding:
     """A query for a schedule with a given number of stages. Values are numbered across all parameters."""
 
-    def __init__(self, query: Query, moves: Moves, starts: Mask, stages: int):
-        space, self.query, self.moves, self.starts, self.stages = moves.space, query, moves, starts, stages
+    def __init__(self, query: Query, moves: MoveTable, starts: Mask, stages: int):
+        space, self.query, self.table, self.starts, self.stages = moves.space, query, moves, starts, stages
         sizes = [len(values) for values in space.parameters.values()]
         self.values = range(sum(sizes))
         self.has: Indices = space.settings + np.cumsum([0, *sizes[:-1]])  # grammars × parameters
-        self.gains: Indices = self.has[moves.other, space.neighbours.parameter]  # the value that a move sets
         self.targets: list[Trap] = []
         self._cycles: set[tuple[int, int, bytes]] = set()
         for k in range(stages):
@@ -59,6 +60,17 @@ class ScheduleEncoding:
             for g in np.flatnonzero(starts).tolist()
         }
         query.require(any_of(self.start.values()))
+
+    @property
+    def moves(self) -> Moves:
+        """The mature learner's moves. Clauses about targets need them listed."""
+        assert isinstance(self.table, Moves)
+        return self.table
+
+    @cached_property
+    def gains(self) -> Indices:
+        """The value that each move sets."""
+        return np.asarray(self.has[self.moves.destination, self.moves.space.neighbours.parameter])
 
     def open(self, stage: int, value: int) -> str:
         """The term that says that the value is allowed in the stage. At maturity all are."""
@@ -88,8 +100,8 @@ class ScheduleEncoding:
         self.query.declare(*(at[k][g] for k in range(self.stages) for g in risky))
         for g in risky:
             self.query.require(implies(self.start.get(g, FALSE), at[0][g]))
-            mine = moves.first[g] + np.flatnonzero(possible[moves.first[g] : moves.first[g + 1]])
-            exits = list(zip(self.gains[mine].tolist(), moves.other[mine].tolist(), strict=True))
+            mine = moves.indptr[g] + np.flatnonzero(possible[moves.indptr[g] : moves.indptr[g + 1]])
+            exits = list(zip(self.gains[mine].tolist(), moves.destination[mine].tolist(), strict=True))
             for k in range(self.stages):
                 onward = all_of(implies(self.open(k, v), at[k][h]) for v, h in exits if trap.unsafe[h])
                 self.query.require(implies(at[k][g], onward))
@@ -100,7 +112,9 @@ class ScheduleEncoding:
         members = np.flatnonzero(grammars)
         if len(members) > 1 and (key := (trap.target, stage, members.tobytes())) not in self._cycles:
             self._cycles.add(key)
-            exits = trap.possible(self.moves) & grammars[self.moves.source] & ~grammars[self.moves.other]
+            exits = (
+                trap.possible(self.moves) & grammars[self.moves.source] & ~grammars[self.moves.destination]
+            )
             self._require_stays(trap, stage, members.tolist(), np.unique(self.gains[exits]).tolist())
 
     def barring_at_least(self, most: int) -> list[str]:

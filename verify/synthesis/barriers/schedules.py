@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from learnability.learners.maturation import maturational, searching
+from learnability.learners.maturation import maturational, require_search_learner
 from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import Disagreement, InputError
@@ -68,7 +68,10 @@ def synthesize_barriers(problem: Problem[Any], *, stages: int = 2) -> Schedule:
     """Search the schedules of up to `stages` stages before maturity. One that is found has been proved."""
     if type(stages) is not int or stages < 1:
         raise InputError(f"stages must be a whole number of at least 1, not {stages!r}.")
-    space, search = problem.space, ScheduleSearch(replace(problem, learner=searching(problem.learner)))
+    space, search = (
+        problem.space,
+        ScheduleSearch(replace(problem, learner=require_search_learner(problem.learner))),
+    )
     scope = problem.scope("each stage allows some values of each parameter", IN_THE_LIMIT)
     answer = Schedule("none", space.name, problem.learner.name, scope, stages)
     if not search.needed():

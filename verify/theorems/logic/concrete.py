@@ -68,8 +68,8 @@ class ConcreteModel(FiniteModel):
     @memoized
     def _possible(self, t: Grammar, probabilistic: bool) -> set[tuple[int, int]]:
         moves = self._tla(probabilistic)
-        possible = moves.possible(int(t))
-        return set(zip(moves.source[possible].tolist(), moves.other[possible].tolist(), strict=True))
+        graph = moves.unyoked_graph(int(t))
+        return set(zip(graph.source.tolist(), graph.destination.tolist(), strict=True))
 
     def moves(self, t: Grammar, g: Grammar, h: Grammar, probabilistic: bool = False) -> Truth:
         return truth((g.number, h.number) in self._possible(t, probabilistic))

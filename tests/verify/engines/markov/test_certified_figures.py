@@ -35,7 +35,7 @@ def together(space, learner, targets, accept_supersets=False):
     )
 
 
-@settings(max_examples=40)
+@settings(max_examples=60)
 @given(cases())
 def test_every_figure_is_within_its_bound_of_the_reference(case):
     options = {"accept_supersets": case.accept_supersets, "per_start": True, "sd": True, "conditional": True}
@@ -61,7 +61,7 @@ def test_every_figure_is_within_its_bound_of_the_reference(case):
 
 
 @settings(max_examples=100)
-@given(cases())
+@given(cases(proposals=("neighbour", "parameter")))
 def test_chains_solved_together_are_within_their_bounds(case):
     targets = list(case.grammars)[:8]
     if len(case.space.neighbours.source):
@@ -92,7 +92,7 @@ def test_chains_solved_together_match_those_solved_alone(learner):
 def test_listed_overlaps_and_packed_bits_give_the_same_figures(monkeypatch, learner):
     assert Prepared.of(learner.moves(STRESS)).shared
     listed = together(STRESS, learner, range(0, 210, 27))
-    monkeypatch.setattr(overlaps, "MOST_SHARED", 0)
+    monkeypatch.setattr(overlaps, "MAX_SHARED", 0)
     assert not Prepared.of(learner.moves(STRESS)).shared
     assert all(listed) and together(STRESS, learner, range(0, 210, 27)) == listed
 
@@ -119,7 +119,7 @@ def test_the_smallest_weights_are_split_into_limbs():
 
 @pytest.mark.parametrize(("name", "shared"), [("tla", 64), ("tla", 0), ("super-greedy", 0)])
 def test_weights_of_very_different_sizes(monkeypatch, name, shared):
-    monkeypatch.setattr(overlaps, "MOST_SHARED", shared)
+    monkeypatch.setattr(overlaps, "MAX_SHARED", shared)
 
     def weighted(grammar):
         return {
@@ -150,7 +150,7 @@ def test_a_tiny_epsilon_is_still_certified(epsilon):
 
 @pytest.mark.parametrize("bound", [1e-9, 0])
 def test_what_the_fast_path_leaves_is_solved_alone(monkeypatch, bound):
-    monkeypatch.setattr(timing, "COMPILED_WORK", 0)
+    monkeypatch.setattr(timing, "MIN_BATCHED_WORK", 0)
     monkeypatch.setattr("learnability.verify.engines.markov.batched.solve.MAX_RELATIVE_ERROR", bound)
     assert (None in together(GW, tla(epsilon=1e-30), range(8))) == (bound == 0)
     near, true = (markov(GW, "tla", epsilon=1e-30, exact=exact).targets for exact in (False, True))

@@ -36,6 +36,10 @@ SEARCHERS = [
         ("super-greedy", {}),
         ("super-greedy", {"epsilon": 0.5}),
         (EAGER, {}),
+        ("tla", {"propose": "any"}),
+        ("tla", {"propose": "any", "epsilon": 0.1}),
+        ("yoked", {"propose": "any"}),
+        ("super-greedy", {"propose": "any", "epsilon": 0.5}),
     ]
 ]
 
@@ -52,7 +56,7 @@ def assert_agrees_with_markov(space, learner, **options):
 
 
 @given(spaces(), st.sampled_from(SEARCHERS), st.booleans())
-@settings(max_examples=60)
+@settings(max_examples=90)
 def test_search_learners_agree_with_the_exact_figures(space, learner, accept_supersets):
     assert_agrees_with_markov(space, learner, accept_supersets=accept_supersets)
 
@@ -64,6 +68,8 @@ def test_search_learners_agree_with_the_exact_figures(space, learner, accept_sup
         (GW, "tla", {"barrier": "v2=no@4"}),
         (GW, "super-greedy", {"barrier": ["v2=no@9", "spec=first@3"]}),
         (GW, "tla", {"barrier": "v2=yes@100000", "target": HARD}),
+        (GW, "tla", {"barrier": ["v2=no@9", "spec=first@3"], "propose": "any"}),
+        ("stress-one-level", "tla", {"target": "qs=left,edge=RRR", "propose": "any"}),
         (GW, "olfo", {}),
         ("stress-one-level", "tla", {"target": "qs=left,edge=RRR"}),
         ("stress-one-level", "yoked", {"target": "0 0 2 0"}),

@@ -3,6 +3,7 @@
 import copy
 import json
 import random
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, islice, product
@@ -15,9 +16,10 @@ from support import cvc5_status, run, run_json
 
 from learnability import verify
 from learnability.learners import load_learner, stream
-from learnability.learners.maturation import maturational, meeting
+from learnability.learners.maturation import grammars_meeting, maturational
 from learnability.learners.search import SearchLearner, super_greedy, tla
 from learnability.spaces import Space, load_space
+from learnability.spaces.digraphs import EdgeList
 from learnability.spaces.errors import Disagreement, InputError, LimitError
 from learnability.verify.core.problem import pose
 from learnability.verify.engines.markov.statistics import MarkovOptions
@@ -32,7 +34,14 @@ from learnability.verify.synthesis.barriers.schedules import synthesize_barriers
 SERIAL = Executor(1)
 GW, HARD = "gibson-wexler", "spec=first,comp=final,v2=no"
 CAUTIOUS = SearchLearner("cautious", lambda parses, parsing, choices: parses and parsing == 1)
-LEARNERS = st.sampled_from([tla(), tla(), super_greedy(), super_greedy(epsilon="1/2"), CAUTIOUS])
+NEIGHBOURLY = [tla(), tla(), super_greedy(), super_greedy(epsilon="1/2"), CAUTIOUS]
+LEARNERS = st.sampled_from(NEIGHBOURLY + [replace(learner, propose="any") for learner in NEIGHBOURLY[1:]])
+
+
+def candidates(space, learner, g):
+    """The grammars that the learner may propose."""
+    changes = (space.settings != space.settings[g]).sum(axis=1)
+    return set(np.flatnonzero(changes > 0 if learner.propose == "any" else changes == 1).tolist())
 
 
 def matrix(space, learner, target, allowed):
@@ -40,7 +49,7 @@ def matrix(space, learner, target, allowed):
     language, weights = space.language(target), [Fraction(w) for w in space.form_weights(target)]
     languages, rows = [set(space.language(g)) for g in range(len(space))], {}
     for g in allowed:
-        near = [h for h in allowed if (space.settings[g] != space.settings[h]).sum() == 1]
+        near = sorted(candidates(space, learner, g).intersection(allowed))
         rows[g] = dict.fromkeys(near, Fraction(0))
         for form, weight in zip(language, weights, strict=True):
             parsing = sum(form in languages[h] for h in near)
@@ -59,7 +68,7 @@ def closure(rows, start):
 def judge(space, learner):
     """A function that says whether a target is learned through stages that allow these grammars."""
     languages = [set(space.language(g)) for g in range(len(space))]
-    near = [set(np.flatnonzero((space.settings != row).sum(axis=1) == 1).tolist()) for row in space.settings]
+    near = [candidates(space, learner, g) for g in range(len(space))]
     chance = cache(learner.chance)
 
     @cache
@@ -124,13 +133,7 @@ def test_no_altered_certificate_gives_a_wrong_verdict(case, data):
 
 
 def test_a_counterexample_that_the_learner_does_not_follow_is_not_shown(monkeypatch):
-    from learnability.verify.families.maturation import terminals
-
-    def all_terminal(moves, possible):
-        return np.arange(len(moves.space)), np.ones(len(moves.space), bool)
-
-    monkeypatch.setattr(terminals, "recurrent_classes", all_terminal)
-    monkeypatch.setattr(verdicts, "recurrent_classes", all_terminal)
+    monkeypatch.setattr(EdgeList, "recurrent", lambda graph: np.ones(graph.size, bool))
     with pytest.raises(Disagreement):
         verify.prove(GW, "tla", barrier="v2=no", jobs=1)
 
@@ -166,10 +169,10 @@ def test_the_learner_stays_behind_each_barrier_for_exactly_its_time():
 
 def test_conditions():
     space = load_space("stress-backward:syllables=2")
-    assert meeting(space, "edge!=none").sum() == 108
-    assert meeting(space, " Edge = lll/RRR , qs != left / right").sum() == 12
+    assert grammars_meeting(space, "edge!=none").sum() == 108
+    assert grammars_meeting(space, " Edge = lll/RRR , qs != left / right").sum() == 12
     slashed = Space.from_rule({"order": ["S/V", "V/S"]}, lambda g: [g["order"]])
-    assert meeting(slashed, "order!=S/V").tolist() == [False, True]
+    assert grammars_meeting(slashed, "order!=S/V").tolist() == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -270,6 +273,16 @@ def test_success_that_is_nil_or_tiny_is_certified(forms, wait, success):
     assert found.error_bound <= 1e-9 and found.success == pytest.approx(success, rel=1e-9, abs=0)
 
 
+def test_a_learner_that_proposes_any_grammar_gets_its_shortest_wait():
+    space = Space.from_rule({"p": list("abcde")}, lambda g: {"a": ["x"], "e": ["x", "y"]}.get(g["p"], ["y"]))
+
+    def analysed(time):
+        return verify.markov(space, "tla", propose="any", barrier=f"p!=e@{time}", target="p=a", jobs=1)
+
+    wait = analysed(1).waiting.waits[0].falls
+    assert analysed(wait - 1).targets[0].success < 0.999 <= analysed(wait).targets[0].success
+
+
 def test_a_lone_barrier_gets_its_shortest_wait():
     wait = verify.markov(GW, "tla", barrier="v2=no", target=HARD).waiting.waits[0].falls
     assert figures(f"v2=no@{wait - 1}")[0].success < 0.999 <= figures(f"v2=no@{wait}")[0].success
@@ -317,8 +330,7 @@ def crowded(seed):
     return space, rng.choice([tla(), tla(), tla(), tla(), super_greedy(), CAUTIOUS])
 
 
-def synthesized_like_the_reference(seed):
-    space, learner = crowded(seed)
+def synthesized_like_the_reference(space, learner):
     found = synthesize_barriers(pose(space, learner, executor=SERIAL), stages=2)
     expected = simplest_by_trying_all(space, learner, 2)
     assert found.verdict == ("found" if expected else "none")
@@ -330,7 +342,19 @@ def synthesized_like_the_reference(seed):
 
 
 def test_synthesis_matches_trying_every_schedule():
-    assert set(map(synthesized_like_the_reference, range(12, 36))) == {None, 0, 1, 2}
+    assert {synthesized_like_the_reference(*crowded(seed)) for seed in range(12, 36)} == {None, 0, 1, 2}
+
+
+@given(spaces(max_grammars=6, max_parameters=2), st.sampled_from([tla(), CAUTIOUS]))
+@settings(max_examples=25)
+def test_synthesis_for_a_learner_that_proposes_any_grammar(space, learner):
+    synthesized_like_the_reference(space, replace(learner, propose="any"))
+
+
+def test_a_barrier_keeps_a_learner_that_proposes_any_grammar_off_a_superset():
+    languages = {"a": ["x"], "b": ["y"], "c": ["x", "y"]}
+    space = Space.from_rule({"p": list(languages)}, lambda grammar: languages[grammar["p"]])
+    assert synthesized_like_the_reference(space, tla(propose="any")) == 1
 
 
 def test_synthesis_finds_gibson_and_wexlers_barrier_with_a_time_that_suffices():

@@ -62,9 +62,10 @@ def test_many_targets_at_once_match_one_at_a_time(learner):
 
 
 @pytest.mark.parametrize("name", ["tla", "random-walk", "yoked", "super-greedy"])
-def test_the_running_learner_moves_as_the_reference_says(name):
-    case, rng = Case(GW, name, Fraction(1, 4), "parameter", None, False), np.random.default_rng(1)
-    moves = case.learner.moves(GW)
+@pytest.mark.parametrize("propose", ["parameter", "any"])
+def test_the_running_learner_moves_as_the_reference_says(name, propose):
+    case, rng = Case(GW, name, Fraction(1, 4), propose, None, False), np.random.default_rng(1)
+    moves = case.learner.move_table(GW)
     seen = Counter(hear(moves, 5, form, rng)[0] for form in islice(stream(GW, 2, rng), 4000))
     for neighbour, chance in case.rows(2)[5].items():
         assert seen[neighbour] / 4000 == pytest.approx(chance, abs=0.025)

@@ -1,0 +1,101 @@
+"""`--propose any`. The property tests over `reference.search.cases` also hold it against the brute force."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from reference.search import cases
+from support import run, run_json
+
+from learnability.learners.search import SearchLearner, tla
+from learnability.spaces import Space, load_space
+from learnability.spaces.errors import InputError, LimitError
+from learnability.spaces.limits import LIMITS
+from learnability.verify import markov, prove, simulate
+from learnability.verify.families.search.transitions import chain_for
+
+GW, TARGET = "gibson-wexler", "spec=final,comp=final,v2=no"
+ANY = ("--learner", "tla", "--propose", "any")
+
+
+def test_niyogi_and_berwicks_four_variants_share_a_table_and_a_figure(tmp_path):
+    options = ["--learner", "random-walk", "--propose", "neighbour", "--target", TARGET]
+    found = run_json("markov", GW, *ANY, *options)["comparison"]
+    assert {each["learner"]: round(each["summary"]["inputs"], 2) for each in found} == {
+        "tla": 12.85,
+        "tla (propose any)": 8.98,
+        "random-walk": 8.89,
+        "random-walk (propose any)": 7.63,
+    }
+    assert run("markov", GW, *ANY, *options, "--curve", "--figure", tmp_path / "four.svg").exit_code == 0
+    assert "random-walk (propose any)" in (tmp_path / "four.svg").read_text()
+
+
+@given(cases(proposals=["any"]))
+@settings(max_examples=40)
+def test_the_graph_has_the_moves_of_the_reference(case):
+    table = case.learner.move_table(case.space)
+    for target in case.grammars:
+        graph, rows = table.graph(target, case.accept_supersets), case.rows(target)
+        for g in case.grammars:
+            expected = {h for h, chance in rows[g].items() if chance}
+            assert set(np.flatnonzero(graph.successors(graph.only(g)))) - {g} == expected
+            assert graph.sinks()[g] == (not expected)
+
+
+def test_the_chain_of_a_colag_target_is_small_and_agrees_with_simulation():
+    space, learner = load_space("colag"), tla(propose="any")
+    assert len(chain_for(learner.move_table(space), space.index("english"), learner.starts(space))) < 300
+    (exact,) = markov(space, learner, target="english").targets
+    (runs,) = simulate(space, learner, target="english", runs=2000, inputs=10**6, confidence=0.9999).targets
+    assert exact.error_bound <= 1e-9 and runs.success_interval[0] < exact.success < runs.success_interval[1]
+
+
+def test_the_local_maxima_of_the_tla_are_the_proper_supersets():
+    space = load_space("six-parameter")
+    for target, verdict in enumerate(prove(space, "tla", propose="any", jobs=1).targets):
+        assert (
+            verdict.ends.tolist() == np.flatnonzero(space.supersets(target) & ~space.goals(target)).tolist()
+        )
+
+
+@pytest.mark.parametrize("options", [[], ["--barrier", "v2=yes"]])
+@pytest.mark.parametrize(("space", "code"), [(GW, 0), ("six-parameter", 1)])
+def test_evidence_replays_and_the_moves_are_drawn(space, code, options, tmp_path):
+    saved = ["--evidence", tmp_path / "evidence", "--figure", tmp_path / "moves.svg"]
+    assert run("prove", space, *ANY, *options, *saved).exit_code == code
+    assert run("replay", tmp_path / "evidence").exit_code != 2
+
+
+def test_a_grammar_without_neighbours_is_reached():
+    space = Space.from_rule(
+        {"a": ["0", "1"], "b": ["0", "1"]}, lambda g: [g["a"]], legal=lambda g: g["a"] == g["b"]
+    )
+    proof = prove(space, "tla", propose="any")
+    assert proof.verdict == "proved" and "neighbour" not in str(proof)
+
+
+def test_a_users_rule_counts_every_other_grammar():
+    def chance(parses, parsing, choices):
+        assert choices == 2
+        return parses and parsing == 1
+
+    languages = {"a": ["x"], "b": ["y", "z"], "c": ["y"]}
+    space = Space.from_rule({"p": list(languages)}, lambda grammar: languages[grammar["p"]])
+    learner = SearchLearner("cautious", chance, start="p=a", propose="any")
+    assert markov(space, learner, target="p=b", exact=True).targets[0].inputs == Fraction(2)
+    with pytest.raises(InputError, match="more than 1"):
+        prove(space, SearchLearner("rash", lambda *_: 1, propose="any"))
+
+
+def test_symbolic_methods_never_ignore_it():
+    assert run_json("prove", "all-but-self:n=40", *ANY)["verdict"] == "unknown"
+    refused = run("simulate", "all-but-self:n=40", *ANY)
+    assert refused.exit_code == 2 and "keeps to neighbours" in refused.stderr
+
+
+def test_too_many_lumped_states_are_refused(monkeypatch):
+    monkeypatch.setitem(LIMITS, "lumped states", 3)
+    with pytest.raises(LimitError, match="lumped states"):
+        markov(GW, "tla", propose="any", jobs=1)
