@@ -16,9 +16,16 @@ from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import Grammar, Selection, alternatives, show, tidy
 from learnability.verify.core.results import Result
 from learnability.verify.core.text import count
+from learnability.verify.families.analysis import Standing
 from learnability.verify.families.registry import analysis_of
 
 MAX_INPUTS = 1_000_000
+OUTCOMES: dict[Standing, str] = {
+    "safe": "It has reached a goal",
+    "learning": "It has not reached a goal",
+    "right": "That is right, but it may still go wrong",
+    "doomed": "It is doomed: it can no longer settle on a goal",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,13 @@ class Moment:
     grammar: Grammar | None  # the grammar held, if it is just one
     grammars: int  # how many are held
     on_goal: bool
+
+
+@dataclass(frozen=True)
+class JudgedMoment(Moment):
+    """One step of a learner whose states are known. It is `on_goal` only in a safe state."""
+
+    standing: Standing
 
 
 @dataclass(frozen=True)
@@ -52,7 +66,9 @@ class Trace(Result):
                 lines.append(f"{'…':>6}  no change for {count(len(steps) - 5, 'more input')}")
         last = self.steps[-1]
         held = show(last.grammar) if last.grammar else count(last.grammars, "grammar")
-        outcome = "It has reached a goal" if last.on_goal else "It has not reached a goal"
+        outcome = OUTCOMES["safe" if last.on_goal else "learning"]
+        if isinstance(last, JudgedMoment):
+            outcome = OUTCOMES[last.standing]
         return "\n".join([*lines, f"After {count(last.input, 'input')} it holds {held}. {outcome}."])
 
 
@@ -71,7 +87,7 @@ def trace(
     parameters: str | Sequence[str] | None = None,
     **options: Unpack[LearnerOptions],
 ) -> Trace:
-    """Run a learner on the given forms, or on random forms of the target until it holds only goals.
+    """Run a learner on the given forms, or on random forms of the target until it has settled on goals.
 
     >>> run = trace("gibson-wexler", "olfo", target="spec=first,comp=final,v2=no", forms=["Adv S V O"])
     >>> run.steps[-1].event
@@ -90,17 +106,22 @@ def trace(
         if not listed.parsers(form)[chosen]:
             raise unknown_name("form of the target", form, listed.language(chosen))
     goals, (speaker, hearer) = listed.goals(chosen, accept_supersets), np.random.default_rng(seed).spawn(2)
-    steps, heard = [], 0
+    steps, heard = list[Moment](), 0
     analysis = analysis_of(runner)
-    stops = analysis.stays_on_goals and not given
+    judge = analysis.standing(listed, chosen, accept_supersets)
+    stops = (analysis.stays_on_goals or judge is not None) and not given
     stream_heard = given or islice(stream(listed, chosen, speaker), inputs)
     for step in analysis.run(
         listed, stream_heard, rng=hearer, target=chosen, accept_supersets=accept_supersets
     ):
         heard += step.form is not None
-        on_goal = bool(len(step.holds) and goals[step.holds].all())
         grammar = listed.grammar(step.holds[0]) if len(step.holds) == 1 else None
-        steps.append(Moment(heard, step.form, step.event, grammar, len(step.holds), on_goal))
-        if on_goal and stops:
+        facts = (heard, step.form, step.event, grammar, len(step.holds))
+        if judge is None:
+            steps.append(Moment(*facts, bool(len(step.holds) and goals[step.holds].all())))
+        else:
+            standing = judge(step)
+            steps.append(JudgedMoment(*facts, standing == "safe", standing))
+        if steps[-1].on_goal and stops:
             break
     return Trace(runner.name, listed.grammar(chosen), steps)

@@ -8,15 +8,17 @@ the modules that do it on first use, so that a command loads only what it needs.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from learnability.learners.checked import checked_run
 from learnability.learners.runs import Learner, Step
+from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.digraphs import Digraph
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import Problem
@@ -36,6 +38,19 @@ L = TypeVar("L", bound=Learner)
 IN_THE_LIMIT = "as waits grow without bound"
 # The options of `markov` that follow from a learner's chain alone.
 CHAIN_MEASURES = frozenset({"exact", "sd", "conditional", "quantile", "inputs", "curve", "export"})
+
+# What a state means for a target. A "right" one holds only goals, and may yet be left for one that does not.
+Standing: TypeAlias = Literal["safe", "right", "learning", "doomed"]
+
+
+class Transitions(NamedTuple):
+    """The possible moves between a learner's states, for one target."""
+
+    moves: Digraph
+    safe: Mask
+    starts: Mask
+    held: Callable[[int], Sequence[int] | Indices]  # the grammars that are held in a state
+    names: list[str] | None = None  # of the states, unless they are the grammars
 
 
 class Analysis(Generic[L]):
@@ -73,6 +88,12 @@ class Analysis(Generic[L]):
         """One run of the learner on these forms."""
         return checked_run(self.learner, space, forms, rng=rng, target=target)
 
+    def standing(
+        self, space: Space, target: int, accept_supersets: bool
+    ) -> Callable[[Step], Standing] | None:
+        """A way to judge each step of a run, if what the learner holds does not tell how it will fare."""
+        return None
+
     def sampler(self, space: Space) -> Sampler:
         """The quickest way to simulate many runs on a listed space."""
         if isinstance(self.learner, Simulating):
@@ -103,6 +124,10 @@ class Analysis(Generic[L]):
 
     def factor(self, product: Product) -> Factored:
         """A learner for each module of a product, or `Undecided` if the product theorem does not apply."""
+        raise self.refusal()
+
+    def transitions(self, problem: Problem[L], target: int) -> Transitions:
+        """The moves to draw, for a family whose `graph` is "transitions"."""
         raise self.refusal()
 
     def write_design(self, problem: Problem[L], path: Path) -> None:

@@ -15,6 +15,7 @@ FAMILIES = {
     "enumeration.Enumeration": "enumeration.analysis:EnumerationAnalysis",
     "deductive.Deductive": "deduction.analysis:DeductionAnalysis",
     "designs.design.Design": "designs.analysis:DesignAnalysis",
+    "states.StateLearner": "states.analysis:StateAnalysis",
     "variational.Variational": "variational.analysis:VariationalAnalysis",
 }
 

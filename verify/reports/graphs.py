@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import islice
+from textwrap import fill
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -62,9 +63,18 @@ def proof_graph(proof: Proof) -> Graph | None:
 
 
 def transition_graph(problem: Problem[Any], target: int) -> Graph:
-    """The moves of a search learner. In a large space, grammars with one fate and distance share a box."""
-    space, goals = problem.space, problem.goals(target)
-    graph = problem.learner.move_table(space).graph(target, problem.accept_supersets)
+    """The moves between a learner's states. Among many, those with one fate and distance share a box."""
+    space = problem.space
+    graph, goals, starts, held, names = analysis_of(problem.learner).transitions(problem, target)
+    noun, settled = ("grammar", "goals") if names is None else ("state", "safe")
+
+    def label(state: int) -> str:
+        grammars = held(state)
+        holding = (
+            _values(space.grammar(grammars[0])) if len(grammars) == 1 else count(len(grammars), "grammar")
+        )
+        return holding if names is None else f"state {fill(names[state], 20)}\n{holding}"
+
     rank = graph.distances_to(goals)
     at_risk = graph.distances_to(rank < 0) >= 0
     roles: list[Role] = ["goal", "safe", "at risk", "trap"]
@@ -72,9 +82,9 @@ def transition_graph(problem: Problem[Any], target: int) -> Graph:
     farthest = min(int(rank.max()), MOST_LAYERS)
     layer = np.where(rank < 0, farthest + 1, np.minimum(rank, farthest))
     boxes: dict[Hashable, Box]
-    if len(space) <= MOST_GRAMMARS:
-        key = np.arange(len(space))
-        boxes = {g: Box(_values(space.grammar(g)), int(layer[g]), roles[role[g]]) for g in range(len(space))}
+    if graph.size <= MOST_GRAMMARS:
+        key = np.arange(graph.size)
+        boxes = {g: Box(label(g), int(layer[g]), roles[role[g]]) for g in range(graph.size)}
     else:
         entered = graph.successors(rank >= 0) & (rank < 0)
         key, boxes = (layer * 4 + role) * 2 + entered, {}
@@ -85,17 +95,19 @@ def transition_graph(problem: Problem[Any], target: int) -> Graph:
                 count(int(layer[g]), "move") + " or more" * bool(layer[g] == farthest < rank.max()) + " away"
             )
             kind = (
-                "goals" if goals[g] else away if rank[g] > 0 else "attracting" if entered[g] else "isolated"
+                settled if goals[g] else away if rank[g] > 0 else "attracting" if entered[g] else "isolated"
             )
-            boxes[k] = Box(f"{count(size, 'grammar')}\n{kind}", int(layer[g]), roles[role[g]])
+            boxes[k] = Box(f"{count(size, noun)}\n{kind}", int(layer[g]), roles[role[g]])
     pairs = [
         (a, b) for a in np.unique(key).tolist() for b in np.unique(key[graph.successors(key == a)]).tolist()
     ]
     arrows = [Arrow(a, b, marked=boxes[b].role == "trap" != boxes[a].role) for a, b in pairs if a != b]
     words = ["goal", "reaches a goal", "may be trapped", "local maximum"]
+    if names is not None:
+        words = ["safe", "becomes safe", "may become doomed", "doomed"]
     title = f"Moves of {problem.learner.name} for {show(space.grammar(target))}"
-    if not (starts := problem.learner.starts(space)).all():
-        title += f". It starts from only {starts.sum():,} of these {len(space):,} grammars."
+    if not starts.all():
+        title += f". It starts from only {starts.sum():,} of these {graph.size:,} {noun}s."
     return Graph(title, boxes, arrows, dict(zip(roles, words, strict=True)))
 
 

@@ -67,6 +67,20 @@ class Plain:
 
 plain = Plain()
 """,
+    "patient.py": """
+from learnability.learners import StateLearner
+
+def step(space, state, heard):
+    grammar, errors = state
+    if heard.parsed_by(grammar) or not errors:
+        return {(grammar, int(not heard.parsed_by(grammar))): 1}
+    return {(other, 0): 1 / len(heard.parsers) for other in heard.parsers}
+
+def initial(space):
+    return [(grammar, 0) for grammar in range(len(space))]
+
+patient = StateLearner("patient", initial, step, lambda space, state: state[0])
+""",
 }
 SMALL, SMALL_TARGET = "small.py:space", "comp=first,drop=no"
 PARSED, PARSED_TARGET = "gibson-wexler", "spec=first,comp=final,v2=no"
@@ -101,6 +115,7 @@ CASES = {
     "upfs": ({"learner": "upfs"}, ABOUT_GRAMMARS),
     "unique-parse": ({"learner": "unique-parse"}, ABOUT_GRAMMARS),
     "design": ({"design": "cues.toml"}, ABOUT_GRAMMARS | {"noise"}),
+    "states": ({"learner": "patient.py:patient"}, {"bias"}),
     "variational": ({"learner": "variational", "rate": 0.2, "tolerance": 0.2}, None),
     "only a run": ({"learner": "own.py:plain"}, None),
 }

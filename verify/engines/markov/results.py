@@ -159,9 +159,7 @@ def _compared(result: Markov) -> Iterator[str]:
 def _details(result: Markov) -> Iterator[str]:
     targets = result.targets
     if total := sum(len(target.starts or []) for target in targets):
-        starts = (
-            [show(t.target), show(s.start), s.success, s.inputs] for t in targets for s in t.starts or []
-        )
+        starts = ([show(t.target), s.label(), s.success, s.inputs] for t in targets for s in t.starts or [])
         yield "From each start:\n" + _table(
             ["target", "start", "success", "inputs"], starts, total, 2 * SHOWN
         )

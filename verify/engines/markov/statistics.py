@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.grammars import Grammar
+from learnability.spaces.grammars import Grammar, show
 from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
 from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.export import write_chain
@@ -60,6 +60,10 @@ class StartStatistics:
     start: Grammar
     success: Number
     inputs: Number
+
+    def label(self) -> str:
+        """The start as text."""
+        return show(self.start)
 
 
 @dataclass(frozen=True)

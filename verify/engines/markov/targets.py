@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from learnability.learners.runs import Learner
 from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import Problem
-from learnability.verify.engines.markov.absorption import AbsorptionSolver
+from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.statistics import (
     MarkovOptions,
@@ -20,6 +21,9 @@ from learnability.verify.engines.markov.statistics import (
 )
 
 Builder = Callable[[int, bool], Chain]  # from a target, and whether to use Fractions
+PerStart = Callable[
+    [list[Number], list[Number]], list[StartStatistics]
+]  # from each state's success and inputs
 
 
 def for_each_target(
@@ -39,12 +43,11 @@ def analysed(
     noisy: Callable[[int], Chain],
     wanted: MarkovOptions,
     target: int,
-    start_state: Indices | None = None,
+    per_start: PerStart | None = None,
 ) -> TargetStatistics:
     """One target's figures. If floats leave something unknown, it tries again with Fractions.
 
-    Unless the chain's states are the grammars, `start_state` has the state of a learner that starts on each
-    grammar, or -1 if none does.
+    `per_start` is needed unless the chain's states are the grammars.
     """
     chain = build(target, wanted.exact)
     analysis, noise = AbsorptionSolver(chain, wanted.exact), noisy(target) if wanted.noise else None
@@ -54,8 +57,21 @@ def analysed(
         figures = statistics_of(analysis, space.grammar(target), wanted, noise)
     success, inputs = analysis.solution.success_from, analysis.solution.inputs_from
     if wanted.per_start and success is not None and inputs is not None:
-        starts = np.flatnonzero(chain.start if start_state is None else start_state >= 0)
-        states = starts if start_state is None else start_state[starts]
-        rows = zip(map(space.grammar, starts), success[states].tolist(), inputs[states].tolist(), strict=True)
-        figures = replace(figures, starts=[StartStatistics(*row) for row in rows])
+        if per_start is None:
+            per_start = partial(grammar_starts, space, np.where(chain.start, np.arange(len(chain)), -1))
+        figures = replace(figures, starts=per_start(success.tolist(), inputs.tolist()))
     return figures
+
+
+def grammar_starts(
+    space: Space, start_state: Indices, success: list[Number], inputs: list[Number]
+) -> list[StartStatistics]:
+    """The statistics of starts that are grammars.
+
+    `start_state` has the state of a learner that starts on each grammar, or -1 if none does.
+    """
+    return [
+        StartStatistics(space.grammar(grammar), success[state], inputs[state])
+        for grammar, state in enumerate(start_state.tolist())
+        if state >= 0
+    ]

@@ -18,7 +18,7 @@ from learnability.verify.core.results import Counterexample, Proof
 from learnability.verify.engines.simulation.sampler import Sampler
 from learnability.verify.engines.symbolic.products import Factored
 from learnability.verify.engines.symbolic.question import Finding, Question
-from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis
+from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis, Transitions
 
 if TYPE_CHECKING:
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
@@ -78,6 +78,11 @@ class SearchAnalysis(FiniteAnalysis[SearchLearner]):
             name: tla(start=[product.part(name, start) for start in starts]) for name in product.modules
         }
         return Factored(learners, starts)
+
+    def transitions(self, problem: Problem[SearchLearner], target: int) -> Transitions:
+        moves = self.learner.move_table(problem.space).graph(target, problem.accept_supersets)
+        starts = self.learner.starts(problem.space)
+        return Transitions(moves, problem.goals(target), starts, lambda grammar: [grammar])
 
     def recheck_certificate(self, problem: Problem[SearchLearner], certificate: dict[str, Any]) -> list[bool]:
         from learnability.verify.families.search import certificates

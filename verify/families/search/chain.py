@@ -19,7 +19,7 @@ from learnability.verify.engines.markov.statistics import (
     Maximum,
     TargetStatistics,
 )
-from learnability.verify.engines.markov.targets import analysed, for_each_target
+from learnability.verify.engines.markov.targets import analysed, for_each_target, grammar_starts
 from learnability.verify.families.search import measures
 from learnability.verify.families.search.lumping import chain_states
 from learnability.verify.families.search.reachability import batches, local_maxima
@@ -105,7 +105,8 @@ def _solve_one(
     def noisy(target: int) -> Chain:
         return noisy_chain(moves, target, starts, accept_supersets, wanted.noise or Fraction(0))
 
-    return analysed(space, build, noisy, wanted, target, np.where(starts, states.block_of, -1))
+    per_start = partial(grammar_starts, space, np.where(starts, states.block_of, -1))
+    return analysed(space, build, noisy, wanted, target, per_start)
 
 
 def _maxima_and_bias(

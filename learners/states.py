@@ -1,0 +1,216 @@
+"""Any learner with finitely many states, written as three functions: `initial`, `step` and `holds`.
+
+The learner is a probabilistic automaton over inputs. Runs, verdicts, Markov chains and simulations all call
+the three functions through the methods of `StateLearner`, which check what they return.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from fractions import Fraction
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from learnability.learners.distributions import Chance, Distribution, distribution
+from learnability.learners.runs import Step
+from learnability.spaces.bits import Indices
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import show
+from learnability.spaces.space import Space
+from learnability.spaces.user_code import running, wrong_value
+
+WHOLE_INPUT = -1  # in `Heard.consulted`: the learner has looked at the input as a whole
+
+
+class Heard:
+    """One input, as `step` is told of it. It can be compared, hashed and kept in a state.
+
+    `consulted` records the grammars that `step` has asked about, so that one call can stand for every
+    input that would have given the same answers.
+    """
+
+    __slots__ = ("_form", "_generates", "consulted")
+
+    def __init__(self, generates: bytes, form: str | None):
+        self._generates = generates  # for each grammar, 1 if it generates the input and 0 if not
+        self._form = form
+        self.consulted: set[int] = set()
+
+    def parsed_by(self, grammar: int) -> bool:
+        """Whether the grammar with this number generates the input."""
+        try:
+            if grammar >= 0:
+                answer = self._generates[grammar] == 1
+                self.consulted.add(grammar)
+                return answer
+        except (TypeError, IndexError):
+            pass
+        last = len(self._generates) - 1
+        raise InputError(f"parsed_by takes one grammar's number, from 0 to {last}, and not {grammar!r}.")
+
+    @property
+    def parsers(self) -> frozenset[int]:
+        """The numbers of all the grammars that generate the input."""
+        generates, _ = self._whole()
+        return frozenset(np.frombuffer(generates, np.bool_).nonzero()[0].tolist())
+
+    @property
+    def form(self) -> str:
+        """The words of the input, for a learner that has `reads_forms=True`."""
+        _, form = self._whole()
+        if form is None:
+            raise InputError("it reads heard.form. To allow that, give StateLearner reads_forms=True.")
+        return form
+
+    def _whole(self) -> tuple[bytes, str | None]:
+        self.consulted.add(WHOLE_INPUT)
+        return self._generates, self._form
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Heard) and self._whole() == other._whole()
+
+    def __hash__(self) -> int:
+        return hash(self._whole())
+
+    def __deepcopy__(self, memo: object) -> "Heard":
+        return self  # a copy would not record what it is asked
+
+    def __repr__(self) -> str:
+        return f"Heard({sorted(self.parsers) if self._form is None else self.form!r})"
+
+
+@dataclass(frozen=True)
+class StateStep(Step):
+    """A step of a `StateLearner`, with the state that the learner is then in."""
+
+    state: Hashable = None
+
+
+@dataclass(frozen=True)
+class StateLearner:
+    """A learner with finitely many states, each of which is any hashable value.
+
+    - `initial(space)` gives the starts: states, which are equally likely, or `{state: chance}`.
+    - `step(space, state, heard)` gives `{next state: chance}` after one input. See `Heard`.
+    - `holds(space, state)` gives the number of the grammar that is held in a state, or several, or none.
+
+    With `reads_forms`, `step` may also read the words of the input, as `heard.form`.
+
+    >>> def step(space, grammar, heard):
+    ...     return {grammar if heard.parsed_by(grammar) else (grammar + 1) % len(space): 1}
+    >>> cyclic = StateLearner("cyclic", lambda space: [0], step, lambda space, grammar: grammar)
+    """
+
+    name: str
+    initial: Callable[[Space], Iterable[Any] | Mapping[Any, Chance]]
+    step: Callable[[Space, Any, Heard], Mapping[Any, Chance]]
+    holds: Callable[[Space, Any], int | Iterable[int]]
+    reads_forms: bool = False
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and all(map(callable, (self.initial, self.step, self.holds)))):
+            raise InputError("StateLearner takes a name, and then the functions initial, step and holds.")
+
+    def starts(self, space: Space) -> Distribution:
+        """The chance of starting in each state."""
+        with running(self.initial):
+            given = self.initial(space)
+            if isinstance(given, Mapping):
+                return distribution(given)
+            states = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
+            if not states:
+                raise wrong_value(given, "Return a list of one or more states, or {state: chance}")
+            return {state: Fraction(times, len(states)) for state, times in Counter(states).items()}
+
+    def hear(self, space: Space, form: str) -> Heard:
+        """What `step` is told of a form."""
+        return Heard(space.parsers(form).tobytes(), form if self.reads_forms else None)
+
+    def successors(self, space: Space, state: Hashable, heard: Heard) -> Distribution:
+        """The chance of each state that can follow this one on an input."""
+        with running(self.step):
+            given = self.step(space, state, heard)
+            if not isinstance(given, dict | Mapping):
+                raise wrong_value(given, "Return {next state: chance}, or {state: 1} to stay")
+            try:
+                return distribution(given)
+            except InputError as error:
+                raise InputError(f"in state {brief(state_name(state))}, {error.message}") from None
+
+    def held(self, space: Space, state: Hashable) -> Indices:
+        """The numbers of the grammars that are held in a state, in increasing order."""
+        with running(self.holds):
+            given = self.holds(space, state)
+            grammars = list(given) if isinstance(given, Iterable) else [given]
+            whole = all(
+                issubclass(kind, Integral) and not issubclass(kind, bool) for kind in set(map(type, grammars))
+            )
+            if not whole or (grammars and not 0 <= min(grammars) <= max(grammars) < len(space)):
+                advice = f"Return a grammar's number, from 0 to {len(space) - 1}, or a list of such numbers"
+                raise wrong_value(given, advice)
+            return np.array(sorted(set(grammars)), np.intp)
+
+    def run(
+        self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None
+    ) -> Iterator[StateStep]:
+        """See `Learner.run`."""
+
+        def draw(chances: Distribution) -> Hashable:
+            if len(chances) == 1:
+                return next(iter(chances))
+            states = sorted(chances, key=state_name)  # the order of a set can differ between processes
+            return states[rng.choice(len(states), p=[float(chances[state]) for state in states])]
+
+        return self.walk(space, forms, draw)
+
+    def walk(
+        self, space: Space, forms: Iterable[str], choose: Callable[[Distribution], Hashable]
+    ) -> Iterator[StateStep]:
+        """The run in which `choose` picks the start and each next state from those that are possible."""
+        state = choose(self.starts(space))
+        held = self.held(space, state)
+        yield StateStep(None, held, f"starts in {_described(space, state, held)}", state)
+        for form in forms:
+            before, state = state, choose(self.successors(space, state, self.hear(space, form)))
+            if state == before:
+                yield StateStep(form, held, "", state)
+            else:
+                held = self.held(space, state)
+                yield StateStep(form, held, f"moves to {_described(space, state, held)}", state)
+
+
+def state_name(state: object) -> str:
+    """A state as text. Unlike `repr`, it is the same in every process.
+
+    >>> state_name((np.int64(3), frozenset({"b", "a"})))
+    "(3, {'a', 'b'})"
+    """
+    if isinstance(state, np.generic):
+        state = state.item()
+    if isinstance(state, int):
+        return repr(state) if state.bit_length() < 256 else hex(state)
+    if isinstance(state, frozenset):
+        return "{" + ", ".join(sorted(map(state_name, state), key=lambda name: (len(name), name))) + "}"
+    if is_dataclass(state):
+        parts = {f.name: getattr(state, f.name) for f in fields(state) if f.compare}
+    elif isinstance(state, tuple) and hasattr(state, "_fields"):
+        parts = dict(zip(state._fields, state, strict=True))
+    elif isinstance(state, tuple):
+        return "(" + ", ".join(map(state_name, state)) + ")"
+    elif type(state).__repr__ is object.__repr__:  # which would give an address
+        parts = getattr(state, "__dict__", {})
+    else:
+        return repr(state)
+    return f"{type(state).__name__}({', '.join(f'{key}={state_name(part)}' for key, part in parts.items())})"
+
+
+def brief(name: str) -> str:
+    """The name of a state, cut to fit in a line."""
+    return name if len(name) <= 80 else name[:79] + "…"
+
+
+def _described(space: Space, state: Hashable, held: Indices) -> str:
+    grammars = show(space.grammar(held[0])) if len(held) == 1 else f"{len(held):,} grammars"
+    return f"state {brief(state_name(state))}, holding {grammars}"

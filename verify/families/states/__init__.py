@@ -1,0 +1,1 @@
+"""Verdicts, evidence, Markov chains and simulations of a `StateLearner`."""

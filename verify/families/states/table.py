@@ -1,0 +1,174 @@
+"""The transition table of a state learner: for each state and symbol, a distribution of next states.
+
+`step` is never told the target, so all targets share the table. It is filled on demand, so `step` is only
+called on a state and an input that some target brings together.
+
+One call fills many cells. `step` is a function of the state and of the answers that `heard` gives it. So
+every symbol that gives the same answers, on the grammars that were asked about, has the same outcome.
+"""
+
+from collections.abc import Hashable
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learnability.learners.distributions import Distribution
+from learnability.learners.states import WHOLE_INPUT, Heard, StateLearner, brief, state_name
+from learnability.spaces.bits import Indices, unpack
+from learnability.spaces.errors import InputError, LimitError
+from learnability.spaces.limits import LIMITS
+from learnability.spaces.space import Space
+from learnability.spaces.user_code import running
+from learnability.verify.engines.markov.exploration import Numbering
+from learnability.verify.families.states.inputs import Alphabet
+
+STATES, CELLS = "states of a learner", "states × kinds of input"
+UNKNOWN = -1  # a cell that is not filled yet
+REPEATED_CALLS, REPEAT_EVERY = 256, 32  # the first calls of `step` are made twice, and then one in so many
+SAME_VALUE = "Give the same value for the same arguments: return the chances, and draw nothing at random."
+
+
+class Outcome(NamedTuple):
+    """A distribution of next states: their numbers in the table, and each chance as a ratio."""
+
+    states: tuple[int, ...]
+    chances: tuple[tuple[int, int], ...]
+
+
+class TransitionTable:
+    """The part of a learner's table that has been needed so far. States and outcomes go by their numbers.
+
+    The numbers depend on what was asked for earlier. Whatever orders states uses `name`, which does not.
+    """
+
+    def __init__(self, learner: StateLearner, space: Space):
+        self.learner, self.space = learner, space
+        self.alphabet = Alphabet(space, learner.reads_forms)
+        self._calls = 0
+        self._generated: dict[int, int] = {}  # for a grammar, its symbols as the bits of an integer
+        self._generates: dict[int, bytes] = {}  # for a symbol, a byte for each grammar
+        self._clear()
+
+    def _clear(self) -> None:
+        self.states: Numbering[Hashable] = Numbering()
+        self.outcomes: Numbering[Outcome] = Numbering()
+        self._rows: dict[int, NDArray[np.int32]] = {}
+        self._held: dict[int, Indices] = {}
+        self._names: dict[int, str] = {}
+        self._starts: dict[int, Fraction] = {}
+
+    def trim(self) -> None:
+        """Forget everything, if earlier targets have left more than one target may need."""
+        if len(self.states) > LIMITS[STATES] or len(self._rows) * len(self.alphabet) > LIMITS[CELLS]:
+            self._clear()
+
+    def starts(self) -> dict[int, Fraction]:
+        """The chance of starting in each state, in the order of their names."""
+        if not self._starts:
+            chances = self.learner.starts(self.space)
+            if self.learner.starts(self.space) != chances:
+                with running(self.learner.initial):
+                    raise InputError(f"it gave other starts when it was called again. {SAME_VALUE}")
+            numbered = {self.states.number(state): Fraction(chance) for state, chance in chances.items()}
+            self._starts = {state: numbered[state] for state in self.in_order(set(numbered))}
+        return self._starts
+
+    def name(self, state: int) -> str:
+        """A state as text."""
+        if state not in self._names:
+            with running(self.learner.step):
+                try:
+                    self._names[state] = state_name(self.states.states[state])
+                except RecursionError:
+                    message = "its states are nested ever more deeply. Put a bound on what it remembers."
+                    raise LimitError(message) from None
+        return self._names[state]
+
+    def in_order(self, states: set[int]) -> list[int]:
+        """Some states in the order of their names."""
+        if len(states) > 1:
+            for state in states.difference(self._names):
+                self.name(state)
+            return sorted(sorted(states), key=self._names.__getitem__)
+        return list(states)
+
+    def held(self, state: int) -> Indices:
+        """The grammars that are held in a state."""
+        if state not in self._held:
+            self._held[state] = self.learner.held(self.space, self.states.states[state])
+        return self._held[state]
+
+    def row(self, state: int, symbols: Indices) -> NDArray[np.int32]:
+        """The number of the outcome of each of these symbols in a state."""
+        if state not in self._rows:
+            self._rows[state] = np.full(len(self.alphabet), UNKNOWN, np.int32)
+        row = self._rows[state]
+        for symbol in symbols[row[symbols] == UNKNOWN].tolist():
+            if row[symbol] == UNKNOWN:
+                self._fill(row, self.states.states[state], symbol)
+        return row[symbols]
+
+    def successors(self, state: int, symbols: Indices) -> list[int]:
+        """The other states that can follow this one on some of these symbols, in the order of their names."""
+        outcomes = self.outcomes.states
+        following = set[int]().union(*[outcomes[o].states for o in set(self.row(state, symbols).tolist())])
+        following.discard(state)
+        return self.in_order(following)
+
+    def require_repeatable(self, agrees: bool) -> None:
+        """Refuse the learner unless a run of it agrees with the table."""
+        if not agrees:
+            with running(self.learner.step):
+                raise InputError(
+                    f"{self.learner.name} did not do the same when it was run again. {SAME_VALUE}"
+                )
+
+    def _fill(self, row: NDArray[np.int32], state: Hashable, symbol: int) -> None:
+        """Call `step`, and enter its outcome for every symbol that it cannot tell from this one."""
+        heard = self._hear(symbol)
+        chances = self.learner.successors(self.space, state, heard)
+        self._calls += 1
+        if self._calls <= REPEATED_CALLS or self._calls % REPEAT_EVERY == 0:
+            self._require_same(state, symbol, chances)
+        ratios = tuple([chance.as_integer_ratio() for chance in chances.values()])
+        outcome = self.outcomes.number(Outcome(tuple(map(self.states.number, chances)), ratios))
+        alike = self._alike(symbol, heard.consulted)
+        if alike == 1 << symbol:
+            row[symbol] = outcome
+        else:
+            words = np.frombuffer(alike.to_bytes(-(-len(row) // 64) * 8, "little"), np.uint64)
+            row[unpack(words, len(row))] = outcome
+
+    def _hear(self, symbol: int) -> Heard:
+        if symbol not in self._generates:
+            self._generates[symbol] = self.alphabet.space.generators(symbol).tobytes()
+        return Heard(
+            self._generates[symbol], self.alphabet.form(symbol) if self.learner.reads_forms else None
+        )
+
+    def _alike(self, symbol: int, consulted: set[int]) -> int:
+        """The symbols on which the consulted grammars agree with this one, as the bits of an integer."""
+        alone = 1 << symbol
+        if WHOLE_INPUT in consulted:
+            return alone
+        alike, generates = (1 << len(self.alphabet)) - 1, self._generates[symbol]
+        for grammar in consulted.difference(self._generated):
+            self._generated[grammar] = int.from_bytes(
+                self.alphabet.space.generated[int(grammar)].tobytes(), "little"
+            )
+        for grammar in consulted:
+            alike &= self._generated[grammar] if generates[grammar] else ~self._generated[grammar]
+            if alike == alone:
+                break
+        return alike
+
+    def _require_same(self, state: Hashable, symbol: int, chances: Distribution) -> None:
+        if self.learner.successors(self.space, state, self._hear(symbol)) != chances:
+            with running(self.learner.step):
+                raise InputError(
+                    f"in state {brief(state_name(state))}, it gave two different answers for "
+                    f"“{self.alphabet.form(symbol)}”. "
+                    f"{SAME_VALUE} Equal states must compare as equal, as tuples do."
+                )

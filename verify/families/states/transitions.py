@@ -1,0 +1,99 @@
+"""The Markov chain of a state learner for one target. Its goals are the safe states.
+
+The probability of a move is a sum over the outcomes of its source: the chance of the symbols that have the
+outcome, times the chance that the outcome gives to the move.
+"""
+
+from fractions import Fraction
+from itertools import chain as flattened
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from learnability.spaces.bits import Indices, Mask
+from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.families.states.graph import StateGraph, explore, state_graph
+from learnability.verify.families.states.inputs import Inputs
+from learnability.verify.families.states.table import TransitionTable
+
+
+def chain_for(graph: StateGraph, exact: bool = False) -> Chain:
+    """The chain whose entries are the moves of the graph."""
+    inputs = graph.table.alphabet.distribution(graph.target, exact)
+    found, roundings = _probabilities(graph.table, graph.numbers, graph.source, graph.destination, inputs)
+    return Chain(graph.source, graph.destination, found, _start(graph), graph.safe, None, roundings)
+
+
+def noisy_chain(graph: StateGraph, accept_supersets: bool, noise: Fraction) -> Chain:
+    """The chain when some inputs are noise. Its goals are the states that are safe if the noise stops."""
+    table = graph.table
+    noisy = explore(table, list(table.starts()), np.arange(len(table.alphabet)))
+    quiet = state_graph(table, graph.target, accept_supersets, also=noisy.states)  # numbered as `noisy` is
+
+    def rates(inputs: Inputs) -> NDArray[Any]:
+        return _probabilities(table, noisy.states, noisy.source, noisy.destination, inputs)[0]
+
+    found = table.alphabet.with_noise(graph.target, noise, rates)
+    return Chain(noisy.source, noisy.destination, found, _start(quiet), quiet.safe)
+
+
+def _start(graph: StateGraph) -> NDArray[Any]:
+    """A weight for each state: a mask if the starts are equally likely, and otherwise their chances."""
+    chances = list(graph.table.starts().values())
+    if chances.count(chances[0]) == len(chances):
+        return graph.starts
+    weights = np.full(len(graph), Fraction(0))
+    weights[: len(chances)] = chances
+    return weights
+
+
+def _probabilities(
+    table: TransitionTable, states: list[int], source: Indices, destination: Indices, inputs: Inputs
+) -> tuple[NDArray[Any], int]:
+    """The chance per input of each move between these states, and the most roundings in one of them."""
+    exact = inputs.scales.dtype == object
+    state, outcome, mass = _outcome_masses(table, states, inputs)
+
+    # The outcomes that occur, as the rows of a sparse matrix whose columns are positions in `states`.
+    distinct, outcome = np.unique(outcome, return_inverse=True)
+    outcomes = [table.outcomes.states[number] for number in distinct.tolist()]
+    indptr = np.cumsum([0, *(len(each.states) for each in outcomes)])
+    position = np.zeros(len(table.states), np.intp)
+    position[states] = np.arange(len(states))
+    following = position[list(flattened.from_iterable(each.states for each in outcomes))]
+    ratios = flattened.from_iterable(each.chances for each in outcomes)
+    chances = np.array([Fraction(n, d) if exact else n / d for n, d in ratios])
+
+    # A term for each state, each outcome that it has, and each other state in that outcome.
+    sizes = np.diff(indptr)[outcome]
+    pair = np.repeat(np.arange(len(outcome)), sizes)
+    entry = np.arange(len(pair)) + np.repeat(indptr[outcome] - np.cumsum(sizes) + sizes, sizes)
+    moving = state[pair] != following[entry]
+    pair, entry = pair[moving], entry[moving]
+
+    keys = source * len(states) + destination
+    order = np.argsort(keys)
+    move = order[np.searchsorted(keys[order], state[pair] * len(states) + following[entry])]
+    found = np.full(len(source), Fraction(0) if exact else 0.0)
+    np.add.at(found, move, mass[pair] * chances[entry])
+    return found, inputs.roundings + 1 + int(np.bincount(move, minlength=1).max())
+
+
+def _outcome_masses(
+    table: TransitionTable, states: list[int], inputs: Inputs
+) -> tuple[Indices, Indices, NDArray[Any]]:
+    """Each pair of a state's position and an outcome that it has, with the chance of an input that gives it.
+
+    The pairs of a state are in the order of their first symbols, so their sums round alike in every table.
+    """
+    cells = np.array([table.row(state, inputs.classes) for state in states])
+    width = len(inputs.classes)
+    keys = (cells + np.arange(len(states))[:, None] * len(table.outcomes)).ravel()
+    _, first, pair = np.unique(keys, return_index=True, return_inverse=True)
+    symbols = np.tile(np.arange(width), len(states))
+    chosen = csr_array((np.ones(len(keys), np.bool_), (pair, symbols)), shape=(len(first), width))
+    order = np.argsort(first)
+    mass = inputs.mass(cast(Mask, chosen))[order]
+    return first[order] // width, cells.ravel()[first[order]].astype(np.intp), mass
