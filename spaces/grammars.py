@@ -17,6 +17,28 @@ def show(grammar: Mapping[str, str]) -> str:
     return ",".join(f"{parameter}={value}" for parameter, value in grammar.items())
 
 
+class NamedGrammar(dict[str, str]):
+    """A grammar that carries the name that its space gives it. It equals any grammar with its values."""
+
+    def __init__(self, values: Mapping[str, str], name: str = "") -> None:
+        super().__init__(values)
+        self.name = name
+
+
+def name_of(grammar: Mapping[str, str]) -> str:
+    """The name that a grammar's space gives it, or "" if it has none."""
+    return grammar.name if isinstance(grammar, NamedGrammar) else ""
+
+
+def label(grammar: Mapping[str, str]) -> str:
+    """A grammar for a reader: its name if it has one, and otherwise its values.
+
+    >>> label({"v2": "no"}), label(NamedGrammar({"v2": "no"}, "English"))
+    ('v2=no', 'English')
+    """
+    return name_of(grammar) or show(grammar)
+
+
 def tidy(text: str) -> str:
     """Text with single spaces and composed accents, so that what looks the same is the same."""
     return " ".join(normalize("NFC", text).split())

@@ -1,23 +1,33 @@
-"""What commands return. A result knows its exit code, its JSON object and its text."""
+"""What commands return. A result knows its exit code and its JSON object, and declares what it shows.
+
+What it shows is plain data: `contents` yields paragraphs and tables, and `figures` describes plots. Its text,
+its `repr`, its view in a notebook, `to_frame`, `--table`, `--figure` and `--html` all follow from those two.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
-from decimal import Decimal
 from fractions import Fraction
 from math import isfinite
 from os import PathLike, fspath
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
 from learnability.learners.runs import Learner
 from learnability.spaces.bits import Indices
+from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import Grammar, show
+from learnability.verify.core.figures import Plot
+from learnability.verify.core.markup import as_html
 from learnability.verify.core.problem import Problem
-from learnability.verify.core.text import count
+from learnability.verify.core.tables import Part, Table, as_text, number_text
+from learnability.verify.core.text import Verbatim, count
 from learnability.verify.core.truncation import and_more
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 Verdict: TypeAlias = Literal["proved", "refuted", "unknown", "bounded", "tested"]
 EXIT_CODES = {"proved": 0, "bounded": 0, "tested": 0, "found": 0, "refuted": 1, "none": 1, "unknown": 3}
@@ -43,8 +53,8 @@ def to_jsonable(value: Any, keep: tuple[type, ...] = ()) -> Any:
         }
     if isinstance(value, Mapping):
         return {str(key): to_jsonable(item, keep) for key, item in value.items()}
-    if isinstance(value, Fraction):  # `str` refuses an integer of more than 4,300 digits
-        return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
+    if isinstance(value, Fraction):
+        return number_text(value)
     if isinstance(value, PathLike):
         return fspath(value)
     return [
@@ -52,8 +62,39 @@ def to_jsonable(value: Any, keep: tuple[type, ...] = ()) -> Any:
     ]
 
 
-class Report:
-    """The base of what one family of learners adds to a result. Subclasses define `__str__`."""
+class Shown:
+    """Something that is shown to a reader as paragraphs and tables. A subclass defines `contents`."""
+
+    def __init_subclass__(cls) -> None:
+        if "__repr__" not in vars(cls):  # or `dataclass` would write one that lists every field
+            cls.__repr__ = Shown.__repr__  # type: ignore[method-assign]
+
+    def contents(self) -> Iterator[Part]:
+        """The paragraphs and tables, in the order of reading. The first line sums up the rest."""
+        yield Verbatim(self)
+
+    @property
+    def headline(self) -> str:
+        """The sentence that sums it up."""
+        return str(next(self.contents(), "")).partition("\n")[0]
+
+    def tables(self) -> list[Table]:
+        """The tables, with the main one first."""
+        tables = (part for part in self.contents() if isinstance(part, Table))
+        return sorted(tables, key=lambda table: not table.main)
+
+    def __str__(self) -> str:
+        return as_text(self.contents())
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.headline.removesuffix('.')}>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self.contents())
+
+
+class Report(Shown):
+    """The base of what one family of learners adds to a result."""
 
     @property
     def warning(self) -> str | None:
@@ -61,8 +102,21 @@ class Report:
         return None
 
 
-class Result:
-    """The base of every command's result. Subclasses are dataclasses, and define `__str__`."""
+class Result(Shown):
+    """The base of every command's result. Subclasses are dataclasses."""
+
+    def figures(self) -> Iterator[Plot]:
+        """What can be drawn, the most telling first. Each is worked out only when it is asked for."""
+        yield from ()
+
+    def to_frame(self, table: str | None = None) -> DataFrame:
+        """The main table, or the one with this name, for pandas. Each parameter has a column of its own."""
+        tables = {each.name: each for each in self.tables()}
+        if not tables:
+            raise InputError("this result has no table. Read its fields, or call to_json().")
+        if table is not None and table not in tables:
+            raise unknown_name("table", table, list(tables))
+        return tables[table or next(iter(tables))].to_frame()
 
     @property
     def exit_code(self) -> int:

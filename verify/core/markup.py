@@ -1,0 +1,57 @@
+"""Paragraphs and tables as HTML, for notebooks and pages. All text is escaped here."""
+
+from collections.abc import Iterable
+from html import escape
+from itertools import groupby
+
+from learnability.verify.core.tables import Part, Table
+from learnability.verify.core.text import Verbatim
+from learnability.verify.core.truncation import and_more
+
+NOTEBOOK_ROWS = 20
+
+
+def as_html(parts: Iterable[Part]) -> str:
+    """The view in a notebook, which shows the first rows of each table."""
+    blocks = [part_html(part, NOTEBOOK_ROWS, "; to_frame({name!r}) has them all") for part in parts]
+    # The classes keep Jupyter from reading the text between two dollar signs as mathematics.
+    return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(filter(None, blocks)) + "\n</div>"
+
+
+def part_html(part: Part, most: int, ending: str) -> str:
+    """A paragraph, or at most `most` rows of a table, followed by `ending` if some are left out."""
+    return _table(part, most, ending) if isinstance(part, Table) else _paragraph(part)
+
+
+def _paragraph(text: str) -> str:
+    if isinstance(text, Verbatim):
+        return f"<pre>{escape(text)}</pre>"
+    blocks = []
+    for indented, group in groupby(filter(None, text.split("\n")), lambda line: line.startswith(" ")):
+        lines = "<br>\n".join(_breakable(line.strip()) for line in group)
+        blocks.append(f'<p style="margin-left: 1.5em">{lines}</p>' if indented else f"<p>{lines}</p>")
+    return "\n".join(blocks)
+
+
+def _table(table: Table, most: int, ending: str) -> str:
+    if not table.rows:
+        return ""
+    sides = ["right" if numeric else "left" for numeric in table.numeric()]
+
+    def row(tag: str, cells: Iterable[str]) -> str:
+        pairs = zip(sides, map(_breakable, cells), strict=True)
+        return "<tr>" + "".join(f'<{tag} style="text-align: {s}">{c}</{tag}>' for s, c in pairs) + "</tr>"
+
+    lines = ['<div style="overflow-x: auto"><table>']
+    if table.title:
+        lines.append(f'<caption style="text-align: left">{_breakable(table.title)}</caption>')
+    lines += [f"<thead>{row('th', table.columns)}</thead>", "<tbody>"]
+    lines += [row("td", cells) for cells in table.shown_rows(most)]
+    lines.append("</tbody></table></div>")
+    left_out = and_more(len(table.rows), most, ending.format(name=table.name))
+    return "\n".join([*lines, *map(_paragraph, left_out)])
+
+
+def _breakable(text: str) -> str:
+    """Escaped text, in which a line may break between the values of a grammar."""
+    return escape(text).replace(",", ",<wbr>") if "=" in text else escape(text)
