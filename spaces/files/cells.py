@@ -20,7 +20,7 @@ _ESCAPED = re.compile(r"(?:^|(?<=;))'(?='*[-=+@])")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
 _ERROR_VALUE = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я0/_]{2,}[!?]|#N/?[ADV]|#GETTING_DATA|Err:\d{3}")
-_LOOKALIKES = {0xFEE0 + c: c for c in range(0x21, 0x7F)} | dict.fromkeys(map(ord, "−–‐‑"), ord("-"))
+LOOKALIKES = {0xFEE0 + c: c for c in range(0x21, 0x7F)} | dict.fromkeys(map(ord, "−–‐‑"), ord("-"))
 _DECIMAL_POINT = re.compile(r"0?\.|\d{4,}\.|\d*\.(?!\d{3})|\d*\.\d{4}")  # it cannot mark thousands
 
 
@@ -43,7 +43,7 @@ def cleaned(cell: str) -> str:
 
 def appearance(text: str) -> str:
     """A key that is the same for names that a reader would take for one another."""
-    return text.translate(_LOOKALIKES).casefold().removesuffix(".").lstrip("# ")  # a row commented out
+    return text.translate(LOOKALIKES).casefold().removesuffix(".").lstrip("# ")  # a row commented out
 
 
 def near_spellings(word: str) -> set[str]:

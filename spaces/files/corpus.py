@@ -124,7 +124,7 @@ def _ends_with_total(sheet: Sheet, layout: Layout) -> bool:
     """Whether the last row is labelled as the sum of the counts."""
     cells = [column.values[column.codes[-1]] for k, column in sheet.columns.items() if k not in layout.counts]
     labels = {cell.casefold().rstrip(":") for cell in cells if cell}
-    return bool(layout.counts) and len(sheet) > 1 and labels in ({"total"}, {"sum"})
+    return bool(layout.counts) and len(sheet) > 1 and labels in ({"total"}, {"grand total"}, {"sum"})
 
 
 def _languages(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, Counts]:

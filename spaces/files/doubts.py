@@ -10,7 +10,7 @@ Labels, weights and notes have none, since the other cells of a row determine th
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import permutations
 from typing import NamedTuple
@@ -19,7 +19,7 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices
-from learnability.spaces.files.cells import appearance, is_number, near_spellings, readings
+from learnability.spaces.files.cells import LOOKALIKES, is_number, near_spellings, readings
 from learnability.spaces.files.headings import hinted_role
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
@@ -29,9 +29,12 @@ _TRUTH |= dict.fromkeys(["no", "n", "false", "f", "0", "off", "-"], "no")
 
 _SIGNED = re.compile(r"[-+−][^\d.]")  # a value like +V2
 _ANNOTATION = re.compile(  # headings of what is often said about a row, but may also name a parameter
-    r"(.*[ _])?(type|kind|category|class|force|mood|construction|label|speaker|author|date|status|checked)s?",
+    r"((sentence|clause|form|utterance|word)[ _])?"
+    r"(type|kind|category|class|clause|force|mood|construction|label|speaker|author|date|status|checked)s?",
     re.IGNORECASE,
 )
+_WILDCARDS = {"*", "?", "any", "ditto", "''", '"', "〃"}
+_MARKED = re.compile(r"[*?]+(.+)|\((.+)\)|(.+)\.")  # a token that is starred, optional or before a full stop
 
 
 class _Size(NamedTuple):
@@ -50,22 +53,26 @@ def _size(space: Space, settings: Indices) -> _Size:
     return _Size(len(starts), int(np.bitwise_count(merged).sum()))  # a class of forms counts as one row
 
 
-def doubtful_columns(space: Space) -> dict[str, str]:
+def doubtful_columns(space: Space, misplaced: Mapping[str, str]) -> dict[str, str]:
     """The parameters that may be something else, each with the reason.
 
-    One stray column takes the minimal pairs from all the others. So the columns with the most values are
-    tried first, and a doubtful one is set aside before the rest are tried.
+    `misplaced` has the columns that the file's layout makes suspect, each with the reason. One stray column
+    takes the minimal pairs from all the others. So the likeliest strays are tried first, and a doubtful one
+    is set aside before the rest are tried.
     """
-    columns = [(p, name, values) for p, (name, values) in enumerate(space.parameters.items())]
-    settings = space.settings
+
+    def suspicion(name: str) -> tuple[bool, bool, int, int]:
+        return name in misplaced, _is_hinted(name), len(space.parameters[name]), names.index(name)
+
+    names, settings = list(space.parameters), space.settings
     doubts: dict[str, str] = {}
-    for p, name, values in sorted(columns, key=lambda column: -len(column[2])):
-        is_last_one_left = len(doubts) == len(columns) - 1
-        if is_last_one_left or len(values) == 1 or _is_conventional(name, space):
+    for name in sorted(names, key=suspicion, reverse=True):
+        is_last_one_left = len(doubts) == len(names) - 1
+        if is_last_one_left or len(space.parameters[name]) == 1 or _is_numbered(name):
             continue
-        if reason := _doubt(space, p, settings):
+        if reason := _doubt(space, names.index(name), settings, misplaced.get(name)):
             doubts[name] = reason
-            settings = _without(settings, p)
+            settings = _without(settings, names.index(name))
     return doubts
 
 
@@ -76,12 +83,15 @@ def _without(settings: Indices, p: int) -> Indices:
     return blanked
 
 
+def _is_hinted(name: str) -> bool:
+    """Whether a heading is like those of weights, labels or notes."""
+    return bool(hinted_role(name) or _ANNOTATION.fullmatch(name))
+
+
 def _is_conventional(name: str, space: Space) -> bool:
-    """Whether a column is written as only parameters are: yes/no, +V2/-V2, or with another's words."""
-    if _ANNOTATION.fullmatch(name) or (name.isalpha() and hinted_role(name)):
-        return False
+    """Whether a column is written as parameters usually are: yes/no, +V2/-V2, or with another's words."""
     values = space.parameters[name]
-    if _is_numbered(name) or all(value.casefold() in _TRUTH or _SIGNED.match(value) for value in values):
+    if all(value.casefold() in _TRUTH or _SIGNED.match(value) for value in values):
         return True
     others = [set(space.parameters[other]) for other in space.parameters if other != name]
     return any(theirs.issuperset(values) for theirs in others) and not all(map(is_number, values))
@@ -92,37 +102,49 @@ def _is_numbered(name: str) -> bool:
     return bool(re.fullmatch(r"p\d+", name))
 
 
-def _doubt(space: Space, p: int, settings: Indices) -> str | None:
+def _doubt(space: Space, p: int, settings: Indices, misplaced: str | None) -> str | None:
     """Why column `p` may not be a parameter, if the grammars have these settings."""
     name, values = list(space.parameters.items())[p]
     with_it, without_it = _size(space, settings), _size(space, _without(settings, p))
-    has_minimal_pair = without_it.rows < with_it.rows
     is_numeric = all(is_number(value.rstrip("% ")) for value in values)
-    if len(values) == with_it.grammars > 3 and without_it.grammars > 1:
+    is_conventional = _is_conventional(name, space)
+    if len(values) == with_it.grammars > 3 and without_it.grammars > 1 and not is_conventional:
         return "has another value for each grammar, as labels do"
-    if (hinted_role(name) or _ANNOTATION.fullmatch(name)) and not has_minimal_pair:
-        return "is named like a column of weights, labels or notes"
     if is_numeric and hinted_role(name) and not all(map(str.isdecimal, values)):
         return "is named like a column of weights"
-    if has_minimal_pair or without_it.grammars == 1:
+    if without_it.rows < with_it.rows:  # it has a minimal pair
         return None
+    if _is_hinted(name) and (name.isalpha() or not is_conventional):
+        return "is named like a column of weights, labels or notes"
+    if misplaced or without_it.grammars == 1:
+        return misplaced
     if without_it.grammars == with_it.grammars:
-        return "only names combinations of the other columns, as labels do"
-    if is_numeric:
+        return None if is_conventional else "only names combinations of the other columns, as labels do"
+    if is_numeric and not is_conventional:
         return "could hold weights or numbering"
-    # A true parameter without a minimal pair usually shows in every form, and has few values.
+    # A true parameter without a minimal pair usually shows in every form, or combines freely with the rest.
     shows_in_every_form = _size(space, settings[:, [p]]).rows == len(space.classes)
     combines_freely = with_it.grammars == without_it.grammars * len(values)
-    if (without_it.grammars > 3 and not shows_in_every_form) or (len(values) > 3 and not combines_freely):
-        return "could hold remarks on the rows"
-    return None
+    varies_within_forms = without_it.grammars > 3 and not shows_in_every_form
+    if is_conventional:
+        is_yes_or_no = all(value.casefold() in _TRUTH for value in values)
+        is_remark = is_yes_or_no and varies_within_forms and not combines_freely
+    else:
+        is_remark = varies_within_forms or (len(values) > 3 and not combines_freely)
+    return "could hold remarks on the rows" if is_remark else None
 
 
 def doubtful_values(space: Space) -> Iterator[tuple[str, str, str]]:
-    """Each value that may be a slip for another, as its parameter, itself and the value that is likely."""
+    """Each value that may not be meant as one of its own, as its parameter, itself and the reason."""
     for p, (name, values) in enumerate(space.parameters.items()):
-        if not (_is_numbered(name) and all(re.fullmatch(r"0|[1-9]\d*", value) for value in values)):
-            yield from ((name, values[slip], values[meant]) for slip, meant in _slips(space, p, values))
+        if _is_numbered(name) and all(re.fullmatch(r"0|[1-9]\d*", value) for value in values):
+            continue
+        for value in values if 2 < len(values) < 10 else ():  # among many, a symbol is just one more
+            parts = re.split(" ?[/,;|] ?| or ", value)
+            if value.casefold() in _WILDCARDS or (len(parts) > 1 and set(parts) <= set(values)):
+                yield name, value, "may stand for other values, each of which needs a row of its own"
+        for slip, meant in _slips(space, p, values):
+            yield name, values[slip], f"may be a slip for {values[meant]!r}"
 
 
 def _slips(space: Space, p: int, values: Sequence[str]) -> Iterator[tuple[int, int]]:
@@ -131,7 +153,7 @@ def _slips(space: Space, p: int, values: Sequence[str]) -> Iterator[tuple[int, i
     rows = np.bincount(space.settings[:, p], space.language_size[space.language_of])
     # Of two values, the likelier is the commoner, or else a word like yes, or else the earlier.
     likelihood = [(rows[v], value.casefold() in _TRUTH, -v) for v, value in enumerate(values)]
-    for slip, meant in _similar_pairs(values):
+    for slip, meant in similar_pairs(values):
         if likelihood[slip] > likelihood[meant]:
             continue
         is_rare = (len(values) > 2 and grammars[slip] < grammars.max()) or rows[slip] == 1 < rows[meant]
@@ -147,12 +169,15 @@ def _slips(space: Space, p: int, values: Sequence[str]) -> Iterator[tuple[int, i
 
 
 def doubtful_token(space: Space) -> tuple[str, str] | None:
-    """A token that is another with a full stop or in full-width letters, and that other, if there is one."""
+    """A token that is another with a mark on it or in full-width letters, and that other, if there is one."""
     tokens = set(tokens_of(space))
-    plain = {appearance(token): token for token in sorted(tokens) if token.isascii() and token[-1] != "."}
     for token in sorted(tokens):
-        if (not token.isascii() or token.endswith(".")) and (meant := plain.get(appearance(token))):
-            return token, meant
+        marked = _MARKED.fullmatch(token)
+        bare = "".join(marked.groups("")) if marked else token.translate(LOOKALIKES)
+        # Where brackets also span several tokens, they mark feet or phrases.
+        is_constituent = token[0] == "(" and any(other.count("(") != other.count(")") for other in tokens)
+        if bare != token and bare in tokens and not is_constituent:
+            return token, bare
     return None
 
 
@@ -163,10 +188,10 @@ def _contrast(space: Space, p: int, value: int, other: int) -> bool:
     return _size(space, merged).rows < _size(space, space.settings).rows
 
 
-def _similar_pairs(values: Sequence[str]) -> Iterator[tuple[int, int]]:
+def similar_pairs(values: Sequence[str]) -> Iterator[tuple[int, int]]:
     """The positions of values that are one number, one truth value, or words that are a typo apart.
 
-    Codes such as `SVO`, `VO` and `type2` are meant to differ by a character, so they are not words.
+    Codes such as `SVO`, `vso` and `type2` are meant to differ by a character, so they are not words.
     """
     sharing: dict[str | float, list[int]] = defaultdict(list)
     has_truth_values = any(value.casefold() in _TRUTH for value in values)
@@ -175,7 +200,8 @@ def _similar_pairs(values: Sequence[str]) -> Iterator[tuple[int, int]]:
         keys: set[str | float] = set(readings(value).values())
         if text in _TRUTH:
             keys.add(f"means {_TRUTH[text]}")
-        if not re.search(r"[\d+−]|^-", text) and (not value.isupper() or has_truth_values):
+        is_code = not has_truth_values and (value.isupper() or len(value) < 4)
+        if not (is_code or re.search(r"[\d+−]|^-", text)):
             keys.update(spelling for spelling in near_spellings(text) if len(spelling) > 1)
         elif not is_number(value):
             keys.update([text, text.replace(" ", "")])

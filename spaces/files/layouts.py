@@ -175,7 +175,13 @@ def _find_counts_and_language(layout: Layout) -> None:
             if problem := numbering(numbers, forms, leading=numeric[0] < layout.forms[0]):
                 raise InputError(problem, layout.grid.path, rows[0].line)
         samples = {k: layout.sample(k) for k in layout.unassigned(None)}
-        layout.language = [k for k, cells in samples.items() if all(cells) and len(set(cells)) < len(cells)]
+        layout.language = [k for k, cells in samples.items() if _are_languages(cells)]
+
+
+def _are_languages(cells: Sequence[str]) -> bool:
+    """Whether cells without a heading name languages: they repeat, and are not judgements or gaps."""
+    names = {cell.casefold() for cell in cells}
+    return len(set(cells)) < len(cells) and names.isdisjoint(["", "*", "?", "yes", "ok", "true", "good"])
 
 
 def _check_languages(layout: Layout) -> None:

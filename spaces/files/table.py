@@ -167,7 +167,8 @@ def is_label(heading: str) -> bool:
 
 def option(names: Iterable[str]) -> str:
     """The `--parameters` option that declares these columns, as it is typed in a shell."""
-    return f"--parameters {quote(','.join(names))}"
+    items = ['"' + name.replace('"', '""') + '"' if "," in name else name for name in names]
+    return f"--parameters {quote(','.join(items))}"
 
 
 def _doubt_message(doubts: Mapping[str, str], names: Sequence[str]) -> str:
@@ -253,13 +254,32 @@ def _check_label(sheet: Sheet, roles: Roles, k: int, parameters: Sequence[Column
 
 def _check_columns_and_tokens(space: Space, sheet: Sheet, roles: Roles) -> None:
     """Refuse a column that may not be a parameter, and a token that may be a slip."""
-    if doubts := doubtful_columns(space):
+    if doubts := doubtful_columns(space, _misplaced(sheet, roles, len(space))):
         raise InputError(_doubt_message(doubts, list(space.parameters)), sheet.grid.path, roles.header.line)
     if tokens := doubtful_token(space):
         slip, meant = tokens
         form = next(form for form in sheet.columns[roles.form].values if slip in form.split())
-        remedy = f"Correct it or, if the two differ, give {option(space.parameters)}."
-        raise sheet.error_at(f"the token {slip!r} may be a slip for {meant!r}. {remedy}", roles.form, form)
+        problem = f"the token {slip!r} may be a slip for {meant!r}, or mark a judgement or an option."
+        remedy = f"List each grammatical form plainly or, if the two differ, give {option(space.parameters)}."
+        raise sheet.error_at(f"{problem} {remedy}", roles.form, form)
+
+
+def _misplaced(sheet: Sheet, roles: Roles, grammars: int) -> dict[str, str]:
+    """The columns that are laid out as remarks on the rows are, each with the reason."""
+    columns = {name: sheet.columns[k] for name, k in roles.parameters.items()}
+    changes = {name: np.diff(column.codes, prepend=-1) != 0 for name, column in columns.items()}
+    changed = sum(changes.values(), np.zeros(len(sheet), np.intp))  # how many differ from the row above
+    found = {}
+    for name in columns if np.count_nonzero(changed) > grammars else ():
+        starts = changed > changes[name]  # of the blocks of rows in which the other columns stay the same
+        if 1 < starts.sum() < grammars:
+            others = [column.only(starts) for other, column in columns.items() if other != name]
+            if len(combinations(others)[0]) == starts.sum():
+                found[name] = "goes back and forth within the rows of one grammar, as remarks do"
+    after = [name for name, k in roles.parameters.items() if k > roles.form]
+    before = [name for name in columns if name not in after]
+    apart = min(after, before, key=len)
+    return found | dict.fromkeys(apart, "stands on the other side of the forms, as remarks and labels do")
 
 
 def _check_values(space: Space, sheet: Sheet, roles: Roles, declared: Declared) -> None:
@@ -276,15 +296,12 @@ def _check_values(space: Space, sheet: Sheet, roles: Roles, declared: Declared) 
     for name, values in allowed.items():
         known = {value.casefold() for value in values}
         for value in space.parameters[name]:
-            if value.casefold() not in known:
+            if not known.issuperset(map(tidy, value.casefold().split("/"))):  # a slash also parts the list
                 raise error("is not among the values that --parameters lists. Correct it.", name, value)
-    slips = [slip for slip in doubtful_values(space) if slip[0] not in allowed]
-    if slips:
-        name, slip, meant = slips[0]
-        remedy = option(declaration(space, {name, *allowed}))
-        raise error(
-            f"may be a slip for {meant!r}. Correct it or, if the two differ, give {remedy}.", name, slip
-        )
+    for name, value, reason in doubtful_values(space):
+        if name not in allowed:
+            remedy = option(declaration(space, {name, *allowed}))
+            raise error(f"{reason}. Correct it or, if it is a value of its own, give {remedy}.", name, value)
 
 
 def declaration(space: Space, with_values: Collection[str]) -> list[str]:

@@ -53,7 +53,7 @@ def write_table(space: Space, path: Path) -> None:
         within("rows in a worksheet", rows + 1, "Write a .csv file instead.", path)
         write_rows(path, header, _rows(space))
     with_slips = {name for name, _, _ in doubtful_values(space)}
-    if with_slips or doubtful_columns(space) or doubtful_token(space):
+    if with_slips or doubtful_columns(space, {}) or doubtful_token(space):
         notice(f"read this table with {option(declaration(space, with_slips))}.", path)
 
 

@@ -16,6 +16,7 @@ from typing import Any
 
 from learnability.spaces.building import checked
 from learnability.spaces.errors import InputError
+from learnability.spaces.files.doubts import similar_pairs
 from learnability.spaces.files.text import read_text
 from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.limits import within
@@ -280,4 +281,10 @@ def _inferred_parameters(rules: list[Rule], path: Path) -> dict[str, tuple[str, 
             [(value, line)] = values.items()
             remedy = f"Check its spelling, or declare every parameter: #% parameter {name} {value} OTHER"
             raise InputError(f"the labels give {name} only the value {value}. {remedy}", path, line)
+        spelt = list(values)
+        for meant, slip in ((spelt[a], spelt[b]) for a, b in similar_pairs(spelt) if a < b):
+            if len(values) > 2 or meant.casefold() == slip.casefold():
+                problem = f"the labels give {name} both {meant} and {slip}, and one may be a slip."
+                remedy = f"Correct it, or declare every parameter: #% parameter {name} {' '.join(values)}"
+                raise InputError(f"{problem} {remedy}", path, values[slip])
     return checked({name: list(values) for name, values in lines.items()}) if lines else {}

@@ -130,6 +130,57 @@ def test_labels_and_notes_are_passed_over_and_named(saved, caplog, heading, cell
     assert f"Passed over: line 1 ('My table'), column {heading!r}." in caplog.text
 
 
+HEADS = (
+    "spec,comp,form\nfirst,first,S O V\nfirst,first,S V\nfirst,first,S O O V\nfirst,final,S V O\n"
+    "first,final,S V\nfinal,first,O V S\nfinal,first,V S\nfinal,final,V O S\nfinal,final,V S\n"
+)
+
+
+@pytest.mark.parametrize(
+    "cells, position",
+    [
+        ("yes no yes yes no yes no yes no", 3),
+        ("yes no yes yes no yes no yes no", 0),
+        ("tr intr tr tr intr tr intr tr intr", 2),
+        ("1 1 1 1 0 1 1 1 1", 2),
+        ("yes yes yes yes yes no no yes yes", 3),
+    ],
+)
+def test_a_remark_that_is_written_like_a_parameter(saved, cells, position):
+    rows = [line.split(",") for line in HEADS.splitlines()]
+    for row, cell in zip(rows, ["seen", *cells.split()], strict=True):
+        row.insert(position, cell)
+    with pytest.raises(InputError, match="the column 'seen'") as caught:
+        load_space(path := saved("\n".join(map(",".join, rows))))
+    assert load_space(path, parameters=advice(caught.value)[0]) == load_space(saved(HEADS, "clean.csv"))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        *[f"first,{value},V\nfinal,{value},V" for value in ["*", "any", "first/final", "first or final"]],
+        *[f"first,final,{form}" for form in ["*V S", "?V S", "S (O) V"]],
+    ],
+)
+def test_a_linguists_shorthand_is_not_taken_literally(saved, row):
+    with pytest.raises(InputError, match="line 11") as caught:
+        load_space(path := saved(HEADS + row))
+    assert load_space(path, parameters=advice(caught.value)[0]) != load_space(saved(HEADS, "clean.csv"))
+
+
+@pytest.mark.parametrize(
+    "text, grammars",
+    [
+        ("order,v2,form\nsvo,no,A\nsov,no,B\nvso,yes,C\nsvo,yes,D\nsvo,yes,A\n", 4),
+        ("foot type,edge,form\niamb,left,A\niamb,right,B\ntrochee,left,C\ntrochee,right,D\n", 4),
+        ("feet,form\nyes,(L L) (H)\nno,L L H\n", 2),
+        ("v2,form,drop\nno,S V,no\nno,S V,yes\nno,V,yes\nyes,V S,no\n", 3),
+    ],
+)
+def test_sound_tables_that_resemble_faulty_ones(saved, text, grammars):
+    assert len(load_space(saved(text))) == grammars
+
+
 @pytest.mark.parametrize("slip", ["yse", "ye", "yess", "YSE", "y", "TRUE", "1"])
 def test_a_slip_in_a_value(saved, slip):
     path = saved(CLEAN.replace("no,yes,Byes", f"no,{slip},Byes"))
@@ -198,7 +249,7 @@ def test_the_run_says_how_it_read_the_file(caplog):
 @pytest.mark.parametrize(
     "text, words",
     [
-        (CLEAN.replace("no,yes,Byes", "no,?,Byes"), "line 5: in drop, '.' may be a slip"),
+        (CLEAN.replace("no,yes,Byes", "no,?,Byes"), "line 5: in drop, '.' may stand for other values"),
         (CLEAN.replace("no,yes,Byes", "on,yes,Byes"), "line 5: in v2, 'on' may be a slip"),
         (CLEAN.replace("no,yes,", "no,yse,"), "line 4: in drop, 'yse' may be a slip for 'yes'"),
         ("head,form\ninitial,A\ninitial,B\ninital,C\ninital,D\nfinal,E\n", "line 4: .* for 'initial'"),
@@ -208,6 +259,15 @@ def test_the_run_says_how_it_read_the_file(caplog):
 def test_rows_that_would_make_a_grammar_of_their_own(saved, text, words):
     with pytest.raises(InputError, match=words):
         load_space(saved(text))
+
+
+@pytest.mark.parametrize("slip", ["Final", "finl"])
+def test_a_slip_in_a_label_of_a_supergrammar(saved, slip):
+    rules = "".join(f"S[SETS=[comp={value}]] -> '{value}'\n" for value in ["first", "final", slip])
+    with pytest.raises(InputError, match=f"line 3: .* final and {slip}") as caught:
+        load_space(saved(rules, "g.fcfg"))
+    declaration = re.search("#%.*", str(caught.value))[0]
+    assert len(load_space(saved(f"{declaration}\n{rules}", "g.fcfg"))) == 3
 
 
 def test_a_second_header(saved):
@@ -279,16 +339,22 @@ def test_text_that_looks_like_an_escape_reads_back(tmp_path):
 
 @st.composite
 def altered_tables(draw):
-    """A table of two or three binary parameters, and the same with one of three changes."""
+    """A table of two or three binary parameters, and the same with one change."""
     names = ["v2", "drop", "head"][: draw(st.integers(2, 3))]
     languages = st.sets(st.sampled_from(["S V", "V S", "V", "S V O"]), min_size=1).map(sorted)
     body = [[*values, form] for values in product("01", repeat=len(names)) for form in draw(languages)]
     table = [[*names, "form"], *body]
     altered = [list(row) for row in table]
-    change = draw(st.sampled_from(["move", "add", "respell"]))
+    change = draw(st.sampled_from(["move", "add", "remark", "respell"]))
     if change == "move":
         positions = st.integers(0, len(body))
         altered.insert(draw(positions), altered.pop(draw(positions)))
+    elif change == "remark":  # a few values, in any style, that follow from the form or from nothing
+        marks = st.sampled_from(draw(st.sampled_from([["yes", "no"], "01", "+-", ["main", "sub", "wh"]])))
+        of_form = {form: draw(marks) for form in ["S V", "V S", "V", "S V O"]}
+        cells = draw(st.sampled_from([[of_form[row[-1]] for row in body], [draw(marks) for _ in body]]))
+        for row, cell in zip(altered, ["heard", *cells], strict=True):
+            row.append(cell)
     elif change == "add":
         score = st.sampled_from(["0.25", "2", "17"])
         cells = draw(
