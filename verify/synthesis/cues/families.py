@@ -88,12 +88,31 @@ def stress_classes(tokens: Sequence[str]) -> dict[str, list[str]]:
     return {name: members for name, members in classes.items() if members}
 
 
-class _Forms:
-    """Matches whole families of cues against a space's forms, from which forms have each symbol where."""
+def feature_classes(tokens: Sequence[str]) -> dict[str, list[str]]:
+    """Classes of tokens by their stem and by each feature, if some are written like `S[+WH]`.
 
-    def __init__(self, space: Space, classes: Classes):
+    >>> feature_classes(["S", "S[+WH]", "O[+WH]", "V"])
+    {'any_S': ['S', 'S[+WH]'], 'has_WH': ['S[+WH]', 'O[+WH]']}
+    """
+    classes: dict[str, list[str]] = {}
+    for token in tokens:
+        if parts := re.fullmatch(r"(\w+)((?:\[\+\w+\])*)", token):
+            features = dict.fromkeys(re.findall(r"\w+", parts[2]))
+            for name in (f"any_{parts[1]}", *(f"has_{feature}" for feature in features)):
+                classes.setdefault(name, []).append(token)
+    return {name: members for name, members in classes.items() if len(members) > 1 and name not in tokens}
+
+
+class Matcher:
+    """Matches whole families of cues against a space's forms, from which forms have each symbol where.
+
+    In a set of forms, each class begins a new word if `by_class`. Otherwise bit `f` is form number `f`.
+    """
+
+    def __init__(self, space: Space, classes: Classes, by_class: bool = True):
         self.space = space
-        words = (space.class_size + 63) // 64
+        self._group = space.form_class if by_class else np.zeros_like(space.form_class)
+        words = (np.bincount(self._group) + 63) // 64
         self.first_word, self.words = np.cumsum(words) - words, int(words.sum())
         self.word_class = np.repeat(np.arange(len(words)), words)
         tokens, self.order, self.columns = columns_of(space)
@@ -115,7 +134,7 @@ class _Forms:
     @cached_property
     def _slot(self) -> Indices:
         """The position of each form's bit in a set of forms."""
-        order, size = np.argsort(self.space.form_class, kind="stable"), self.space.class_size
+        order, size = np.argsort(self._group, kind="stable"), np.bincount(self._group)
         slot = np.empty_like(order)
         slot[order] = np.arange(len(order)) + np.repeat(64 * self.first_word - np.cumsum(size) + size, size)
         return slot
@@ -191,7 +210,7 @@ class _Forms:
             yield [other + one for other in patterns[:i]], matched[:i] & matched[i]
 
 
-def _found(forms: _Forms, family: str, generates: Mask) -> Iterator[Batch]:
+def _found(forms: Matcher, family: str, generates: Mask) -> Iterator[Batch]:
     """Cues of one family with the targets in which each is found. `generates` is classes × targets."""
     if family == "forms":
         texts = [forms.space.forms[f] for f in forms.space.class_form]
@@ -216,7 +235,7 @@ def list_cues(
 ) -> CueTable:
     """The cues of these families or, if none is named, of each family that is not too large."""
     named = {spelled("family of cues", family, FAMILIES) for family in families}
-    forms, generates = _Forms(space, classes), np.ascontiguousarray(space.generates(targets).T)
+    forms, generates = Matcher(space, classes), np.ascontiguousarray(space.generates(targets).T)
     everyone = bits.pack(np.ones(len(targets), np.bool_))
     simplest, searched = {everyone.tobytes(): ANY_FORM}, []
     for family in FAMILIES:
