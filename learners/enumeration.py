@@ -13,7 +13,12 @@ from learnability.spaces.user_code import running, wrong_value
 
 
 def subsets_first(space: Space) -> Indices:
-    """The grammars from the fewest forms to the most, so that each comes before its proper supersets."""
+    """The grammars from the fewest forms to the most, so that each comes before its proper supersets.
+
+    Where the forms are too many to list, classes of forms are counted instead, to the same effect.
+    """
+    if not space.complete:
+        return np.argsort(np.bitwise_count(space.generated).sum(axis=1), kind="stable")
     return np.argsort(space.language_size[space.language_of], kind="stable")
 
 

@@ -43,7 +43,7 @@ class Observer:
     def kind(self, form: str) -> int | None:
         """The kind of a form. None if it is foreign to the space."""
         number = self.space.form_index.get(form)
-        return None if number is None else int(self.kinds[number])
+        return self.space.class_of(form) if number is None else int(self.kinds[number])
 
     def kinds_of(self, target: int) -> list[int]:
         """The kinds of form that a target generates, shortest first."""

@@ -3,6 +3,7 @@
 from learnability.spaces.catalog import BUILT_IN, load_space, open_space
 from learnability.spaces.errors import InputError, LearnabilityError, LimitError
 from learnability.spaces.grammars import Grammar
+from learnability.spaces.regular.patterns import from_patterns
 from learnability.spaces.space import Space
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "LearnabilityError",
     "LimitError",
     "Space",
+    "from_patterns",
     "load_space",
     "open_space",
 ]

@@ -6,7 +6,7 @@ Each function checks its input and puts it in the order that `Space` promises. `
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Context, Decimal, localcontext
 from itertools import product
 from math import prod
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 Language: TypeAlias = Iterable[str] | Iterable[tuple[str, float]] | Mapping[str, float]
+NO_GRAMMAR = "the space has no legal grammar. It needs at least one."
 
 
 class Contents(NamedTuple):
@@ -70,27 +71,39 @@ def from_rule(
     legal: Callable[[Grammar], bool] | None = None,
 ) -> Contents:
     """The contents of the space in which `rule(grammar)` gives each legal grammar's forms."""
-    if not (callable(rule) and (legal is None or callable(legal))):
-        raise InputError("the rule, and `legal` if it is given, must be functions of a grammar.")
-    settings, kept, sizes = every_setting(parameters), [], []
+    kept, sizes = [], []
     numbers: dict[str, int] = {}
     form, weight = array("q"), array("d")
-    for row, values in enumerate(product(*parameters.values())):
-        grammar = dict(zip(parameters, values, strict=True))
-        if legal is None or _is_legal(legal, grammar):
-            with running(rule):
-                forms, weights = _listed(rule(dict(grammar)), grammar)
-            form.extend([numbers.setdefault(text, len(numbers)) for text in forms])
-            weight.extend(weights)
-            kept.append(row)
-            sizes.append(len(forms))
-            within("grammar–form pairs", len(form))
-            within("forms", len(numbers))
+    for setting, (forms, weights) in languages(parameters, rule, legal):
+        form.extend([numbers.setdefault(text, len(numbers)) for text in forms])
+        weight.extend(weights)
+        kept.append(setting)
+        sizes.append(len(forms))
+        within("grammar–form pairs", len(form))
+        within("forms", len(numbers))
     if 0 < len(weight) < len(form):
         raise InputError("some forms have a weight and some have none. Give every form a weight, or none.")
     grammars = np.repeat(np.arange(len(kept)), sizes)
     given = np.asarray(weight) if weight else None
-    return from_pairs(parameters, settings[kept], list(numbers), grammars, np.asarray(form), given)
+    return from_pairs(parameters, np.array(kept), list(numbers), grammars, np.asarray(form), given)
+
+
+def languages(
+    parameters: Parameters, rule: Callable[[Grammar], Language], legal: Callable[[Grammar], bool] | None
+) -> Iterator[tuple[Indices, tuple[list[str], list[float]]]]:
+    """Each legal grammar's values as positions, with the texts and any weights that the rule gives it."""
+    if not (callable(rule) and (legal is None or callable(legal))):
+        raise InputError("the rule, and `legal` if it is given, must be functions of a grammar.")
+    any_legal = False
+    for setting, values in zip(every_setting(parameters), product(*parameters.values()), strict=True):
+        grammar = dict(zip(parameters, values, strict=True))
+        if legal is None or _is_legal(legal, grammar):
+            with running(rule):
+                language = _listed(rule(dict(grammar)), grammar)
+            any_legal = True
+            yield setting, language
+    if not any_legal:
+        raise InputError(NO_GRAMMAR)
 
 
 def _is_legal(legal: Callable[[Grammar], bool], grammar: Grammar) -> bool:
@@ -178,14 +191,13 @@ def from_members(parameters: Parameters, settings: Indices, forms: Sequence[str]
     `settings` must be in order, without repeats. Forms and values that no grammar has are dropped.
     """
     if not len(settings):
-        raise InputError("the space has no legal grammar. It needs at least one.")
+        raise InputError(NO_GRAMMAR)
     within("forms", len(forms))
     names = checked(parameters)
     spelled, members = _in_order(forms, members)
     silent = ~bits.unpack(np.bitwise_or.reduce(members), len(settings))
     if silent.any():
-        grammar = {p: vs[v] for (p, vs), v in zip(names.items(), settings[silent.argmax()], strict=True)}
-        raise InputError(f"{show(grammar)} has an empty language. Give it a form, or make it illegal.")
+        raise empty_language(names, settings[silent.argmax()])
     columns = [np.unique(column, return_inverse=True) for column in settings.T]
     first, form_class = bits.distinct(members)
     return Contents(
@@ -195,6 +207,12 @@ def from_members(parameters: Parameters, settings: Indices, forms: Sequence[str]
         form_class,
         members[first],
     )
+
+
+def empty_language(parameters: Parameters, setting: Indices) -> InputError:
+    """The error for a grammar that generates no form."""
+    grammar = {p: values[v] for (p, values), v in zip(parameters.items(), setting, strict=True)}
+    return InputError(f"{show(grammar)} has an empty language. Give it a form, or make it illegal.")
 
 
 def _in_order(forms: Sequence[str], members: Bits) -> tuple[tuple[str, ...], Bits]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.python import load_object, needs_arguments
@@ -132,11 +132,18 @@ def _open(
         reader = resolve_name("learnability.spaces.supergrammars:read_space")
         found: Space = reader(base / rules[1], encoding, **_options(reader, rules[2] or ""))
         return found
+    if (bounded := re.fullmatch(r"(.*):length=(.*)", text)) and not os.path.exists(base / text):
+        return _up_to(_open(bounded[1], base, encoding, format, declared, in_product), bounded[2])
     if not os.path.exists(base / text) and not Path(text).suffix:
         raise unknown_name("space", text.partition(":")[0], BUILT_IN)
     from learnability.spaces.files.table import read_table
 
     return read_table(base / text, encoding=encoding, format=format, declared=declared, in_product=in_product)
+
+
+def _up_to(space: Space | Unlisted, length: str) -> Space:
+    """The forms of a space of patterns up to a length, which is given as the user typed it."""
+    return load_space(space).up_to(_whole_number("length", length.strip()))
 
 
 def modules(text: str, base: Path) -> list[str]:
@@ -154,6 +161,8 @@ def _from_python(text: str, base: Path) -> Space | Unlisted:
     file, separator, rest = text.rpartition(".py:")
     name, _, options = rest.partition(":")
     found = load_object(f"{file}{separator}{name}", base)
+    if isinstance(found, Space) and not found.complete and options.startswith("length="):
+        return _up_to(found, options.removeprefix("length="))
     with running(found if callable(found) else base / f"{file}.py"):
         if callable(found) and not needs_arguments(found):
             found = found(**_options(found, options))
@@ -178,7 +187,19 @@ def _options(function: Callable[..., object], text: str) -> dict[str, Any]:
             raise unknown_name("option of this space", key, known)
         if key in options:
             raise InputError(f"the option {key} is given twice. Keep one.")
-        if not isinstance(known[key], str) and not (value.isdecimal() and len(value) < 10):
-            raise InputError(f"the option {key} takes a whole number below a billion, not {value!r}.")
-        options[key] = value if isinstance(known[key], str) else int(value)
+        words = _words(inspect.signature(function).parameters[key].annotation)
+        is_text = isinstance(known[key], str) or value in words
+        options[key] = value if is_text else _whole_number(key, value, words)
     return options
+
+
+def _words(annotation: object) -> list[str]:
+    """The words that an option takes beside numbers, if its type is like `int | Literal["any"]`."""
+    return [word for part in get_args(annotation) for word in get_args(part) if isinstance(word, str)]
+
+
+def _whole_number(option: str, value: str, words: Sequence[str] = ()) -> int:
+    if not (value.isdecimal() and len(value) < 10):
+        choices = " or ".join(["a whole number below a billion", *map(repr, words)])
+        raise InputError(f"the option {option} takes {choices}, not {value!r}.")
+    return int(value)

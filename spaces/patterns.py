@@ -31,7 +31,7 @@ class Automaton:
     def __init__(self, tree: Tree):
         self.reads: list[Tokens | None] = [None]
         self.moves: list[list[int]] = [[]]
-        self.start = self._closure([self._build(tree, ACCEPT)])
+        self.start = self.closure([self._build(tree, ACCEPT)])
         self.after = lru_cache(2**12)(self._after)
 
     def _state(self, reads: Tokens | None, moves: list[int]) -> int:
@@ -61,7 +61,8 @@ class Automaton:
             first = self._build(tree.part, first)
         return first
 
-    def _closure(self, states: list[int]) -> frozenset[int]:
+    def closure(self, states: list[int]) -> frozenset[int]:
+        """The states that read a token or accept, among those that these lead to without reading one."""
         reached = set()
         while states:
             if (state := states.pop()) not in reached:
@@ -70,7 +71,7 @@ class Automaton:
         return frozenset(s for s in reached if s == ACCEPT or self.reads[s] is not None)
 
     def _after(self, states: frozenset[int], token: str) -> frozenset[int]:
-        return self._closure([self.moves[s][0] for s in states if token in (self.reads[s] or ())])
+        return self.closure([self.moves[s][0] for s in states if token in (self.reads[s] or ())])
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,11 @@ class Pattern:
         """From `start`, `after(states, token)` reads a token. A form matches if it ends with ACCEPT."""
         return Automaton(self.tree)
 
+    @property
+    def tokens(self) -> set[str]:
+        """The tokens that the pattern names."""
+        return {token for reads in set(self.automaton.reads) if reads for token in reads.tokens}
+
     def matches(self, form: str) -> bool:
         """Whether the whole form matches."""
         states, after = self.automaton.start, self.automaton.after
@@ -100,9 +106,13 @@ class Pattern:
         return ACCEPT in states
 
     def mask(self, space: Space) -> Mask:
-        """Which forms of the space match."""
-        automaton = self.automaton
-        named = set().union(*(reads.tokens for reads in set(automaton.reads) if reads))
+        """Which forms of the space match. A regular space must have been refined by the pattern."""
+        space.require_refined(self.tree, f"the pattern {self.text!r}")
+        return self.listed_mask(space)
+
+    def listed_mask(self, space: Space) -> Mask:
+        """Which of the listed forms match, whether or not those are all the forms."""
+        automaton, named = self.automaton, self.tokens
         ends, states = _scan(space, lambda t: t if t in named else "", automaton.start, automaton.after)
         return np.array([ACCEPT in state for state in states])[ends]
 

@@ -13,7 +13,8 @@ def proper_supersets(space: Space) -> Iterator[tuple[int, Indices]]:
     """Each language that has proper supersets, with them. A language is given by its first grammar."""
     first = np.zeros(len(space), np.bool_)
     first[space.language_grammar] = True
-    for g in space.language_grammar[space.language_size < space.language_size.max()].tolist():
+    classes = np.bitwise_count(space.generated[space.language_grammar]).sum(axis=1)
+    for g in space.language_grammar[classes < classes.max()].tolist():
         above = np.flatnonzero(space.supersets(g) & first)
         if len(above) > 1:
             yield g, above[above != g]

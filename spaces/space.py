@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -115,12 +115,16 @@ class Space:
     def __hash__(self) -> int:
         return hash(self.fingerprint)
 
+    def _canonical_grammars(self) -> tuple[list[str], list[int]]:
+        """The grammars as text and as numbers, in an order that ignores that of parameters and values."""
+        keys = [json.dumps(sorted(self.grammar(g).items())) for g in range(len(self))]
+        return sorted(keys), sorted(range(len(self)), key=keys.__getitem__)
+
     @cached_property
     def fingerprint(self) -> str:
         """A digest of the grammars, languages and weights, whatever the order of parameters and values."""
-        keys = [json.dumps(sorted(self.grammar(g).items())) for g in range(len(self))]
-        order = sorted(range(len(self)), key=keys.__getitem__)
-        digest = hashlib.sha256(json.dumps([sorted(keys), self.forms, self.form_class.tolist()]).encode())
+        keys, order = self._canonical_grammars()
+        digest = hashlib.sha256(json.dumps([keys, self.forms, self.form_class.tolist()]).encode())
         digest.update(self.generated[order].astype("<u8").tobytes())
         if self.weights is not None:
             digest.update(self.weights[order].sorted_indices().data.astype("<f8").tobytes())
@@ -209,10 +213,19 @@ class Space:
         """Which grammars generate a class; for several classes, a row each."""
         return bits.unpack(self.classes[classes], len(self))
 
+    def class_of(self, form: str) -> int | None:
+        """The class of a form, or None if no grammar generates it."""
+        f = self.form_index.get(form)
+        return None if f is None else int(self.form_class[f])
+
+    def count_forms(self, classes: Mask) -> int | None:
+        """The number of forms in these classes, or None if there are infinitely many."""
+        return int(self.class_size[classes].sum())
+
     def parsers(self, form: str) -> Mask:
         """Which grammars generate a form. None does if it is foreign to the space."""
-        f = self.form_index.get(form)
-        return np.zeros(len(self), np.bool_) if f is None else self.generators(self.form_class[f])
+        found = self.class_of(form)
+        return np.zeros(len(self), np.bool_) if found is None else self.generators(found)
 
     def form_numbers(self, g: int | np.integer[Any]) -> Indices:
         """The numbers of the forms that grammar `g` generates."""
@@ -220,6 +233,10 @@ class Space:
 
     def language(self, g: int | np.integer[Any]) -> list[str]:
         """The forms that grammar `g` generates, shortest first."""
+        return self.witnesses(g)
+
+    def witnesses(self, g: int | np.integer[Any]) -> list[str]:
+        """The listed forms of grammar `g`, shortest first. Even if it is infinite, each class has one."""
         return [self.forms[f] for f in self.form_numbers(g).tolist()]
 
     def form_weights(self, g: int | np.integer[Any]) -> Floats:
@@ -227,6 +244,23 @@ class Space:
         if self.weights is None:
             return np.ones(len(self.form_numbers(g)))
         return self.weights.data[self.weights.indptr[g] : self.weights.indptr[g + 1]]
+
+    # What differs in a `RegularSpace`, which lists only some of its forms
+
+    @property
+    def complete(self) -> bool:
+        """Whether `forms` holds every form."""
+        return True
+
+    def require_complete(self, reason: str) -> None:
+        """Refuse unless every form is listed. `reason` says what needs them, as in "markov needs chances"."""
+
+    def require_refined(self, test: Hashable, text: str) -> None:
+        """Refuse unless the listed forms are enough to tell in which languages some form passes this test."""
+
+    def up_to(self, length: int) -> Space:
+        """The space with only its forms of at most this many tokens, if it has been given by patterns."""
+        raise InputError(f"{self.name} lists all its forms, so it takes no length. Leave that out.")
 
     # Languages
 

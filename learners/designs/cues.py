@@ -39,13 +39,19 @@ class CueFunction:
         with running(self.function):
             return truth_value(self.function(*forms))
 
+    def require_complete(self, space: Space) -> None:
+        """Refuse a space in which the function cannot be tried on every form."""
+        space.require_complete(f"{self.text} is in Python, so unlike a pattern it must be tried on each form")
+
     def mask(self, space: Space) -> Mask:
         """The forms of the space of which the function is true."""
+        self.require_complete(space)
         with running(self.function):
             return np.array([truth_value(self.function(form)) for form in space.forms], np.bool_)
 
     def readings(self, space: Space) -> Indices:
         """A number for each form of the space, shared by the forms on which the function has one value."""
+        self.require_complete(space)
         numbers: dict[Hashable, int] = {}
         return np.array([numbers.setdefault(self.read(form), len(numbers)) for form in space.forms])
 

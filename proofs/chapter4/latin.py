@@ -15,12 +15,11 @@ LATIN = "qs=left,edge=RLR,icc=from-right,head=left,edge1=RRR,head1=right"
 
 def latin_form(word: tuple[str, ...]) -> str:
     """(4.4.1): the settings for Latin, but no left bracket goes between the last two syllables."""
-    line = metrical.mark_weight(np.array([[syllable == "H"] for syllable in word]), "left")
+    bracketed = np.array([[syllable == "H"] for syllable in word])
     if len(word) > 1:
-        line.left[-2] = False
-    metrical.mark_edge(line, "RLR")
-    metrical.iterate(line, "from-right")
-    levels = metrical.levels(metrical.heads(line, "left"), "RRR", "right", conflation=False)[:, 0]
+        bracketed[-1] = False
+    stressed = metrical.project(bracketed, "left", "RLR", "from-right", "left")
+    levels = metrical.levels(stressed, "RRR", "right", conflation=False)[:, 0]
     return " ".join(f"{syllable}{level or ''}" for syllable, level in zip(word, levels, strict=True))
 
 

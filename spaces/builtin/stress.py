@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import product
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,15 @@ from numpy.typing import NDArray
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices
 from learnability.spaces.building import every_setting
-from learnability.spaces.builtin.metrical import bracketed, heads, levels
+from learnability.spaces.builtin.metrical import Rules, bracketed, heads, levels
+from learnability.spaces.builtin.metrical_automata import stress_automata
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import Grammar, Parameters
 from learnability.spaces.limits import LIMITS, within
+from learnability.spaces.regular.space import from_automata
 from learnability.spaces.space import Space
 
+Syllables: TypeAlias = int | Literal["any"]  # the most that a word may have
 Contours: TypeAlias = NDArray[np.uint32]  # a word's levels of stress, as the digits of a number in base 3
 
 SIDES, SWITCH = ["left", "right"], ["no", "yes"]
@@ -45,43 +48,30 @@ DRESHER = {
 }
 MAX_SYLLABLES = 20
 BLOCK = 2**21  # pairs of a word and a grammar that are stressed at once
-FEWER = "Use fewer syllables."
+FEWER = "Use fewer syllables or, for a verdict, syllables=any."
 
 
-class Rules(NamedTuple):
-    """How one grammar assigns stress. With no line 1, every stress is a main stress."""
-
-    qs: str
-    edge: str
-    icc: str
-    head: str
-    edge1: str = ""
-    head1: str = ""
-    conflation: str = "no"
-    heavy: str = "H"  # the kinds of syllable that count as heavy
-
-
-def one_level(syllables: int = 6) -> Space:
+def one_level(syllables: Syllables = 6) -> Space:
     """Halle and Idsardi's stress parameters for line 0: weight, edge, iteration and heads (4.3.3)."""
     return _with_numeric_names(_space("stress-one-level", ONE_LEVEL, syllables))
 
 
-def backward(syllables: int = 6) -> Space:
+def backward(syllables: Syllables = 6) -> Space:
     """One level of stress, without the two forward-grouping kinds of iteration (Table 4.3.5)."""
     return _with_numeric_names(_space("stress-backward", {**ONE_LEVEL, "icc": BACKWARD}, syllables))
 
 
-def two_level(syllables: int = 6) -> Space:
+def two_level(syllables: Syllables = 6) -> Space:
     """Main and secondary stress: line 1 has an edge mark and a head of its own (4.3.2)."""
     return _with_numeric_names(_space("stress-two-level", TWO_LEVEL, syllables))
 
 
-def conflating(syllables: int = 6) -> Space:
+def conflating(syllables: Syllables = 6) -> Space:
     """Two levels of stress, and conflation, which removes the secondary stresses (3.5.2)."""
     return _with_numeric_names(_space("stress-conflating", CONFLATING, syllables))
 
 
-def binary(syllables: int = 6, levels: int = 2) -> Space:
+def binary(syllables: Syllables = 6, levels: int = 2) -> Space:
     """The stress system in binary parameters: 15 of them for two levels, or 10 for one (4.3.1)."""
     if levels not in (1, 2):
         raise InputError(f"stress-binary has 1 or 2 levels, not {levels}.")
@@ -111,7 +101,7 @@ def _binary_rules(g: Grammar) -> Rules:
     return Rules(qs, edge("edge"), icc if g["icc"] == "yes" else "none", g["head"], *line1)
 
 
-def dresher(syllables: int = 8) -> Space:
+def dresher(syllables: Syllables = 8) -> Space:
     """The fragment of Dresher's (1994) cue learner, with light, closed and long syllables (section 3.6)."""
     space = _space("dresher", DRESHER, syllables, _dresher_rules, "LCH")
     selkup = space.index("conflation=yes,qs=long,edge=LLL,icc=none,head=left,head1=right")
@@ -135,20 +125,32 @@ def _with_numeric_names(space: Space) -> Space:
 def _space(
     name: str,
     parameters: Parameters,
-    syllables: int,
+    syllables: Syllables,
     rules_of: Callable[[Grammar], Rules] = lambda grammar: Rules(**grammar),
     kinds: str = "LH",
 ) -> Space:
     """The space in which each grammar stresses all words of these kinds of syllable."""
+    settings = every_setting(parameters)
+    rules = [rules_of(dict(zip(parameters, values, strict=True))) for values in product(*parameters.values())]
+    if syllables == "any":
+        return from_automata(
+            parameters,
+            settings,
+            _tokens(kinds).ravel().tolist(),
+            stress_automata(rules, kinds),
+            name=name,
+            unbounded="words of any length",
+            bounded=f"{name}:syllables=8",
+        )
     if not 1 <= syllables <= MAX_SYLLABLES:
         error = LimitError if syllables > MAX_SYLLABLES else InputError
         raise error(
-            f"words cannot have up to {syllables:,} syllables. Choose from 1 to {MAX_SYLLABLES}, such as 8."
+            f"words cannot have up to {syllables:,} syllables. Choose from 1 to {MAX_SYLLABLES}, such as 8, "
+            "or give syllables=any."
         )
-    settings, lengths = every_setting(parameters), range(1, syllables + 1)
+    lengths = range(1, syllables + 1)
     words = sum(len(kinds) ** length for length in lengths)
     within("grammar–form pairs", len(settings) * words, FEWER)
-    rules = [rules_of(dict(zip(parameters, values, strict=True))) for values in product(*parameters.values())]
     distinct = list(dict.fromkeys(rules))
     _check_size(distinct, len(settings), kinds, lengths)
 
@@ -225,9 +227,13 @@ def _forms(kinds: str, words: Indices, contours: Contours) -> tuple[list[str], I
 
     word, _ = np.nonzero(is_new)
     stresses = _digits(in_order[is_new].astype(np.intp), 3, len(words))
-    tokens = np.array([[kind, f"{kind}1", f"{kind}2"] for kind in kinds], object)
-    syllables = tokens[words[:, word], stresses].tolist()
+    syllables = _tokens(kinds)[words[:, word], stresses].tolist()
     return list(map(" ".join, zip(*syllables, strict=True))), numbers.T
+
+
+def _tokens(kinds: str) -> NDArray[np.object_]:
+    """The token for each kind of syllable and each level of stress."""
+    return np.array([[kind, f"{kind}1", f"{kind}2"] for kind in kinds], object)
 
 
 def _digits(numbers: Indices, base: int, length: int) -> Indices:

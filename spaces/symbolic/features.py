@@ -12,6 +12,8 @@ import numpy as np
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import tidy
+from learnability.spaces.pattern_syntax import Repeat, Series, Tokens
+from learnability.spaces.patterns import Pattern
 from learnability.spaces.space import Space
 
 
@@ -49,6 +51,13 @@ class Features:
         """The tokens `feature=value` that the condition mentions."""
         return frozenset(f"{feature}={value}" for feature, values in self.wanted for value in values)
 
+    @property
+    def patterns(self) -> list[Pattern]:
+        """For each feature, the pattern of the forms in which it has one of its values."""
+        choices = (frozenset(f"{feature}={value}" for value in values) for feature, values in self.wanted)
+        anything = Repeat(Tokens(frozenset(), negated=True), 0, None)
+        return [Pattern(self.text, Series((anything, Tokens(tokens), anything))) for tokens in choices]
+
     def matches(self, form: str) -> bool:
         """Whether a form meets the condition."""
         tokens = set(form.split())
@@ -56,4 +65,6 @@ class Features:
 
     def mask(self, space: Space) -> Mask:
         """Which forms of a listed space meet the condition."""
+        for pattern in self.patterns:
+            space.require_refined(pattern.tree, self.text)
         return np.fromiter(map(self.matches, space.forms), np.bool_, len(space.forms))

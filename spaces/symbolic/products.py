@@ -128,6 +128,8 @@ def product(*unnamed: Module, **named: Module) -> Product:
     for module in (*unnamed, *named.values()):
         if not isinstance(module, Space | SymbolicSpace | Product):
             raise InputError(f"{module!r} is not a space. Open it with open_space first.")
+        if isinstance(module, Space):
+            module.require_complete("a product lists the forms of its modules")
     stems = [_stem(module.name) for module in unnamed]
     modules: dict[str, Module] = {}
     for k, (stem, module) in enumerate(zip(stems, unnamed, strict=True)):

@@ -14,6 +14,9 @@ from learnability.spaces.bits import Mask
 from learnability.spaces.catalog import BUILT_IN, SpaceLike, built_in, defaults, load_space, open_space
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.patterns import parse, tokens_of
+from learnability.spaces.regular.refinement import matching_forms
+from learnability.spaces.regular.space import RegularSpace
 from learnability.spaces.space import Space
 from learnability.verify.core.results import HIDDEN, Result
 from learnability.verify.core.text import count, table
@@ -37,13 +40,13 @@ class Forms:
     """The forms that are evidence for a grammar or a value: their number, and the shortest of them."""
 
     about: Grammar
-    count: int
+    count: int | None  # None if they are infinitely many
     forms: list[str]
     grammars: int  # how many grammars generate one of them
 
     def __str__(self) -> str:
         quoted = [f"“{form}”" for form in self.forms]
-        if self.count > len(self.forms):
+        if self.count is None or self.count > len(self.forms):
             quoted.append("…")
         return ", ".join(quoted)
 
@@ -53,16 +56,18 @@ class Match:
     """The forms that a pattern matches, and the grammars that generate one of them."""
 
     pattern: str
-    forms: list[str]
+    forms: list[str]  # in a space that is not listed in full, the shortest of each class
     grammars: list[Grammar]
     implies: Grammar  # the values that all of those grammars have
+    count: int | None  # of all the forms that it matches; None if they are infinitely many
 
 
 @dataclass(frozen=True)
 class Description(Result):
     """What a space contains.
 
-    The counts are complete, and None if the space is too large to list. The lists may be cut short.
+    The counts are complete. They are None if the space is too large to list, and so is a count of
+    infinitely many forms. The lists may be cut short.
     """
 
     name: str
@@ -74,6 +79,7 @@ class Description(Result):
     proper_subset_pairs: int | None = None
     classes: int | None = None
     unique_forms: int | None = None  # forms that just one language has
+    settled_length: int | None = None  # in a space that is not listed in full: longer forms add no class
     equivalents: list[list[Grammar]] = field(default_factory=list)
     subsets: list[tuple[Grammar, Grammar]] = field(default_factory=list)
     unique: list[Forms] = field(default_factory=list)
@@ -89,27 +95,29 @@ class Description(Result):
             return "\n\n".join([head, self._section("Parameters", values, self.shown)])
         head = (
             f"{self.name}: {count(self.grammars, 'grammar')}, {count(self.languages or 0, 'language')}, "
-            f"{count(self.forms or 0, 'form')} in {count(self.classes or 0, 'class', 'classes')}."
+            f"{_forms(self.forms)} in {count(self.classes or 0, 'class', 'classes')}."
         )
         if self.grammars < combinations:
             head += f"\n{self.grammars:,} of {combinations:,} combinations are legal."
         if self.scope:
             head += f"\nScope: {self.scope}."
+        if self.settled_length:
+            head += f"\nFrom length {self.settled_length} on nothing changes: longer forms add no class."
         sections = self._matched(self.match) if self.match else self._structure(values)
         return "\n\n".join([head, *sections])
 
     def _structure(self, values: list[str]) -> list[str]:
         """The sections of the text on the space as a whole."""
-        rows = [(show(t.about), f"{t.count:,}", f"{t.grammars:,}", str(t)) for t in self.triggers]
+        rows = [(show(t.about), _number(t.count), f"{t.grammars:,}", str(t)) for t in self.triggers]
         repeats = (self.grammars or 0) - (self.languages or 0)
         equivalents = [self._joined([show(g) for g in group]) for group in self.equivalents]
         subsets = [f"{show(small)}  ⊂  {show(large)}" for small, large in self.subsets]
-        unique = [f"{show(u.about)} has {u.count:,}: {u}" for u in self.unique]
+        unique = [f"{show(u.about)} has {_number(u.count)}: {u}" for u in self.unique]
         sections = [
             self._section("Parameters", values),
             self._section(f"Grammars equivalent to an earlier one: {repeats:,}", equivalents),
             self._section(f"Proper subset pairs: {self.proper_subset_pairs:,}", subsets),
-            self._section(f"Forms unique to one language: {self.unique_forms:,}", unique),
+            self._section(f"Forms unique to one language: {_number(self.unique_forms)}", unique),
             "Unambiguous triggers:\n" + table(rows, ["Value", "Forms", "Grammars with one", "Shortest"]),
         ]
         if self.shown is not None:
@@ -121,10 +129,11 @@ class Description(Result):
         if not match.forms:
             return [f"{match.pattern} matches 0 forms. A pattern must match a whole form; .* is any tokens."]
         grammars = [show(grammar) for grammar in match.grammars]
+        title = f"{match.pattern} matches {_forms(match.count)}"
+        if match.count != len(match.forms):
+            title += "; the shortest of each class:"
         return [
-            self._section(
-                f"{match.pattern} matches {count(len(match.forms), 'form')}", match.forms, self.shown
-            ),
+            self._section(title, match.forms, self.shown),
             self._section(f"Grammars that generate one: {len(grammars):,}", grammars, self.shown),
             f"Seeing it implies {show(match.implies) or 'no value'}.",
         ]
@@ -141,6 +150,14 @@ class Description(Result):
         if most is not None and len(lines) > most:
             lines = [*lines[:most], "…"]
         return "\n  ".join([title, *lines])
+
+
+def _number(forms: int | None) -> str:
+    return "infinitely many" if forms is None else f"{forms:,}"
+
+
+def _forms(forms: int | None) -> str:
+    return "infinitely many forms" if forms is None else count(forms, "form")
 
 
 @overload
@@ -202,7 +219,7 @@ def _described(space: Space, pattern: str | None, shown: int | None) -> Descript
         numbers = np.flatnonzero(classes[space.form_class])
         grammars = int(np.bitwise_count(np.bitwise_or.reduce(space.classes[classes])).sum())
         examples = numbers if shown is None else numbers[:most]
-        return Forms(about, len(numbers), [space.forms[f] for f in examples], grammars)
+        return Forms(about, space.count_forms(classes), [space.forms[f] for f in examples], grammars)
 
     match = None if pattern is None else _match(space, pattern)
     supersets, sole = list(relations.proper_supersets(space)), relations.sole_language(space)
@@ -214,10 +231,11 @@ def _described(space: Space, pattern: str | None, shown: int | None) -> Descript
         parameters=space.parameters,
         grammars=len(space),
         languages=len(space.language_grammar),
-        forms=len(space.forms),
+        forms=space.count_forms(np.ones(len(space.classes), np.bool_)),
         proper_subset_pairs=sum(len(above) for _, above in supersets),
         classes=len(space.classes),
-        unique_forms=int(space.class_size[sole >= 0].sum()),
+        unique_forms=space.count_forms(sole >= 0),
+        settled_length=space.settled_length if isinstance(space, RegularSpace) else None,
         equivalents=[[space.grammar(g) for g in group] for group in islice(groups, shown)],
         subsets=list(islice(pairs, shown)),
         unique=[
@@ -236,11 +254,9 @@ def _described(space: Space, pattern: str | None, shown: int | None) -> Descript
 
 def _match(space: Space, pattern: str) -> Match:
     """Match a pattern against every form of a space."""
-    from learnability.spaces.patterns import matching
-
-    matched = np.flatnonzero(matching(space, pattern))
-    classes = np.unique(space.form_class[matched])
+    forms, total = matching_forms(space, parse(pattern, set(tokens_of(space))))
+    classes = list({found for form in forms if (found := space.class_of(form)) is not None})
     having = bits.unpack(np.bitwise_or.reduce(space.classes[classes]), len(space))
     grammars = [space.grammar(g) for g in np.flatnonzero(having)]
     implies = {p: grammars[0][p] for p in space.parameters if len({grammar[p] for grammar in grammars}) == 1}
-    return Match(pattern, [space.forms[f] for f in matched], grammars, implies)
+    return Match(pattern, forms, grammars, implies, total)

@@ -35,5 +35,6 @@ def export(
 ) -> Exported:
     """Write a CSV, TSV or xlsx table that reads back as the same space."""
     listed = listed_for_table(open_space(space, encoding=encoding, format=format, parameters=parameters))
+    listed.require_complete("export writes a row for each form")
     write_table(listed, Path(output))
     return Exported(Path(output), len(listed), int(listed.language_size[listed.language_of].sum()))

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from learnability.spaces.catalog import BUILT_IN, SpaceLike, built_in, defaults, load_space
-from learnability.spaces.errors import InputError, LimitError
+from learnability.spaces.errors import InputError
 from learnability.spaces.files.corpus import CorpusLike, Counts, load_corpus
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.spelling import Spelling
 from learnability.spaces.grammars import spelled
+from learnability.spaces.regular.refinement import with_forms
 from learnability.spaces.space import Space
 from learnability.verify.core.text import count
 from learnability.verify.fitting.coverage import fit_language
@@ -50,6 +51,7 @@ def fit(
         names = [spelled("language", name, filter(None, corpus)) for name in wanted]
         corpus = {name: corpus[name] for name in names}
     listed = _long_enough(space, listed, corpus)
+    listed = with_forms(listed, (form for counts in corpus.values() for form in counts))
     fits = executor.map(partial(fit_language, listed, budget), list(corpus.items()), label="languages")
     found = all(one.grammars for one in fits)
     limits = list(listed.scope)
@@ -60,19 +62,13 @@ def fit(
 
 
 def _long_enough(space: SpaceLike, listed: Space, corpus: dict[str, Counts]) -> Space:
-    """The space, listed as far as the longest observed word if it is a built-in one with no length given."""
+    """The space, with words of any length if it is a built-in one whose usual length is too short."""
     if not (isinstance(space, str) and space in BUILT_IN and "syllables" in defaults(built_in(space))):
         return listed
     spelling, usual = Spelling(listed), defaults(built_in(space))["syllables"]
     words = (form for counts in corpus.values() for form in counts if spelling.resembles(form))
     longest = max((len(word.split()) for word in words), default=0)
-    try:
-        return load_space(f"{space}:syllables={longest}") if longest > usual else listed
-    except LimitError as error:
-        raise LimitError(
-            f"an observed word has {longest} syllables, and the space cannot be listed that far. Name a "
-            f"length, as in {space}:syllables={usual}, and longer words count as missed."
-        ) from error
+    return load_space(f"{space}:syllables=any") if longest > usual else listed
 
 
 def _notes(space: Space, fits: Sequence[LanguageFit]) -> Iterator[str]:
@@ -87,8 +83,12 @@ def _notes(space: Space, fits: Sequence[LanguageFit]) -> Iterator[str]:
             yield f"The space has no secondary stress ({listed}). --any-stress reads every stress as 1."
         else:
             yield f"The space never uses these tokens: {listed}. Letter case matters in a token."
-    if (length := max(map(len, foreign))) > longest:
-        remedy = f" Give the space the option syllables={length}." if spelling.stress and space.scope else ""
+    if space.complete and (length := max(map(len, foreign))) > longest:
+        remedy = (
+            f" Give the space the option syllables={length}, or syllables=any."
+            if spelling.stress and space.scope
+            else ""
+        )
         yield f"Some observed forms have {length} tokens, and the space's longest has {longest}.{remedy}"
         missed = [one.best[0].missed for one in fits if one.best]
         if near := sum(all(len(form.split()) > longest for form in forms) for forms in missed):

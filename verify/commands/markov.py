@@ -84,6 +84,7 @@ def markov(
             "--confidence is the success between 0 and 1 that a design's or barrier's waits must give."
         )
     listed = load_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
+    listed.require_complete("markov needs the chance of each form")
     targets = np.flatnonzero(listed.select(target))
     if export is not None and len(runners) * len(targets) > 1:
         raise InputError("a chain belongs to one learner and one target. Name one grammar with --target.")

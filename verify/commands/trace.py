@@ -102,9 +102,11 @@ def trace(
         raise InputError(f"the seed cannot be negative, and the inputs must number 0 to {MAX_INPUTS:,}.")
     chosen = listed.index(target)
     given = [tidy(form) for form in ([forms] if isinstance(forms, str) else forms)]
+    if not given:
+        listed.require_complete("unless --form gives the inputs, trace draws forms by their chances")
     for form in given:
         if not listed.parsers(form)[chosen]:
-            raise unknown_name("form of the target", form, listed.language(chosen))
+            raise unknown_name("form of the target", form, listed.witnesses(chosen))
     goals, (speaker, hearer) = listed.goals(chosen, accept_supersets), np.random.default_rng(seed).spawn(2)
     steps, heard = list[Moment](), 0
     analysis = analysis_of(runner)

@@ -60,6 +60,8 @@ def recheck(evidence: Evidence, space: Space | Unlisted, learner: Learner, budge
     if learner.name != stated.learner and not evidence.design_replaced:
         raise Rejected(f"it is about {stated.learner}, not {learner.name}.")
     subject = _identified(evidence, space)
+    if isinstance(subject, Space):
+        subject = analysis_of(learner).reduced(subject)
     # Another release's queries may have been cheaper than today's, so its budget need not be enough.
     keeps_budget = evidence.same_source or stated.verdict == "unknown"
     solver = Solver(options.budget if keeps_budget else max(options.budget, budget))

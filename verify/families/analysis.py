@@ -110,6 +110,14 @@ class Analysis(Generic[L]):
 
     # Verdicts: `prove` and `replay`
 
+    def reduced(self, space: Space) -> Space:
+        """The space with all the witnesses that a verdict needs, if it has too many forms to list.
+
+        A family whose learners see of a form only which grammars generate it returns the space as it is.
+        """
+        space.require_complete(f"{self.learner.name} may read the words of each form")
+        return space
+
     def prove(self, problem: Problem[L]) -> Proof:
         """The verdict on each target of a listed space, with a replayed counterexample if one fails."""
         raise self.refusal()

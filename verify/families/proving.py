@@ -46,7 +46,7 @@ def prove(
     def prove_listed(listed: Space) -> Proof:
         certificate: dict[str, object] | None = None if solver.saved is None else {}
         problem = pose(
-            listed,
+            analysis.reduced(listed),
             learner,
             target,
             accept_supersets=accept_supersets,

@@ -39,6 +39,7 @@ def simulate(
         )
     if not isinstance(subject, Space):
         subject = _listed(subject, learner)
+    subject.require_complete("simulate draws forms by their chances")
     problem = pose(subject, learner, target, accept_supersets=accept_supersets, executor=executor)
     return listed.simulate(problem, plan, analysis.sampler(subject), analysis.simulation_scope())
 

@@ -16,7 +16,10 @@ MAX_NEAR_MISSES = 100  # the most sets of missed forms that are listed
 
 
 def fit_language(space: Space, budget: float, language: tuple[str, Counts]) -> LanguageFit:
-    """The grammars that generate all of a language's forms or, failing that, the best and a conflict."""
+    """The grammars that generate all of a language's forms or, failing that, the best and a conflict.
+
+    The space must list each of the observed forms that some grammar generates.
+    """
     name, counts = language
     observed = sorted(counts, key=lambda form: (-counts[form], form.count(" "), form))  # commonest first
     foreign = [form for form in observed if form not in space.form_index]
@@ -26,10 +29,9 @@ def fit_language(space: Space, budget: float, language: tuple[str, Counts]) -> L
     classes_covered, counts_covered = _totals(space, classes, np.stack([np.ones(len(classes)), class_counts]))
     fitting = np.flatnonzero(classes_covered == len(classes))
     if len(fitting) and not foreign:
-        (sizes,) = _totals(
-            space, np.arange(len(space.classes)), space.class_size[None].astype(float), fitting
-        )
-        exact = fitting[sizes == len(forms)]
+        # A grammar's language is just the observed forms if it has no other class, and they fill theirs.
+        filled = space.count_forms(np.isin(np.arange(len(space.classes)), classes)) == len(forms)
+        exact = fitting[filled & (np.bitwise_count(space.generated[fitting]).sum(axis=1) == len(classes))]
         return LanguageFit(
             name, len(observed), grammars=_grammars(space, fitting), exact=_grammars(space, exact)
         )
@@ -46,13 +48,14 @@ def fit_language(space: Space, budget: float, language: tuple[str, Counts]) -> L
     )
 
 
-def _totals(space: Space, classes: Indices, weights: Floats, grammars: Indices | None = None) -> Floats:
+def _totals(space: Space, classes: Indices, weights: Floats) -> Floats:
     """Sum the weights of the classes that each grammar generates, once for each row of `weights`.
 
     `weights` has a column for each of `classes`. The grammars are taken in strips, to bound the memory used.
     """
-    chosen = np.arange(len(space)) if grammars is None else grammars
-    strips = np.array_split(chosen, min(len(chosen), 1 + len(chosen) * len(space.classes) // 2**22))
+    strips = np.array_split(
+        np.arange(len(space)), min(len(space), 1 + len(space) * len(space.classes) // 2**22)
+    )
     return np.concatenate([weights @ space.generates(strip)[:, classes].T for strip in strips], axis=1)
 
 
@@ -62,7 +65,7 @@ def _near_misses(space: Space, leaders: Indices, classes: Indices, counts: Count
     first, group_of = bits.distinct(space.generated[leaders] & observed)
     found, total = [], sum(counts.values())
     for k, g in enumerate(leaders[first[:MAX_NEAR_MISSES]]):
-        language = set(space.language(g))
+        language = set(space.witnesses(g))
         missed = [form for form in counts if form not in language]
         coverage = sum(count for form, count in counts.items() if form in language) / total
         found.append(

@@ -138,3 +138,31 @@ def test_forms_are_counted_exactly_in_blocks_of_any_size(build, monkeypatch):
     monkeypatch.setitem(LIMITS, "forms", len(space.forms) - 1)
     with pytest.raises(LimitError, match=f"needs {len(space.forms):,} forms"):
         build(syllables=4)
+
+
+@pytest.mark.parametrize(
+    ("name", "syllables"),
+    [
+        ("stress-one-level", 9),
+        ("stress-backward", 7),
+        ("stress-two-level", 7),
+        ("stress-conflating", 7),
+        ("dresher", 6),
+    ],
+)
+def test_the_automata_give_the_listed_space(name, syllables):
+    assert load_space(f"{name}:syllables=any").up_to(syllables) == load_space(f"{name}:syllables={syllables}")
+
+
+def test_binary_parameters_take_any_length():
+    space = load_space("stress-binary:levels=1,syllables=any")
+    assert space.up_to(6) == load_space("stress-binary:levels=1") and space.scope == ("words of any length",)
+
+
+def test_the_automata_stress_long_words_as_the_reference_does():
+    space, rng = load_space("stress-conflating:syllables=any"), random.Random(1)
+    for _ in range(40):
+        word, grammars = rng.choices("LLH", k=rng.randrange(10, 30)), rng.sample(range(len(space)), 10)
+        forms = [stressed(word, **space.grammar(g)) for g in grammars]
+        for form in forms:
+            assert space.parsers(form)[grammars].tolist() == [other == form for other in forms]

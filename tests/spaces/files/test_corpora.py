@@ -284,7 +284,7 @@ def test_a_wrongly_guessed_code_page_never_changes_a_fit(tmp_path, word, page, m
 
 def test_a_stress_space_reaches_the_longest_word():
     found = fit("stress-one-level", ["L1 L L L L L L"])
-    assert found.verdict == "found" and "1 to 7 syllables" in found.scope
+    assert found.verdict == "found" and "any length" in found.scope
     assert fit("stress-one-level:syllables=6", ["L1 L L L L L L"]).verdict == "none"
-    with pytest.raises(InputError, match="has 30 syllables"):
-        fit("stress-one-level", ["L1" + " L" * 29])
+    long = fit("stress-one-level", ["L1" + " L" * 299]).languages[0]
+    assert long.grammars == found.languages[0].grammars and not long.exact

@@ -37,6 +37,11 @@ class DeductionAnalysis(FiniteAnalysis[Deductive]):
 
         return symbolic_sampling.runs if self.learner == olfo() else None
 
+    def reduced(self, space: Space) -> Space:
+        if self.learner.parses:
+            space.require_complete(f"{self.learner.name} parses each form")
+        return space
+
     def prove(self, problem: Problem[Deductive]) -> Proof:
         from learnability.verify.families.deduction import explicit
 

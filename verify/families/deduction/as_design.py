@@ -29,6 +29,7 @@ def as_design(problem: Problem[Deductive]) -> designs.Design:
     learner, cubes = problem.learner, problem.learner.observer(problem.space).cubes
     if learner.stalled or learner.threshold > 1:
         raise InputError("a design has no threshold, and no rule for stalling. Leave those options out.")
+    problem.space.require_complete("the OLFO's design lists every form that is a cue")
     cues, steps = _cues(problem), []
     for values in sorted(cues, key=lambda values: (-values.bit_count(), values)):
         branches = [

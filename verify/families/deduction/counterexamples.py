@@ -88,7 +88,7 @@ def counterexample(problem: Problem[Deductive], target: int, end: Limit) -> Coun
     space, learner = problem.space, problem.learner
     observer = learner.observer(space)
     forms = [observer.examples[kind] for kind, _ in end.drops for _ in range(learner.threshold)]
-    language = space.language(target)
+    language = space.witnesses(target)
     if voting := learner.stalled == "gibson":
         forms += language[:1] * learner.patience + [observer.examples[kind] for kind in end.votes]
     runner = learner if voting else replace(learner, stalled=None, wait=None)

@@ -39,6 +39,11 @@ class DesignAnalysis(FiniteAnalysis[Design]):
             return None
         return partial(symbolic_sampling.runs, self.learner)
 
+    def reduced(self, space: Space) -> Space:
+        from learnability.verify.families.designs.refinement import refined_by_cues
+
+        return refined_by_cues(space, self.learner)
+
     def prove(self, problem: Problem[Design]) -> Proof:
         from learnability.verify.families.designs import explicit
 

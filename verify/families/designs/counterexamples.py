@@ -55,7 +55,7 @@ def _script(paths: Paths, target: int, route: Sequence[Rule]) -> Iterator[StepIn
         case = known.case(stage)
         enabled = [rule for rule, mask in occurrence.enabled(case).items() if mask[target]] if case else []
         if not (case and enabled):
-            yield StepInputs(stage, space.language(target), None)
+            yield StepInputs(stage, space.witnesses(target), None)
             return
         rule = next((rule for rule in enabled if rule in route), enabled[0])
         yield StepInputs(stage, [space.forms[f] for f in _inputs(occurrence, case, rule, target)], rule)

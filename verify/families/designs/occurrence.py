@@ -74,6 +74,7 @@ class CueOccurrence:
         """The grammars in whose language the cue occurs."""
         if isinstance(cue, FormCue):
             return generating(self.space, self.forms(cue))
+        self.space.require_refined(cue, cue.text)
         grammars = self.space.language_grammar.tolist()
         if isinstance(cue, RelationCue):
             sizes = (int(self.forms(cue.both)[self.space.form_numbers(g)].sum()) for g in grammars)

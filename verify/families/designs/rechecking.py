@@ -87,7 +87,7 @@ def _competition(
     problem: Problem[Design], stage: Stage, rivals: Indices, forms: Sequence[str], target: int
 ) -> Indices:
     """The grammars that survive a competition on some forms, and then on the target's whole language."""
-    heard = [*forms, *problem.space.language(target)]
+    heard = [*forms, *problem.space.witnesses(target)]
     *_, last = compete(problem.space, replace(stage, wait=len(heard)), rivals, iter(heard))
     return last.holds
 

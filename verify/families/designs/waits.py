@@ -96,6 +96,8 @@ def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search:
     """How the design does with its own waits, and the shortest that give `confidence` on every target."""
     if not 0 < confidence <= 1 - 1e-9:
         raise InputError(f"the confidence is a chance above 0 and below 1, such as 0.999, not {confidence}.")
+    if not problem.space.complete:
+        return Waiting(confidence, None, None, "Waits depend on the chances of forms: give markov a length.")
     given = None
     try:
         propagation = Propagation(problem, strict=True)

@@ -28,6 +28,9 @@ class EnumerationAnalysis(FiniteAnalysis[Enumeration]):
 
         return sampling.sampler(space, self.learner)
 
+    def reduced(self, space: Space) -> Space:
+        return space
+
     def prove(self, problem: Problem[Enumeration]) -> Proof:
         from learnability.verify.families.enumeration import explicit
 

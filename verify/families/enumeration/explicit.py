@@ -61,7 +61,7 @@ def _counterexample(problem: Problem[Enumeration], order: Indices, target: int) 
         return space.forms[int(space.class_form[np.argmax(space.generates(of) & ~space.generates(g))])]
 
     forms = [lacking(g, target) for g in order[: order.tolist().index(end)]]
-    steps = list(problem.learner.run(space, forms + space.language(target), rng=np.random.default_rng(0)))
+    steps = list(problem.learner.run(space, forms + space.witnesses(target), rng=np.random.default_rng(0)))
     if steps[-1].holds[0] != end or problem.goals(target)[end]:
         raise Disagreement("the running enumeration does not rest where its verdict says.")
     form = lacking(target, end)

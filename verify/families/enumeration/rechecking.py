@@ -12,7 +12,7 @@ def recheck_counterexample(problem: Problem[Enumeration], stated: Counterexample
     """Replay the run. The learner then hears the whole language, and must stay where it is."""
     space, forms = problem.space, inputs(stated)
     target, ends = space.index(stated.target), numbers(space, stated.ends)
-    steps = list(problem.learner.run(space, forms + space.language(target), rng=np.random.default_rng(0)))
+    steps = list(problem.learner.run(space, forms + space.witnesses(target), rng=np.random.default_rng(0)))
     require(stated.start == space.grammar(steps[0].holds[0]), "the learner does not start there")
     require(np.array_equal(steps[len(forms)].holds, ends), "its inputs do not lead to its end")
     require(np.array_equal(steps[-1].holds, ends), "the learner does not rest at its end")

@@ -34,6 +34,9 @@ class MaturationAnalysis(FiniteAnalysis[Maturational]):
     def simulation_scope(self) -> list[str]:
         return [self.learner.timetable()]
 
+    def reduced(self, space: Space) -> Space:
+        return space
+
     def prove(self, problem: Problem[Maturational]) -> Proof:
         from learnability.verify.families.maturation import explicit
 

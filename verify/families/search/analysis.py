@@ -57,6 +57,9 @@ class SearchAnalysis(FiniteAnalysis[SearchLearner]):
             return None
         return partial(symbolic_sampling.runs, self.learner)
 
+    def reduced(self, space: Space) -> Space:
+        return space
+
     def prove(self, problem: Problem[SearchLearner]) -> Proof:
         from learnability.verify.families.search import explicit
 

@@ -45,6 +45,9 @@ class StateAnalysis(FiniteAnalysis[StateLearner]):
     def simulation_scope(self) -> list[str]:
         return ["a run succeeds once it is in a safe state"]
 
+    def reduced(self, space: Space) -> Space:
+        return super().reduced(space) if self.learner.reads_forms else space
+
     def prove(self, problem: Problem[StateLearner]) -> Proof:
         return explicit.prove(problem)
 

@@ -1,0 +1,1 @@
+"""Spaces whose languages are regular, and may be infinite. Each is reduced exactly to a finite list."""
