@@ -15,6 +15,7 @@ from learnability.verify.families.states.graph import state_graph
 from learnability.verify.families.states.table import TransitionTable
 from learnability.verify.families.states.transitions import chain_for, noisy_chain
 
+COMPILED_WORK = 100_000  # starts × targets from which the batched solver repays its import
 FEWER_TARGETS = "Choose fewer targets with --target."
 
 
@@ -23,10 +24,35 @@ def statistics(problem: Problem[StateLearner], options: MarkovOptions) -> list[T
     table = TransitionTable(problem.learner, problem.space)
     if options.per_start:
         within("rows in a report", len(problem.targets) * len(table.starts()), FEWER_TARGETS)
-    task = partial(_one, table, problem.accept_supersets, options)
-    found = for_each_target(problem, lambda targets: problem.executor.map(task, targets, label="targets"))
+    found = for_each_target(problem, partial(_solve, problem, table, options))
     within("rows in a report", sum(len(each.maxima or []) for each in found), FEWER_TARGETS)
     return found
+
+
+def _solve(
+    problem: Problem[StateLearner], table: TransitionTable, options: MarkovOptions, targets: list[int]
+) -> list[TargetStatistics]:
+    """Many targets with no extra measures are solved in batches, and otherwise each by itself."""
+    starts = table.starts()
+    many = len(targets) > 2 and len(targets) * len(starts) >= COMPILED_WORK
+    if not (many and options == MarkovOptions() and len(set(starts.values())) == 1):
+        return problem.executor.map(
+            partial(_one, table, problem.accept_supersets, options), targets, label="targets"
+        )
+    from learnability.verify.engines.markov.batched.simd import LANES
+
+    batches = [targets[first : first + LANES] for first in range(0, len(targets), LANES)]
+    solved = problem.executor.map(partial(_batch, table, problem.accept_supersets), batches, label="targets")
+    return [each for batch in solved for each in batch]
+
+
+def _batch(table: TransitionTable, accept_supersets: bool, targets: list[int]) -> list[TargetStatistics]:
+    from learnability.verify.families.states.batched_transitions import means
+
+    return [
+        TargetStatistics({}, *found) if found else _one(table, accept_supersets, MarkovOptions(), target)
+        for target, found in zip(targets, means(table, accept_supersets, targets), strict=True)
+    ]
 
 
 def _one(

@@ -7,6 +7,7 @@ One call fills many cells. `step` is a function of the state and of the answers 
 every symbol that gives the same answers, on the grammars that were asked about, has the same outcome.
 """
 
+from array import array
 from collections.abc import Hashable
 from fractions import Fraction
 from typing import NamedTuple
@@ -54,6 +55,8 @@ class TransitionTable:
     def _clear(self) -> None:
         self.states: Numbering[Hashable] = Numbering()
         self.outcomes: Numbering[Outcome] = Numbering()
+        # The same outcomes as the rows of a sparse matrix, with a column for each state, in floats.
+        self.indptr, self.next_states, self.chances = array("q", [0]), array("q"), array("d")
         self._rows: dict[int, NDArray[np.int32]] = {}
         self._held: dict[int, Indices] = {}
         self._names: dict[int, str] = {}
@@ -110,10 +113,17 @@ class TransitionTable:
                 self._fill(row, self.states.states[state], symbol)
         return row[symbols]
 
+    def cells(self, states: list[int], symbols: Indices) -> NDArray[np.int32]:
+        """The rows of states that have been explored with these symbols."""
+        return np.array([self._rows[state].take(symbols) for state in states])
+
     def successors(self, state: int, symbols: Indices) -> list[int]:
         """The other states that can follow this one on some of these symbols, in the order of their names."""
+        numbers = set(self._rows[state].take(symbols).tolist()) if state in self._rows else {UNKNOWN}
+        if UNKNOWN in numbers:
+            numbers = set(self.row(state, symbols).tolist())
         outcomes = self.outcomes.states
-        following = set[int]().union(*[outcomes[o].states for o in set(self.row(state, symbols).tolist())])
+        following = set[int]().union(*[outcomes[number].states for number in numbers])
         following.discard(state)
         return self.in_order(following)
 
@@ -132,14 +142,23 @@ class TransitionTable:
         self._calls += 1
         if self._calls <= REPEATED_CALLS or self._calls % REPEAT_EVERY == 0:
             self._require_same(state, symbol, chances)
-        ratios = tuple([chance.as_integer_ratio() for chance in chances.values()])
-        outcome = self.outcomes.number(Outcome(tuple(map(self.states.number, chances)), ratios))
+        outcome = self._outcome_number(chances)
         alike = self._alike(symbol, heard.consulted)
         if alike == 1 << symbol:
             row[symbol] = outcome
         else:
             words = np.frombuffer(alike.to_bytes(-(-len(row) // 64) * 8, "little"), np.uint64)
             row[unpack(words, len(row))] = outcome
+
+    def _outcome_number(self, chances: Distribution) -> int:
+        ratios = tuple([chance.as_integer_ratio() for chance in chances.values()])
+        outcome = Outcome(tuple(map(self.states.number, chances)), ratios)
+        number = self.outcomes.number(outcome)
+        if number + 1 == len(self.indptr):
+            self.next_states.extend(outcome.states)
+            self.chances.extend([numerator / denominator for numerator, denominator in ratios])
+            self.indptr.append(len(self.chances))
+        return number
 
     def _hear(self, symbol: int) -> Heard:
         if symbol not in self._generates:

@@ -5,7 +5,6 @@ outcome, times the chance that the outcome gives to the move.
 """
 
 from fractions import Fraction
-from itertools import chain as flattened
 from typing import Any, cast
 
 import numpy as np
@@ -53,31 +52,30 @@ def _probabilities(
     table: TransitionTable, states: list[int], source: Indices, destination: Indices, inputs: Inputs
 ) -> tuple[NDArray[Any], int]:
     """The chance per input of each move between these states, and the most roundings in one of them."""
-    exact = inputs.scales.dtype == object
+    exact = inputs.exact
     state, outcome, mass = _outcome_masses(table, states, inputs)
 
-    # The outcomes that occur, as the rows of a sparse matrix whose columns are positions in `states`.
-    distinct, outcome = np.unique(outcome, return_inverse=True)
-    outcomes = [table.outcomes.states[number] for number in distinct.tolist()]
-    indptr = np.cumsum([0, *(len(each.states) for each in outcomes)])
+    # A term for each state, each outcome that it has, and each other state in that outcome.
+    indptr = np.frombuffer(table.indptr, np.int64)
+    first, sizes = indptr[outcome], indptr[outcome + 1] - indptr[outcome]
+    pair = np.repeat(np.arange(len(outcome)), sizes)
+    entry = np.arange(len(pair)) + np.repeat(first - np.cumsum(sizes) + sizes, sizes)
     position = np.zeros(len(table.states), np.intp)
     position[states] = np.arange(len(states))
-    following = position[list(flattened.from_iterable(each.states for each in outcomes))]
-    ratios = flattened.from_iterable(each.chances for each in outcomes)
-    chances = np.array([Fraction(n, d) if exact else n / d for n, d in ratios])
-
-    # A term for each state, each outcome that it has, and each other state in that outcome.
-    sizes = np.diff(indptr)[outcome]
-    pair = np.repeat(np.arange(len(outcome)), sizes)
-    entry = np.arange(len(pair)) + np.repeat(indptr[outcome] - np.cumsum(sizes) + sizes, sizes)
-    moving = state[pair] != following[entry]
-    pair, entry = pair[moving], entry[moving]
+    following = position[np.frombuffer(table.next_states, np.int64)[entry]]
+    if exact:
+        ratios = (ratio for number in outcome.tolist() for ratio in table.outcomes.states[number].chances)
+        chances = np.array([Fraction(*ratio) for ratio in ratios])
+    else:
+        chances = np.frombuffer(table.chances)[entry]
+    moving = state[pair] != following
+    pair, following, chances = pair[moving], following[moving], chances[moving]
 
     keys = source * len(states) + destination
     order = np.argsort(keys)
-    move = order[np.searchsorted(keys[order], state[pair] * len(states) + following[entry])]
+    move = order[np.searchsorted(keys[order], state[pair] * len(states) + following)]
     found = np.full(len(source), Fraction(0) if exact else 0.0)
-    np.add.at(found, move, mass[pair] * chances[entry])
+    np.add.at(found, move, mass[pair] * chances)
     return found, inputs.roundings + 1 + int(np.bincount(move, minlength=1).max())
 
 
@@ -88,7 +86,7 @@ def _outcome_masses(
 
     The pairs of a state are in the order of their first symbols, so their sums round alike in every table.
     """
-    cells = np.array([table.row(state, inputs.classes) for state in states])
+    cells = table.cells(states, inputs.classes)
     width = len(inputs.classes)
     keys = (cells + np.arange(len(states))[:, None] * len(table.outcomes)).ravel()
     _, first, pair = np.unique(keys, return_index=True, return_inverse=True)

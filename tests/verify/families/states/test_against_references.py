@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -9,6 +10,9 @@ from learnability.spaces import load_space
 from learnability.verify import markov, prove, simulate, trace
 from learnability.verify.core.problem import pose
 from learnability.verify.families.registry import analysis_of
+from learnability.verify.families.states import chain
+from learnability.verify.families.states.batched_transitions import means
+from learnability.verify.families.states.table import TransitionTable
 from learnability.verify.strategies import spaces
 
 few = settings(max_examples=20)
@@ -92,6 +96,30 @@ def test_figures_match_the_brute_force(case):
         assert abs(Fraction(rounded.success) - found.success) <= rounded.error_bound * found.success
         assert found.on_goal == pytest.approx(each.safe_after(3))
         assert rounded.on_goal == pytest.approx(each.safe_after(3, Fraction(1, 4)))
+
+
+@settings(max_examples=30)
+@given(cases())
+def test_batches_match_the_brute_force(case):
+    space, learner, accept_supersets = case
+    learner = replace(learner, initial=lambda space: {("s", 0): Fraction(1, 2), ("s", 1): Fraction(1, 2)})
+    found = means(TransitionTable(learner, space), accept_supersets, list(range(len(space))))
+    for solved, each in zip(found, references(space, learner, accept_supersets), strict=True):
+        if solved is not None:
+            for value, true in zip(
+                solved, (each.mean(each.success()), each.mean(each.inputs())), strict=False
+            ):
+                assert abs(Fraction(value) - true) <= solved[2] * true
+
+
+def test_the_rewritten_tla_is_solved_in_batches(monkeypatch):
+    space = load_space("six-parameter")
+    monkeypatch.setattr(chain, "COMPILED_WORK", 0)
+    monkeypatch.delattr(chain, "_one")  # no target may fall back on being solved by itself
+    mine, theirs = (markov(space, learner, jobs=1).targets for learner in (state_tla(space), "tla"))
+    for a, b in zip(mine, theirs, strict=True):
+        assert a.target == b.target
+        assert (a.success, a.inputs) == pytest.approx((b.success, b.inputs), rel=2e-9)
 
 
 @few
