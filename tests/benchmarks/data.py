@@ -63,6 +63,8 @@ def main(folder):
         command("describe colag", "5 s, 1 GB"),
         command("prove colag --learner tla", "10 s, 1 GB"),
         command("prove colag --learner olfo", "30 s, 1 GB"),
+        command("prove colag --learner tla --propose any"),
+        command("markov colag --learner tla --propose any --jobs 1", repeat=1),
         command("prove small.csv --learner tla", "1 s"),
         command("export colag -o out.csv"),
         load(f"load {ROWS:,} shuffled rows", "table.csv", "10 s, 1 GB"),
@@ -72,7 +74,7 @@ def main(folder):
     report(headers, stated)
     growth = [
         load(f"load {ROWS // 10:,} shuffled rows", "tenth.csv"),
-        stated[5],
+        stated[7],
         load("load a workbook of 2,940 rows", "tenth.xlsx"),
         load("load a workbook of 26,460 rows", "table.xlsx"),
         *(command(f"fit colag corpus-{size}.txt", repeat=1) for size in (100_000, 1_000_000)),

@@ -6,12 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from learnability.learners.moves import Moves, MoveTable
+from learnability.learners.moves import Jumps, Moves, MoveTable
 from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Mask
 from learnability.spaces.limits import within
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.engines.markov.dense import dense_means
 from learnability.verify.engines.markov.statistics import (
     PLAIN,
     Bias,
@@ -106,6 +107,9 @@ def _solve_one(
         return noisy_chain(moves, target, starts, accept_supersets, wanted.noise or Fraction(0))
 
     per_start = partial(grammar_starts, space, np.where(starts, states.block_of, -1))
+    only_means = replace(wanted, maxima=False, bias=False) == PLAIN
+    if only_means and isinstance(moves, Jumps) and (means := dense_means(build(target, exact=False))):
+        return TargetStatistics({}, *means)
     return analysed(space, build, noisy, wanted, target, per_start)
 
 

@@ -19,43 +19,46 @@ def search(
     legal: Circuit,
     sizes: Indices,
     chances: Floats,
-    kinds: Indices,
+    rows: Indices,
     grammar: Indices,
     target: Indices,
     forms: Indices,
     rng: np.random.Generator,
 ) -> tuple[int, int, int]:
-    """Change `grammar`, and stop on the target. Returns (forms used, the last that moved it or 0, errors).
+    """Update `grammar` in place as the learner hears the forms, and stop early if it reaches the target.
 
-    A move in parameter p has the chance `chances[kinds[p, neighbours], it parses, how many parse]`.
+    Returns the number of forms used, the number used at the last move (0 if none), and the number of errors.
+    A move in parameter p has the chance `chances[rows[p, neighbours], parses, parsing]`. The circuits are
+    evaluated bit-parallel: lane 0 holds the grammar, and each other lane holds one change of one value.
     """
-    lanes, owner = np.cumsum(sizes - 1) - (sizes - 1), np.repeat(np.arange(len(sizes)), sizes - 1)
-    words = len(owner) // 64 + 1
-    ours, theirs = new_literals(rule, words), new_literals(legal, words)
+    lanes = np.cumsum(sizes - 1) - (sizes - 1)  # for each parameter, the lane before its first change
+    parameter_of = np.repeat(np.arange(len(sizes)), sizes - 1)  # for each change
+    words = len(parameter_of) // 64 + 1
+    rule_literals, legal_literals = new_literals(rule, words), new_literals(legal, words)
     allowed, parses = np.zeros(words, np.uint64), np.zeros(words, np.uint64)
-    moved = errors = degree = 0
-    for row in range(len(forms)):
-        if moved == row:
+    moved_at = errors = degree = 0
+    for i in range(len(forms)):
+        if moved_at == i:  # the grammar is new
             if np.array_equal(grammar, target):
-                return row, moved, errors
-            load_grammar(rule, ours, grammar, sizes, lanes)
-            load_grammar(legal, theirs, grammar, sizes, lanes)
+                return i, moved_at, errors
+            load_grammar(rule, rule_literals, grammar, sizes, lanes)
+            load_grammar(legal, legal_literals, grammar, sizes, lanes)
             for word in range(words):
-                allowed[word] = evaluate(legal, theirs, word, forms, row)
+                allowed[word] = evaluate(legal, legal_literals, word, forms, i)
             degree = 0
-            for lane in range(1, len(owner) + 1):
+            for lane in range(1, len(parameter_of) + 1):
                 degree += lane_bit(allowed, lane)
         for word in range(words):
-            parses[word] = evaluate(rule, ours, word, forms, row) & allowed[word]
+            parses[word] = evaluate(rule, rule_literals, word, forms, i) & allowed[word]
         if lane_bit(parses, 0):
             continue
-        errors, parsing, left = errors + 1, 0, rng.random()
-        for lane in range(1, len(owner) + 1):
+        errors, parsing, u = errors + 1, 0, rng.random()
+        for lane in range(1, len(parameter_of) + 1):
             parsing += lane_bit(parses, lane)
-        for lane in range(1, len(owner) + 1):
-            p = owner[lane - 1]
-            left -= lane_bit(allowed, lane) * chances[kinds[p, degree], lane_bit(parses, lane), parsing]
-            if left < 0:
-                grammar[p], moved = (grammar[p] + lane - lanes[p]) % sizes[p], row + 1
+        for lane in range(1, len(parameter_of) + 1):
+            p = parameter_of[lane - 1]
+            u -= lane_bit(allowed, lane) * chances[rows[p, degree], lane_bit(parses, lane), parsing]
+            if u < 0:
+                grammar[p], moved_at = (grammar[p] + lane - lanes[p]) % sizes[p], i + 1
                 break
-    return len(forms), moved, errors
+    return len(forms), moved_at, errors

@@ -25,31 +25,35 @@ def runs(learner: SearchLearner, teacher: Teacher, inputs: int) -> Iterator[int]
     teacher.question.selected(teacher.question.target, learner.start)  # refuses a start that nothing meets
     space = teacher.space
     sizes = np.array([len(values) for values in space.parameters.values()])
-    fixed = (
-        circuit(space, space.rule),
-        circuit(space, space.legal),
-        sizes,
-        *_chances(teacher, learner, sizes),
-    )
+    rule, legal = circuit(space, space.rule), circuit(space, space.legal)
+    chances, rows = _rule_table(teacher, learner, sizes)
     starts = [read_values(space.parameters, values) for values in alternatives(learner.start)]
     for grammar in random_grammars(space, starts or [{}], teacher.rng):
-        heard, moved, done = 0, 0, False
-        while heard < inputs and not done:
+        heard, last_move, on_goal = 0, 0, False
+        while heard < inputs and not on_goal:
             forms = teacher.ahead(min(inputs - heard, FIRST_STRETCH + heard))
-            used, last, errors = search(*fixed, grammar, teacher.settings, forms, teacher.rng)
+            used, moved_at, errors = search(
+                rule, legal, sizes, chances, rows, grammar, teacher.settings, forms, teacher.rng
+            )
             teacher.used(used)
-            heard, moved = heard + used, heard + last if last else moved
-            done = not errors and teacher.is_goal(grammar)
-        yield moved if done or teacher.is_goal(grammar) else FAILED
+            if moved_at:
+                last_move = heard + moved_at
+            heard += used
+            on_goal = not errors and teacher.is_goal(grammar)
+        yield last_move if on_goal or teacher.is_goal(grammar) else FAILED
 
 
-def _chances(teacher: Teacher, learner: SearchLearner, sizes: Indices) -> tuple[Floats, Indices]:
+def _rule_table(teacher: Teacher, learner: SearchLearner, sizes: Indices) -> tuple[Floats, Indices]:
     """The learner's rule as a table, and the row for each parameter and number of neighbours."""
-    others = np.array([len(values) - 1 for values in teacher.question.values.values()])
-    most = int(sum(sizes - 1))
-    choices = (np.count_nonzero(others) * others)[:, None] if by_parameter(learner) else np.arange(most + 1)
-    numbers, kinds = np.unique(
-        np.broadcast_to(np.maximum(choices, 1), (len(sizes), most + 1)), return_inverse=True
-    )
-    rows = [chance_row(learner.chance, k, max(most, 1), by_parameter(learner)) for k in numbers.tolist()]
-    return np.array(rows, np.float64), kinds.reshape(len(sizes), -1)
+    max_degree = int(sum(sizes - 1))
+    choices = np.empty((len(sizes), max_degree + 1), np.intp)
+    if by_parameter(learner):
+        other_values = np.array([len(values) - 1 for values in teacher.question.values.values()])
+        choices[:] = np.count_nonzero(other_values) * other_values[:, None]
+    else:
+        choices[:] = np.arange(max_degree + 1)
+    distinct, rows = np.unique(np.maximum(choices, 1), return_inverse=True)
+    table = [
+        chance_row(learner.chance, k, max(max_degree, 1), by_parameter(learner)) for k in distinct.tolist()
+    ]
+    return np.array(table, np.float64), rows.reshape(choices.shape)

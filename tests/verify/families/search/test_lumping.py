@@ -13,6 +13,7 @@ from learnability.spaces import Space, load_space
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.limits import LIMITS
 from learnability.verify import markov, prove, simulate
+from learnability.verify.engines.markov.dense import dense_means
 from learnability.verify.families.search.transitions import chain_for
 
 GW, TARGET = "gibson-wexler", "spec=final,comp=final,v2=no"
@@ -42,6 +43,19 @@ def test_the_graph_has_the_moves_of_the_reference(case):
             expected = {h for h, chance in rows[g].items() if chance}
             assert set(np.flatnonzero(graph.successors(graph.only(g)))) - {g} == expected
             assert graph.sinks()[g] == (not expected)
+
+
+@given(cases(proposals=["any"]))
+@settings(max_examples=60)
+def test_the_dense_solver_is_within_its_bound_of_the_reference(case):
+    table, starts = case.learner.move_table(case.space), case.learner.starts(case.space)
+    for target in case.grammars:
+        truths = case.mean(case.success(target)), case.mean(case.inputs(target))
+        if found := dense_means(chain_for(table, target, starts, case.accept_supersets)):
+            for figure, truth in zip(found[:2], truths, strict=True):
+                assert abs(Fraction(figure) - truth) <= Fraction(found[2]) * truth
+        else:
+            assert 0 < case.epsilon < 1e-6 or truths[0] in (0, 1) or case.space.weights is not None
 
 
 def test_the_chain_of_a_colag_target_is_small_and_agrees_with_simulation():
@@ -93,6 +107,12 @@ def test_symbolic_methods_never_ignore_it():
     assert run_json("prove", "all-but-self:n=40", *ANY)["verdict"] == "unknown"
     refused = run("simulate", "all-but-self:n=40", *ANY)
     assert refused.exit_code == 2 and "keeps to neighbours" in refused.stderr
+
+
+def test_the_product_theorem_is_not_applied():
+    assert prove(f"{GW} x all-but-self:n=21", "tla", propose="any").verdict == "unknown"
+    assert prove(f"{GW} x clark:n=2", "tla", propose="any").verdict == "proved"
+    assert prove(f"{GW} x clark:n=2", "tla").verdict == "refuted"
 
 
 def test_too_many_lumped_states_are_refused(monkeypatch):

@@ -1,0 +1,65 @@
+"""Mean success and inputs of a small, dense chain, certified in floating point alone.
+
+This uses the bound of `linear_system`: a residual r changes the figure from each state by at most max|r|
+times the expected inputs from there. That module computes r exactly, which is slow if there are many entries.
+Here r is computed in floats, and the most that rounding can have hidden is added to it (Higham, "Accuracy and
+Stability of Numerical Algorithms", section 3.1). That is too coarse for a slow chain, which gets no answer.
+"""
+
+from math import fsum
+
+import numpy as np
+
+from learnability.spaces.bits import Floats, Mask
+from learnability.verify.engines.markov.chain import (
+    MAX_RELATIVE_ERROR,
+    UNIT_ROUNDOFF,
+    Chain,
+    perturbation_bound,
+)
+
+UNDERFLOW = 1e-290  # more than a residual can lose to it
+NEARLY_CERTAIN = 1 - 1e-6
+
+
+def dense_means(chain: Chain) -> tuple[float, float, float] | None:
+    """Success, inputs and a bound on their relative error, or None if they cannot be certified this way.
+
+    The chain must be in floats, and stop by default: on the goals and the states that cannot reach one.
+    """
+    size, live = len(chain), ~chain.stopped
+    if not live.any() or chain.probability[chain.running].min() < UNDERFLOW:
+        return None
+    matrix = np.zeros((size, size))
+    np.add.at(
+        matrix,
+        (chain.source[chain.running], chain.destination[chain.running]),
+        chain.probability[chain.running],
+    )
+    rows, success, inputs = matrix[live], chain.goal.astype(np.float64), np.zeros(size)
+    rewards = np.column_stack([rows @ success, np.ones(len(rows))])
+    try:
+        success[live], inputs[live] = np.linalg.solve(np.diag(rows.sum(axis=1)) - rows[:, live], rewards).T
+    except np.linalg.LinAlgError:
+        return None
+    inputs_error = _residual_bound(rows, live, inputs, reward=1)
+    if not inputs_error <= MAX_RELATIVE_ERROR:
+        return None
+    mean_success, mean_inputs = (fsum(chain.initial * values) for values in (success, inputs))
+    if (live | chain.goal).all():
+        mean_success, success_error = 1.0, 0.0
+    elif 0 < mean_success < NEARLY_CERTAIN:  # the general solver tells a success of exactly 0 or 1
+        success_error = _residual_bound(rows, live, success, reward=0) * mean_inputs / mean_success
+    else:
+        return None
+    rounding = perturbation_bound(len(rows), chain.roundings) + 8 * UNIT_ROUNDOFF
+    bound = (max(inputs_error, success_error) + rounding) * 1.001
+    return (mean_success, mean_inputs, bound) if bound <= MAX_RELATIVE_ERROR else None
+
+
+def _residual_bound(rows: Floats, live: Mask, values: Floats, reward: float) -> float:
+    """A bound on max|r|, where r[i] = reward − Σ rows[i, j] · (values[i] − values[j]) for each live state."""
+    with np.errstate(all="ignore"):
+        terms = rows * (values[live, None] - values)
+        hidden = (len(values) + 4) * UNIT_ROUNDOFF * (np.abs(terms).sum(axis=1) + reward)
+        return float((np.abs(reward - terms.sum(axis=1)) + hidden).max()) + UNDERFLOW
