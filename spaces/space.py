@@ -40,9 +40,9 @@ class Neighbours(NamedTuple):
     """Ordered pairs of legal grammars that differ in one parameter, sorted by `source`."""
 
     source: Indices
-    other: Indices
+    destination: Indices
     parameter: Indices
-    first: Indices  # the pairs of grammar g are first[g]:first[g + 1]
+    indptr: Indices  # the pairs of grammar g are indptr[g]:indptr[g + 1]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -72,7 +72,7 @@ def unavoidable_stress() -> dict[str, Any]:
     """Why the source of (4.3.4) is a local maximum: it and its neighbours always stress the last syllable."""
     space = load_space("stress-one-level")
     source, target = space.index("0 2 1 1"), space.index("0 6 4 0")
-    around = [source, *space.neighbours.other[space.neighbours.source == source]]
+    around = [source, *space.neighbours.destination[space.neighbours.source == source]]
     return {
         "example": [
             form
@@ -126,7 +126,7 @@ def edge_neighbours() -> dict[str, list[int]]:
     """How many neighbours a one-level grammar has that differ in the edge mark."""
     space = load_space("stress-one-level")
     edge = list(space.parameters).index("edge")
-    source, other = space.neighbours.source, space.neighbours.other
+    source, other = space.neighbours.source, space.neighbours.destination
     differ = space.settings[source, edge] != space.settings[other, edge]
     return {"neighbours": np.unique(np.bincount(source[differ])).tolist()}
 

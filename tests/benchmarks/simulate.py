@@ -16,7 +16,9 @@ def to_jsonable(space, target):
     """The space as Python sets and lists, made before the clock starts."""
     languages = [set(space.language(g)) for g in range(len(space))]
     pairs = space.neighbours
-    neighbours = [pairs.other[pairs.first[g] : pairs.first[g + 1]].tolist() for g in range(len(space))]
+    neighbours = [
+        pairs.destination[pairs.indptr[g] : pairs.indptr[g + 1]].tolist() for g in range(len(space))
+    ]
     settings = {tuple(row): g for g, row in enumerate(space.settings.tolist())}
     sizes = [len(values) for values in space.parameters.values()]
     return space.language(target), languages, neighbours, space.goals(target).tolist(), settings, sizes

@@ -100,7 +100,7 @@ class BeliefProcess:
     def _walk_exits(self, state: BeliefState, grammar: int) -> dict[BeliefState, int | Fraction]:
         """The exits of a walking learner, which moves to a remaining neighbour after each error."""
         observer, pairs = self.observer, self.space.neighbours
-        others = pairs.other[pairs.first[grammar] : pairs.first[grammar + 1]]
+        others = pairs.destination[pairs.indptr[grammar] : pairs.indptr[grammar + 1]]
         others = others[observer.cubes.mask(state.belief.values)[others]].tolist()
         errors = sum(w for kind, w in self.weights.items() if not observer.members[kind] >> grammar & 1)
         return {state._replace(grammar=other): Fraction(errors, len(others)) for other in others if errors}
