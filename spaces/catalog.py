@@ -1,19 +1,22 @@
 """From what a user types to a space: a built-in with options, a file, or `module.py:name`."""
 
+import csv
 import inspect
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from math import prod
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TypeAlias, get_args
+from typing import Any, NamedTuple, TypeAlias, cast, get_args
 
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.python import load_object, needs_arguments
 from learnability.spaces.grammars import spelled, tidy
+from learnability.spaces.limits import within
 from learnability.spaces.space import Space, Unlisted
-from learnability.spaces.user_code import running
+from learnability.spaces.user_code import is_users, running, wrong_value
 
 SpaceLike: TypeAlias = Space | Unlisted | str | os.PathLike[str]
 
@@ -56,8 +59,44 @@ def load_space(
     >>> load_space("gibson-wexler")
     <Space gibson-wexler: 8 grammars, 72 forms>
     """
+    if isinstance(space, str) and len(modules(space, base)) > 1:
+        within("grammar–form pairs", least_size(space, base).pairs, "Use smaller modules.")
     found = open_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     return found if isinstance(found, Space) else found.tabulate()
+
+
+class Size(NamedTuple):
+    """The numbers of grammars and of grammar–form pairs in a space."""
+
+    grammars: int
+    pairs: int
+
+
+def least_size(space: SpaceLike, base: Path = Path()) -> Size:
+    """Lower bounds that are known of a built-in space, or of a product, before it is built or listed.
+
+    >>> least_size("stress-one-level:syllables=12"), least_size("clark:n=3 x my-table.csv")
+    (Size(grammars=210, pairs=1719900), Size(grammars=8, pairs=16))
+    """
+    if not isinstance(space, str):
+        return Size(1, 1)
+    if len(parts := modules(space, base)) > 1:
+        sizes = [least_size(part, base) for part in parts]
+        grammars = prod(size.grammars for size in sizes)
+        return Size(grammars, sum(size.pairs * grammars // size.grammars for size in sizes))
+    name, _, text = space.partition(":")
+    if name not in BUILT_IN:
+        return Size(1, 1)
+    options = _options(built_in(name), text)
+    syllables = options.get("syllables")
+    if isinstance(syllables, int) and syllables < 100:  # each grammar has one form for each word
+        shortest = load_space(built_in(name)(**options | {"syllables": 1}))
+        words = sum(len(shortest.language(0)) ** length for length in range(1, syllables + 1))
+        return Size(len(shortest), len(shortest) * words)
+    generated = _generated(space)
+    count = resolve_name("learnability.spaces.symbolic.counting:count_grammars")
+    grammars = len(generated) if isinstance(generated, Space) else count(generated)
+    return Size(grammars, grammars)
 
 
 def open_space(
@@ -84,7 +123,11 @@ def _declared(parameters: str | Sequence[str] | None) -> dict[str, list[str]]:
     """
     if parameters is None:
         return {}
-    items = parameters.split(",") if isinstance(parameters, str) else parameters
+    items = (
+        next(csv.reader([tidy(parameters)], skipinitialspace=True))
+        if isinstance(parameters, str)
+        else parameters
+    )
     if not (isinstance(items, Sequence) and items and all(isinstance(i, str) and i.strip() for i in items)):
         raise InputError(f"{parameters!r} does not name columns. Write it like --parameters v2,drop.")
     declared = {}
@@ -115,8 +158,10 @@ def _open(
     in_product: bool = False,
 ) -> Space | Unlisted:
     """Open a space with the reader that its name calls for."""
-    if isinstance(space, Space | Unlisted):
-        return space
+    with running(type(space)):  # even asking what it is can run a property of a user's class
+        is_space = isinstance(space, Space | Unlisted)
+    if is_space:
+        return _checked(cast("Space | Unlisted", space))
     if not isinstance(space, str | os.PathLike):
         raise InputError(f"{space!r} is not a space. Give a Space, a built-in name or a path.")
     text = os.fspath(space)
@@ -168,7 +213,18 @@ def _from_python(text: str, base: Path) -> Space | Unlisted:
             found = found(**_options(found, options))
         if not isinstance(found, Space | Unlisted):
             raise InputError(f"{name} is not a space. Build one with Space.from_rule, and give its name.")
-    return found
+    return _checked(found)
+
+
+def _checked(space: Space | Unlisted) -> Space | Unlisted:
+    """The space, listed at once if a user wrote its `tabulate`, since no symbolic method can read that."""
+    if isinstance(space, Space) or not is_users(space.tabulate):
+        return space
+    with running(space.tabulate):
+        listed = space.tabulate()
+        if not isinstance(listed, Space):
+            raise wrong_value(listed, "Return a Space")
+    return listed
 
 
 def defaults(function: Callable[..., object]) -> dict[str, Any]:

@@ -33,6 +33,7 @@ LIMITS = {
     "rows in a report": 2**20,
     "lumped states": 2**11,
     "states solved in fractions": 1200,
+    "grammars for exact search": 2**16,
 }
 
 

@@ -36,6 +36,13 @@ def listed_for_table(space: Space | Unlisted) -> Space:
     return space.tabulate()
 
 
+def check_rows(rows: int, path: Path) -> None:
+    """Refuse to write more rows than a file of this kind may have."""
+    within("grammar–form pairs", rows, "Export a smaller space.")
+    if not separator_of(path):
+        within("rows in a worksheet", rows + 1, "Write a .csv file instead.", path)
+
+
 def write_table(space: Space, path: Path) -> None:
     """Write a .csv, .tsv or .xlsx table that reads back as the same space, or says what option it needs."""
     separator = separator_of(path)
@@ -43,14 +50,12 @@ def write_table(space: Space, path: Path) -> None:
     _check_round_trip(space, texts)
     header = [*space.parameters, FORM] if space.weights is None else [*space.parameters, FORM, WEIGHT]
     grammars_per_form = np.bitwise_count(space.classes).sum(axis=1)[space.form_class]
-    rows = int(grammars_per_form.sum())
-    within("grammar–form pairs", rows, "Export a smaller space.")
+    check_rows(int(grammars_per_form.sum()), path)
     if separator:
         least_row_size = np.array([len(form) + 2 * len(space.parameters) + 2 for form in space.forms])
         within("bytes in a file", int(grammars_per_form @ least_row_size), "Export a smaller space.")
         write_lines(path, _lines(space, header, separator), all(map(str.isascii, texts)))
     else:
-        within("rows in a worksheet", rows + 1, "Write a .csv file instead.", path)
         write_rows(path, header, _rows(space))
     with_slips = {name for name, _, _ in doubtful_values(space)}
     if with_slips or doubtful_columns(space, {}) or doubtful_token(space):

@@ -8,6 +8,11 @@ from learnability.spaces.symbolic.space import SymbolicSpace
 DRAWS = 2**16
 
 
+def count_grammars(space: SymbolicSpace) -> int:
+    """The number of legal grammars, found without listing any form."""
+    return len(candidates(space.legal, space.any_grammar.variables, "grammars"))
+
+
 def least_pairs(space: SymbolicSpace) -> int:
     """A Monte Carlo lower bound on the number of grammar–form pairs.
 

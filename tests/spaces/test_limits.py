@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from support import ROOT, run
 
 from learnability.spaces import BUILT_IN, InputError, LimitError, load_space
-from learnability.spaces.catalog import built_in, defaults, open_space
+from learnability.spaces.builtin import stress
+from learnability.spaces.catalog import built_in, defaults, least_size, open_space
 from learnability.spaces.files.corpus import load_corpus
 from learnability.spaces.limits import LIMITS
 from learnability.spaces.patterns import matching
@@ -57,6 +58,29 @@ def test_a_table_that_is_too_long_is_refused_before_listing(name, tmp_path, monk
     monkeypatch.setattr(SymbolicSpace, "tabulate", None)
     with pytest.raises(LimitError, match="grammar–form pairs"):
         export(name, tmp_path / "out.csv")
+
+
+@pytest.mark.parametrize(
+    "command, words",
+    [
+        (["markov", "clauses:n=17", "--learner", "tla", "--exact"], "grammars for exact search"),
+        (["markov", "clauses:n=17", "--learner", "tla", "--per-start"], "rows in a report"),
+        (["export", "stress-two-level:syllables=11", "-o", "out.xlsx"], "rows in a worksheet"),
+        (["markov", "stress-two-level:syllables=11 x six-parameter", "--learner", "tla"], "pairs"),
+        (["prove", "word-order:n=250", "--learner", "olfo"], "parameters in a deduction"),
+    ],
+)
+def test_what_is_asked_of_a_large_space_is_refused_before_it_is_built(command, words, monkeypatch):
+    monkeypatch.setattr(SymbolicSpace, "tabulate", None)
+    monkeypatch.setattr(stress, "MAX_SYLLABLES", 1)
+    result = run(*command)
+    assert result.exit_code == 2 and words in result.stderr
+
+
+@pytest.mark.parametrize("name", ["dresher:syllables=3", "stress-backward:syllables=2 x dresher:syllables=1"])
+def test_the_size_of_a_stress_space_is_known_beforehand(name):
+    space = load_space(name)
+    assert least_size(name) == (len(space), space.language_size[space.language_of].sum())
 
 
 @pytest.mark.parametrize("name, pairs", [("clauses:n=9", 2**9 * 108), ("clark:n=6", 4**6)])

@@ -308,3 +308,18 @@ def test_a_rule_that_fails_in_replay_is_an_error_and_no_rejection():
     Path("mine.py").write_text(text % "1 / 0")
     result = run("replay", "saved", "--run-code")
     assert result.exit_code == 2 and "line 2, in <lambda>: ZeroDivisionError" in result.stderr
+
+
+@pytest.mark.parametrize("listing", [sys.exit, lambda: None, lambda: 1 / 0])
+@pytest.mark.parametrize("listable", [True, False])
+def test_a_users_own_unlisted_space(listing, listable):
+    class Mine:
+        def __init__(self, listing):
+            self.listable, self.listing = listable, listing
+
+        def tabulate(self):
+            return self.listing()
+
+    with pytest.raises(InputError, match=r"test_users_code.py, line \d+, in Mine.tabulate"):
+        prove(Mine(listing), "tla")
+    assert prove(Mine(lambda: SPACE), "tla").verdict == "refuted"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
-from learnability.spaces.catalog import SpaceLike, open_space
+from learnability.spaces.catalog import SpaceLike, least_size, open_space
 from learnability.spaces.files.guard import guarding
-from learnability.spaces.files.table_writer import listed_for_table, write_table
+from learnability.spaces.files.table_writer import check_rows, listed_for_table, write_table
 from learnability.verify.core.results import Result
 from learnability.verify.core.text import count
 
@@ -34,6 +34,7 @@ def export(
     parameters: str | Sequence[str] | None = None,
 ) -> Exported:
     """Write a CSV, TSV or xlsx table that reads back as the same space."""
+    check_rows(least_size(space).pairs, Path(output))
     listed = listed_for_table(open_space(space, encoding=encoding, format=format, parameters=parameters))
     listed.require_complete("export writes a row for each form")
     write_table(listed, Path(output))

@@ -12,12 +12,13 @@ import numpy as np
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learners
 from learnability.learners.options import LearnerOptions, Probability
 from learnability.learners.runs import Learner
-from learnability.learners.search import probability
-from learnability.spaces.catalog import SpaceLike, load_space
+from learnability.learners.search import SearchLearner, probability
+from learnability.spaces.catalog import SpaceLike, least_size, load_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.weights import reweighted
 from learnability.spaces.grammars import Selection
+from learnability.spaces.limits import within
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.export import writer
 from learnability.verify.engines.markov.results import Markov, Summary
@@ -83,6 +84,8 @@ def markov(
         raise InputError(
             "--confidence is the success between 0 and 1 that a design's or barrier's waits must give."
         )
+    if exact or per_start:
+        _refuse_before_listing(least_size(space, base).grammars, runners, target, wanted)
     listed = load_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     listed.require_complete("markov needs the chance of each form")
     targets = np.flatnonzero(listed.select(target))
@@ -98,6 +101,19 @@ def markov(
         return results[0]
     verdict = max(result.verdict for result in results)
     return replace(results[0], verdict=verdict, comparison=results)
+
+
+def _refuse_before_listing(
+    grammars: int, learners: Sequence[Learner], target: Selection | None, wanted: MarkovOptions
+) -> None:
+    """Refuse what is too large for a learner with a state for each of at least this many grammars."""
+    for learner in learners:
+        if not isinstance(learner, SearchLearner):
+            continue
+        if wanted.exact and learner.proposal != "any":
+            within("grammars for exact search", grammars, "Leave out --exact.")
+        if wanted.per_start and not target and not learner.start:
+            within("rows in a report", grammars**2, "Choose fewer targets with --target.")
 
 
 def _analyse(problem: Problem[Learner], wanted: MarkovOptions, confidence: float | None) -> Markov:

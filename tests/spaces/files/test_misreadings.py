@@ -270,6 +270,14 @@ def test_a_slip_in_a_label_of_a_supergrammar(saved, slip):
     assert len(load_space(saved(f"{declaration}\n{rules}", "g.fcfg"))) == 3
 
 
+def test_advice_works_for_names_with_commas_and_slashes(saved):
+    text = CLEAN.replace("v2,", '"v2, root",').replace("no,no,", 'no,"n/a, so far",')
+    path = saved(text.replace("no,yes,Byes", "no,yse,Byes"))
+    with pytest.raises(InputError, match="slip") as caught:
+        load_space(path)
+    assert len(load_space(path, parameters=advice(caught.value)[0])) == 5
+
+
 def test_a_second_header(saved):
     joined = CLEAN.replace("yes,no,Ayes", "V2,Drop,FORM\nyes,no,Ayes")
     assert load_space(saved(joined)) == load_space(CASES / "clean.csv")

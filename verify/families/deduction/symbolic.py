@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.limits import within
 from learnability.spaces.symbolic.space import spell
 from learnability.spaces.symbolic.terms import TRUE, Choices, Term, Variable, all_of, any_of, implies
 from learnability.verify.core.results import Counterexample, Event
@@ -187,6 +188,7 @@ class Run:
     """A run of the OLFO on one target, which hears forms that drop values until there are none."""
 
     def __init__(self, question: Question, target: Grammar):
+        within("parameters in a deduction", len(target), "Use fewer parameters.")
         self.question, self.target, self._hearing = question, target, Hearing(question)
         self.box = {p: list(values) for p, values in question.space.parameters.items()}
         self.events: list[Event] = []
