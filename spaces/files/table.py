@@ -1,4 +1,4 @@
-"""Spaces as tables: a column for each parameter, a `form` column and an optional `weight`."""
+"""Spaces as tables: a column for each parameter, a `form` or `pattern` column and an optional `weight`."""
 
 import re
 from collections import Counter
@@ -27,11 +27,12 @@ from learnability.spaces.files.columns import (
 from learnability.spaces.files.doubts import doubtful_columns, doubtful_token, doubtful_values
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import role_of, singular
+from learnability.spaces.files.pattern_table import expanded
 from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space
 
-FORM, WEIGHT = "form", "weight"
+FORM, PATTERN, WEIGHT = "form", "pattern", "weight"
 FORMATS = ("table", "colag")
 LABELS = {"language", "lang", "grammar", "name", "id", "no.", "#"}  # headings of names for grammars or rows
 # Headings that are too often something else to be taken for a parameter's, and what they could hold.
@@ -52,6 +53,11 @@ class Roles:
     weight: int | None
     parameters: dict[str, int]
     labels: list[int]
+
+    @property
+    def has_patterns(self) -> bool:
+        """Whether the column `form` holds patterns."""
+        return self.header.cells[self.form].casefold() == PATTERN
 
 
 def read_table(
@@ -100,23 +106,33 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
     space = _space(sheet, roles)
     _check_values(space, sheet, roles, declared)
     if not declared:
-        _check_columns_and_tokens(space, sheet, roles)
+        _check_columns(space, sheet, roles)
+    if roles.has_patterns:
+        space = expanded(space, sheet, roles.form)
+    elif not declared:
+        _check_tokens(space, sheet, roles)
     values = [f"{name} ({listed(values)})" for name, values in space.parameters.items()]
     reading = f"read {len(space):,} {'grammar' if len(space) == 1 else 'grammars'} of {listed(values, 30)}"
     if roles.weight is not None:
         reading += ", with weights"
+    if roles.has_patterns:
+        reading += ", from patterns"
     unread = [column_name(header.cells, k) for k in range(len(header.cells)) if k not in used + blank]
     report(grid, reading, titles, unread + left_out)
     return space
 
 
 def _find_header(grids: Sequence[Grid]) -> tuple[Grid, int, list[str]]:
-    """The grid and position of the first widest row with a cell `form`, and what that grid leaves out."""
+    """The grid and position of the first widest row with a cell `form`, and what that grid leaves out.
+
+    If no row has one, a cell `pattern` takes its place.
+    """
+    has_forms = any(FORM in map(str.casefold, row.cells) for grid in grids for row in grid.head)
     found = [
         (grid, position)
         for grid in grids
         for position, row in enumerate(grid.head)
-        if FORM in map(str.casefold, row.cells)
+        if (FORM if has_forms else PATTERN) in map(str.casefold, row.cells)
     ]
     if not found:
         first = max((grid.head[0] for grid in grids), key=lambda row: row.filled)
@@ -137,7 +153,7 @@ def _assign_roles(header: Row, declared: Declared) -> Roles:
         if problem := cells.fault(name):
             raise InputError(problem)
     position = {name.casefold(): k for k, name in enumerate(header.cells) if name}
-    form = position.pop(FORM)
+    form = position.pop(FORM if FORM in position else PATTERN)
     if declared:
         choices = [header.cells[k] for k in position.values()]
         chosen = {spelled("column", name, choices) for name in declared}
@@ -199,10 +215,16 @@ def _space(sheet: Sheet, roles: Roles) -> Space:
     """The space that a sheet lists."""
     parameters = {name: _values(sheet, roles, name) for name in roles.parameters}
     forms = sheet.forms(roles.form)
+    if roles.has_patterns and roles.weight is not None:
+        problem = (
+            f"a pattern takes no weight. Remove that column or, if these are plain forms, call theirs {FORM}."
+        )
+        raise InputError(problem, sheet.grid.path, roles.header.line)
     weights = None if roles.weight is None else sheet.numbers(roles.weight, "weight")
     first_rows, grammar = combinations(list(parameters.values()))
     within("grammars", len(first_rows), "If a column is not a parameter, leave it out of --parameters.")
-    if form := list_of_forms(forms.values, one_each=len(first_rows) == len(sheet) > 1):
+    one_each = len(first_rows) == len(sheet) > 1
+    if not roles.has_patterns and (form := list_of_forms(forms.values, one_each)):
         problem = f"{form[:80]!r} looks like several forms. Give each form a row of its own."
         raise sheet.error_at(problem, roles.form, form)
     for k in roles.labels:
@@ -252,10 +274,14 @@ def _check_label(sheet: Sheet, roles: Roles, k: int, parameters: Sequence[Column
         raise InputError(_doubt_message(doubt, [name, *roles.parameters]), sheet.grid.path, roles.header.line)
 
 
-def _check_columns_and_tokens(space: Space, sheet: Sheet, roles: Roles) -> None:
-    """Refuse a column that may not be a parameter, and a token that may be a slip."""
+def _check_columns(space: Space, sheet: Sheet, roles: Roles) -> None:
+    """Refuse a column that may not be a parameter."""
     if doubts := doubtful_columns(space, _misplaced(sheet, roles, len(space))):
         raise InputError(_doubt_message(doubts, list(space.parameters)), sheet.grid.path, roles.header.line)
+
+
+def _check_tokens(space: Space, sheet: Sheet, roles: Roles) -> None:
+    """Refuse a token that may be a slip."""
     if tokens := doubtful_token(space):
         slip, meant = tokens
         form = next(form for form in sheet.columns[roles.form].values if slip in form.split())

@@ -1,0 +1,86 @@
+"""Tables with a `pattern` column."""
+
+import pytest
+from openpyxl import Workbook
+
+from learnability.spaces import InputError, Space, from_patterns, load_space
+
+ROWS = [
+    ["order", "stacking", "pattern"],
+    ["AN", "no", "A? N"],
+    ["AN", "yes", "N"],
+    ["AN", "yes", "A{1,} N"],
+    ["NA", "no", "N !N?"],
+    ["NA", "yes", "N A*"],
+]
+
+
+def meant(grammar):
+    adjectives = "A*" if grammar["stacking"] == "yes" else "A?"
+    return [f"{adjectives} N" if grammar["order"] == "AN" else f"N {adjectives}"]
+
+
+SPACE = from_patterns({"order": ["AN", "NA"], "stacking": ["no", "yes"]}, meant)
+
+
+def table(tmp_path, rows):
+    path = tmp_path / "space.tsv"
+    path.write_text("".join("\t".join(row) + "\n" for row in rows))
+    return path
+
+
+def test_a_table_gives_the_space_that_python_does(tmp_path):
+    assert load_space(table(tmp_path, ROWS)) == SPACE
+    book = Workbook()
+    for row in [["order", "stacking", "Pattern"], *ROWS[1:]]:
+        book.active.append(row)
+    book.save(tmp_path / "space.xlsx")
+    assert load_space(tmp_path / "space.xlsx") == SPACE
+
+
+def test_a_length_lists_a_table_or_a_python_space(tmp_path):
+    listed = load_space(f"{table(tmp_path, ROWS)}:length=3")
+    assert listed.language(1) == ["N", "A N", "A A N"] and listed.scope == ("forms of 1 to 3 tokens",)
+    code = (
+        f"from learnability.spaces import load_space\nspace = load_space({str(tmp_path / 'space.tsv')!r})\n"
+    )
+    (tmp_path / "mine.py").write_text(code + "def made(): return space\n")
+    assert load_space("mine.py:space:length=3", base=tmp_path) == listed
+    assert load_space("mine.py:made:length=3", base=tmp_path) == listed
+    for length, message in [("0", "at least 1"), ("any", "whole number")]:
+        with pytest.raises(InputError, match=message):
+            load_space(f"space.tsv:length={length}", base=tmp_path)
+
+
+def test_beside_forms_a_pattern_column_is_a_parameter(tmp_path):
+    space = load_space(table(tmp_path, [["pattern", "form"], ["head-first", "V O*"], ["head-last", "O* V"]]))
+    assert space == Space.from_rule(
+        space.parameters, lambda g: ["V O*" if "first" in g["pattern"] else "O* V"]
+    )
+    with pytest.raises(InputError, match="takes no length"):
+        load_space("space.tsv:length=3", base=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "message"),
+    [
+        ("N (A", "never closed"),
+        ("N (A)", "optional part"),
+        ("N[+PL] A", "single quotes"),
+        ("N A.", "single quotes"),
+        ("N A, A N", "several patterns"),
+    ],
+)
+def test_a_pattern_that_may_be_misread_is_refused_at_its_line(tmp_path, pattern, message):
+    with pytest.raises(InputError, match=f"line 7: .*{message}"):
+        load_space(table(tmp_path, [*ROWS, ["NA", "yes", pattern]]))
+
+
+def test_quotes_and_groups_are_not_doubted(tmp_path):
+    space = load_space(table(tmp_path, [*ROWS, ["NA", "yes", "'N[+PL]' (A N)+ !(A) (A | N){1, 2} .*"]]))
+    assert space.parsers("N[+PL] A N N A").tolist() == [False, False, False, True]
+
+
+def test_weights_are_refused(tmp_path):
+    with pytest.raises(InputError, match="takes no weight"):
+        load_space(table(tmp_path, [[*ROWS[0], "weight"], *([*row, "1"] for row in ROWS[1:])]))
