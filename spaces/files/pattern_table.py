@@ -14,8 +14,8 @@ _QUOTED_OR_COUNT = re.compile(r"'(?:[^']|'')*+'|(?<=\{)[^{}]*(?=\})")
 _DOUBTS = {
     r"(?<!!)\([^()|]*\)(?! ?[*+?{])": "has parentheses that do nothing. For an optional part, write (Adv)?",
     r"[^\s()|*+?{}!.](?:[*+?][^\s()|*+?{]|\.)": (
-        "has one of * + ? . in a word, where it is an operator. Set it apart with a space, or put the token in "
-        "single quotes, as in 'S[+WH]'"
+        "has one of * + ? . in a word, where it is an operator. Set it apart with a space, or put the token "
+        "in single quotes, as in 'S[+WH]'"
     ),
     r"[,;](?: |$)": "looks like several patterns. Give each a row of its own, or join them with |",
 }

@@ -12,10 +12,10 @@ words, so the words that are not zero show in which languages a cue is found.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import product
+from functools import cache, cached_property
+from itertools import combinations_with_replacement, islice, product
 from math import ceil
 from typing import NamedTuple, TypeAlias
 
@@ -25,12 +25,18 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices, Mask
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import spelled
-from learnability.spaces.patterns import columns_of, literal, quote
+from learnability.spaces.patterns import columns_of, literal, parse, quote
+from learnability.spaces.regular.refinement import with_cues
+from learnability.spaces.regular.space import RegularSpace
 from learnability.spaces.space import Space
 
 FAMILIES = ("properties", "windows", "forms", "conjunctions")  # the simplest cues come first
 MAX_WORK = 2**30  # cues in a family × words in a set of forms
 MAX_CUES = 2**20
+MAX_SEARCH = 2**24  # in a regular space: cues in a family × states of the automata, or 128 if they have fewer
+ONE_SYMBOL = ("{} .*", ". {} .*", ".* {}")  # the shapes of the `properties`
+TWO_SYMBOLS = (".* {} .* {} .*", ".* {} {} .*")
+WINDOWS = ("{} .*", ".* {}", ".* {} .*")
 Classes: TypeAlias = Mapping[str, Sequence[str]]
 
 
@@ -172,9 +178,7 @@ class Matcher:
             precedes |= earlier[:, None] & here
             touches |= before[:, None] & here
             earlier, before = earlier | here, here
-        patterns = [shape.format(x) for shape in ("{} .*", ". {} .*", ".* {}") for x in symbols]
-        for shape in (".* {} .* {} .*", ".* {} {} .*"):
-            patterns += [shape.format(x, y) for x, y in product(symbols, repeat=2)]
+        patterns = _properties(list(symbols))
         rows = [self.at(symbols, 0), self.at(symbols, 1), self.at(symbols, -1), *precedes, *touches]
         matched = np.concatenate(rows)
         kept = [i for i in bits.distinct(matched)[0] if matched[i].any()]
@@ -197,8 +201,7 @@ class Matcher:
                     ended = ended & ending[offset - width][symbol]
                 found = begun[:, None] & at[width - 1 :]
                 texts = [" ".join(names[s] for s in (*head, last)) for last in range(len(names))]
-                shapes = ("{} .*", ".* {}", ".* {} .*")
-                patterns = [(shape.format(text),) for shape in shapes for text in texts]
+                patterns = [(shape.format(text),) for shape in WINDOWS for text in texts]
                 yield patterns, np.concatenate([found[0], ended, np.bitwise_or.reduce(found)])
 
     def conjunctions(self) -> Iterator[Batch]:
@@ -208,6 +211,33 @@ class Matcher:
         yield patterns, matched
         for i, one in enumerate(patterns[1:], 1):
             yield [other + one for other in patterns[:i]], matched[:i] & matched[i]
+
+
+def _properties(symbols: Sequence[str]) -> list[str]:
+    """The patterns of the family `properties`."""
+    patterns = [shape.format(x) for shape in ONE_SYMBOL for x in symbols]
+    return patterns + [shape.format(x, y) for shape in TWO_SYMBOLS for x, y in product(symbols, repeat=2)]
+
+
+def _witnessed(space: RegularSpace, family: str) -> Space:
+    """A regular space that lists, for each cue of a family, a form of each language in which it is found.
+
+    Cues over tokens are enough, since one with a class or a wildcard is found just where one of those is.
+    """
+    tokens = list(map(quote, space.tokens))
+    cues: Iterable[tuple[str, ...]] = []
+    if family == "properties":
+        cues = zip(_properties(tokens))
+    elif family == "conjunctions":
+        cues = combinations_with_replacement(_properties(tokens), 2)
+    elif family == "windows":
+        windows = (" ".join(window) for width in (1, 2, 3) for window in product(tokens, repeat=width))
+        cues = ((shape.format(window),) for window in windows for shape in WINDOWS)
+    most = MAX_SEARCH // max(128, len(space.automata.next))
+    if len(first := list(islice(cues, most + 1))) > most:
+        raise LimitError(f"the family {family} has over {most:,} cues here, which is too many. Name another.")
+    parsed = cache(parse)
+    return with_cues(space, [[parsed(text) for text in cue] for cue in first])
 
 
 def _found(forms: Matcher, family: str, generates: Mask) -> Iterator[Batch]:
@@ -242,6 +272,8 @@ def list_cues(
         if named and family not in named:
             continue
         try:
+            if isinstance(space, RegularSpace):
+                forms = Matcher(_witnessed(space, family), classes)
             for patterns, holds in _found(forms, family, generates):
                 for cue, row in zip(patterns, holds, strict=True):
                     simplest.setdefault(row.tobytes(), Cue(cue))

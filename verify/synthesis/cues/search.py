@@ -105,7 +105,8 @@ def synthesize_cues(
         return Synthesis("none", space.name, scope, witnesses=witnesses)
     steps, at_least = _smallest(task, budget, steps, mattered)
     design = with_waits(replace(problem, learner=as_design(task, steps)))
-    proof = analysis_of(design).prove(replace(problem, learner=design))
+    analysis = analysis_of(design)
+    proof = analysis.prove(replace(problem, space=analysis.reduced(space), learner=design))
     if proof.verdict == "refuted":
         raise Disagreement(f"a synthesized design was refuted.\n{to_toml(design)}\n{proof}")
     if proof.verdict != "proved":

@@ -37,9 +37,12 @@ def as_design(task: Task, steps: Sequence[NumberedStep]) -> designs.Design:
 
 
 def with_waits(problem: Problem[designs.Design]) -> designs.Design:
-    """The design with waits that are long enough to succeed with 99.9% on every target."""
+    """The design with waits that are long enough to succeed with 99.9% on every target.
+
+    Infinite languages give forms no chances, so there the design keeps the default wait.
+    """
     design, space = problem.learner, problem.space
-    if not any(stage.conjectures for stage in design.on(space)):
+    if not space.complete or not any(stage.conjectures for stage in design.on(space)):
         return design
     if len(design.steps) <= MAX_TIMED and (shortest := waiting(problem, CONFIDENCE).shortest):
         return design.waiting(shortest.waits)
