@@ -6,12 +6,11 @@ that it had. A space that lists all its forms is returned as it is, so callers n
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, reduce
+from functools import reduce
 from itertools import compress, product
 
 import numpy as np
 
-from learnability.spaces.bits import Mask
 from learnability.spaces.limits import within
 from learnability.spaces.patterns import Pattern, generating
 from learnability.spaces.regular.automata import SIMPLER, Automata, Numbering, product_automaton
@@ -84,20 +83,25 @@ def with_cues(space: Space, cues: Sequence[Sequence[Pattern]]) -> Space:
         return space
     numbers, width = Numbering[Pattern](), max(map(len, cues))
     table = np.array([[numbers[p] for p in [*cue, *[ANYTHING] * (width - len(cue))]] for cue in cues])
-    each, languages = each_of(numbers.keys_in_order, space.tokens), space.language_grammar
-    listed = cache(lambda number: numbers.keys_in_order[number].listed_mask(space))
-    heard, found = _heard_forms(space), list[str]()
-    listed_heard = np.ones(len(space.forms), np.bool_)
+    patterns = numbers.keys_in_order
+    if width > 1:  # a cue need not be sought in a language that lacks one of its patterns
+        space = with_cues(space, [[pattern] for pattern in patterns])
+        assert isinstance(space, RegularSpace)
+    each, heard, languages = each_of(patterns, space.tokens), _heard_forms(space), space.language_grammar
+    is_heard = np.ones(len(space.forms), np.bool_)
     for pattern in space.unheard:
-        listed_heard &= ~pattern.listed_mask(space)
-    for batch in np.array_split(table, min(len(table), 1 + len(table) * len(space.automata.next) // BATCH)):
-        masks: list[Mask] = [reduce(np.logical_and, map(listed, cue), listed_heard) for cue in batch.tolist()]
-        cue, language = np.nonzero([~generating(space, mask)[languages] for mask in masks])
+        is_heard &= ~pattern.listed_mask(space)
+    listed = [pattern.listed_mask(space) & is_heard for pattern in patterns]
+    possible = np.array([generating(space, mask)[languages] | (width == 1) for mask in listed])
+    found: list[str] = []
+    for batch in np.array_split(table, min(len(table), 1 + len(table) * len(heard.next) // BATCH)):
+        masks = (reduce(np.logical_and, [listed[number] for number in cue]) for cue in batch.tolist())
+        known = np.array([generating(space, mask)[languages] for mask in masks])
+        cue, language = np.nonzero(possible[batch].all(axis=1) & ~known)
         tests = reduce(product_automaton, [each.starting_at(each.starts[column]) for column in batch.T])
         tests = tests.minimized()
         sought = product_automaton(
-            heard.starting_at(heard.starts[language]),
-            tests.starting_at(tests.starts[cue]),
+            heard.starting_at(heard.starts[language]), tests.starting_at(tests.starts[cue])
         )
         found += space.spelled(sought.first_words())
     return space.listing(found)
