@@ -10,7 +10,7 @@ Labels, weights and notes have none, since the other cells of a row determine th
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from itertools import permutations
 from typing import NamedTuple
@@ -30,11 +30,13 @@ _TRUTH |= dict.fromkeys(["no", "n", "false", "f", "0", "off", "-"], "no")
 _SIGNED = re.compile(r"[-+−][^\d.]")  # a value like +V2
 _ANNOTATION = re.compile(  # headings of what is often said about a row, but may also name a parameter
     r"((sentence|clause|form|utterance|word)[ _])?"
-    r"(type|kind|category|class|clause|force|mood|construction|label|speaker|author|date|status|checked)s?",
+    r"(type|kind|category|class|clause|force|mood|construction|label|speaker|author|date|status|checked"
+    r"|ok|valid|acceptable|acceptability|grammaticality)s?",
     re.IGNORECASE,
 )
 _WILDCARDS = {"*", "?", "any", "ditto", "''", '"', "〃"}
-_MARKED = re.compile(r"[*?]+(.+)|\((.+)\)|(.+)\.")  # a token that is starred, optional or before a full stop
+# A token that is starred, quoted, optional or before punctuation.
+_MARKED = re.compile(r"[*?“]+(.+)|\((.+)\)|(.+)[.;”]")
 
 
 class _Size(NamedTuple):
@@ -88,6 +90,11 @@ def _is_hinted(name: str) -> bool:
     return bool(hinted_role(name) or _ANNOTATION.fullmatch(name))
 
 
+def are_yes_or_no(values: Iterable[str]) -> bool:
+    """Whether all these values are ways to write yes and no."""
+    return all(value.casefold() in _TRUTH for value in values)
+
+
 def _is_conventional(name: str, space: Space) -> bool:
     """Whether a column is written as parameters usually are: yes/no, +V2/-V2, or with another's words."""
     values = space.parameters[name]
@@ -127,8 +134,10 @@ def _doubt(space: Space, p: int, settings: Indices, misplaced: str | None) -> st
     combines_freely = with_it.grammars == without_it.grammars * len(values)
     varies_within_forms = without_it.grammars > 3 and not shows_in_every_form
     if is_conventional:
-        is_yes_or_no = all(value.casefold() in _TRUTH for value in values)
-        is_remark = is_yes_or_no and varies_within_forms and not combines_freely
+        judges_every_form = without_it.rows == without_it.grammars * len(space.classes)
+        is_remark = (
+            are_yes_or_no(values) and varies_within_forms and (judges_every_form or not combines_freely)
+        )
     else:
         is_remark = varies_within_forms or (len(values) > 3 and not combines_freely)
     return "could hold remarks on the rows" if is_remark else None

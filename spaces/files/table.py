@@ -24,7 +24,7 @@ from learnability.spaces.files.columns import (
     read_sheet,
     report,
 )
-from learnability.spaces.files.doubts import doubtful_columns, doubtful_token, doubtful_values
+from learnability.spaces.files.doubts import are_yes_or_no, doubtful_columns, doubtful_token, doubtful_values
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import role_of, singular
 from learnability.spaces.files.pattern_table import expanded
@@ -275,7 +275,15 @@ def _check_label(sheet: Sheet, roles: Roles, k: int, parameters: Sequence[Column
 
 
 def _check_columns(space: Space, sheet: Sheet, roles: Roles) -> None:
-    """Refuse a column that may not be a parameter."""
+    """Refuse a column that may not be a parameter, and a matrix whose columns may be grammars."""
+    is_matrix = roles.form < min(roles.parameters.values()) and len(space.forms) == len(sheet)
+    if is_matrix and len(space.parameters) > 1 and all(map(are_yes_or_no, space.parameters.values())):
+        raise InputError(
+            "each column may be a grammar that ticks off its forms. Give each grammar's parameters and one "
+            f"form in each row or, if these are parameters, give {option(space.parameters)}.",
+            sheet.grid.path,
+            roles.header.line,
+        )
     if doubts := doubtful_columns(space, _misplaced(sheet, roles, len(space))):
         raise InputError(_doubt_message(doubts, list(space.parameters)), sheet.grid.path, roles.header.line)
 

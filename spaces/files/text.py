@@ -13,7 +13,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import reading
 from learnability.spaces.limits import LIMITS, within
 
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 # The others need --encoding: the bytes of Western "tête" are also Central European "tęte".
 CODE_PAGES = ["cp1252", "cp932", "cp949", "gb18030"]
 REMEDY = "Save it as UTF-8 (“CSV UTF-8” in Excel), or name its code page, such as --encoding cp1250."
@@ -65,20 +65,14 @@ class Source:
             named = TextIOWrapper(BytesIO(), code_page or "utf-8").encoding
         except (LookupError, ValueError):
             raise InputError(f"unknown encoding {code_page!r}. Give a name like utf-8 or cp1252.") from None
+        with self.binary() as file:
+            data = file.read() + b"\n\n"  # or a last é passes for UTF-8 that was cut short
         candidates = UNICODE if code_page else UNICODE + CODE_PAGES
-        found = detect(self._sample(), include_encodings=candidates, no_match_encoding=None)["encoding"]
-        name = codecs.lookup(found or named).name.removesuffix("-sig")
-        if not code_page and not name.startswith("utf"):
+        found = detect(data, max_bytes=len(data), include_encodings=candidates, no_match_encoding=None)
+        name = codecs.lookup(found["encoding"] or named).name.removesuffix("-sig")
+        if not code_page and not name.startswith(("ascii", "utf")):
             notice(f"read as {name}, which is a guess. If it is wrong, give --encoding.", self.path)
         return name
-
-    def _sample(self) -> bytes:
-        """The first block that is not plain ASCII, so that a large file is never held whole."""
-        with self.binary() as file:
-            while block := file.read(2**16):
-                if not block.isascii() or b"\0" in block:
-                    return block + (file.read(2**10) or b"\n\n")  # or a last é passes for UTF-8 cut short
-        return b"\n"
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

@@ -159,7 +159,7 @@ def test_a_remark_that_is_written_like_a_parameter(saved, cells, position):
     "row",
     [
         *[f"first,{value},V\nfinal,{value},V" for value in ["*", "any", "first/final", "first or final"]],
-        *[f"first,final,{form}" for form in ["*V S", "?V S", "S (O) V"]],
+        *[f"first,final,{form}" for form in ["*V S", "?V S", "S (O) V", "“S V”", "S V;"]],
     ],
 )
 def test_a_linguists_shorthand_is_not_taken_literally(saved, row):
@@ -276,6 +276,16 @@ def test_advice_works_for_names_with_commas_and_slashes(saved):
     with pytest.raises(InputError, match="slip") as caught:
         load_space(path)
     assert len(load_space(path, parameters=advice(caught.value)[0])) == 5
+
+
+def test_ticks_and_judgements_are_not_parameters(saved):
+    with pytest.raises(InputError, match="ticks off its forms") as caught:
+        load_space(path := saved("form,English,German\nS V,1,1\nV S,0,1\nS V O,1,0\n"))
+    assert len(load_space(path, parameters=advice(caught.value)[0])) == 3
+    cells = product(enumerate(["S V", "V S", "V"]), (0, 1), (0, 1))
+    judged = "".join(f"{form},{a},{b},{int((a + b + k) % 3 > 0)}\n" for (k, form), a, b in cells)
+    with pytest.raises(InputError, match="'fine' could hold remarks"):
+        load_space(saved(f"form,v2,drop,fine\n{judged}"))
 
 
 def test_a_second_header(saved):
