@@ -206,8 +206,9 @@ def _from_python(text: str, base: Path) -> Space | Unlisted:
     file, separator, rest = text.rpartition(".py:")
     name, _, options = rest.partition(":")
     found = load_object(f"{file}{separator}{name}", base)
-    if isinstance(found, Space) and not found.complete and options.startswith("length="):
-        return _up_to(found, options.removeprefix("length="))
+    others, bounded, length = f",{options}".partition(",length=")
+    if bounded and "," not in length and not (callable(found) and "length" in defaults(found)):
+        return _up_to(_from_python(f"{file}{separator}{name}:{others[1:]}", base), length)
     with running(found if callable(found) else base / f"{file}.py"):
         if callable(found) and not needs_arguments(found):
             found = found(**_options(found, options))

@@ -46,6 +46,7 @@ def test_a_length_lists_a_table_or_a_python_space(tmp_path):
     )
     (tmp_path / "mine.py").write_text(code + "def made(): return space\n")
     assert load_space("mine.py:space:length=3", base=tmp_path) == listed
+    assert load_space("mine.py:made:length=3", base=tmp_path) == listed
     for length, message in [("0", "at least 1"), ("any", "whole number")]:
         with pytest.raises(InputError, match=message):
             load_space(f"space.tsv:length={length}", base=tmp_path)
