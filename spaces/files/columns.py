@@ -75,6 +75,16 @@ class Sheet:
         columns = {k: column.only(~rows) for k, column in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[~rows])
 
+    def check_titles(self, titles: Sequence[Row], needed: Sequence[int]) -> None:
+        """Refuse a row above the header that fills the needed columns, or has one of their cells in place."""
+        for row in titles:
+            filled = [k for k in needed if row.cell(k)]
+            is_familiar = any(row.cell(k) in self.columns[k].values for k in filled if k in self.columns)
+            if row.filled > 1 and (len(filled) == len(needed) or is_familiar):
+                problem = "this looks like a row of the table, but the header is below it."
+                remedy = "Move the header to the top, or delete this row."
+                raise InputError(f"{problem} {remedy}", self.grid.path, row.line)
+
     def text(self, k: int, what: str, gaps: bool = False) -> Column:
         """A column of text, in which an empty cell is an error unless it may have `gaps`."""
         for value in self.columns[k].values:

@@ -84,6 +84,8 @@ def _read(path: Path, encoding: str | None, spelling: Spelling) -> dict[str, Cou
     layout = layout_of(grid, spelling)
     blank = layout.unassigned(None)  # a column without a role must be empty
     sheet = read_sheet(grid, layout.start, layout.width, layout.used + blank, layout.header)
+    if layout.header:
+        sheet.check_titles(layout.titles, [k for k, heading in enumerate(layout.header) if heading])
     for k in blank:
         if value := next(filter(None, sheet.columns[k].values), None):
             remedy = "In a header, call it language or count, or notes to pass it over."

@@ -79,16 +79,6 @@ def signs_of_forms(grid: Grid, spelling: Spelling) -> int:
 def layout_of(grid: Grid, spelling: Spelling) -> Layout:
     """Find a corpus's header and the role of each column."""
     layout = Layout(grid, *_find_start(grid, spelling))
-    for row in layout.titles:
-        if (
-            layout.header
-            and row.filled > 1
-            and all(row.cell(k) for k in range(layout.width) if layout.header[k])
-        ):
-            problem = (
-                "this row is full, but the header is below it. Move the header to the top, or delete it."
-            )
-            raise InputError(problem, grid.path, row.line)
     _find_forms(layout, spelling)
     _find_counts_and_language(layout)
     _check_languages(layout)

@@ -102,7 +102,7 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
     if not declared and (stray := sorted(set(unnamed) - set(blank))):
         problem = f"column {stray[0] + 1} has no name. Name it, or give {option(roles.parameters)}."
         raise InputError(problem, grid.path, header.line)
-    _check_titles(titles, sheet, roles)
+    sheet.check_titles(titles, [roles.form, *roles.parameters.values()])
     space = _space(sheet, roles)
     _check_values(space, sheet, roles, declared)
     if not declared:
@@ -195,20 +195,6 @@ def _doubt_message(doubts: Mapping[str, str], names: Sequence[str]) -> str:
         f"the column {name!r} {reason}. To pass it over, give {option(others)}. If it holds weights, call "
         f"it {WEIGHT}. If it is a parameter, give {option(n for n in names if n in (name, *others))}."
     )
-
-
-def _check_titles(titles: Sequence[Row], sheet: Sheet, roles: Roles) -> None:
-    """Refuse a row above the header that is full, or that has a form or a value of the table in place."""
-    needed = [roles.form, *roles.parameters.values()]
-    for row in titles:
-        is_full = all(row.cell(k) for k in needed)
-        if is_full or (
-            row.filled > 1 and any(row.cell(k) in sheet.columns[k].values for k in needed if row.cell(k))
-        ):
-            problem = f"this looks like a row of the table, but the header is on line {roles.header.line}."
-            raise InputError(
-                f"{problem} Move the header to the top, or delete this row.", sheet.grid.path, row.line
-            )
 
 
 def _space(sheet: Sheet, roles: Roles) -> Space:
