@@ -167,7 +167,7 @@ def test_a_supergrammars_suffix_may_be_in_capitals():
 
 
 def test_an_internal_error_is_no_verdict(monkeypatch):
-    monkeypatch.setattr("learnability.verify.families.enumeration.explicit._rests", lambda *_: 1 / 0)
+    monkeypatch.setattr("learnability.verify.families.enumeration.explicit._judge", lambda *_: 1 / 0)
     assert run("prove", "gibson-wexler", "--learner", "enumerate").exit_code == 70
 
 
