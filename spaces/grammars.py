@@ -18,25 +18,38 @@ def show(grammar: Mapping[str, str]) -> str:
 
 
 class NamedGrammar(dict[str, str]):
-    """A grammar that carries the name that its space gives it. It equals any grammar with its values."""
+    """A grammar that carries what its space calls it. It equals any grammar with the same values."""
 
-    def __init__(self, values: Mapping[str, str], name: str = "") -> None:
+    def __init__(self, values: Mapping[str, str], name: str = "", id: str = "") -> None:
         super().__init__(values)
-        self.name = name
+        self.name, self.id = name, id
 
 
-def name_of(grammar: Mapping[str, str]) -> str:
-    """The name that a grammar's space gives it, or "" if it has none."""
-    return grammar.name if isinstance(grammar, NamedGrammar) else ""
+def name_and_id(grammar: Mapping[str, str]) -> tuple[str, str]:
+    """The name and the id that a grammar's space gives it. Each is "" if there is none."""
+    return (grammar.name, grammar.id) if isinstance(grammar, NamedGrammar) else ("", "")
+
+
+def called(grammar: Mapping[str, str]) -> str:
+    """A grammar's name with its id, or as much of that as it has."""
+    name, id = name_and_id(grammar)
+    return f"{name} ({id})" if name and id else name or id
+
+
+def in_full(grammar: Mapping[str, str]) -> str:
+    """A grammar's values, after whatever it is called."""
+    return f"{called(grammar)}: {show(grammar)}" if called(grammar) else show(grammar)
 
 
 def label(grammar: Mapping[str, str]) -> str:
-    """A grammar for a reader: its name if it has one, and otherwise its values.
+    """A grammar for a reader. A name stands for its values, which a bare id cannot do.
 
-    >>> label({"v2": "no"}), label(NamedGrammar({"v2": "no"}, "English"))
-    ('v2=no', 'English')
+    >>> values = {"v2": "no"}
+    >>> label(values), label(NamedGrammar(values, "English", "611")), label(NamedGrammar(values, id="7"))
+    ('v2=no', 'English (611)', '7: v2=no')
     """
-    return name_of(grammar) or show(grammar)
+    name, _ = name_and_id(grammar)
+    return called(grammar) if name else in_full(grammar)
 
 
 def tidy(text: str) -> str:

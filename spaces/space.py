@@ -24,12 +24,14 @@ from learnability.spaces.building import Language
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import (
     Grammar,
+    NamedGrammar,
     Parameters,
     Selection,
     Values,
     alternatives,
     read_values,
     show,
+    tidy,
 )
 
 if TYPE_CHECKING:
@@ -62,7 +64,7 @@ class Space:
     weights: csr_array[np.float64] | None = None  # grammars × forms
     name: str = "space"
     scope: tuple[str, ...] = ()  # what a verdict on this space is limited to
-    names: Mapping[str, int] = field(default_factory=dict)  # other ways to name grammars, in lower case
+    names: Mapping[str, int] = field(default_factory=dict)  # what grammars are called; an id has no letter
     supergrammar: Path | None = None  # the rules that parse this space's forms, if it has them
     encoding: str | None = None  # of the supergrammar, if the user named one
     float_sums: csr_array[np.float64] | None = None  # the weights with repeats added as floats, if any repeat
@@ -133,15 +135,28 @@ class Space:
     # Grammars
 
     def grammar(self, g: int | np.integer[Any]) -> Grammar:
-        """Grammar number `g`, by parameter and value."""
-        return {
-            p: values[v] for (p, values), v in zip(self.parameters.items(), self.settings[g], strict=True)
-        }
+        """Grammar number `g`, by parameter and value. It carries its name and id, if it has them."""
+        settings = zip(self.parameters.items(), self.settings[g].tolist(), strict=True)
+        grammar = {parameter: values[v] for (parameter, values), v in settings}
+        return NamedGrammar(grammar, *self._called[g]) if g in self._called else grammar
+
+    @cached_property
+    def _called(self) -> dict[int | np.integer[Any], list[str]]:
+        """The first name and the first id of each grammar that has either."""
+        called: dict[int | np.integer[Any], list[str]] = {}
+        for text, g in reversed(list(self.names.items())):
+            is_id = not any(map(str.isalpha, text))
+            called.setdefault(g, ["", ""])[is_id] = text
+        return called
+
+    @cached_property
+    def _by_name(self) -> dict[str, int]:
+        return {tidy(name).casefold(): g for name, g in self.names.items()}
 
     def having(self, values: Values) -> Mask:
         """The grammars with these values, or with this name. There may be none."""
-        if isinstance(values, str) and values.strip().casefold() in self.names:
-            return np.asarray(np.arange(len(self)) == self.names[values.strip().casefold()])
+        if isinstance(values, str) and (named := self._by_name.get(tidy(values).casefold())) is not None:
+            return np.asarray(np.arange(len(self)) == named)
         mask, columns = np.ones(len(self), np.bool_), list(self.parameters)
         for parameter, value in read_values(self.parameters, values).items():
             mask &= self.settings[:, columns.index(parameter)] == self.parameters[parameter].index(value)

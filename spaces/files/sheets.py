@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from io import StringIO
 from itertools import chain
 from pathlib import Path
@@ -11,7 +11,6 @@ from typing import TypeAlias
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import escaped
 from learnability.spaces.files.guard import writing
-from learnability.spaces.limits import within
 
 Cell: TypeAlias = str | int | float | None
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".xlsx": None}
@@ -44,12 +43,16 @@ def write_rows(path: str | os.PathLike[str], header: Sequence[str], rows: Iterab
     if separator := separator_of(path):
         text = as_text(chain([header], rows), separator)
         write_lines(path, [text], text.isascii())
-        return
+    else:
+        write_sheets(path, {"table": chain([header], rows)})
+
+
+def write_sheets(path: str | os.PathLike[str], sheets: Mapping[str, Iterable[Sequence[Cell]]]) -> None:
+    """Write a workbook, given the rows of each sheet by its name."""
     from learnability.spaces.files.workbooks import write_workbook
 
-    within("columns", len(header), "Write a .csv file instead.", path)
     with writing(path) as scratch:
         try:
-            write_workbook(scratch, chain([header], rows))
+            write_workbook(scratch, sheets)
         except InputError as error:
             raise error.at(path) from None

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
@@ -139,10 +139,19 @@ def _readable(source: Source) -> Iterator[None]:
         raise InputError(message, source.path) from error
 
 
-def write_workbook(path: Path, rows: Iterable[Sequence[object]]) -> None:
-    """Write one worksheet, in which text is stored as text, whatever it looks like."""
+def write_workbook(path: Path, sheets: Mapping[str, Iterable[Sequence[object]]]) -> None:
+    """Write a workbook, given the rows of each sheet by its name."""
     workbook = Workbook(write_only=True)
-    sheet, remedy = workbook.create_sheet("table"), "Write a .csv file instead."
+    try:
+        for name, rows in sheets.items():
+            _fill(workbook.create_sheet(name), rows)
+    finally:
+        workbook.save(path)
+
+
+def _fill(sheet: Any, rows: Iterable[Sequence[object]]) -> None:
+    """Add rows to a worksheet, in which text is stored as text, whatever it looks like."""
+    remedy = "Write a .csv file instead."
 
     def stored(value: object) -> object:
         if isinstance(value, float):  # openpyxl would round it to 16 digits
@@ -159,9 +168,8 @@ def write_workbook(path: Path, rows: Iterable[Sequence[object]]) -> None:
         cell.data_type, cell.quotePrefix = "s", True
         return cell
 
-    try:
-        for number, row in enumerate(rows, 1):
-            within("rows in a worksheet", number, remedy)
-            sheet.append([stored(value) for value in row])
-    finally:
-        workbook.save(path)
+    for number, row in enumerate(rows, 1):
+        within("rows in a worksheet", number, remedy)
+        if number == 1:
+            within("columns", len(row), remedy)
+        sheet.append([stored(value) for value in row])

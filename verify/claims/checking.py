@@ -1,8 +1,11 @@
 """Evaluates claims, and compares each outcome with what its claim expects."""
 
 import time
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from textwrap import indent
 from typing import Any
@@ -10,8 +13,13 @@ from typing import Any
 from learnability.spaces.errors import InputError
 from learnability.verify.claims.claim import Context
 from learnability.verify.claims.files import LocatedClaim
-from learnability.verify.core.results import HIDDEN, Result, Verdict, to_jsonable
-from learnability.verify.core.text import count
+from learnability.verify.core.figures import Bars, Plot
+from learnability.verify.core.results import HIDDEN, Result, Section, Verdict, to_jsonable
+from learnability.verify.core.tables import Part, Table, Value, as_text
+from learnability.verify.core.text import WIDTH, Verbatim, count, folded
+
+MARGIN = 14  # of the text below a claim's name
+MAX_DRAWN_CLAIMS = 12
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,26 @@ class Checked:
     @cached_property
     def detail(self) -> str:
         """The counterexample or the figures, as text. It is worded on first use, since that can be slow."""
-        return str(self.account)
+        return as_text(self.particulars(), WIDTH - MARGIN)
+
+    def particulars(self) -> Iterator[Part]:
+        """The counterexample or the figures, as paragraphs and tables."""
+        if isinstance(self.account, Result):
+            yield from self.account.contents()
+        else:
+            yield Verbatim(self.account) if "\n---" in self.account else self.account
+
+    def about(self) -> str:
+        """What the claim says, and how far its verdict reaches."""
+        correction = self.correction and f"In fact: {self.correction}"
+        return "\n".join(filter(None, [self.statement, correction, self.scope and f"Scope: {self.scope}"]))
+
+    @property
+    def status(self) -> str:
+        """Whether it is as expected, in a word."""
+        if self.as_expected:
+            return "ok"
+        return "unknown" if self.verdict == "unknown" else "failed"
 
     @property
     def complaint(self) -> str:
@@ -87,19 +114,50 @@ class Checks(Result):
             "skipped": self.skipped,
         }
 
+    @property
+    def status(self) -> str:
+        return {0: "ok", 1: "failed", 3: "unknown"}[self.exit_code]
+
+    def contents(self) -> Iterator[Part]:
+        yield self.summary
+        rows: list[list[Value]] = [
+            [c.name, c.verdict, c.expect, c.as_expected, c.source, c.scope] for c in self.claims
+        ]
+        rows += [[name, "skipped", None, None, None, None] for name in self.skipped]
+        columns = ["claim", "verdict", "expected", "as expected", "source", "scope"]
+        yield Table("claims", columns, rows, for_programs=["expected"], marked=lambda row: row[3] is False)
+
+    def figures(self) -> Iterator[Plot]:
+        kinds = sorted(f"{c.verdict}, {'as' if c.as_expected else 'NOT as'} expected" for c in self.claims)
+        tally = Counter(kinds) + Counter(skipped=len(self.skipped))
+        yield Bars("verdicts", "The verdicts on the claims", "claims", {"": tally})
+
+    def sections(self) -> Iterator[Section]:
+        """Each claim, with those that disagree first, and then the refutations. The first have a figure."""
+        drawn = 0
+        for claim in sorted(self.claims, key=lambda claim: (claim.as_expected, claim.verdict != "refuted")):
+            figures = []
+            if claim.result is not None and drawn < MAX_DRAWN_CLAIMS:
+                figures = list(islice(claim.result.figures(), 1))
+                drawn += len(figures)
+            about = (
+                claim.about()
+                if claim.as_expected
+                else f"This is not as claimed: {claim.complaint}.\n{claim.about()}"
+            )
+            # Tables that the text leaves out would make the page very long.
+            parts = [p for p in claim.particulars() if isinstance(p, str) or p.shown != 0]
+            title = f"{claim.name}: {claim.verdict}"
+            yield Section(title, claim.status, [about, *parts], figures, open=not claim.as_expected)
+
     def __str__(self) -> str:
         lines = []
         for claim in self.claims:
             lines.append(f"{'ok' if claim.as_expected else 'FAIL':5}{claim.verdict:9}{claim.name}")
-            about = [
-                claim.statement,
-                claim.correction and f"In fact: {claim.correction}",
-                claim.scope and f"Scope: {claim.scope}",
-                claim.detail if self.verbose else claim.warning,
-            ]
-            text = "\n".join(filter(None, about)) if claim.as_expected else claim.explained()
+            about = "\n".join(filter(None, [claim.about(), claim.detail if self.verbose else claim.warning]))
+            text = folded(about if claim.as_expected else claim.explained(), WIDTH - MARGIN)
             if text:
-                lines.append(indent(text, " " * 14))
+                lines.append(indent(text, " " * MARGIN))
         lines += [f"{'':5}{'skipped':9}{name}" for name in self.skipped]
         return "\n".join([*lines, "", self.summary])
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import dataclass, fields
 from functools import partial, reduce, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -92,20 +93,54 @@ budget_option = click.option(
     help="Solver work for each query, in about seconds.",
 )
 evidence_option = click.option("--evidence", type=PATH, metavar="DIR", help="Save what the verdict rests on.")
-# `reporting` takes these three for itself; the command's function never sees them.
-output_options = together(
-    click.option("--html", "save_html", type=PATH, metavar="FILE", help="Also write a self-contained page."),
+# `reporting` takes these for itself; the command's function never sees them.
+table_options = together(
     click.option(
-        "--figure", "save_figure", type=PATH, metavar="FILE", help="Also write the figure: .svg or .pdf."
+        "--table", type=PATH, metavar="FILE", help="Also write the tables: .csv, .tsv, .xlsx or .tex."
     ),
-    click.option(
-        "--table",
-        "save_table",
-        type=PATH,
-        metavar="FILE",
-        help="Also write the table: .csv, .tsv, .xlsx or .tex.",
-    ),
+    click.option("--html", type=PATH, metavar="FILE", help="Also write a self-contained page."),
 )
+output_options = together(
+    table_options,
+    click.option("--figure", type=PATH, metavar="FILE", help="Also write a figure: .svg, .pdf or .png."),
+    click.option("--draw", metavar="NAME", help="Which figure to write, if not the first."),
+)
+log_axis_option = click.option("--log-axis", is_flag=True, help="Draw the inputs on a logarithmic axis.")
+show_forms_option = click.option(
+    "--show-forms", is_flag=True, help="Label each move of a small graph with a form that causes it."
+)
+
+
+@dataclass(frozen=True)
+class _Outputs:
+    """The files for readers that were asked for, and how to draw their figures."""
+
+    table: Path | None = None
+    html: Path | None = None
+    figure: Path | None = None
+    draw: str | None = None
+    log_axis: bool = False
+    show_forms: bool = False
+
+    def __post_init__(self) -> None:
+        if self.draw and not self.figure:
+            raise click.UsageError("--draw chooses what --figure writes. Add --figure FILE.")
+        if (self.log_axis or self.show_forms) and not (self.figure or self.html):
+            raise click.UsageError("--log-axis and --show-forms change a figure. Add --figure or --html.")
+
+    def save(self, result: "Result") -> None:
+        """Write each file."""
+        if not (self.table or self.html or self.figure):
+            return
+        from learnability.verify import reports
+
+        drawing = {"log_axis": self.log_axis, "show_forms": self.show_forms}
+        if self.table:
+            reports.save_table(result, self.table)
+        if self.html:
+            reports.save_html(result, self.html, **drawing)
+        if self.figure:
+            reports.save_figure(result, self.figure, self.draw, **drawing)
 
 
 def reporting(function: Callable[..., "Result"]) -> Callable[..., None]:
@@ -117,17 +152,11 @@ def reporting(function: Callable[..., "Result"]) -> Callable[..., None]:
         from learnability.spaces.files.guard import guarding
         from learnability.verify.parallel.progress import showing
 
-        outputs = {
-            key: path for key in list(options) if key.startswith("save_") and (path := options.pop(key))
-        }
+        outputs = _Outputs(**{f.name: options.pop(f.name) for f in fields(_Outputs) if f.name in options})
         with guarding(), showing():
             result = function(**options)
             try:
-                if outputs:
-                    from learnability.verify import reports
-
-                    for key, path in outputs.items():
-                        getattr(reports, key)(result, path)
+                outputs.save(result)
             finally:
                 click.echo(json.dumps(result.to_json(), allow_nan=False) if as_json else str(result))
         click.get_current_context().exit(result.exit_code)

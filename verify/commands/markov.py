@@ -5,7 +5,7 @@ from dataclasses import replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Unpack
 
 import numpy as np
 
@@ -19,10 +19,11 @@ from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.weights import reweighted
 from learnability.spaces.grammars import Selection
 from learnability.spaces.limits import within
-from learnability.verify.core.problem import Problem
+from learnability.verify.core.problem import Problem, order_asked
 from learnability.verify.engines.markov.export import writer
-from learnability.verify.engines.markov.results import Markov, Summary
-from learnability.verify.engines.markov.statistics import MarkovOptions
+from learnability.verify.engines.markov.results import Markov, Summary, mean_curve
+from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
+from learnability.verify.families.markov_figures import hardest_target_figures
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.parallel.executor import Executor
 
@@ -73,19 +74,19 @@ def markov(
         inputs = DEFAULT_INPUTS
     share = None if noise is None else probability(noise, "noise")
     path = None if export is None else Path(export)
-    wanted = _checked(
+    measures = _checked(
         MarkovOptions(exact, per_start, sd, conditional, quantile, inputs, curve, share, maxima, bias, path)
     )
     runners = load_learners(learner, design, base=base, encoding=encoding, **options)
     analyses = [analysis_of(runner) for runner in runners]
     for analysis in analyses:
-        wanted.refuse(analysis.called or analysis.learner.name, but=analysis.measures())
+        measures.refuse(analysis.called or analysis.learner.name, but=analysis.measures())
     if confidence is not None and not (0 < confidence < 1 and any(each.has_waits for each in analyses)):
         raise InputError(
             "--confidence is the success between 0 and 1 that a design's or barrier's waits must give."
         )
     if exact or per_start:
-        _refuse_before_listing(least_size(space, base).grammars, runners, target, wanted)
+        _refuse_before_listing(least_size(space, base).grammars, runners, target, measures)
     listed = load_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     listed.require_complete("markov needs the chance of each form")
     targets = np.flatnonzero(listed.select(target))
@@ -94,53 +95,77 @@ def markov(
     corpus = base / weights if isinstance(weights, str | PathLike) else weights
     listed = reweighted(listed, corpus, missing_weight=missing_weight, targets=targets, encoding=encoding)
     executor = Executor(jobs, scheduler)
-    results = [
-        _analyse(Problem(listed, r, targets, accept_supersets, executor), wanted, confidence) for r in runners
-    ]
+    problems = (Problem(listed, runner, targets, accept_supersets, executor) for runner in runners)
+    results = [_analyse(problem, measures, confidence, target) for problem in problems]
     if len(results) == 1:
         return results[0]
-    verdict = max(result.verdict for result in results)
-    return replace(results[0], verdict=verdict, comparison=results)
+    certified = all(result.verdict == "certified" for result in results)
+    return replace(results[0], verdict="certified" if certified else "unknown", comparison=results)
 
 
 def _refuse_before_listing(
-    grammars: int, learners: Sequence[Learner], target: Selection | None, wanted: MarkovOptions
+    grammars: int, learners: Sequence[Learner], target: Selection | None, measures: MarkovOptions
 ) -> None:
     """Refuse what is too large for a learner with a state for each of at least this many grammars."""
     for learner in learners:
         if not isinstance(learner, SearchLearner):
             continue
-        if wanted.exact and learner.proposal != "any":
+        if measures.exact and learner.proposal != "any":
             within("grammars for exact search", grammars, "Leave out --exact.")
-        if wanted.per_start and not target and not learner.start:
+        if measures.per_start and not target and not learner.start:
             within("rows in a report", grammars**2, "Choose fewer targets with --target.")
 
 
-def _analyse(problem: Problem[Learner], wanted: MarkovOptions, confidence: float | None) -> Markov:
-    """The result for one learner."""
+def _analyse(
+    problem: Problem[Learner], measures: MarkovOptions, confidence: float | None, asked: Selection | None
+) -> Markov:
+    """The result for one learner, with the targets in the order in which they were asked for."""
     analysis = analysis_of(problem.learner)
-    targets, scope = analysis.statistics(problem, wanted), analysis.chain_scope(problem)
-    if wanted.noise:
+    found, scope = analysis.statistics(problem, measures), analysis.chain_scope(problem)
+    if measures.noise:
         scope.append(
-            f"for the chance of being on a goal only, {float(wanted.noise):g} of the inputs are noise"
+            f"for the chance of being on a goal only, {float(measures.noise):g} of the inputs are noise"
         )
     waiting = analysis.waiting(problem, confidence)
+    order = order_asked(problem.space, problem.targets, asked)
+    targets = _at_times([found[n] for n in order], set(measures.even_times))
     unknown = any(target.error_bound is None or target.unknown for target in targets)
-    names = problem.space.name, problem.learner.name, problem.scope(*scope)
-    verdict: Literal["unknown", "certified"] = "unknown" if unknown else "certified"
-    return Markov(verdict, *names, Summary.of(targets), targets, wanted, waiting, problem=problem)
+    return Markov(
+        verdict="unknown" if unknown else "certified",
+        space=problem.space.name,
+        learner=problem.learner.name,
+        scope=problem.scope(*scope),
+        summary=Summary.of(targets),
+        targets=targets,
+        options=measures,
+        waiting=waiting,
+        problem=replace(problem, targets=problem.targets[order]),
+        fine_curve=mean_curve(found),
+        draw=hardest_target_figures,
+    )
 
 
-def _checked(wanted: MarkovOptions) -> MarkovOptions:
-    if wanted.quantile is not None and not 0 < wanted.quantile <= 1 - 1e-9:
-        raise InputError(f"the quantile is a share between 0 and 1, such as 0.99, and not {wanted.quantile}.")
-    if wanted.inputs is not None and not (
-        isinstance(wanted.inputs, Integral) and 0 <= wanted.inputs <= 10**18
-    ):
-        raise InputError(f"inputs must be a whole number from 0 to 10^18, and not {wanted.inputs}.")
-    if wanted.export is not None:
-        writer(wanted.export)
-        if wanted.noise:
+def _at_times(targets: list[TargetStatistics], times: set[int]) -> list[TargetStatistics]:
+    """The targets with only these points of their curves."""
+    return [
+        replace(target, curve=[point for point in target.curve if point[0] in times])
+        if target.curve
+        else target
+        for target in targets
+    ]
+
+
+def _checked(measures: MarkovOptions) -> MarkovOptions:
+    if measures.quantile is not None and not 0 < measures.quantile <= 1 - 1e-9:
+        raise InputError(
+            f"the quantile is a share between 0 and 1, such as 0.99, and not {measures.quantile}."
+        )
+    inputs = measures.inputs
+    if inputs is not None and not (isinstance(inputs, Integral) and 0 <= inputs <= 10**18):
+        raise InputError(f"inputs must be a whole number from 0 to 10^18, and not {inputs}.")
+    if measures.export is not None:
+        writer(measures.export)
+        if measures.noise:
             raise InputError("the chain that is exported has no noise. Leave out --noise or --export.")
-        return replace(wanted, export=wanted.export.absolute())
-    return wanted
+        return replace(measures, export=measures.export.absolute())
+    return measures

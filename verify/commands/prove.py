@@ -1,6 +1,7 @@
 """Does this learner learn every target?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -11,9 +12,10 @@ from learnability.spaces.catalog import SpaceLike, load_space, open_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Selection
-from learnability.verify.core.problem import pose
+from learnability.verify.core.problem import order_asked, pose
 from learnability.verify.core.results import Proof
 from learnability.verify.families import proving
+from learnability.verify.families.proof_figures import proof_figures
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.parallel.executor import Executor
 from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
@@ -80,4 +82,8 @@ def prove(
         question |= {"budget": budget, **options}
         named = {"space": space, "learner": learner, "design": design}
         save_evidence(Path(evidence), proof, solver.saved or [], named, question, base)
-    return proof
+    if (posed := proof.problem) is not None:
+        order = order_asked(posed.space, posed.targets, target)
+        posed = replace(posed, targets=posed.targets[order])
+        proof = replace(proof, targets=[proof.targets[n] for n in order], problem=posed)
+    return replace(proof, draw=proof_figures)

@@ -4,6 +4,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, TypeAlias
 
+from learnability.spaces.grammars import called, name_and_id
+
 Role: TypeAlias = Literal["goal", "safe", "at risk", "trap", "step"]
 Points: TypeAlias = Sequence[tuple[float, float]]
 
@@ -28,6 +30,7 @@ class Curves(Plot):
     bands: Mapping[str, Sequence[tuple[float, float]]] = field(
         default_factory=dict
     )  # y's range at each point
+    faint: Sequence[Points] = ()  # many more lines, which are drawn thin and have no names
 
 
 @dataclass(frozen=True)
@@ -76,3 +79,12 @@ class Graph(Plot):
     boxes: dict[Hashable, Box]
     arrows: list[Arrow]
     legend: dict[Role, str]
+
+
+def grammar_lines(grammar: Mapping[str, str]) -> str:
+    """A grammar as the text of a box: what it is called, and then its values unless they are too many."""
+    values = [f"{parameter}={value}" for parameter, value in grammar.items()]
+    if len(values) > 6:
+        name, _ = name_and_id(grammar)
+        values = [] if name else [", ".join(values)]
+    return "\n".join(filter(None, [called(grammar), *values]))

@@ -36,17 +36,20 @@ def _paragraph(text: str) -> str:
 def _table(table: Table, most: int, ending: str) -> str:
     if not table.rows:
         return ""
-    sides = ["right" if numeric else "left" for numeric in table.numeric()]
+    cut = table.for_readers(most)
+    sides = ["right" if numeric else "left" for numeric in cut.numeric()]
 
-    def row(tag: str, cells: Iterable[str]) -> str:
-        pairs = zip(sides, map(_breakable, cells), strict=True)
-        return "<tr>" + "".join(f'<{tag} style="text-align: {s}">{c}</{tag}>' for s, c in pairs) + "</tr>"
+    def cells(tag: str, texts: Iterable[str]) -> str:
+        pairs = zip(sides, map(_breakable, texts), strict=True)
+        return "".join(f'<{tag} style="text-align: {side}">{text}</{tag}>' for side, text in pairs)
 
     lines = ['<div style="overflow-x: auto"><table>']
     if table.title:
         lines.append(f'<caption style="text-align: left">{_breakable(table.title)}</caption>')
-    lines += [f"<thead>{row('th', table.columns)}</thead>", "<tbody>"]
-    lines += [row("td", cells) for cells in table.shown_rows(most)]
+    lines += [f"<thead><tr>{cells('th', cut.columns)}</tr></thead>", "<tbody>"]
+    for row, texts in zip(table.first_rows(most), cut.texts(), strict=True):
+        opening = '<tr class="marked">' if table.marked and table.marked(row) else "<tr>"
+        lines.append(f"{opening}{cells('td', texts)}</tr>")
     lines.append("</tbody></table></div>")
     left_out = and_more(len(table.rows), most, ending.format(name=table.name))
     return "\n".join([*lines, *map(_paragraph, left_out)])

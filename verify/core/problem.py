@@ -9,7 +9,7 @@ import numpy as np
 
 from learnability.learners.runs import Learner
 from learnability.spaces.bits import Indices, Mask
-from learnability.spaces.grammars import Selection
+from learnability.spaces.grammars import Selection, alternatives
 from learnability.spaces.space import Space
 from learnability.verify.core.text import count
 from learnability.verify.parallel.executor import Executor
@@ -72,6 +72,14 @@ class Problem(Generic[L]):
         if self.accept_supersets:
             parts.append(SUPERSETS_ACCEPTED)
         return "; ".join([*parts, *space.scope, *more])
+
+
+def order_asked(space: Space, targets: Indices, selection: Selection | None) -> Indices:
+    """The positions of some targets, sorted by the first alternative of the selection that each meets."""
+    chosen = [space.having(values)[targets] for values in alternatives(selection)]
+    if len(chosen) < 2:
+        return np.arange(len(targets))
+    return np.argsort(np.argmax(chosen, axis=0), kind="stable")
 
 
 def pose(

@@ -6,7 +6,7 @@ its `repr`, its view in a notebook, `to_frame`, `--table`, `--figure` and `--htm
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from fractions import Fraction
 from math import isfinite
@@ -18,7 +18,7 @@ import numpy as np
 from learnability.learners.runs import Learner
 from learnability.spaces.bits import Indices
 from learnability.spaces.errors import InputError, unknown_name
-from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.grammars import Grammar, in_full, label
 from learnability.verify.core.figures import Plot
 from learnability.verify.core.markup import as_html
 from learnability.verify.core.problem import Problem
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 Verdict: TypeAlias = Literal["proved", "refuted", "unknown", "bounded", "tested"]
 EXIT_CODES = {"proved": 0, "bounded": 0, "tested": 0, "found": 0, "refuted": 1, "none": 1, "unknown": 3}
+MAX_FAILURES_SHOWN = 12
 HIDDEN = {"json": False}  # the metadata of a field that `--json` leaves out
 
 
@@ -102,12 +103,32 @@ class Report(Shown):
         return None
 
 
+@dataclass(frozen=True)
+class Section:
+    """A part of a page that a reader can fold away."""
+
+    title: str
+    status: str  # a word for the badge before the title
+    contents: Iterable[Part]
+    figures: Iterable[Plot]
+    open: bool
+
+
 class Result(Shown):
     """The base of every command's result. Subclasses are dataclasses."""
 
     def figures(self) -> Iterator[Plot]:
         """What can be drawn, the most telling first. Each is worked out only when it is asked for."""
         yield from ()
+
+    def sections(self) -> Iterator[Section]:
+        """What a page shows below the contents, such as the details of each claim."""
+        yield from ()
+
+    @property
+    def status(self) -> str:
+        """The verdict in a word, for the badge on a page, or "" if there is none."""
+        return str(getattr(self, "verdict", ""))
 
     def to_frame(self, table: str | None = None) -> DataFrame:
         """The main table, or the one with this name, for pandas. Each parameter has a column of its own."""
@@ -154,17 +175,17 @@ class Counterexample:
     step: str | None = None  # the first step of a design that goes wrong
 
     def __str__(self) -> str:
-        lines = [f"Target: {show(self.target)}"]
-        lines += [f"Start: {show(self.start)}"] if self.start else []
+        lines = [f"Target: {in_full(self.target)}"]
+        lines += [f"Start: {in_full(self.start)}"] if self.start else []
         for number, event in enumerate(self.run, 1):
             lines.append(f"  {number}. " + (f"hears “{event.form}”: " if event.form else "") + event.event)
         if len(self.ends) == 1:
-            lines.append(f"The learner ends on {show(self.ends[0])}.")
+            lines.append(f"The learner ends on {in_full(self.ends[0])}.")
         else:
             lines.append(
                 f"The learner ends with {count(len(self.ends), 'grammar')}{':' if self.ends else '.'}"
             )
-            lines += [f"  {show(grammar)}" for grammar in self.ends[:6]]
+            lines += [f"  {label(grammar)}" for grammar in self.ends[:6]]
             if len(self.ends) > 6:
                 lines.append("  …")
         return "\n".join([*lines, self.reason])
@@ -195,6 +216,8 @@ class Proof(Result):
     counterexample: Counterexample | None = None
     report: Report | None = None
     problem: Problem[Learner] | None = field(default=None, metadata=HIDDEN, compare=False, repr=False)
+    # What works out the figures. That takes the learner's family, of which this layer knows nothing.
+    draw: Callable[[Proof], Iterator[Plot]] | None = field(default=None, metadata=HIDDEN, compare=False)
 
     @staticmethod
     def of(
@@ -222,21 +245,53 @@ class Proof(Result):
         """The targets that are not learned."""
         return [target for target in self.targets if target.learnable is False]
 
-    def __str__(self) -> str:
+    def figures(self) -> Iterator[Plot]:
+        if self.draw:
+            yield from self.draw(self)
+
+    def contents(self) -> Iterator[Part]:
         outcome = {
             "proved": "learns every target of",
             "refuted": "does not learn every target of",
         }.get(self.verdict, "may or may not learn every target of")
-        lines = [f"{self.verdict}: {self.learner} {outcome} {self.space}."]
-        lines += [f"Scope: {self.scope}.", f"Method: {self.method}."]
+        headline = f"{self.verdict}: {self.learner} {outcome} {self.space}."
+        yield f"{headline}\nScope: {self.scope}.\nMethod: {self.method}."
         if failing := self.failing:
             learned = sum(target.learnable is True for target in self.targets)
-            lines += ["", f"It learns {learned:,} of {count(len(self.targets), 'target')}, and fails on:"]
-            for target in failing[:12]:
-                maxima = target.local_maxima and count(target.local_maxima, "local maximum", "local maxima")
-                detail = maxima or (target.step and f"at “{target.step}”")
-                lines.append(f"  {show(target.target)}" + (f"  ({detail})" if detail else ""))
-            lines += [f"  {line}" for line in and_more(len(failing), 12)]
-        return "\n\n".join(
-            ["\n".join(lines), *(str(part) for part in (self.counterexample, self.report) if part)]
+            title = f"It learns {learned:,} of {count(len(self.targets), 'target')}, and fails on:"
+            lines = [_failure(target) for target in failing[:MAX_FAILURES_SHOWN]]
+            yield "\n  ".join([title, *lines, *and_more(len(failing), len(lines))])
+        if self.counterexample:
+            yield str(self.counterexample)
+        if self.report:
+            yield from self.report.contents()
+        yield self._table()
+
+    def _table(self) -> Table:
+        """A row for each target or, if the space is not listed, one for the verdict."""
+        if not self.targets:
+            row = [self.space, self.learner, self.verdict, self.scope]
+            return Table("verdict", ["space", "learner", "verdict", "scope"], [row], main=True, shown=0)
+        more = [n for n in ("local_maxima", "step") if any(getattr(t, n) is not None for t in self.targets)]
+        rows = [
+            [t.target, "unknown" if t.learnable is None else t.learnable, *(getattr(t, n) for n in more)]
+            for t in self.targets
+        ]
+        columns = ["target", "learnable", *(name.replace("_", " ") for name in more)]
+        return Table(
+            "targets",
+            columns,
+            rows,
+            title="The verdict on each target",
+            main=True,
+            shown=0,
+            rank=lambda row: row[1] is True,
+            marked=lambda row: row[1] is not True,
         )
+
+
+def _failure(target: TargetVerdict) -> str:
+    """A target that is not learned, with what goes wrong."""
+    if target.local_maxima:
+        return f"{label(target.target)}  ({count(target.local_maxima, 'local maximum', 'local maxima')})"
+    return f"{label(target.target)}  (at “{target.step}”)" if target.step else label(target.target)

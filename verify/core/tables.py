@@ -1,20 +1,21 @@
 """A result's tables as plain data, and the two shapes that every output starts from.
 
-For a reader, `Table.shown_rows` has a grammar in one cell and numbers rounded. For a program, `Table.flat`
+For a reader, `Table.texts` has a grammar in one cell and numbers rounded. For a program, `Table.flat`
 has a column for each parameter and every digit.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
+from heapq import nsmallest
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.grammars import label, name_of
-from learnability.verify.core.text import fitted_table, folded
+from learnability.spaces.grammars import label, name_and_id
+from learnability.verify.core.text import WIDTH, fitted_table, folded
 from learnability.verify.core.truncation import and_more
 
 if TYPE_CHECKING:
@@ -46,13 +47,28 @@ class Table:
     main: bool = False  # whether `--table` and `to_frame()` take it before any earlier one
     shown: int | None = 40  # the rows that text shows: None for all, and 0 to leave the table out of it
     rank: Callable[[Sequence[Any]], Any] | None = None  # if text cannot show all rows, the least come first
+    ranking: str = ""  # what `rank` puts first, in words that can follow "The targets with the"
     formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # for the numbers of a column
-    missing: str = "–"  # what a reader sees in place of None
+    missing: str = ""  # the word for None, such as "unknown"; without one a reader sees a dash
+    for_programs: Collection[str] = ()  # columns that text, pages and papers leave out
+    marked: Callable[[Sequence[Any]], bool] | None = None  # picks the rows that a page highlights
+
+    def for_readers(self, most: int | None = None) -> Table:
+        """At most this many rows, without the columns that are for programs."""
+        kept = [k for k, column in enumerate(self.columns) if column not in self.for_programs]
+        rows = [[row[k] for k in kept] for row in self.first_rows(most)]
+        return replace(self, columns=[self.columns[k] for k in kept], rows=rows, for_programs=())
+
+    def first_rows(self, most: int | None) -> Sequence[Sequence[Value]]:
+        """All the rows if they are at most so many, and otherwise those that rank first."""
+        if self.rank and most is not None and len(self.rows) > most:
+            return nsmallest(most, self.rows, key=self.rank)
+        return self.rows[:most]
 
     def cell_text(self, column: str, value: Value) -> str:
         """One cell for a reader."""
         if value is None:
-            return self.missing
+            return self.missing or "–"
         if isinstance(value, str):
             return value
         if isinstance(value, Interval):
@@ -61,21 +77,22 @@ class Table:
             return label(value)
         return self.formats.get(column, number_text)(value)
 
-    def shown_rows(self, most: int | None) -> list[list[str]]:
-        """At most this many rows, as text for a reader."""
-        rows = self.rows
-        if self.rank and most is not None and len(rows) > most:
-            rows = sorted(rows, key=self.rank)
-        return [list(map(self.cell_text, self.columns, row)) for row in rows[:most]]
+    def texts(self) -> list[list[str]]:
+        """Every cell for a reader."""
+        return [list(map(self.cell_text, self.columns, row)) for row in self.rows]
+
+    def keys(self) -> int:
+        """How many of the first columns tell the rows apart, and are repeated if a wide table is split."""
+        return 2 if self.numeric()[:2] == [False, False] else 1
 
     def numeric(self) -> list[bool]:
         """Whether each column holds numbers, and so is aligned on the right."""
         return [any(is_number(row[k]) for row in self.rows) for k in range(len(self.columns))]
 
-    def flat(self) -> dict[str, list[Scalar]]:
-        """The columns for a program, by heading. No cell is nested.
+    def flat(self, missing: str | None = None) -> dict[str, list[Scalar]]:
+        """The columns for a program, by heading. No cell is nested, and `missing` stands for None.
 
-        A column of grammars becomes one for their names, if they have any, and one for each parameter. In
+        A column of grammars becomes one for each parameter, after their names and ids if they have any. In
         a second such column the parameters follow its heading, as in `start v2`.
         """
         flat: dict[str, list[Scalar]] = {}
@@ -88,14 +105,16 @@ class Table:
                 flat[f"{heading} high"] = [cell and cell.high for cell in cells]
             elif isinstance(example, Mapping):
                 grammars = [cell or {} for cell in cells]
-                if any(map(name_of, grammars)):
-                    flat[heading] = [name_of(grammar) or None for grammar in grammars]
+                names, ids = zip(*map(name_and_id, grammars), strict=True)
+                for own, known in [(heading, names), (f"{heading} id", ids)]:
+                    if any(known):
+                        flat[own] = [text or None for text in known]
                 for parameter in dict.fromkeys(parameter for grammar in grammars for parameter in grammar):
                     own = f"{heading} {parameter}" if parameter in taken else parameter
                     taken.add(own)
                     flat[own] = [grammar.get(parameter) for grammar in grammars]
             else:
-                flat[heading] = cells
+                flat[heading] = [missing if cell is None else cell for cell in cells]
         return flat
 
     def to_frame(self) -> DataFrame:
@@ -106,19 +125,25 @@ class Table:
             raise InputError(NEEDS_PANDAS) from None
         return DataFrame(self.flat())
 
-    def __str__(self) -> str:
-        rows = self.shown_rows(self.shown)
-        lines = [folded(f"{self.title}:")] if self.title else []
-        return "\n".join([*lines, fitted_table(rows, self.columns), *and_more(len(self.rows), len(rows))])
+    def text(self, width: int = WIDTH) -> str:
+        """The title and the first rows, as a terminal shows them."""
+        cut = self.for_readers(self.shown)
+        lines = [folded(f"{self.title}:", width)] if self.title else []
+        if self.ranking and len(cut.rows) < len(self.rows):
+            lines.append(folded(f"The {self.name} with the {self.ranking}:", width))
+        lines.append(fitted_table(cut.texts(), cut.columns, cut.keys(), width))
+        return "\n".join([*lines, *and_more(len(self.rows), len(cut.rows))])
+
+    __str__ = text
 
 
 Part: TypeAlias = str | Table  # a paragraph, whose indented lines are a list, or a table
 
 
-def as_text(parts: Iterable[Part]) -> str:
+def as_text(parts: Iterable[Part], width: int = WIDTH) -> str:
     """Paragraphs and tables as the text that a terminal shows."""
-    texts = (folded(part) if isinstance(part, str) else str(part) for part in parts if _in_text(part))
-    return "\n\n".join(texts)
+    shown = filter(_in_text, parts)
+    return "\n\n".join(folded(part, width) if isinstance(part, str) else part.text(width) for part in shown)
 
 
 def _in_text(part: Part) -> bool:
@@ -141,7 +166,8 @@ def number_text(value: bool | int | float | Fraction, digits: int = 6) -> str:
     if isinstance(value, Fraction):  # `str` refuses an integer of more than 4,300 digits
         return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}".removesuffix("/1")
     if isinstance(value, float):
-        return f"{value:,.12g}" if 1 - 10.0**-digits < value < 1 else f"{value:,.{digits}g}"
+        text = f"{value:,.{digits}g}"
+        return f"{value:,.12g}" if text == "1" and value < 1 else text
     return f"{value:,}"
 
 

@@ -1,11 +1,13 @@
 """Tables, counts and line breaks in the text of a result."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from math import inf
 
 WIDTH = 100  # the columns that text must fit
 MIN_COLUMN_WIDTH = 16  # a table's column is not folded to less
 GAP = 2  # between a table's columns
+HEADING_PAD = 2  # which tabulate leaves after a heading
 
 
 class Verbatim(str):
@@ -46,41 +48,51 @@ def folded(text: str, width: int = WIDTH) -> str:
     return "\n".join(lines)
 
 
-def fitted_table(rows: Sequence[Sequence[str]], headers: Sequence[str], keys: int = 1) -> str:
-    """Rows as aligned text that fits `WIDTH`.
-
-    The widest columns are folded. If that is not enough, the table goes on below, where the first `keys`
-    columns are repeated.
-    """
-    columns = [[header, *(row[k] for row in rows)] for k, header in enumerate(headers)]
-    widths = [max(len(column[0]) + 2, *map(len, column)) for column in columns]  # tabulate pads a heading
-    least = [_least_width(column, width) for column, width in zip(columns, widths, strict=True)]
-
-    def span(chosen: Sequence[int], sizes: Sequence[int]) -> int:
-        return sum(sizes[k] + GAP for k in chosen) - GAP
-
-    blocks = [list(range(min(keys, len(columns))))]
-    for k in range(keys, len(columns)):
-        if len(blocks[-1]) > keys and span([*blocks[-1], k], least) > WIDTH:
-            blocks.append(list(range(keys)))
-        blocks[-1].append(k)
+def fitted_table(rows: Sequence[Sequence[str]], headers: Sequence[str], keys: int, width: int = WIDTH) -> str:
+    """Rows as aligned text that fits a width. See `column_widths`."""
     texts = []
-    for block in blocks:
-        sizes = list(widths)
-        while span(block, sizes) > WIDTH and (loose := [k for k in block if sizes[k] > least[k]]):
-            # Headings give way first, since a folded heading costs only one line.
-            widest = max(loose, key=lambda k: (all(len(c) < sizes[k] for c in columns[k][1:]), sizes[k]))
-            sizes[widest] -= 1
-        heading = ["\n".join(fold(headers[k], sizes[k] - 2)) for k in block]
-        texts.append(table([["\n".join(fold(row[k], sizes[k])) for k in block] for row in rows], heading))
+    for block in column_widths(rows, headers, keys, width):
+        heading = ["\n".join(fold(headers[k], size - HEADING_PAD)) for k, size in block.items()]
+        cells = [["\n".join(fold(row[k], size)) for k, size in block.items()] for row in rows]
+        texts.append(table(cells, heading))
     return "\n\n".join(texts)
 
 
-def _least_width(column: Sequence[str], width: int) -> int:
+def column_widths(
+    rows: Sequence[Sequence[str]], headers: Sequence[str], keys: int, width: int, longest_word: float = inf
+) -> list[dict[int, int]]:
+    """How a table fits a width: for each block of columns, the characters that each column gets.
+
+    The widest columns are folded. If that is not enough, the table goes on in another block, which repeats
+    the first `keys` columns. The caller must be able to break any word that is longer than `longest_word`.
+    """
+    columns = [{row[k] for row in rows} for k in range(len(headers))]
+    longest = [max(map(len, cells), default=0) for cells in columns]
+    natural = [max(len(header) + HEADING_PAD, size) for header, size in zip(headers, longest, strict=True)]
+    least = [int(min(longest_word, _least_width(*pair))) for pair in zip(headers, columns, strict=True)]
+    blocks = [list(range(min(keys, len(headers))))]
+    for k in range(keys, len(headers)):
+        if len(blocks[-1]) > keys and _span(least[n] for n in [*blocks[-1], k]) > width:
+            blocks.append(list(range(keys)))
+        blocks[-1].append(k)
+    fitted = [{k: natural[k] for k in block} for block in blocks]
+    for sizes in fitted:
+        while _span(sizes.values()) > width and (loose := [k for k in sizes if sizes[k] > least[k]]):
+            # Headings give way first, since a folded heading costs only one line.
+            _, size, k = max((sizes[k] > longest[k], sizes[k], k) for k in loose)
+            sizes[k] = size - 1
+    return fitted
+
+
+def _span(widths: Iterable[int]) -> int:
+    """The width of these columns side by side."""
+    return sum(width + GAP for width in widths) - GAP
+
+
+def _least_width(header: str, cells: Iterable[str]) -> int:
     """How narrow a column can be made by folding its heading and its long cells."""
-    heading = max(map(len, fold(column[0], 1)), default=0) + 2
-    cells = (len(line) for cell in column[1:] for line in fold(cell, MIN_COLUMN_WIDTH))
-    return min(width, max(heading, max(cells, default=0)))
+    lines = (line for cell in cells for line in fold(cell, MIN_COLUMN_WIDTH))
+    return max(max(map(len, fold(header, 1)), default=0) + HEADING_PAD, max(map(len, lines), default=0))
 
 
 def table(rows: Sequence[Sequence[object]], headers: Sequence[str] = (), style: str = "simple") -> str:

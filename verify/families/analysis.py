@@ -8,19 +8,18 @@ the modules that do it on first use, so that a command loads only what it needs.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
 from learnability.learners.checked import checked_run
 from learnability.learners.runs import Learner, Step
-from learnability.spaces.bits import Indices, Mask
-from learnability.spaces.digraphs import Digraph
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
+from learnability.verify.core.figures import Graph
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Proof, Report
 from learnability.verify.engines.simulation.sampler import Sampler, Simulating, own_simulation, step_by_step
@@ -43,23 +42,12 @@ CHAIN_MEASURES = frozenset({"exact", "sd", "conditional", "quantile", "inputs", 
 Standing: TypeAlias = Literal["safe", "right", "learning", "doomed"]
 
 
-class Transitions(NamedTuple):
-    """The possible moves between a learner's states, for one target."""
-
-    moves: Digraph
-    safe: Mask
-    starts: Mask
-    held: Callable[[int], Sequence[int] | Indices]  # the grammars that are held in a state
-    names: list[str] | None = None  # of the states, unless they are the grammars
-
-
 class Analysis(Generic[L]):
     """What can be found out about one learner. Each `problem` that it is given is about that learner."""
 
     called: ClassVar[str | None] = None  # what a refusal calls the learner, if not by its name
     stays_on_goals: ClassVar[bool] = False  # whether a run that holds only goals goes on doing so
     ends: ClassVar[Literal["local_maxima", "remaining"] | None] = None  # what `TargetVerdict.ends` holds
-    graph: ClassVar[Literal["transitions", "cue tree"] | None] = None  # how it is drawn, if not by one run
     has_steps: ClassVar[bool] = False  # whether a failure names the step that goes wrong
     has_certificate: ClassVar[bool] = False  # whether `prove` fills in `Problem.certificate`
     has_waits: ClassVar[bool] = False  # whether `waiting` has an answer
@@ -134,9 +122,9 @@ class Analysis(Generic[L]):
         """A learner for each module of a product, or `Undecided` if the product theorem does not apply."""
         raise self.refusal()
 
-    def transitions(self, problem: Problem[L], target: int) -> Transitions:
-        """The moves to draw, for a family whose `graph` is "transitions"."""
-        raise self.refusal()
+    def graph(self, problem: Problem[L], target: int) -> Graph | None:
+        """The figure that shows how the learner fares on a target, if there is a better one than a run."""
+        return None
 
     def write_design(self, problem: Problem[L], path: Path) -> None:
         """Write the cue design that the learner implicitly follows."""

@@ -1,188 +1,94 @@
-"""What a verdict looks like: boxes in layers, and arrows between them."""
+"""Boxes in layers and the arrows between them, drawn with Matplotlib.
+
+A place is a complex number, in inches from the top left, with the imaginary part upward. An arrow is a
+quadratic Bézier curve with some *bend*, as in Matplotlib's connection style `arc3`.
+"""
 
 from collections import Counter
-from collections.abc import Hashable
-from dataclasses import dataclass
-from itertools import islice
-from textwrap import fill
-from typing import Any, Literal, TypeAlias
+from collections.abc import Hashable, Mapping
+from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
-from learnability.learners.runs import stream
-from learnability.spaces.grammars import Grammar, show
-from learnability.verify.core.problem import Problem
-from learnability.verify.core.results import Event, Proof
-from learnability.verify.core.text import count
-from learnability.verify.families.designs.paths import Node, explore
-from learnability.verify.families.registry import analysis_of
+from learnability.verify.core.figures import Arrow, Graph, Role
+from learnability.verify.reports.style import (
+    GREY,
+    LINE_HEIGHT,
+    RED,
+    TITLE_WIDTH,
+    WIDTH,
+    Choices,
+    NotebookFigure,
+    lines_in,
+    wrapped,
+)
 
-Role: TypeAlias = Literal["goal", "safe", "at risk", "trap", "step"]
-MOST_GRAMMARS, MOST_BOXES, MOST_LAYERS = 16, 40, 9
-
-
-@dataclass(frozen=True)
-class Box:
-    """A node. Layer 0 is drawn at the top."""
-
-    label: str
-    layer: int
-    role: Role
-
-
-@dataclass(frozen=True)
-class Arrow:
-    """An edge between the boxes with these keys."""
-
-    source: Hashable
-    other: Hashable
-    label: str = ""
-    marked: bool = False
+FRAMES: dict[Role, dict[str, Any]] = {
+    "goal": {"facecolor": "#b7e4c7", "edgecolor": "black", "linewidth": 2},
+    "safe": {"facecolor": "white", "edgecolor": GREY},
+    "step": {"facecolor": "white", "edgecolor": GREY},
+    "at risk": {"facecolor": "#fff1c2", "edgecolor": "black", "linestyle": "--"},
+    "trap": {"facecolor": RED, "edgecolor": RED},
+}
+BENDS = [0.1, 0.2, -0.1, -0.2, 0.35, -0.35, 0.5, -0.5]  # the gentlest first
+ALONG = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82]  # where a caption may stand on its arrow
+BOX_SIZE, CAPTION_SIZE = 9, 7.5  # of type, in points
+COLUMN, LEGEND_HEIGHT = 1.5, 0.4
 
 
-@dataclass(frozen=True)
-class Graph:
-    """A picture, with the words for each role that the legend explains."""
+def graph_figure(graph: Graph, choices: Choices) -> Figure:
+    """Boxes in layers, with the marked arrows thick and red."""
+    sizes = Counter(box.layer for box in graph.boxes.values())
+    widest, row = max(sizes.values()), {layer: n for n, layer in enumerate(sorted(sizes))}
+    labels = {key: wrapped(box.label, 60 if widest == 1 else 22) for key, box in graph.boxes.items()}
+    captions = [wrapped(_caption(arrow, choices), 22 if widest > 4 else 34, 6) for arrow in graph.arrows]
+    box_height = LINE_HEIGHT * max(map(lines_in, labels.values())) + 0.1
+    pitch = box_height + 0.4 + LINE_HEIGHT * max(map(lines_in, captions), default=0)
+    if any(captions) and widest > 1:
+        pitch += 0.25
+    width = max(WIDTH, COLUMN * widest)
+    title = wrapped(graph.title, int(TITLE_WIDTH * width / WIDTH))
+    top = LINE_HEIGHT * lines_in(title) + 0.4 + box_height / 2
+    height = top + (len(row) - 1) * pitch + box_height / 2 + 0.25 + (LEGEND_HEIGHT if graph.legend else 0)
 
-    title: str
-    boxes: dict[Hashable, Box]
-    arrows: list[Arrow]
-    legend: dict[Role, str]
-
-
-def proof_graph(proof: Proof) -> Graph | None:
-    """The picture for the counterexample's target, or else for the first target."""
-    problem, failed = proof.problem, proof.counterexample
-    if problem is not None and (kind := analysis_of(problem.learner).graph):
-        target = problem.space.index(failed.target) if failed else int(problem.targets[0])
-        return (transition_graph if kind == "transitions" else cue_tree)(problem, target)
-    if failed:
-        end = _values(failed.ends[0]) if len(failed.ends) == 1 else "stuck, or left with a wrong grammar"
-        return _run_graph(f"A run that fails on {show(failed.target)}", failed.run, Box(end, 0, "trap"))
-    return None if problem is None else _sample_run(problem)
-
-
-def transition_graph(problem: Problem[Any], target: int) -> Graph:
-    """The moves between a learner's states. Among many, those with one fate and distance share a box."""
-    space = problem.space
-    graph, goals, starts, held, names = analysis_of(problem.learner).transitions(problem, target)
-    noun, settled = ("grammar", "goals") if names is None else ("state", "safe")
-
-    def label(state: int) -> str:
-        grammars = held(state)
-        holding = (
-            _values(space.grammar(grammars[0])) if len(grammars) == 1 else count(len(grammars), "grammar")
-        )
-        return holding if names is None else f"state {fill(names[state], 20)}\n{holding}"
-
-    rank = graph.distances_to(goals)
-    at_risk = graph.distances_to(rank < 0) >= 0
-    roles: list[Role] = ["goal", "safe", "at risk", "trap"]
-    role = np.select([goals, rank < 0, at_risk], [0, 3, 2], 1)
-    farthest = min(int(rank.max()), MOST_LAYERS)
-    layer = np.where(rank < 0, farthest + 1, np.minimum(rank, farthest))
-    boxes: dict[Hashable, Box]
-    if graph.size <= MOST_GRAMMARS:
-        key = np.arange(graph.size)
-        boxes = {g: Box(label(g), int(layer[g]), roles[role[g]]) for g in range(graph.size)}
-    else:
-        entered = graph.successors(rank >= 0) & (rank < 0)
-        key, boxes = (layer * 4 + role) * 2 + entered, {}
-        for k, g, size in zip(
-            *(part.tolist() for part in np.unique(key, True, return_counts=True)), strict=True
-        ):
-            away = (
-                count(int(layer[g]), "move") + " or more" * bool(layer[g] == farthest < rank.max()) + " away"
-            )
-            kind = (
-                settled if goals[g] else away if rank[g] > 0 else "attracting" if entered[g] else "isolated"
-            )
-            boxes[k] = Box(f"{count(size, noun)}\n{kind}", int(layer[g]), roles[role[g]])
-    pairs = [
-        (a, b) for a in np.unique(key).tolist() for b in np.unique(key[graph.successors(key == a)]).tolist()
-    ]
-    arrows = [Arrow(a, b, marked=boxes[b].role == "trap" != boxes[a].role) for a, b in pairs if a != b]
-    words = ["goal", "reaches a goal", "may be trapped", "local maximum"]
-    if names is not None:
-        words = ["safe", "becomes safe", "may become doomed", "doomed"]
-    title = f"Moves of {problem.learner.name} for {show(space.grammar(target))}"
-    if not starts.all():
-        title += f". It starts from only {starts.sum():,} of these {graph.size:,} {noun}s."
-    return Graph(title, boxes, arrows, dict(zip(roles, words, strict=True)))
+    figure = NotebookFigure((width, height))
+    figure.suptitle(title, y=1 - 0.08 / height)
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(-height, 0))
+    axes.set_axis_off()
+    places = {
+        key: complex(share * width, -top - row[graph.boxes[key].layer] * pitch)
+        for key, share in _across(graph).items()
+    }
+    canvas = _Canvas(axes, places)
+    for key, box in graph.boxes.items():
+        canvas.box(key, labels[key], box.role)
+    entering = Counter(arrow.other for arrow in graph.arrows)
+    is_tree = all(number == 1 for number in entering.values())
+    for arrow, caption in zip(graph.arrows, captions, strict=True):
+        source, other = graph.boxes[arrow.source], graph.boxes[arrow.other]
+        is_branch = row[other.layer] == row[source.layer] + 1 and entering[arrow.other] == 1
+        if widest == 1 and is_tree:
+            canvas.curve(arrow, caption, bend=0)
+        elif is_branch and lines_in(arrow.label) > 1:
+            # The bars of neighbouring boxes are at different heights, so that they cannot merge.
+            stagger = int(places[arrow.source].real / width * sizes[source.layer]) % 3
+            canvas.elbow(arrow, caption, box_height / 2 + 0.1 + 0.06 * stagger, box_height / 2 + 0.1)
+        else:
+            canvas.curve(arrow, caption, canvas.clear_bend(arrow))
+    used = {box.role for box in graph.boxes.values()}
+    if keys := [Patch(**FRAMES[role], label=words) for role, words in graph.legend.items() if role in used]:
+        figure.legend(handles=keys, loc="lower center", ncols=len(keys), frameon=False)
+    return figure
 
 
-def cue_tree(problem: Problem[Any], target: int) -> Graph:
-    """A design's tree, with the run that fails on `target` marked. A large tree is cut to one path."""
-    paths = explore(problem.space, problem.learner, problem.targets, problem.accept_supersets)
-    if target not in paths.failures and not paths.complete:
-        paths = explore(problem.space, problem.learner, np.array([target]), problem.accept_supersets)
-    failure, path = paths.failures.get(target), [paths.nodes[0]]
-    for rule in failure.route(target) if failure else ():
-        path.append(path[-1].children[rule])
-    while not failure and (ahead := [node for node in path[-1].children.values() if target in node.targets]):
-        path.append(ahead[0])
-    whole = len(paths.nodes) <= MOST_BOXES
-    wrong = {f.node.children[f.rule] if f.rule else f.node: f for f in paths.failures.values()}
-    opened = paths.nodes if whole else path[:-1]
-    layer: dict[Node, int] = {path[0]: 0}
-    arrows = []
-    for node in opened:
-        for child in dict.fromkeys(node.children.values()):  # branches with one outcome share an arrow
-            rules = [rule for rule, other in node.children.items() if other is child]
-            layer[child] = max(layer.get(child, 0), layer[node] + 1)
-            marked = failure is not None and node in path and child in path[path.index(node) + 1 :][:1]
-            conditions = "\nor ".join(rule.condition for rule in rules)
-            effects = " or ".join(dict.fromkeys(rule.effect for rule in rules))
-            arrows.append(Arrow(node, child, f"{conditions}\n→ {effects}", marked))
-
-    def box(node: Node) -> Box:
-        left = node.known.remaining
-        held = _values(problem.space.grammar(left[0])) if len(left) == 1 else count(len(left), "grammar")
-        if node.stage is None:  # a target's later failures are not among `paths.failures`
-            return Box(
-                held, layer[node], "goal" if paths.goals.reached(left, node.targets, False).all() else "trap"
-            )
-        name = f"wrong after “{wrong[node].step}”" if node in wrong and wrong[node].rule else node.stage.name
-        return Box(
-            f"{name}\n({count(len(left), 'grammar')})", layer[node], "trap" if node in wrong else "step"
-        )
-
-    title = f"{'The cue tree' if whole else 'One path through the cue tree'} of {problem.learner.name}"
-    title += f"; the thick path fails on {show(problem.space.grammar(target))}" * bool(failure)
-    legend: dict[Role, str] = {"step": "step", "goal": "ends on goals", "trap": "goes wrong for some target"}
-    return Graph(title, {node: box(node) for node in layer}, arrows, legend)
+def _caption(arrow: Arrow, choices: Choices) -> str:
+    return f"{arrow.label}\n“{arrow.form}”" if choices.show_forms and arrow.form else arrow.label
 
 
-def _sample_run(problem: Problem[Any]) -> Graph:
-    target, rng = int(problem.targets[0]), np.random.default_rng(0)
-    forms, goals, run = islice(stream(problem.space, target, rng), 10_000), problem.goals(target), []
-    end = Box("still learning", 0, "step")
-    for step in problem.learner.run(problem.space, forms, rng=rng, target=target):
-        run += [Event(step.form, step.event)] * bool(step.event)
-        if len(step.holds) and goals[step.holds].all():
-            end = Box(_values(problem.space.grammar(step.holds[0])), 0, "goal")
-            break
-    return _run_graph(f"One run on {show(problem.space.grammar(target))}", run, end)
-
-
-def _run_graph(title: str, run: list[Event], end: Box) -> Graph:
-    run = run if run and run[0].form is None else [Event(None, "start"), *run]
-    if len(run) > MOST_LAYERS:
-        run = [*run[:4], Event(None, f"… {len(run) - 8:,} more steps …"), *run[-4:]]
-    boxes: dict[Hashable, Box] = {n: Box(e.event, n, "step") for n, e in enumerate(run)}
-    boxes[len(boxes)] = Box(end.label, len(boxes), end.role)
-    forms = [f"“{event.form}”" if event.form else "" for event in run[1:]] + [""]
-    return Graph(
-        title, boxes, [Arrow(n, n + 1, form, end.role == "trap") for n, form in enumerate(forms)], {}
-    )
-
-
-def _values(grammar: Grammar) -> str:
-    lines = [f"{parameter}={value}" for parameter, value in grammar.items()]
-    return "\n".join(lines) if len(lines) <= 6 else ", ".join(lines)
-
-
-def placed(graph: Graph) -> dict[Hashable, float]:
+def _across(graph: Graph) -> dict[Hashable, float]:
     """Where each box stands across the page, from 0 to 1: near the boxes above it that it is joined to."""
     across: dict[Hashable, float] = {}
 
@@ -194,3 +100,92 @@ def placed(graph: Graph) -> dict[Hashable, float]:
         row = sorted((key for key, box in graph.boxes.items() if box.layer == layer), key=pull)
         across.update({key: (n + 0.5) / size for n, key in enumerate(row)})
     return across
+
+
+class _Canvas:
+    """Draws boxes and arrows, and keeps each caption clear of what is already there."""
+
+    def __init__(self, axes: Axes, places: Mapping[Hashable, complex]):
+        self.axes, self.places = axes, places
+        self.frames: dict[Hashable, Any] = {}
+        self.taken: list[tuple[complex, complex]] = []  # the centre and the size of each text
+
+    def box(self, key: Hashable, label: str, role: Role) -> None:
+        place, frame = self.places[key], FRAMES[role] | {"boxstyle": "round,pad=0.4"}
+        colour = "white" if role == "trap" else "black"
+        text = self.axes.text(
+            place.real, place.imag, label, ha="center", va="center", color=colour, bbox=frame
+        )
+        self.frames[key] = text.get_bbox_patch()
+        self.taken.append((place, _size(label, BOX_SIZE) + 0.25 + 0.25j))
+
+    def curve(self, arrow: Arrow, caption: str, bend: float) -> None:
+        """An arrow from box to box, with its caption on it."""
+        self._arrow(arrow, self.places[arrow.source], bend)
+        size = _size(caption, CAPTION_SIZE)
+        self._caption(caption, min(self._points(arrow, bend, ALONG), key=lambda p: self._overlap(p, size)))
+
+    def elbow(self, arrow: Arrow, caption: str, drop: float, clearance: float) -> None:
+        """An arrow that goes down by `drop`, across, and down again. A wide fan has room for its caption."""
+        start, end = self.places[arrow.source], self.places[arrow.other]
+        corner = complex(end.real, start.imag - drop)
+        bar = [start.real, start.real, end.real], [start.imag, corner.imag, corner.imag]
+        self.axes.plot(*bar, **_line(arrow), zorder=2 if arrow.marked else 1)
+        self._arrow(arrow, corner, bend=0)
+        self._caption(caption, (corner + end + 1j * clearance) / 2)
+
+    def clear_bend(self, arrow: Arrow) -> float:
+        """The gentlest bend that keeps an arrow clear of the other boxes, or else the one that does best."""
+        others = np.array([p for key, p in self.places.items() if key not in (arrow.source, arrow.other)])
+
+        def clearance(bend: float) -> float:
+            curve = self._points(arrow, bend, np.linspace(0, 1, 21))
+            return float(np.abs(curve[:, None] - others).min(initial=0.6))
+
+        return max(BENDS, key=clearance)
+
+    def _points(self, arrow: Arrow, bend: float, along: Any) -> Any:
+        """The places on an arrow at these shares of the way."""
+        start, end, t = self.places[arrow.source], self.places[arrow.other], np.array(along)
+        return start + (end - start) * (t - 2j * bend * t * (1 - t))
+
+    def _overlap(self, centre: complex, size: complex) -> float:
+        """The area that a text would share with those already placed."""
+        area = 0.0
+        for other, other_size in self.taken:
+            gap, reach = centre - other, (size + other_size) / 2
+            area += max(0, reach.real - abs(gap.real)) * max(0, reach.imag - abs(gap.imag))
+        return area
+
+    def _arrow(self, arrow: Arrow, start: complex, bend: float) -> None:
+        end = self.places[arrow.other]
+        shape = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "shrinkA": 0}
+        ends = {"patchA": self.frames[arrow.source], "patchB": self.frames[arrow.other]}
+        self.axes.annotate(
+            "", (end.real, end.imag), (start.real, start.imag), arrowprops=shape | ends | _line(arrow)
+        )
+
+    def _caption(self, caption: str, place: complex) -> None:
+        if caption:
+            paper = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+            self.axes.text(
+                place.real,
+                place.imag,
+                caption,
+                ha="center",
+                va="center",
+                size=CAPTION_SIZE,
+                bbox=paper,
+                zorder=4,
+            )
+            self.taken.append((place, _size(caption, CAPTION_SIZE)))
+
+
+def _line(arrow: Arrow) -> dict[str, Any]:
+    return {"color": RED, "linewidth": 2.2} if arrow.marked else {"color": GREY, "linewidth": 0.8}
+
+
+def _size(text: str, points: float) -> complex:
+    """About how wide and high a text is."""
+    longest = max(map(len, text.splitlines()), default=0)
+    return complex(0.6 * longest + 0.5, 1.2 * lines_in(text) + 0.3) * points / 72

@@ -1,49 +1,59 @@
-"""One self-contained page: verdicts first, then counterexamples, figures and the table."""
+"""One self-contained page: a result's headline, its figures, and then its paragraphs and tables."""
 
 import re
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from os import PathLike
-from typing import Any
 
 from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
 
 from learnability.spaces.files.guard import write_text
-from learnability.verify.claims.checking import Checks
-from learnability.verify.core.results import Proof, Result
-from learnability.verify.engines.markov.results import Markov
-from learnability.verify.reports.figures import NEEDS_PLOT, can_draw, figures
-from learnability.verify.reports.tables import rows_of, shown
+from learnability.verify.core.figures import Plot
+from learnability.verify.core.markup import part_html
+from learnability.verify.core.results import Result
+from learnability.verify.core.tables import Part, Table
+from learnability.verify.core.text import count
+from learnability.verify.reports.figures import NEEDS_PLOT, can_draw, encoded, render
 
-MOST_ROWS, MOST_DRAWN_CLAIMS = 5000, 12
+MAX_ROWS, MAX_OPEN_ROWS = 5000, 64
 
 
-def save_html(result: Result, path: str | PathLike[str]) -> None:
-    """Write the page for a result of `check`, `prove` or `markov`. It has no script, and loads nothing."""
-    header, rows = rows_of(result)
+def save_html(
+    result: Result, path: str | PathLike[str], *, log_axis: bool = False, show_forms: bool = False
+) -> None:
+    """Write the page for a result. It has no script, and loads nothing. The options are those of `draw`."""
+
+    def pictures(plots: Iterable[Plot]) -> Iterator[Markup]:
+        """Each figure as an `svg` element. Matplotlib has escaped the text in it."""
+        for plot in plots if can_draw() else ():
+            svg = encoded(render(plot, log_axis, show_forms), "svg").decode()
+            yield Markup(re.sub(r"(?s)<metadata>.*?</metadata>", "", svg[svg.index("<svg") :]))
+
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    template = environment.from_string(
-        (files("learnability.verify.reports") / "page.html").read_text("utf-8")
+    template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
+    opening, *rest = result.contents()
+    if isinstance(opening, str):
+        opening = type(opening)(opening.removeprefix(result.headline).lstrip("\n"))
+    page = template.render(
+        status=result.status,
+        heading=result.headline.removeprefix(f"{result.status}: "),
+        opening=opening,
+        rest=rest,
+        result=result,
+        html=_html,
+        pictures=pictures,
+        notice="" if can_draw() else NEEDS_PLOT,
     )
-    parts: dict[str, Any] = {"checks": None, "proof": None, "markov": None, "claims": [], "pictures": []}
-    if isinstance(result, Checks):
-        ordered = sorted(result.claims, key=lambda claim: (claim.as_expected, claim.verdict != "refuted"))
-        drawn = [claim.name for claim in ordered if isinstance(claim.result, Proof)][:MOST_DRAWN_CLAIMS]
-        parts |= {
-            "checks": result,
-            "claims": [(c, _pictures(c.result) if c.name in drawn else []) for c in ordered],
-        }
-    else:
-        parts |= {"markov" if isinstance(result, Markov) else "proof": result, "pictures": _pictures(result)}
-    cells = [[shown(value) for value in row] for row in rows[:MOST_ROWS]]
-    marked = [t.learnable is not True for t in result.targets] if isinstance(result, Proof) else []
-    notice = "" if can_draw() else NEEDS_PLOT
-    parts |= {"header": header, "rows": cells, "marked": marked, "left": len(rows) - len(cells)}
-    write_text(path, template.render(parts, notice=notice))
+    write_text(path, page)
 
 
-def _pictures(result: Result | None) -> list[str]:
-    """Each figure as an `svg` element. Matplotlib has escaped the text in it."""
-    drawn = (svg.decode() for svg in figures(result, "svg")) if result is not None and can_draw() else ()
-    return [re.sub(r"(?s)<metadata>.*?</metadata>", "", svg[svg.index("<svg") :]) for svg in drawn]
+def _html(part: Part) -> Markup:
+    """A paragraph or a table. A long table is folded away."""
+    html = Markup(part_html(part, MAX_ROWS, "; --table writes them all"))
+    if isinstance(part, Table) and len(part.rows) > MAX_OPEN_ROWS:
+        summary = f"{part.title or part.name.capitalize()} ({count(len(part.rows), 'row')})"
+        return Markup('<details class="long"><summary>{}</summary>\n{}</details>').format(summary, html)
+    return html

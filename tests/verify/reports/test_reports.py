@@ -13,9 +13,7 @@ from support import ROOT, run
 
 from learnability.spaces import Space
 from learnability.verify import init, markov, prove
-from learnability.verify.reports import save_figure, save_html, save_table
-from learnability.verify.reports.drawing import graph_figure
-from learnability.verify.reports.graphs import proof_graph
+from learnability.verify.reports import draw, save_figure, save_html, save_table
 
 NASTY = ["</svg><script>alert(1)</script>", r"=1+1 $\frac$ 50% a_b &amp;"]
 
@@ -39,6 +37,10 @@ class Page(HTMLParser):
         self.text += data
 
 
+def proof_graph(proof):
+    return next(proof.figures())
+
+
 def nasty():
     return Space.from_rule(
         {"<p>": NASTY}, lambda g: ["<i>", g["<p>"]][: 1 + NASTY.index(g["<p>"])], name="<b>"
@@ -48,16 +50,16 @@ def nasty():
 @pytest.mark.parametrize(
     ("command", "figures"),
     [
-        ("prove gibson-wexler --learner tla", 1),
-        ("prove stress-backward --learner tla", 1),
+        ("prove gibson-wexler --learner tla", 2),
+        ("prove stress-backward --learner tla", 2),
         ("prove gibson-wexler --learner tla --barrier v2=no", 1),
         ("prove gibson-wexler --learner olfo", 1),
         ("prove six-parameter --learner olfo", 1),
         ("prove clauses:n=4 --learner olfo --symbolic", 1),
         ("prove space.csv --design cues.toml", 1),
         ("markov gibson-wexler --learner tla --learner olfo --exact", 3),
-        ("markov gibson-wexler --learner tla --curve --sd --inputs 50", 3),
-        ("check .", 3),
+        ("markov gibson-wexler --learner tla --curve --sd --inputs 50", 4),
+        ("check .", 4),
     ],
 )
 def test_a_page_has_its_figures_and_needs_nothing_else(command, figures):
@@ -156,7 +158,7 @@ def test_the_tree_blames_the_right_step_and_no_wrong_end_is_green():
 
 def test_the_captions_of_a_wide_fan_do_not_overlap():
     proof = prove("gibson-wexler", design=ROOT / "proofs/chapter3/eight-forms.toml")
-    figure = graph_figure(proof_graph(proof))
+    figure = draw(proof)
     figure.draw_without_rendering()
     frames = [text.get_window_extent() for text in figure.axes[0].texts if text.get_text()]
     assert len(frames) == 17 and not any(a.overlaps(b) for a, b in combinations(frames, 2))

@@ -1,24 +1,30 @@
-"""The result of `markov`, as data and as text."""
+"""The result of `markov`: its data, its tables, and the figures that need nothing more."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass, field, fields
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
-from itertools import islice
+from functools import partial
 from math import floor, log10
 from statistics import fmean
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from learnability.learners.runs import Learner
-from learnability.spaces.grammars import show
+from learnability.spaces.grammars import label
+from learnability.verify.core.figures import Curves, Plot, Strips
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import HIDDEN, Report, Result, to_jsonable
-from learnability.verify.core.text import count, table
-from learnability.verify.core.truncation import and_more
-from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
+from learnability.verify.core.tables import Part, Table, Value, number_text, percent
+from learnability.verify.core.text import count
+from learnability.verify.engines.markov.statistics import Curve, MarkovOptions, TargetStatistics
 
-SHOWN = 40  # targets in a table; twice as many starts or maxima
+TARGETS_SHOWN, DETAILS_SHOWN = 40, 80  # rows of a table in the text
 DIRECTIONS = ["stay", "sideways", "forward", "backward"]
-ALWAYS = {"target", "success", "inputs", "error_bound"}
+ON_GOAL = "chance of being on a goal"
+KEYS_EVEN_IF_NULL = {"target", "success", "inputs", "error_bound"}
+KEYS_UNLESS_EMPTY = {"bounds", "unknown", "more"}
+Rows: TypeAlias = Callable[["Markov"], Iterable[Sequence[Value]]]  # of a table, for one learner
 
 
 @dataclass(frozen=True)
@@ -30,21 +36,35 @@ class Summary:
     least_success: float | Fraction | None = None
     most_inputs: float | Fraction | None = None
     on_goal: float | None = None
-    curve: list[tuple[int, float]] | None = None
+    curve: Curve | None = None
 
     @staticmethod
-    def of(targets: Sequence[TargetStatistics]) -> "Summary":
-        """For these targets."""
-        success, inputs, on_goal, curves = (
-            [value for target in targets if (value := getattr(target, name)) is not None]
-            for name in ("success", "inputs", "on_goal", "curve")
-        )
+    def of(targets: Sequence[TargetStatistics]) -> Summary:
+        """The summary of these targets."""
+        success = [target.success for target in targets if target.success is not None]
+        inputs = [target.inputs for target in targets if target.inputs is not None]
+        on_goal = [target.on_goal for target in targets if target.on_goal is not None]
         if len(success) < len(targets):
             return Summary()
-        points = zip(*curves, strict=True) if len(curves) == len(targets) else []
-        curve = [(same[0][0], fmean([chance for _, chance in same])) for same in points]
-        last = fmean(on_goal) if len(on_goal) == len(targets) else None
-        return Summary(fmean(success), fmean(inputs), min(success), max(inputs), last, curve or None)
+        mean_on_goal = fmean(on_goal) if len(on_goal) == len(targets) else None
+        return Summary(
+            fmean(success), fmean(inputs), min(success), max(inputs), mean_on_goal, mean_curve(targets)
+        )
+
+
+def mean_curve(targets: Sequence[TargetStatistics]) -> Curve | None:
+    """The mean of the targets' curves, or None unless each has one."""
+    curves = [target.curve for target in targets if target.curve is not None]
+    if len(curves) < len(targets):
+        return None
+    return [(points[0][0], fmean([chance for _, chance in points])) for points in zip(*curves, strict=True)]
+
+
+def difficulty(success: float | Fraction | None, inputs: float | Fraction | None) -> tuple[float, float]:
+    """A key that sorts the unknown first, then the least success, and then the most inputs."""
+    if success is None or inputs is None:
+        return -1, 0
+    return round(float(success), 9), -float(inputs)
 
 
 @dataclass(frozen=True)
@@ -57,171 +77,234 @@ class Markov(Result):
     scope: str
     summary: Summary
     targets: list[TargetStatistics]
-    wanted: MarkovOptions = field(metadata=HIDDEN)
+    options: MarkovOptions = field(metadata=HIDDEN)
     waiting: Report | None = None  # for a design or barriers: the shortest waits
-    comparison: list["Markov"] = field(default_factory=list)  # every learner, if there are several
-    problem: Problem[Learner] | None = field(default=None, metadata=HIDDEN, compare=False, repr=False)
+    comparison: list[Markov] = field(default_factory=list)  # every learner, if there are several
+    problem: Problem[Learner] | None = field(default=None, metadata=HIDDEN, compare=False)
+    fine_curve: Curve | None = field(default=None, metadata=HIDDEN)  # the mean, with more early points
+    # What works out the figures that take the learner's family, of which this layer knows nothing.
+    draw: Callable[[Markov], Iterator[Plot]] | None = field(default=None, metadata=HIDDEN, compare=False)
 
     @property
     def exit_code(self) -> int:
-        """3 if any figure is unknown."""
+        """3 if any number is unknown."""
         return 3 if self.verdict == "unknown" else 0
 
+    @property
+    def learners(self) -> list[Markov]:
+        """The result for each learner, be there one or several."""
+        return self.comparison or [self]
+
     def to_json(self) -> dict[str, Any]:
-        """What `--json` prints. Extras that were not asked for are left out."""
-        data = {
-            name: to_jsonable(getattr(self, name))
-            for name in ("verdict", "space", "learner", "scope", "summary")
+        """What `--json` prints. Measures that were not asked for are left out."""
+        keys = ("verdict", "space", "learner", "scope", "summary")
+        data = {key: to_jsonable(getattr(self, key)) for key in keys}
+        data["targets"] = [_target_json(target) for target in self.targets]
+        if self.waiting:
+            data["waiting"] = to_jsonable(self.waiting)
+        if self.comparison:
+            data["comparison"] = [each.to_json() for each in self.comparison]
+        return data
+
+    @property
+    def headline(self) -> str:
+        if self.comparison:
+            return f"This is how {count(len(self.comparison), 'learner')} compare on {self.space}."
+        success, inputs = self.summary.success, self.summary.inputs
+        if success is None or inputs is None:
+            return f"It is unknown how well {self.learner} learns some targets of {self.space}."
+        return (
+            f"On {self.space}, {self.learner} succeeds in {percent(success)} of its runs, "
+            f"and a run takes {inputs:,.1f} inputs on average."
+        )
+
+    def contents(self) -> Iterator[Part]:
+        subject = count(len(self.comparison), "learner") if self.comparison else self.learner
+        yield f"{subject} on {self.space}.\nScope: {self.scope}."
+        if self.comparison:
+            yield _learners_table(self)
+        yield _targets_table(self)
+        success, inputs = self.summary.success, self.summary.inputs
+        if not self.comparison and len(self.targets) > 1 and success is not None and inputs is not None:
+            means = f"success {number_text(success)}, inputs {number_text(inputs)}"
+            yield f"Mean over {count(len(self.targets), 'target')}: {means}."
+        yield from _details(self)
+        for each in self.learners:
+            if each.waiting and self.comparison:
+                yield f"For {each.learner}:"
+            if each.waiting:
+                yield from each.waiting.contents()
+        yield "\n".join(_accuracy(self))
+
+    def figures(self) -> Iterator[Plot]:
+        if curves := {each.learner: each.fine_curve for each in self.learners if each.fine_curve}:
+            title = f"Convergence on {self.space}, {_over_targets(self)}."
+            yield Curves("curves", title, "inputs", ON_GOAL, curves)
+        panels = {
+            measure: {each.learner: _known(each.targets, measure) for each in self.learners}
+            for measure in ("success", "inputs")
         }
-        data["targets"] = [
-            {
-                f.name: to_jsonable(value)
-                for f in fields(target)
-                if _given(f.name, value := getattr(target, f.name))
-            }
-            for target in self.targets
-        ]
-        more = {
-            "waiting": to_jsonable(self.waiting),
-            "comparison": [each.to_json() for each in self.comparison],
-        }
-        return data | {name: value for name, value in more.items() if value}
-
-    def __str__(self) -> str:
-        parts = _compared(self) if self.comparison else _alone(self)
-        return "\n\n".join([*parts, "\n".join(_accuracy(self))])
-
-    def columns(self) -> dict[str, list[Any]]:
-        """Each figure that is one number per target, by its heading."""
-        wanted, targets = self.wanted, self.targets
-        named = {"success": "success", "inputs": "inputs"}
-        named |= {"sd": "sd"} if wanted.sd else {}
-        named |= {"inputs_if_success": "inputs if success"} if wanted.conditional else {}
-        named |= {"quantile": f"≈ {wanted.quantile * 100:.10g}% by"} if wanted.quantile is not None else {}
-        named |= {"on_goal": f"≈ on a goal after {wanted.inputs:,}"} if wanted.inputs is not None else {}
-        columns = {header: [getattr(target, name) for target in targets] for name, header in named.items()}
-        if wanted.conditional:
-            columns["inputs if success"] = [
-                "none succeed" if t.success == 0 else t.inputs_if_success for t in targets
-            ]
-        more = dict.fromkeys(name for target in targets for name in target.more)
-        return columns | {name: [target.more.get(name, "") for target in targets] for name in more}
+        title = f"Success and inputs on {self.space}."
+        if self.verdict == "unknown":
+            title += " Targets whose numbers are unknown are left out."
+        yield Strips("targets", title, panels)
+        if self.draw:
+            yield from self.draw(self)
 
 
-def cell(value: object) -> str:
-    """A figure in a table.
-
-    >>> [cell(value) for value in (0.4, Fraction(2, 5), 1234567, 0.99999999, None)]
-    ['0.4', '2/5', '1,234,567', '0.99999999', 'unknown']
-    """
-    if isinstance(value, float):
-        return f"{value:,.12g}" if 1 - 1e-6 < value < 1 else f"{value:,.6g}"
-    return "unknown" if value is None else f"{value:,}" if isinstance(value, int) else str(to_jsonable(value))
-
-
-def _given(name: str, value: object) -> bool:
-    return name in ALWAYS or not (value is None or (name in ("bounds", "unknown", "more") and not value))
+def _target_json(target: TargetStatistics) -> dict[str, Any]:
+    data = {}
+    for key in (f.name for f in fields(target)):
+        value = getattr(target, key)
+        is_absent = not value if key in KEYS_UNLESS_EMPTY else value is None
+        if key in KEYS_EVEN_IF_NULL or not is_absent:
+            data[key] = to_jsonable(value)
+    return data
 
 
-def _alone(result: Markov) -> Iterator[str]:
-    yield f"{result.learner} on {result.space}.\nScope: {result.scope}."
-    targets, columns, order = result.targets, result.columns(), list(range(len(result.targets)))
-    if len(targets) > SHOWN:
-        order.sort(key=lambda i: _rank(targets[i]))
-        yield "The targets with the least success, and then the most inputs:"
-    rows = ([show(targets[i].target), *(values[i] for values in columns.values())] for i in order)
-    yield _table(["target", *columns], rows, len(targets), SHOWN)
-    if len(targets) > 1 and result.summary.success is not None:
-        success, inputs = cell(result.summary.success), cell(result.summary.inputs)
-        yield f"Mean over {count(len(targets), 'target')}: success {success}, inputs {inputs}."
-    yield from _details(result)
+def _known(targets: Sequence[TargetStatistics], measure: str) -> list[float]:
+    values = (getattr(target, measure) for target in targets)
+    return [float(value) for value in values if value is not None]
 
 
-def _compared(result: Markov) -> Iterator[str]:
-    compared, inputs = result.comparison, result.wanted.inputs
-    yield f"{count(len(compared), 'learner')} on {result.space}.\nScope: {result.scope}."
-    headers = ["mean success", "mean inputs", "least success", "most inputs"]
-    headers += [] if inputs is None else [f"≈ on a goal after {inputs:,}"]
-    yield _table(
-        ["learner", *headers], ([each.learner, *astuple(each.summary)[: len(headers)]] for each in compared)
+def _over_targets(result: Markov) -> str:
+    """Which targets a mean is about."""
+    if len(result.targets) == 1:
+        return f"for the target {label(result.targets[0].target)}"
+    return "as a mean over the targets"
+
+
+def _on_goal_heading(options: MarkovOptions) -> str:
+    return f"≈ on a goal after {options.inputs:,}"
+
+
+def _learners_table(result: Markov) -> Table:
+    columns = ["learner", "mean success", "mean inputs", "least success", "most inputs"]
+    if result.options.inputs is not None:
+        columns.append(_on_goal_heading(result.options))
+    rows = []
+    for each in result.comparison:
+        mean = each.summary
+        row = [each.learner, mean.success, mean.inputs, mean.least_success, mean.most_inputs, mean.on_goal]
+        rows.append(row[: len(columns)])
+    return Table("learners", columns, rows, shown=None, missing="unknown")
+
+
+def _measures(target: TargetStatistics, options: MarkovOptions) -> dict[str, Value]:
+    """Each measure that is one number for a target, by its heading."""
+    measures: dict[str, Value] = {"success": target.success, "inputs": target.inputs}
+    if options.sd:
+        measures["sd"] = target.sd
+    if options.conditional:
+        measures["inputs if success"] = "none succeed" if target.success == 0 else target.inputs_if_success
+    if options.quantile is not None:
+        measures[f"≈ {options.quantile * 100:.10g}% by"] = target.quantile
+    if options.inputs is not None:
+        measures[_on_goal_heading(options)] = target.on_goal
+    return measures | target.more
+
+
+def _targets_table(result: Markov) -> Table:
+    """A row for each target and learner."""
+    pairs = [(each.targets[n], each.learner) for n in range(len(result.targets)) for each in result.learners]
+    measures = [_measures(target, result.options) for target, _ in pairs]
+    headings = list(dict.fromkeys(heading for own in measures for heading in own))
+    rows = [
+        [target.target, learner, *(own.get(heading, "") for heading in headings), target.error_bound]
+        for (target, learner), own in zip(pairs, measures, strict=True)
+    ]
+    columns = ["target", "learner", *headings, "error bound"]
+    table = Table("targets", columns, rows, main=True, shown=TARGETS_SHOWN, missing="unknown")
+    if result.comparison:
+        return replace(table, for_programs=["error bound"])
+    return replace(
+        table,
+        ranking="least success, and then the most inputs",
+        rank=lambda row: difficulty(row[2], row[3]),
+        for_programs=["learner", "error bound"],
     )
-    columns = [each.columns() for each in compared]
-    names = list(dict.fromkeys(name for each in columns for name in each))
-    rows = (
-        [show(target.target), each.learner, *(mine[name][i] if name in mine else "" for name in names)]
-        for i, target in enumerate(result.targets)
-        for each, mine in zip(compared, columns, strict=True)
-    )
-    yield _table(["target", "learner", *names], rows, len(result.targets) * len(compared), SHOWN)
-    yield from (f"{each.learner}. {part}" for each in compared for part in _details(each))
 
 
-def _details(result: Markov) -> Iterator[str]:
-    targets = result.targets
-    if total := sum(len(target.starts or []) for target in targets):
-        starts = ([show(t.target), s.label(), s.success, s.inputs] for t in targets for s in t.starts or [])
-        yield "From each start:\n" + _table(
-            ["target", "start", "success", "inputs"], starts, total, 2 * SHOWN
-        )
-    if result.wanted.maxima:
-        yield _maxima(targets)
-    if result.wanted.bias:
-        yield "What one input does, as a mean over the targets:\n" + _table(
-            ["distance", *DIRECTIONS], _bias(targets)
-        )
-    if result.summary.curve:
-        yield "Convergence, as a mean over the targets:\n" + _table(
-            ["inputs", "≈ on a goal"], result.summary.curve
-        )
-    if result.waiting:
-        yield str(result.waiting)
+def _details(result: Markov) -> Iterator[Part]:
+    """The tables of the measures that are more than one number for a target."""
+    options, several = result.options, len(result.targets) > 1
+
+    def table(name: str, title: str, columns: list[str], rows: Rows, shown: int | None) -> Table:
+        """The rows of every learner, after its name."""
+        named = [[each.learner, *row] for each in result.learners for row in rows(each)]
+        unsaid = [] if result.comparison else ["learner"]
+        return Table(name, ["learner", *columns], named, title=title, shown=shown, for_programs=unsaid)
+
+    if options.per_start:
+        firsts = (target.starts[0] for each in result.learners for target in each.targets if target.starts)
+        keys = list(dict.fromkeys(key for start in firsts for key in start.cells()))
+        columns = ["target", *keys, "success", "inputs"]
+        yield table("starts", "From each start", columns, partial(_start_rows, keys), DETAILS_SHOWN)
+    if options.maxima:
+        columns = ["target", "maximum", "kind", "error rate"]
+        yield (maxima := table("maxima", "Local maxima", columns, _maximum_rows, DETAILS_SHOWN))
+        if not maxima.rows:
+            yield "There are no local maxima."
+    if options.bias:
+        title = f"What one input does, {_over_targets(result)}"
+        yield table("bias", title, ["distance", *DIRECTIONS], _mean_bias_rows, None)
+        if several:
+            columns = ["target", "distance", "grammars", *DIRECTIONS]
+            yield table("target-bias", "What one input does for each target", columns, _bias_rows, 0)
+    if options.curve:
+        title, columns = f"Convergence, {_over_targets(result)}", ["inputs", "≈ on a goal"]
+        yield table("curve", title, columns, lambda each: each.summary.curve or [], None)
+        if several:
+            yield table("target-curves", "Convergence on each target", ["target", *columns], _curve_rows, 0)
 
 
-def _maxima(targets: list[TargetStatistics]) -> str:
-    rows = (
-        [show(t.target), show(m.grammar), "attracting" if m.attracting else "isolated", m.error_rate]
-        for t in targets
-        for m in t.maxima or []
-    )
-    if total := sum(len(target.maxima or []) for target in targets):
-        return "Local maxima:\n" + _table(["target", "maximum", "kind", "error rate"], rows, total, 2 * SHOWN)
-    return "There are no local maxima."
+def _start_rows(keys: list[str], result: Markov) -> Iterator[list[Value]]:
+    for target in result.targets:
+        for start in target.starts or []:
+            yield [target.target, *map(start.cells().get, keys), start.success, start.inputs]
 
 
-def _bias(targets: list[TargetStatistics]) -> Iterator[list[float]]:
-    biases = [bias for target in targets for bias in target.bias or []]
+def _maximum_rows(result: Markov) -> Iterator[list[Value]]:
+    for target in result.targets:
+        for maximum in target.maxima or []:
+            kind = "attracting" if maximum.attracting else "isolated"
+            yield [target.target, maximum.grammar, kind, maximum.error_rate]
+
+
+def _bias_rows(result: Markov) -> Iterator[list[Value]]:
+    for target in result.targets:
+        for bias in target.bias or []:
+            yield [target.target, bias.distance, bias.grammars, *(getattr(bias, way) for way in DIRECTIONS)]
+
+
+def _mean_bias_rows(result: Markov) -> Iterator[list[Value]]:
+    biases = [bias for target in result.targets for bias in target.bias or []]
     for distance in sorted({bias.distance for bias in biases}):
-        yield [
-            distance,
-            *(fmean(getattr(b, way) for b in biases if b.distance == distance) for way in DIRECTIONS),
-        ]
+        there = [bias for bias in biases if bias.distance == distance]
+        yield [distance, *(fmean(getattr(bias, way) for bias in there) for way in DIRECTIONS)]
+
+
+def _curve_rows(result: Markov) -> Iterator[list[Value]]:
+    for target in result.targets:
+        for inputs, chance in target.curve or []:
+            yield [target.target, inputs, chance]
 
 
 def _accuracy(result: Markov) -> Iterator[str]:
-    targets = [target for each in result.comparison or [result] for target in each.targets]
-    for words, bounds in {
+    """The sentences that say how far the numbers can be trusted."""
+    targets = [target for each in result.learners for target in each.targets]
+    bounds_by_subject = {
         "Success and inputs are": [target.error_bound for target in targets],
         "The sd is": [target.bounds.get("sd") for target in targets],
         "Inputs if success are": [target.bounds.get("inputs_if_success") for target in targets],
-    }.items():
-        if (worst := max((bound for bound in bounds if bound is not None), default=None)) == 0:
-            yield f"{words} exact."
-        elif worst:
-            yield f"{words} certified to a relative error below 1e{floor(log10(worst)) + 1}."
-    if result.wanted.quantile is not None or result.wanted.inputs is not None:
-        yield "Figures marked ≈ are computed in floating point, with no bound."
+    }
+    for subject, bounds in bounds_by_subject.items():
+        worst = max((bound for bound in bounds if bound is not None), default=None)
+        if worst == 0:
+            yield f"{subject} exact."
+        elif worst is not None:
+            yield f"{subject} certified to a relative error below 1e{floor(log10(worst)) + 1}."
+    if result.options.quantile is not None or result.options.inputs is not None:
+        yield "Numbers marked ≈ are computed in floating point, with no bound."
     if unknown := sum(target.error_bound is None or bool(target.unknown) for target in targets):
-        yield f"unknown: some figures for {count(unknown, 'target')} could not be certified or computed."
-
-
-def _table(
-    headers: list[str], rows: Iterable[Sequence[object]], total: int = 0, most: int | None = None
-) -> str:
-    shown = [[cell(value) for value in row] for row in islice(rows, most)]
-    return "\n".join([table(shown, headers), *and_more(total, len(shown))])
-
-
-def _rank(target: TargetStatistics) -> tuple[float, float]:
-    if target.success is None or target.inputs is None:
-        return -1, 0
-    return round(float(target.success), 9), -float(target.inputs)
+        yield f"unknown: some numbers for {count(unknown, 'target')} could not be certified or computed."

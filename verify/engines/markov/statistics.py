@@ -5,12 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.grammars import Grammar, label
+from learnability.verify.core.results import HIDDEN
+from learnability.verify.core.tables import Value
 from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
 from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.export import write_chain
@@ -18,11 +20,13 @@ from learnability.verify.engines.markov.linear_system import Uncertified
 from learnability.verify.engines.markov.transient import TransientSolver
 
 CURVE_POINTS = 50
+POINTS_PER_DECADE = 8
+Curve: TypeAlias = list[tuple[int, float]]  # (inputs, the chance of being on a goal)
 
 
 @dataclass(frozen=True)
 class MarkovOptions:
-    """The figures that are wanted beyond success and inputs. Each is an option of `markov`."""
+    """The measures that are asked for beyond success and inputs. Each is an option of `markov`."""
 
     exact: bool = False
     per_start: bool = False
@@ -35,19 +39,32 @@ class MarkovOptions:
     maxima: bool = False
     bias: bool = False
     export: Path | None = None
+    start_curves: bool = False  # with `per_start` and `curve`, a curve for each start, which figures ask for
 
     def refuse(self, learner: str, but: Iterable[str] = ()) -> None:
-        """Raise `InputError` if anything is wanted but these."""
+        """Raise `InputError` if anything is asked for but these."""
         for name in (f.name for f in fields(self) if f.name not in set(but)):
             if getattr(self, name) is not None and getattr(self, name) is not False:
                 raise InputError(f"--{name.replace('_', '-')} does not apply to {learner}. Leave it out.")
 
     @property
-    def times(self) -> list[int]:
-        """The numbers of inputs at which to give the chance of being on a goal."""
-        if self.inputs is None or not self.curve:
-            return [] if self.inputs is None else [self.inputs]
+    def even_times(self) -> list[int]:
+        """The numbers of inputs at which the result gives the chance of being on a goal."""
+        if self.inputs is None:
+            return []
+        if not self.curve:
+            return [self.inputs]
         return sorted({self.inputs * k // CURVE_POINTS for k in range(CURVE_POINTS + 1)})
+
+    @property
+    def times(self) -> list[int]:
+        """Those, and for a curve some early ones, without which its figure would cut the corner."""
+        if self.inputs is None or not self.curve:
+            return self.even_times
+        early = (
+            round(10 ** (k / POINTS_PER_DECADE)) for k in range(POINTS_PER_DECADE * len(str(self.inputs)))
+        )
+        return sorted({*self.even_times, *(time for time in early if time < self.inputs / 10)})
 
 
 PLAIN = MarkovOptions()
@@ -60,10 +77,15 @@ class StartStatistics:
     start: Grammar
     success: Number
     inputs: Number
+    curve: Curve | None = field(default=None, metadata=HIDDEN, kw_only=True)
+
+    def cells(self) -> dict[str, Value]:
+        """What tells this start from the others, by the heading of its column."""
+        return {"start": self.start}
 
     def label(self) -> str:
         """The start as text."""
-        return show(self.start)
+        return label(self.start)
 
 
 @dataclass(frozen=True)
@@ -90,7 +112,7 @@ class Bias:
 
 @dataclass(frozen=True)
 class TargetStatistics:
-    """The figures for one target. One that is None was not asked for, or is unknown."""
+    """The statistics of one target. One that is None was not asked for, or is unknown."""
 
     target: Grammar
     success: Number | None
@@ -100,30 +122,30 @@ class TargetStatistics:
     inputs_if_success: Number | None = None
     quantile: int | str | None = None  # a number of inputs, or "never"
     on_goal: float | None = None
-    curve: list[tuple[int, float]] | None = None  # (inputs, the chance of being on a goal)
+    curve: Curve | None = None
     starts: list[StartStatistics] | None = None
     maxima: list[Maximum] | None = None
     bias: list[Bias] | None = None
     bounds: dict[str, float] = field(default_factory=dict)  # relative, for `sd` and `inputs_if_success`
     unknown: list[str] = field(default_factory=list)  # extras that were asked for and could not be found
-    more: dict[str, Any] = field(default_factory=dict)  # figures particular to a kind of learner
+    more: dict[str, Any] = field(default_factory=dict)  # measures particular to a kind of learner
 
 
 def statistics_of(
-    chain: Chain | AbsorptionSolver, target: Grammar, wanted: MarkovOptions, noisy: Chain | None = None
+    chain: Chain | AbsorptionSolver, target: Grammar, options: MarkovOptions, noisy: Chain | None = None
 ) -> TargetStatistics:
     """Everything that follows from a chain alone. If given, `noisy` is the chain for `on_goal`."""
-    analysis = chain if isinstance(chain, AbsorptionSolver) else AbsorptionSolver(chain, wanted.exact)
-    if wanted.export is not None:
-        write_chain(analysis.chain, wanted.export, wanted.exact)
+    analysis = chain if isinstance(chain, AbsorptionSolver) else AbsorptionSolver(chain, options.exact)
+    if options.export is not None:
+        write_chain(analysis.chain, options.export, options.exact)
     solution = analysis.solution
     extras: dict[str, Any] = {"bounds": {}}
-    asked = {"sd": wanted.sd, "inputs_if_success": wanted.conditional and solution.success != 0}
-    asked |= {"quantile": wanted.quantile is not None, "on_goal": wanted.inputs is not None}
+    asked = {"sd": options.sd, "inputs_if_success": options.conditional and solution.success != 0}
+    asked |= {"quantile": options.quantile is not None, "on_goal": options.inputs is not None}
     for name in filter(asked.__getitem__, asked):
         for method in filter(None, [analysis, analysis.exactly]):
             with suppress(Uncertified, OverflowError):
-                _add(extras, name, method, wanted, noisy)
+                _add(extras, name, method, options, noisy)
                 break
     unknown = [name for name in asked if asked[name] and name not in extras]
     return TargetStatistics(
@@ -132,22 +154,23 @@ def statistics_of(
 
 
 def _add(
-    extras: dict[str, Any], name: str, analysis: AbsorptionSolver, wanted: MarkovOptions, noisy: Chain | None
+    extras: dict[str, Any], name: str, analysis: AbsorptionSolver, options: MarkovOptions, noisy: Chain | None
 ) -> None:
     chain = analysis.chain
     if name == "on_goal":
         evolution = (
             TransientSolver(chain, chain.running) if noisy is None else TransientSolver(noisy, noisy.moving)
         )
-        chances = evolution.on_goal(wanted.times)
+        chances = evolution.on_goal(options.times)
         extras.update(
-            on_goal=chances[-1], curve=list(zip(wanted.times, chances, strict=True)) if wanted.curve else None
+            on_goal=chances[-1],
+            curve=list(zip(options.times, chances, strict=True)) if options.curve else None,
         )
     elif name == "quantile":
-        extras[name] = _quantile(analysis, Fraction(str(wanted.quantile)))
+        extras[name] = _quantile(analysis, Fraction(str(options.quantile)))
     else:
         value, bound = analysis.deviation() if name == "sd" else analysis.inputs_if_success()
-        if isinstance(value, Fraction) and not wanted.exact:  # fractions were only the fallback
+        if isinstance(value, Fraction) and not options.exact:  # fractions were only the fallback
             if 0 < value < 1e-300:
                 raise Uncertified
             value, bound = float(value), UNIT_ROUNDOFF

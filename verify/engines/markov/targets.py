@@ -1,6 +1,6 @@
 """The statistics of a problem's targets, from a chain for each."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -13,17 +13,19 @@ from learnability.spaces.space import Space
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
 from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.engines.markov.linear_system import Uncertified
 from learnability.verify.engines.markov.statistics import (
+    Curve,
     MarkovOptions,
     StartStatistics,
     TargetStatistics,
     statistics_of,
 )
+from learnability.verify.engines.markov.transient import TransientSolver
 
 Builder = Callable[[int, bool], Chain]  # from a target, and whether to use Fractions
-PerStart = Callable[
-    [list[Number], list[Number]], list[StartStatistics]
-]  # from each state's success and inputs
+# The statistics of the starts, from the success, the inputs and perhaps the curve of each state.
+PerStart = Callable[[list[Number], list[Number], Sequence[Curve | None]], list[StartStatistics]]
 
 
 def for_each_target(
@@ -41,37 +43,51 @@ def analysed(
     space: Space,
     build: Builder,
     noisy: Callable[[int], Chain],
-    wanted: MarkovOptions,
+    options: MarkovOptions,
     target: int,
     per_start: PerStart | None = None,
 ) -> TargetStatistics:
-    """One target's figures. If floats leave something unknown, it tries again with Fractions.
+    """One target's statistics. If floats leave something unknown, it tries again with Fractions.
 
     `per_start` is needed unless the chain's states are the grammars.
     """
-    chain = build(target, wanted.exact)
-    analysis, noise = AbsorptionSolver(chain, wanted.exact), noisy(target) if wanted.noise else None
-    figures = statistics_of(analysis, space.grammar(target), wanted, noise)
-    if not wanted.exact and (figures.error_bound is None or figures.unknown):
+    chain = build(target, options.exact)
+    analysis, noise = AbsorptionSolver(chain, options.exact), noisy(target) if options.noise else None
+    found = statistics_of(analysis, space.grammar(target), options, noise)
+    if not options.exact and (found.error_bound is None or found.unknown):
         analysis = AbsorptionSolver(build(target, True))
-        figures = statistics_of(analysis, space.grammar(target), wanted, noise)
+        found = statistics_of(analysis, space.grammar(target), options, noise)
     success, inputs = analysis.solution.success_from, analysis.solution.inputs_from
-    if wanted.per_start and success is not None and inputs is not None:
+    if options.per_start and success is not None and inputs is not None:
         if per_start is None:
             per_start = partial(grammar_starts, space, np.where(chain.start, np.arange(len(chain)), -1))
-        figures = replace(figures, starts=per_start(success.tolist(), inputs.tolist()))
-    return figures
+        curves = _curves(chain, options.times) if options.start_curves else [None] * len(chain)
+        found = replace(found, starts=per_start(success.tolist(), inputs.tolist(), curves))
+    return found
+
+
+def _curves(chain: Chain, times: list[int]) -> Sequence[Curve | None]:
+    """The curve from each state, or None for each if they are out of reach."""
+    try:
+        chances = TransientSolver(chain, chain.running).on_goal_from_each(times)
+    except Uncertified:
+        return [None] * len(chain)
+    return [list(zip(times, row, strict=True)) for row in chances.T.tolist()]
 
 
 def grammar_starts(
-    space: Space, start_state: Indices, success: list[Number], inputs: list[Number]
+    space: Space,
+    start_state: Indices,
+    success: list[Number],
+    inputs: list[Number],
+    curves: Sequence[Curve | None],
 ) -> list[StartStatistics]:
     """The statistics of starts that are grammars.
 
     `start_state` has the state of a learner that starts on each grammar, or -1 if none does.
     """
     return [
-        StartStatistics(space.grammar(grammar), success[state], inputs[state])
+        StartStatistics(space.grammar(grammar), success[state], inputs[state], curve=curves[state])
         for grammar, state in enumerate(start_state.tolist())
         if state >= 0
     ]

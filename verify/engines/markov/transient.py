@@ -6,6 +6,7 @@ Higher levels are dense and come from repeated squaring, with each diagonal rese
 column, so that tiny probabilities are not lost beside 1.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,16 @@ class TransientSolver:
 
     def on_goal(self, times: list[int]) -> list[float]:
         """The chance of being on a goal after each of these numbers of inputs, which must rise."""
-        distribution, now, chances = self.initial, 0, []
+        return [self._goal_mass(each) for each in self._propagate(self.initial, times, backward=False)]
+
+    def on_goal_from_each(self, times: list[int]) -> Floats:
+        """The same from each state, with a row for each time. The powers act on the goals from the right."""
+        rows = list(self._propagate(self.goal.astype(np.float64), times, backward=True))
+        return np.asarray(np.minimum(rows, 1))
+
+    def _propagate(self, vector: Floats, times: list[int], backward: bool) -> Iterator[Floats]:
+        """A vector after each of these numbers of inputs."""
+        now = 0
         for time in times:
             gap, now, level = time - now, time, 0
             while gap:
@@ -44,11 +54,12 @@ class TransientSolver:
                     gap, products = divmod(gap, RADIX)
                 else:
                     gap, products = 0, gap
-                for _ in range(products):
-                    distribution = self._advance(distribution, level)
+                if products:
+                    power = self._power(level).T if backward else self._power(level)
+                    for _ in range(products):
+                        vector = power @ vector
                 level += 1
-            chances.append(self._goal_mass(distribution))
-        return chances
+            yield vector
 
     def quantile(self, share: float) -> int:
         """The fewest inputs after which `share` of the runs are on a goal, where goals are never left.
@@ -61,7 +72,7 @@ class TransientSolver:
             return 0
         while level >= 0:
             for _ in range(self.max_single_steps if rising and level == 0 else RADIX):
-                after = self._advance(distribution, level)
+                after = self._power(level) @ distribution
                 if self._goal_mass(after) >= share:
                     rising = False
                     break
@@ -73,8 +84,8 @@ class TransientSolver:
         """The probability that a distribution gives to the goals."""
         return min(float(distribution @ self.goal), 1.0)
 
-    def _advance(self, distribution: Floats, level: int) -> Floats:
-        """The distribution after RADIX**level more inputs."""
+    def _power(self, level: int) -> Any:
+        """The matrix that takes a distribution RADIX**level inputs further."""
         if level > self.max_level:
             raise Uncertified
         while len(self.powers) <= level:
@@ -84,4 +95,4 @@ class TransientSolver:
                 np.fill_diagonal(power, 0)
                 np.fill_diagonal(power, np.maximum(1 - power.sum(axis=0), 0))
             self.powers.append(power)
-        return np.asarray(self.powers[level] @ distribution)
+        return self.powers[level]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from learnability.learners.designs import Design
 from learnability.spaces.space import Space
+from learnability.verify.core.figures import Graph
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Proof, Report
 from learnability.verify.engines.simulation.sampler import Sampler
@@ -23,7 +24,6 @@ class DesignAnalysis(FiniteAnalysis[Design]):
 
     called = "a design"
     ends = "remaining"
-    graph = "cue tree"
     has_steps = True
     has_waits = True
 
@@ -38,6 +38,11 @@ class DesignAnalysis(FiniteAnalysis[Design]):
         if any(step.compete for step in self.learner.steps):
             return None
         return partial(symbolic_sampling.runs, self.learner)
+
+    def graph(self, problem: Problem[Design], target: int) -> Graph:
+        from learnability.verify.families.designs.cue_tree import cue_tree
+
+        return cue_tree(problem, target)
 
     def reduced(self, space: Space) -> Space:
         from learnability.verify.families.designs.refinement import refined_by_cues

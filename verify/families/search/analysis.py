@@ -13,12 +13,13 @@ from learnability.learners.search import SearchLearner, tla
 from learnability.spaces.grammars import alternatives, read_values
 from learnability.spaces.space import Space
 from learnability.spaces.symbolic.products import Product
+from learnability.verify.core.figures import Graph
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Proof
 from learnability.verify.engines.simulation.sampler import Sampler
 from learnability.verify.engines.symbolic.products import Factored
 from learnability.verify.engines.symbolic.question import Finding, Question
-from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis, Transitions
+from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis
 
 if TYPE_CHECKING:
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
@@ -30,7 +31,6 @@ class SearchAnalysis(FiniteAnalysis[SearchLearner]):
 
     stays_on_goals = True
     ends = "local_maxima"
-    graph = "transitions"
     has_certificate = True
 
     def run(
@@ -82,10 +82,10 @@ class SearchAnalysis(FiniteAnalysis[SearchLearner]):
         }
         return Factored(learners, starts)
 
-    def transitions(self, problem: Problem[SearchLearner], target: int) -> Transitions:
-        moves = self.learner.move_table(problem.space).graph(target, problem.accept_supersets)
-        starts = self.learner.starts(problem.space)
-        return Transitions(moves, problem.goals(target), starts, lambda grammar: [grammar])
+    def graph(self, problem: Problem[SearchLearner], target: int) -> Graph:
+        from learnability.verify.families.search import figures
+
+        return figures.graph(problem, target)
 
     def recheck_certificate(self, problem: Problem[SearchLearner], certificate: dict[str, Any]) -> list[bool]:
         from learnability.verify.families.search import certificates

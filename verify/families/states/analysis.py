@@ -4,14 +4,15 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from learnability.learners.runs import Step
-from learnability.learners.states import StateLearner, StateStep, brief
+from learnability.learners.states import StateLearner, StateStep
 from learnability.spaces.space import Space
+from learnability.verify.core.figures import Graph
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Proof
 from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
 from learnability.verify.engines.simulation.sampler import Sampler
-from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis, Standing, Transitions
-from learnability.verify.families.states import certificates, chain, explicit, rechecking, sampling
+from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis, Standing
+from learnability.verify.families.states import certificates, chain, explicit, figures, rechecking, sampling
 from learnability.verify.families.states.graph import state_graph
 from learnability.verify.families.states.table import TransitionTable
 
@@ -20,7 +21,6 @@ class StateAnalysis(FiniteAnalysis[StateLearner]):
     """The analysis of a learner that is given by its states, which are found by exploring them."""
 
     ends = "local_maxima"
-    graph = "transitions"
     has_certificate = True
 
     def standing(self, space: Space, target: int, accept_supersets: bool) -> Callable[[Step], Standing]:
@@ -51,11 +51,8 @@ class StateAnalysis(FiniteAnalysis[StateLearner]):
     def prove(self, problem: Problem[StateLearner]) -> Proof:
         return explicit.prove(problem)
 
-    def transitions(self, problem: Problem[StateLearner], target: int) -> Transitions:
-        table = TransitionTable(self.learner, problem.space)
-        graph = state_graph(table, target, problem.accept_supersets)
-        names = [brief(table.name(number)) for number in graph.numbers]
-        return Transitions(graph.moves, graph.safe, graph.starts, graph.held, names)
+    def graph(self, problem: Problem[StateLearner], target: int) -> Graph:
+        return figures.graph(problem, target)
 
     def recheck_certificate(self, problem: Problem[StateLearner], certificate: dict[str, Any]) -> list[bool]:
         return certificates.recheck(problem, certificate)

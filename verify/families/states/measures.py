@@ -1,5 +1,6 @@
 """Statistics about a state learner's own states: its starts, and the local maxima that doomed states hold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -7,8 +8,9 @@ from learnability.learners.states import brief
 from learnability.spaces.bits import Indices
 from learnability.spaces.grammars import Grammar, show
 from learnability.spaces.space import Space
+from learnability.verify.core.tables import Value
 from learnability.verify.engines.markov.absorption import Number
-from learnability.verify.engines.markov.statistics import Maximum, StartStatistics
+from learnability.verify.engines.markov.statistics import Curve, Maximum, StartStatistics
 from learnability.verify.families.states.graph import StateGraph, distances
 
 
@@ -18,16 +20,25 @@ class StateStartStatistics(StartStatistics):
 
     state: str
 
+    def cells(self) -> dict[str, Value]:
+        return {"state": brief(self.state), "start": self.start}
+
     def label(self) -> str:
         return f"state {brief(self.state)}" + (f": {show(self.start)}" if self.start else "")
 
 
-def starts(graph: StateGraph, success: list[Number], inputs: list[Number]) -> list[StartStatistics]:
+def starts(
+    graph: StateGraph, success: list[Number], inputs: list[Number], curves: Sequence[Curve | None]
+) -> list[StartStatistics]:
     """The statistics of each start, from those of every state."""
     table = graph.table
     return [
         StateStartStatistics(
-            _shared_values(table.space, table.held(state)), success[n], inputs[n], table.name(state)
+            _shared_values(table.space, table.held(state)),
+            success[n],
+            inputs[n],
+            table.name(state),
+            curve=curves[n],
         )
         for n, state in enumerate(table.starts())
     ]

@@ -1,0 +1,90 @@
+"""The figures of `markov` that look closely at the hardest target, and so take more work on its chain."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import ceil
+
+from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import label
+from learnability.verify.core.figures import Curves, Plot, Points
+from learnability.verify.engines.markov.results import ON_GOAL, Markov, difficulty
+from learnability.verify.engines.markov.statistics import MarkovOptions, StartStatistics, TargetStatistics
+from learnability.verify.families.registry import analysis_of
+
+MAX_NAMED_STARTS, MAX_FAINT_STARTS = 8, 200
+MAX_INPUTS = 10**9
+
+
+def hardest_target_figures(result: Markov) -> Iterator[Plot]:
+    """For the target that the first learner finds hardest: its curves, its starts, and the family's graph."""
+    if result.problem is None or result.verdict == "unknown":
+        return
+    targets, per_start = result.targets, result.options.per_start
+    hardest = min(range(len(targets)), key=lambda n: difficulty(targets[n].success, targets[n].inputs))
+    name = label(targets[hardest].target)
+    if len(targets) > 1:
+        name += f", the hardest target for {result.learner}"
+    is_drawn = result.options.curve and len(targets) == 1  # its curve is then the mean
+    if per_start or not is_drawn:
+        inputs = result.options.inputs if result.options.curve else _horizon(result, hardest)
+        options = MarkovOptions(inputs=inputs, curve=True, per_start=per_start, start_curves=per_start)
+        found = dict(_statistics(result, hardest, options))
+        if result.options.noise:
+            name += ", without noise"
+        curves = {learner: each.curve for learner, each in found.items() if each.curve}
+        if curves and not is_drawn:
+            yield Curves("hardest", f"Convergence on {name}.", "inputs", ON_GOAL, curves)
+        starts = {learner: ranked for learner, each in found.items() if (ranked := _worst_first(each))}
+        if result.learner in starts:
+            yield _each_start(
+                f"Convergence of {result.learner} on {name}, from each start.", starts[result.learner]
+            )
+        if starts:
+            worst = {
+                f"{learner} from {each[0].label()}": each[0].curve or [] for learner, each in starts.items()
+            }
+            yield Curves(
+                "worst-start", f"Convergence on {name}, from the worst start.", "inputs", ON_GOAL, worst
+            )
+    if graph := analysis_of(result.problem.learner).graph(
+        result.problem, int(result.problem.targets[hardest])
+    ):
+        yield graph
+
+
+def _horizon(result: Markov, position: int) -> int:
+    """A round number of inputs by which every learner's curve for a target has nearly levelled off."""
+    slowest = max(float(each.targets[position].inputs or 0) for each in result.learners)
+    return min(MAX_INPUTS, 50 * ceil(max(1.0, slowest) / 10))
+
+
+def _statistics(
+    result: Markov, position: int, options: MarkovOptions
+) -> Iterator[tuple[str, TargetStatistics]]:
+    """One target's statistics, for each learner that has a curve within the limits."""
+    for each in result.learners:
+        if each.problem and "curve" in (analysis := analysis_of(each.problem.learner)).measures():
+            alone = replace(each.problem, targets=each.problem.targets[[position]])
+            try:
+                yield each.learner, analysis.statistics(alone, options)[0]
+            except InputError:
+                continue
+
+
+def _worst_first(target: TargetStatistics) -> list[StartStatistics]:
+    """The starts that have a curve."""
+    starts = [start for start in target.starts or [] if start.curve]
+    return sorted(starts, key=lambda start: difficulty(start.success, start.inputs))
+
+
+def _each_start(title: str, starts: list[StartStatistics]) -> Curves:
+    """A named curve for each start. Among many, only the worst and the median are named."""
+    if len(starts) <= MAX_NAMED_STARTS:
+        return Curves("starts", title, "inputs", ON_GOAL, {s.label(): s.curve or [] for s in starts})
+    named = {"worst": starts[0], "median": starts[len(starts) // 2]}
+    lines = {f"the {rank}: {start.label()}": start.curve or [] for rank, start in named.items()}
+    step = ceil(len(starts) / MAX_FAINT_STARTS)
+    if step > 1:
+        title += f" One start in {step} is drawn."
+    faint: list[Points] = [start.curve or [] for start in starts[::step]]
+    return Curves("starts", title, "inputs", ON_GOAL, lines, faint=faint)
