@@ -267,7 +267,7 @@ def test_short_waits_are_warned_of_as_prove_does(example):
     assert "Warning" not in str(check("."))
     (example / "cues.toml").write_text((example / "cues.toml").read_text().replace("wait = 30", "wait = 2"))
     checks, warning = check(".", name="cues-*"), prove("space.csv", design="cues.toml").report.warning
-    assert "too short" in warning and warning in str(checks) and checks.exit_code == 0
+    assert "too short" in warning and warning in " ".join(str(checks).split()) and checks.exit_code == 0
     assert checks.to_json()["claims"][0]["warning"] == warning
     assert "shortest waits" in checks.to_json()["claims"][0]["detail"]
 

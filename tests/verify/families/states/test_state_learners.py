@@ -20,7 +20,6 @@ from learnability.verify.core.problem import pose
 from learnability.verify.core.results import Event
 from learnability.verify.families.rechecking import Rejected
 from learnability.verify.families.registry import analysis_of
-from learnability.verify.reports.graphs import proof_graph
 
 GW = load_space("gibson-wexler")
 TWO = Space.from_rule({"p": ["a", "b"]}, lambda g: [g["p"], g["p"] + " x"])
@@ -235,7 +234,7 @@ def test_evidence_claims_and_exports_from_the_command_line(tmp_path, monkeypatch
 
 
 def test_the_picture_shows_the_states():
-    mine, theirs = (proof_graph(prove(GW, each)) for each in (state_tla(GW), "tla"))
+    mine, theirs = (next(prove(GW, each).figures()) for each in (state_tla(GW), "tla"))
     assert sorted((b.layer, b.role) for b in mine.boxes.values()) == sorted(
         (b.layer, b.role) for b in theirs.boxes.values()
     )
