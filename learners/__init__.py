@@ -6,12 +6,12 @@ The names here are imported on first use, so that the command line starts quickl
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__all__ = ["LEARNERS", "Heard", "Learner", "StateLearner", "Step", "load_learner", "stream"]
+__all__ = ["LEARNERS", "Heard", "Learner", "StateLearner", "Step", "load_learner"]
 
 if TYPE_CHECKING:
     from learnability.learners.catalog import load_learner
     from learnability.learners.options import LEARNERS
-    from learnability.learners.runs import Learner, Step, stream
+    from learnability.learners.runs import Learner, Step
     from learnability.learners.states import Heard, StateLearner
 else:
     _MODULES = {
@@ -21,7 +21,6 @@ else:
         "StateLearner": "states",
         "Step": "runs",
         "load_learner": "catalog",
-        "stream": "runs",
     }
 
     def __getattr__(name: str) -> object:

@@ -1,8 +1,8 @@
 """A search learner's rule, tabulated on one space.
 
 A *move* takes the learner from one grammar to another. A *trigger* of a move is a class of forms after which
-the move has a positive chance. Triggers do not depend on the target; a move is *possible* for a target that
-generates one of them.
+the move has a positive chance. Triggers do not depend on the target; a move is *possible* for a target from
+which one of them can be heard.
 
 `Moves` lists the moves between neighbours. `Jumps` has the moves between any two grammars, without a list.
 """
@@ -139,7 +139,7 @@ class Moves(MoveTable):
 
     def unyoked_graph(self, target: int | np.intp) -> EdgeList:
         """See `MoveTable.unyoked_graph`."""
-        classes = self.space.classes[self.space.generates(target)]
+        classes = self.space.classes[self.space.heard(target)]
         generated = bits.transpose(classes, len(self.space))
         every_class = bits.pack(np.ones(len(classes), np.bool_))
         possible = np.zeros(len(self.source), np.bool_)
@@ -244,8 +244,8 @@ class Jumps(MoveTable):
         return others, self.chances[np.searchsorted(self.parsing, parses.sum()), parses]
 
     def unyoked_graph(self, target: int | np.intp) -> Bicliques:
-        """For each class of the target, the grammars that err on it lead to those that the rule may keep."""
-        classes, allowed = self.space.generates(target), bits.pack(self.allowed)
+        """For each class that is heard, the grammars that err on it lead to those that the rule may keep."""
+        classes, allowed = self.space.heard(target), bits.pack(self.allowed)
         parsers, erring = self.space.classes[classes] & allowed, ~self.space.classes[classes] & allowed
         if_unparsed, if_parsed = self._positive[self.row[classes]].T
         destinations = np.zeros_like(parsers)

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from learnability.spaces.bits import Indices
-from learnability.spaces.cubes import Cubes, GrammarSet, ValueSet
+from learnability.spaces.cubes import Cubes, GrammarSet, ValueSet, as_set
 from learnability.spaces.space import Space
 
 
@@ -26,11 +26,6 @@ class Observer:
         return self.space.form_class
 
     @cached_property
-    def examples(self) -> list[str]:
-        """The shortest form of each kind."""
-        return [self.space.forms[f] for f in np.unique(self.kinds, return_index=True)[1].tolist()]
-
-    @cached_property
     def classes(self) -> Indices:
         """The class of forms to which each kind belongs."""
         return self.space.form_class[np.unique(self.kinds, return_index=True)[1]]
@@ -46,9 +41,21 @@ class Observer:
         return self.space.class_of(form) if number is None else int(self.kinds[number])
 
     def kinds_of(self, target: int) -> list[int]:
-        """The kinds of form that a target generates, shortest first."""
+        """The kinds of form that can be heard from a target, in increasing order."""
+        if self.space.has_gaps:
+            return sorted(self.examples(target))
         kinds: list[int] = np.flatnonzero(self.space.generates(target)[self.classes]).tolist()
         return kinds
+
+    def examples(self, target: int) -> dict[int, str]:
+        """The shortest form of each kind that can be heard from a target."""
+        longest_first = self.space.heard_forms(target)[::-1]
+        forms = [self.space.forms[f] for f in longest_first.tolist()]
+        return dict(zip(self.kinds[longest_first].tolist(), forms, strict=True))
+
+    def speakers(self, kind: int) -> GrammarSet:
+        """The grammars from which this kind of form can be heard."""
+        return as_set(self.space.speakers(self.kinds == kind)) if self.space.has_gaps else self.members[kind]
 
     def supported(self, values: ValueSet, kind: int) -> ValueSet:
         """Those of the open `values` that belong to some remaining grammar that generates this kind of form.

@@ -10,7 +10,7 @@ from learnability.spaces.cubes import GrammarSet, ValueSet
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
 from learnability.spaces.supergrammars import Superparser, superparser_of
-from learnability.spaces.supergrammars.parse_counts import ParseCounts
+from learnability.spaces.supergrammars.parse_counts import NONE, ParseCounts
 
 
 class ParseObserver(Observer):
@@ -52,8 +52,9 @@ class ParseObserver(Observer):
         numbers: dict[tuple[ParseCounts, int], int] = {}
         licensed: dict[ParseCounts, GrammarSet] = {}
         kinds = []
+        generated = np.asarray(self.space.classes.any(axis=1))  # a corpus may add forms of no grammar
         for form, form_class in zip(self.space.forms, self.space.form_class.tolist(), strict=True):
-            counts = parser.parse_counts(form)
+            counts = parser.parse_counts(form) if generated[form_class] else NONE
             kinds.append(numbers.setdefault((counts, form_class), len(numbers)))
             if len(numbers) > len(self.parses):  # the kind is new
                 self.parses.append(counts)

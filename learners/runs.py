@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from inspect import getattr_static
-from itertools import chain, repeat
 from types import FunctionType
 from typing import Protocol, TypeGuard, TypeVar, runtime_checkable
 
@@ -54,10 +53,3 @@ def behaves_as(learner: object, kind: type[Kind]) -> TypeGuard[Kind]:
         for name, member in vars(kind).items()
         if isinstance(member, FunctionType | property) and name not in data and not name.startswith("__")
     )
-
-
-def stream(space: Space, target: int, rng: np.random.Generator) -> Iterator[str]:
-    """Forms of the target without end, drawn independently by their weights."""
-    forms, weights = space.language(target), space.form_weights(target)
-    batches = (rng.choice(len(forms), size, p=weights / weights.sum()).tolist() for size in repeat(256))
-    return (forms[f] for f in chain.from_iterable(batches))

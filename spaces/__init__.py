@@ -5,6 +5,7 @@ from learnability.spaces.errors import InputError, LearnabilityError, LimitError
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.regular.patterns import from_patterns
 from learnability.spaces.space import Space
+from learnability.spaces.speech import Speech
 
 __all__ = [
     "BUILT_IN",
@@ -13,6 +14,7 @@ __all__ = [
     "LearnabilityError",
     "LimitError",
     "Space",
+    "Speech",
     "from_patterns",
     "load_space",
     "open_space",

@@ -47,6 +47,20 @@ class Neighbours(NamedTuple):
     indptr: Indices  # the pairs of grammar g are indptr[g]:indptr[g + 1]
 
 
+class FormTest(Protocol):
+    """A set of forms, such as those that match a pattern."""
+
+    @property
+    def text(self) -> str:
+        """The set as it was written."""
+
+    def matches(self, form: str) -> bool:
+        """Whether a form is in the set."""
+
+    def listed_mask(self, space: Space) -> Mask:
+        """Which of a space's listed forms are in the set."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Space:
     """A listed space. Build one with `Space.from_rule`, or load one with `load_space`.
@@ -61,13 +75,14 @@ class Space:
     forms: tuple[str, ...]
     form_class: Indices
     classes: Bits  # for each class, the grammars that generate it
-    weights: csr_array[np.float64] | None = None  # grammars × forms
+    weights: csr_array[np.float64] | None = None  # grammars × forms; a form of weight 0 is never heard
     name: str = "space"
     scope: tuple[str, ...] = ()  # what a verdict on this space is limited to
     names: Mapping[str, int] = field(default_factory=dict)  # what grammars are called; an id has no letter
     supergrammar: Path | None = None  # the rules that parse this space's forms, if it has them
     encoding: str | None = None  # of the supergrammar, if the user named one
     float_sums: csr_array[np.float64] | None = None  # the weights with repeats added as floats, if any repeat
+    unheard: tuple[FormTest, ...] = ()  # forms that stay in their languages, but never occur
 
     @staticmethod
     def from_rule(
@@ -130,7 +145,15 @@ class Space:
         digest.update(self.generated[order].astype("<u8").tobytes())
         if self.weights is not None:
             digest.update(self.weights[order].sorted_indices().data.astype("<f8").tobytes())
-        return digest.hexdigest()
+        return self._with_gaps(digest.hexdigest())
+
+    def _with_gaps(self, digest: str) -> str:
+        """A digest of the space's languages, changed by its unheard forms if it has any."""
+        if not self.unheard:
+            return digest
+        return hashlib.sha256(
+            json.dumps([digest, *(test.text for test in self.unheard)]).encode()
+        ).hexdigest()
 
     # Grammars
 
@@ -308,6 +331,105 @@ class Space:
         for g in grammars:
             groups.setdefault(int(self.language_of[g]), []).append(int(g))
         return list(groups.values())
+
+    # What can be heard from each grammar: its language, less any gaps. `Speech` gives the chances.
+
+    @cached_property
+    def unheard_forms(self) -> Mask:
+        """The forms that are heard from no grammar, since they pass a test of `unheard`."""
+        masks = [test.listed_mask(self) for test in self.unheard]
+        return np.asarray(np.logical_or.reduce([np.zeros(len(self.forms), np.bool_), *masks]))
+
+    @cached_property
+    def _with_weightless_forms(self) -> list[int]:
+        """The grammars that give some form the weight 0."""
+        if self.weights is None:
+            return []
+        zeros = np.flatnonzero(self.weights.data == 0)
+        grammars: list[int] = np.unique(np.searchsorted(self.weights.indptr, zeros, "right") - 1).tolist()
+        return grammars
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether a grammar may have a form that is never heard."""
+        return bool(self.unheard or self._with_weightless_forms)
+
+    def heard_forms(self, g: int | np.integer[Any]) -> Indices:
+        """The numbers of the forms that can be heard from grammar `g`."""
+        forms = self.form_numbers(g)
+        if self._with_weightless_forms:
+            forms = forms[self.form_weights(g) > 0]
+        return forms[~self.unheard_forms[forms]] if self.unheard else forms
+
+    def heard_witnesses(self, g: int | np.integer[Any]) -> list[str]:
+        """The `witnesses` that can be heard from grammar `g`. Each class that can be heard has one."""
+        return [self.forms[f] for f in self.heard_forms(g).tolist()]
+
+    def heard_examples(self, g: int | np.integer[Any]) -> Indices:
+        """For each class, its shortest form that can be heard from grammar `g`, if it has one."""
+        if not self.has_gaps:
+            return self.class_form
+        forms, examples = self.heard_forms(g), self.class_form.copy()
+        classes, firsts = np.unique(self.form_class[forms], return_index=True)
+        examples[classes] = forms[firsts]
+        return examples
+
+    def is_heard(self, g: int | np.integer[Any], form: str) -> bool:
+        """Whether a form can be heard from grammar `g`."""
+        if form in self.form_index:
+            return self.form_index[form] in self.heard_forms(g)
+        return bool(self.parsers(form)[g]) and not any(test.matches(form) for test in self.unheard)
+
+    @cached_property
+    def heard_classes(self) -> Bits:
+        """For each grammar, the classes of which some form can be heard from it."""
+        if not self.has_gaps:
+            return self.generated
+        heard = self.generated & bits.pack(self._classes_of(~self.unheard_forms))
+        for g in self._with_weightless_forms:
+            heard[g] = bits.pack(self._classes_of(self.heard_forms(g)))
+        return heard
+
+    def _classes_of(self, forms: Mask | Indices) -> Mask:
+        return np.bincount(self.form_class[forms], minlength=len(self.classes)) > 0
+
+    def heard(self, grammars: int | np.integer[Any] | Indices | slice = slice(None)) -> Mask:
+        """Which classes can be heard from a grammar; for several grammars, a row each."""
+        return bits.unpack(self.heard_classes[grammars], len(self.classes))
+
+    def speakers(self, forms: Mask) -> Mask:
+        """The grammars from which at least one of these forms can be heard."""
+        forms = forms & ~self.unheard_forms
+        if self.weights is not None and self._with_weightless_forms:
+            return np.asarray(self.weights @ forms > 0)
+        return bits.unpack(np.bitwise_or.reduce(self.classes[self._classes_of(forms)]), len(self))
+
+    def consistent(self, g: int | np.integer[Any]) -> Mask:
+        """The grammars that generate all that is heard from `g`. Without gaps, they are its supersets."""
+        return bits.unpack(np.bitwise_and.reduce(self.classes[self.heard(g)]), len(self))
+
+    @cached_property
+    def sample_of(self) -> Indices:
+        """A number for each grammar, shared by equivalents from which the same forms can be heard."""
+        if not self._with_weightless_forms:
+            return self.language_of
+        gaps, seen = np.zeros(len(self), np.intp), dict[bytes, int]()
+        for g in self._with_weightless_forms:
+            gaps[g] = seen.setdefault(self.heard_forms(g).tobytes(), len(seen) + 1)
+        return bits.distinct(np.column_stack([self.language_of, gaps]))[1]
+
+    @cached_property
+    def sample_grammar(self) -> Indices:
+        """The first grammar with each number of `sample_of`."""
+        return np.unique(self.sample_of, return_index=True)[1]
+
+    def require_heard(self, grammars: Indices, role: str) -> None:
+        """Refuse if nothing can be heard from one of these grammars. `role` is what to call it."""
+        if len(silent := grammars[~self.heard_classes[grammars].any(axis=1)]):
+            raise InputError(
+                f"no form of the {role} {show(self.grammar(silent[0]))} is left to hear. "
+                f"Leave out fewer forms, or choose other {role}s."
+            )
 
 
 @runtime_checkable

@@ -61,7 +61,7 @@ class RegularSpace(Space):
         digest = hashlib.sha256(json.dumps(["regular", keys, self.tokens]).encode())
         for table in (canonical.starts, canonical.output, canonical.next):
             digest.update(table.astype("<u8").tobytes())
-        return digest.hexdigest()
+        return self._with_gaps(digest.hexdigest())
 
     @property
     def complete(self) -> bool:

@@ -10,10 +10,10 @@ import numpy as np
 
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
 from learnability.learners.options import LearnerOptions
-from learnability.learners.runs import stream
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import Grammar, Selection, alternatives, show, tidy
+from learnability.spaces.speech import Speech
 from learnability.verify.core.results import Result
 from learnability.verify.core.text import count
 from learnability.verify.families.analysis import Standing
@@ -112,7 +112,7 @@ def trace(
     analysis = analysis_of(runner)
     judge = analysis.standing(listed, chosen, accept_supersets)
     stops = (analysis.stays_on_goals or judge is not None) and not given
-    stream_heard = given or islice(stream(listed, chosen, speaker), inputs)
+    stream_heard = given or islice(Speech.of(listed, chosen).stream(speaker), inputs)
     for step in analysis.run(
         listed, stream_heard, rng=hearer, target=chosen, accept_supersets=accept_supersets
     ):

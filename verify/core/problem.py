@@ -40,14 +40,14 @@ class Problem(Generic[L]):
         return self.space.goals(target, self.accept_supersets)
 
     def equivalents(self, *, weighted: bool = False) -> list[list[int]]:
-        """The targets, in groups that share a language and, if `weighted`, the weights of its forms.
+        """The targets, in groups that share a language, its gaps and, if `weighted`, its weights.
 
-        A verdict is the same throughout a language, and a figure throughout a weighted group.
+        A verdict is the same throughout a group, and a figure throughout a weighted group.
         """
         space, groups = self.space, dict[tuple[int, bytes], list[int]]()
         for target in self.targets.tolist():
             weights = space.form_weights(target).tobytes() if weighted and space.weights is not None else b""
-            groups.setdefault((int(space.language_of[target]), weights), []).append(target)
+            groups.setdefault((int(space.sample_of[target]), weights), []).append(target)
         return list(groups.values())
 
     def solve_once(

@@ -27,6 +27,7 @@ from learnability.verify.engines.symbolic.solving import Undecided
 
 if TYPE_CHECKING:
     from learnability.spaces.symbolic.products import Product
+    from learnability.verify.engines.markov.process import ProcessBuilder
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
     from learnability.verify.engines.symbolic.products import Factored
     from learnability.verify.engines.symbolic.question import Finding, Question
@@ -85,7 +86,7 @@ class Analysis(Generic[L]):
     def sampler(self, space: Space) -> Sampler:
         """The quickest way to simulate many runs on a listed space."""
         if isinstance(self.learner, Simulating):
-            return Sampler(partial(own_simulation, self.learner), 2**12)
+            return Sampler(partial(own_simulation, self.learner, self.run), 2**12)
         return Sampler(partial(step_by_step, self.run), 2**5)
 
     def symbolic_sampler(self) -> SymbolicSampler | None:
@@ -153,6 +154,10 @@ class Analysis(Generic[L]):
     def statistics(self, problem: Problem[L], options: MarkovOptions) -> list[TargetStatistics]:
         """Success, inputs and the measures asked for, from the learner's chain for each target."""
         raise self.refusal()
+
+    def process(self, space: Space) -> ProcessBuilder | None:
+        """A way to compute what the learner comes to hold under any speech, if the family has one."""
+        return None
 
     def chain_scope(self, problem: Problem[L]) -> list[str]:
         """What those figures are limited to, beyond the problem's own scope."""

@@ -5,8 +5,9 @@ from itertools import islice
 
 import numpy as np
 
-from learnability.learners.runs import Learner, stream
+from learnability.learners.runs import Learner
 from learnability.spaces.grammars import label
+from learnability.spaces.speech import Speech
 from learnability.verify.core.figures import Arrow, Box, Graph, Role, grammar_lines
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Event, Proof
@@ -37,7 +38,7 @@ def _failing_run(failed: Counterexample) -> Graph:
 def _sample_run(problem: Problem[Learner], target: int) -> Graph:
     space, goals, rng = problem.space, problem.goals(target), np.random.default_rng(0)
     title, run = f"One run on {label(space.grammar(target))}.", []
-    forms = islice(stream(space, target, rng), MAX_INPUTS)
+    forms = islice(Speech.of(space, target).stream(rng), MAX_INPUTS)
     for step in problem.learner.run(space, forms, rng=rng, target=target):
         if step.event:
             run.append(Event(step.form, step.event))

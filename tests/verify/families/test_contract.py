@@ -106,12 +106,15 @@ CASES = {
     "super-greedy": ({"learner": "super-greedy"}, set()),
     "barriers": (
         {"learner": "tla", "barrier": "drop=no@40"},
-        ABOUT_GRAMMARS | {"sd", "conditional", "noise"},
+        ABOUT_GRAMMARS | {"sd", "conditional"},
     ),
     "enumerate": ({"learner": "enumerate"}, {"maxima", "bias"}),
     "olfo": ({"learner": "olfo"}, ABOUT_GRAMMARS),
     "threshold": ({"learner": "olfo", "threshold": 2}, ABOUT_GRAMMARS),
-    "stalled": ({"learner": "olfo", "stalled": "walk", "wait": 20}, MEASURES.keys() - {"exact"}),
+    "stalled": (
+        {"learner": "olfo", "stalled": "walk", "wait": 20},
+        ABOUT_GRAMMARS | {"sd", "conditional", "quantile"},
+    ),
     "upfs": ({"learner": "upfs"}, ABOUT_GRAMMARS),
     "unique-parse": ({"learner": "unique-parse"}, ABOUT_GRAMMARS),
     "design": ({"design": "cues.toml"}, ABOUT_GRAMMARS | {"noise"}),

@@ -132,9 +132,9 @@ class TargetStatistics:
 
 
 def statistics_of(
-    chain: Chain | AbsorptionSolver, target: Grammar, options: MarkovOptions, noisy: Chain | None = None
+    chain: Chain | AbsorptionSolver, target: Grammar, options: MarkovOptions
 ) -> TargetStatistics:
-    """Everything that follows from a chain alone. If given, `noisy` is the chain for `on_goal`."""
+    """Everything that follows from a chain alone."""
     analysis = chain if isinstance(chain, AbsorptionSolver) else AbsorptionSolver(chain, options.exact)
     if options.export is not None:
         write_chain(analysis.chain, options.export, options.exact)
@@ -145,7 +145,7 @@ def statistics_of(
     for name in filter(asked.__getitem__, asked):
         for method in filter(None, [analysis, analysis.exactly]):
             with suppress(Uncertified, OverflowError):
-                _add(extras, name, method, options, noisy)
+                _add(extras, name, method, options)
                 break
     unknown = [name for name in asked if asked[name] and name not in extras]
     return TargetStatistics(
@@ -153,15 +153,10 @@ def statistics_of(
     )
 
 
-def _add(
-    extras: dict[str, Any], name: str, analysis: AbsorptionSolver, options: MarkovOptions, noisy: Chain | None
-) -> None:
+def _add(extras: dict[str, Any], name: str, analysis: AbsorptionSolver, options: MarkovOptions) -> None:
     chain = analysis.chain
     if name == "on_goal":
-        evolution = (
-            TransientSolver(chain, chain.running) if noisy is None else TransientSolver(noisy, noisy.moving)
-        )
-        chances = evolution.on_goal(options.times)
+        chances = TransientSolver(chain, chain.running).on_goal(options.times)
         extras.update(
             on_goal=chances[-1],
             curve=list(zip(options.times, chances, strict=True)) if options.curve else None,

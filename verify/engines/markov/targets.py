@@ -10,10 +10,12 @@ import numpy as np
 from learnability.learners.runs import Learner
 from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
+from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.linear_system import Uncertified
+from learnability.verify.engines.markov.process import ProcessBuilder
 from learnability.verify.engines.markov.statistics import (
     Curve,
     MarkovOptions,
@@ -39,10 +41,42 @@ def for_each_target(
     return [TargetStatistics(**each) for each in rows]
 
 
+def followed(
+    problem: Problem[Learner],
+    options: MarkovOptions,
+    solve: Callable[[MarkovOptions], list[TargetStatistics]],
+    process: ProcessBuilder,
+) -> list[TargetStatistics]:
+    """The statistics of each target, with the chance of being on a goal taken from the learner's process.
+
+    That chance is the one figure that allows for noise. `solve` gives all the others.
+    """
+    solved = solve(replace(options, inputs=None, curve=False, noise=None))
+    task = partial(_curve, problem.space, problem.accept_supersets, process, options)
+    curves = problem.solve_once(partial(problem.executor.map, task, label="following"), weighted=True)
+    return [
+        replace(each, unknown=[*each.unknown, "on_goal"])
+        if curve is None
+        else replace(each, on_goal=curve[-1][1], curve=curve if options.curve else None)
+        for each, curve in zip(solved, curves, strict=True)
+    ]
+
+
+def _curve(
+    space: Space, accept_supersets: bool, process: ProcessBuilder, options: MarkovOptions, target: int
+) -> list[tuple[int, float]] | None:
+    """The chance of being on a goal at each time that is wanted, or None if that would take too long."""
+    speech = Speech.of(space, target, options.noise or 0)
+    try:
+        chances = process(speech, target, accept_supersets).on_goal(options.times)
+    except Uncertified:
+        return None
+    return list(zip(options.times, chances, strict=True))
+
+
 def analysed(
     space: Space,
     build: Builder,
-    noisy: Callable[[int], Chain],
     options: MarkovOptions,
     target: int,
     per_start: PerStart | None = None,
@@ -52,11 +86,11 @@ def analysed(
     `per_start` is needed unless the chain's states are the grammars.
     """
     chain = build(target, options.exact)
-    analysis, noise = AbsorptionSolver(chain, options.exact), noisy(target) if options.noise else None
-    found = statistics_of(analysis, space.grammar(target), options, noise)
+    analysis = AbsorptionSolver(chain, options.exact)
+    found = statistics_of(analysis, space.grammar(target), options)
     if not options.exact and (found.error_bound is None or found.unknown):
         analysis = AbsorptionSolver(build(target, True))
-        found = statistics_of(analysis, space.grammar(target), options, noise)
+        found = statistics_of(analysis, space.grammar(target), options)
     success, inputs = analysis.solution.success_from, analysis.solution.inputs_from
     if options.per_start and success is not None and inputs is not None:
         if per_start is None:

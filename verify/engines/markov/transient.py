@@ -37,7 +37,11 @@ class TransientSolver:
 
     def on_goal(self, times: list[int]) -> list[float]:
         """The chance of being on a goal after each of these numbers of inputs, which must rise."""
-        return [self._goal_mass(each) for each in self._propagate(self.initial, times, backward=False)]
+        return [self._goal_mass(each) for each in self.distributions(times)]
+
+    def distributions(self, times: list[int]) -> Iterator[Floats]:
+        """The chance of each state after each of these numbers of inputs, which must rise."""
+        return self._propagate(self.initial, times, backward=False)
 
     def on_goal_from_each(self, times: list[int]) -> Floats:
         """The same from each state, with a row for each time. The powers act on the goals from the right."""

@@ -29,7 +29,7 @@ def uniform(key: np.uint64, counter: int) -> float:
 
 @inlined
 def draw_class(cumulative: Floats, guide: Indices, u: float) -> int:
-    """The class of forms that a uniform number draws, by the guide table of `Inputs`."""
+    """The class of forms that a uniform number draws, by a `GuideTable`."""
     c: int = guide[U(u * len(guide))]
     while cumulative[U(c)] <= u:
         c += 1

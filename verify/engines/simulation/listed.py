@@ -10,6 +10,7 @@ import numpy as np
 from learnability.learners.runs import Learner
 from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
+from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.simulation.results import Plan, Simulation, TargetRuns
 from learnability.verify.engines.simulation.sampler import Batch, Sampler
@@ -32,6 +33,11 @@ def simulate(
     else:
         found = list(summaries(problem.targets.tolist()))
     runs = [replace(each, target=space.grammar(t)) for t, each in zip(problem.targets, found, strict=True)]
+    if plan.noise:
+        scope = [
+            *scope,
+            f"{plan.noise:g} of the inputs are noise, and a run must be on a goal after the last",
+        ]
     return Simulation(space.name, problem.learner.name, problem.scope(*scope), plan, runs)
 
 
@@ -54,4 +60,6 @@ def _batch(
     """Simulate one batch. `item` is its target and the number of its first run."""
     target, first = item
     runs = min(sampler.size, plan.runs - first)
-    return sampler.sample(Batch(space, target, accept_supersets, runs, plan.inputs, plan.rng(target, first)))
+    noisy = Speech.of(space, target, plan.noise) if plan.noise else None
+    rng = plan.rng(target, first)
+    return sampler.sample(Batch(space, target, accept_supersets, runs, plan.inputs, rng, noisy))

@@ -1,6 +1,6 @@
 """What a simulation is asked to do, and what it found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import sqrt
 from numbers import Integral
 
@@ -9,7 +9,7 @@ import numpy as np
 from learnability.spaces.bits import Indices
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import Grammar, show
-from learnability.verify.core.results import Result
+from learnability.verify.core.results import HIDDEN, Result
 from learnability.verify.core.text import count, table
 
 FAILED = -1  # in place of the inputs that a run needed
@@ -38,6 +38,7 @@ class Plan:
     inputs: int
     seed: int
     confidence: float = 0.95
+    noise: float = field(default=0.0, metadata=HIDDEN)  # the share of inputs from outside the target
 
     def __post_init__(self) -> None:
         for name, least in [("runs", 1), ("inputs", 0), ("seed", 0)]:

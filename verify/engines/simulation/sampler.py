@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from learnability.learners.runs import Step, stream
+from learnability.learners.runs import Step
 from learnability.spaces.bits import Bits, Indices, Mask
 from learnability.spaces.space import Space
+from learnability.spaces.speech import Speech
 from learnability.spaces.user_code import running, wrong_value
 from learnability.verify.engines.simulation.results import FAILED
 
@@ -18,7 +20,10 @@ SLICE = 2**19  # inputs in one call of a kernel, between which Ctrl-C is heard
 
 @dataclass(frozen=True)
 class Batch:
-    """The runs on one target that are simulated together, each of up to `inputs` inputs."""
+    """The runs on one target that are simulated together, each of up to `inputs` inputs.
+
+    A run succeeds if it ends on goals, and has needed the inputs until it last came to them.
+    """
 
     space: Space
     target: int
@@ -26,6 +31,17 @@ class Batch:
     runs: int
     inputs: int
     rng: np.random.Generator
+    other_speech: Speech | None = None  # what is heard, if not just the target's own forms
+
+    @cached_property
+    def speech(self) -> Speech:
+        """What is heard."""
+        return self.other_speech or Speech.of(self.space, self.target)
+
+    @property
+    def noisy(self) -> bool:
+        """Whether inputs may come from outside the target, so that a run may leave a goal or a trap."""
+        return self.other_speech is not None
 
     def goals(self) -> Mask:
         """The grammars on which a run succeeds."""
@@ -54,8 +70,13 @@ class Simulating(Protocol):
         """For each run, the inputs that it needed, or −1 if it failed."""
 
 
-def own_simulation(learner: Simulating, batch: Batch) -> Indices:
-    """Simulate a batch by the learner's own method, and check what it returns."""
+def own_simulation(learner: Simulating, run: Callable[..., Iterator[Step]], batch: Batch) -> Indices:
+    """Simulate a batch by the learner's own method, and check what it returns.
+
+    That method draws from the target's whole language, so with gaps or noise `run` is used instead.
+    """
+    if batch.noisy or batch.space.has_gaps:
+        return step_by_step(run, batch)
     with running(learner.simulate):
         given = learner.simulate(
             batch.space, batch.target, batch.goals(), runs=batch.runs, inputs=batch.inputs, rng=batch.rng
@@ -72,7 +93,7 @@ def step_by_step(run: Callable[..., Iterator[Step]], batch: Batch) -> Indices:
     space, target, rng = batch.space, batch.target, batch.rng
     goals, needed = batch.goals(), np.full(batch.runs, FAILED)
     for number in range(batch.runs):
-        forms, heard = islice(stream(space, target, rng), batch.inputs), 0
+        forms, heard = islice(batch.speech.stream(rng), batch.inputs), 0
         for step in run(space, forms, rng=rng, target=target, accept_supersets=batch.accept_supersets):
             heard += step.form is not None
             if not (len(step.holds) and goals[step.holds].all()):

@@ -17,6 +17,7 @@ from learnability.verify.engines.symbolic.question import Finding, Question
 from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis
 
 if TYPE_CHECKING:
+    from learnability.verify.engines.markov.process import ProcessBuilder
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
     from learnability.verify.engines.symbolic.sampling import SymbolicSampler
 
@@ -74,7 +75,12 @@ class DeductionAnalysis(FiniteAnalysis[Deductive]):
 
     def measures(self) -> Collection[str]:
         """A wait is folded into one state of the chain, which keeps the mean inputs but not their spread."""
-        return {"exact"} if self.learner.stalled else CHAIN_MEASURES | {"noise"}
+        return {"exact", "inputs", "curve", "noise"} if self.learner.stalled else CHAIN_MEASURES | {"noise"}
+
+    def process(self, space: Space) -> ProcessBuilder:
+        from learnability.verify.families.deduction import chain
+
+        return chain.process(space, self.learner)
 
     def statistics(self, problem: Problem[Deductive], options: MarkovOptions) -> list[TargetStatistics]:
         from learnability.verify.families.deduction import chain

@@ -51,6 +51,7 @@ def _cues(problem: Problem[Deductive]) -> dict[ValueSet, dict[ValueSet, list[str
     forms: list[list[str]] = [[] for _ in observer.members]  # by kind
     for form, kind in zip(space.forms, observer.kinds.tolist(), strict=True):
         forms[kind].append(form)
+    speakers = [observer.speakers(kind) for kind in range(len(forms))]
     cues: dict[ValueSet, dict[ValueSet, list[str]]] = {}
     stack, size = [observer.cubes.everything], 0
     while stack:
@@ -58,7 +59,7 @@ def _cues(problem: Problem[Deductive]) -> dict[ValueSet, dict[ValueSet, list[str
             continue
         cues[values] = {}
         possible = targets & observer.cubes.grammars(values)
-        for kind, members in enumerate(observer.members):
+        for kind, members in enumerate(speakers):
             if members & possible and (kept := observer.supported(values, kind)) != values:
                 cues[values].setdefault(kept, []).extend(forms[kind])
                 size += len(forms[kind])

@@ -1,10 +1,9 @@
-"""A deductive learner hearing one target, as a finite process that skips the inputs that change nothing."""
+"""A deductive learner hearing some speech, as a finite process that skips the inputs that change nothing."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property, partial
-from math import lcm
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from learnability.learners.stalling import vote
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.cubes import GrammarSet, ValueSet, as_set
 from learnability.spaces.space import Space
+from learnability.spaces.speech import Speech
 
 
 class BeliefState(NamedTuple):
@@ -27,16 +27,20 @@ class BeliefState(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class BeliefProcess:
-    """The Markov process of a deductive learner's beliefs, as it hears one target.
+    """The Markov process of a deductive learner's beliefs, as it hears some speech.
 
     Chances are given as whole weights, out of `total`, so that they are exact.
     """
 
     learner: Deductive
-    space: Space
-    target: int
+    speech: Speech
     goals: Mask
-    noise: Fraction = Fraction(0)  # the share of inputs drawn evenly from the space's other forms
+    noisy: bool = False  # whether a goal may fail to parse an input
+
+    @property
+    def space(self) -> Space:
+        """The space in which it learns."""
+        return self.speech.space
 
     @cached_property
     def observer(self) -> Observer:
@@ -46,19 +50,7 @@ class BeliefProcess:
     @cached_property
     def weights(self) -> dict[int, int]:
         """The weight with which each kind of form is heard, as a whole number."""
-        kinds, own = self.observer.kinds, self.space.form_numbers(self.target)
-        if self.space.weights is None and not self.noise:
-            return Counter(kinds[own].tolist())
-        sums: dict[int, Fraction] = defaultdict(Fraction)
-        pairs = Counter(zip(kinds[own].tolist(), self.space.form_weights(self.target).tolist(), strict=True))
-        for (kind, weight), times in pairs.items():
-            sums[kind] += Fraction(weight) * times
-        if self.noise and len(foreign := np.delete(kinds, own)):
-            each = self.noise * sum(sums.values()) / len(foreign)
-            sums = {kind: weight * (1 - self.noise) for kind, weight in sums.items()}
-            sums |= {kind: each * times for kind, times in Counter(foreign.tolist()).items()}
-        scale = lcm(*(weight.denominator for weight in sums.values()))
-        return {kind: int(weight * scale) for kind, weight in sums.items() if weight}
+        return self.speech.by_kind(self.observer.kinds)
 
     @cached_property
     def total(self) -> int:
@@ -75,7 +67,11 @@ class BeliefProcess:
         return as_set(~self.goals)
 
     def has_learned(self, state: BeliefState) -> bool:
-        """Whether the learner stands on goals. It then does so for good."""
+        """Whether the learner stands on goals, and will for good. Noise can dislodge only one that walks."""
+        return self.is_on_goals(state) and not (self.noisy and state.mode == "walk")
+
+    def is_on_goals(self, state: BeliefState) -> bool:
+        """Whether the learner holds only goals."""
         if state.grammar is not None:
             return bool(self.goals[state.grammar])
         return not self.observer.cubes.grammars(state.belief.values) & self._wrong
@@ -118,7 +114,7 @@ class BeliefProcess:
         return [BeliefState("walk", belief, grammar) for grammar in remaining]
 
     def sample(self, runs: int, inputs: int, rng: np.random.Generator) -> Indices:
-        """For each of many runs, the input after which it stood on goals, or −1.
+        """For each of many runs, the input after which it stood on goals to the end, or −1.
 
         Runs that are in the same state move together.
         """
@@ -128,8 +124,11 @@ class BeliefProcess:
         while groups:
             arriving: dict[BeliefState, list[Indices]] = defaultdict(list)
             for state, group in groups.items():
+                if self.is_on_goals(state):
+                    needed[group] = np.where(needed[group] < 0, heard[group], needed[group])
+                else:
+                    needed[group] = -1
                 if self.has_learned(state):
-                    needed[group] = heard[group]
                     continue
                 exits, stalls = exits_of(state), self.stalls(state)
                 destinations = [*exits, *stalls]

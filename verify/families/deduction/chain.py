@@ -3,7 +3,8 @@
 Time stops when only goals remain, or when the learner can go no further. A wait is folded into the
 state that it is spent in: if each input leaves that state with chance q, the learner stalls there with
 chance (1 − q)ᵂ, after (1 − (1 − q)ᵂ) / q inputs on average. Rates with the same exits and the same mean
-stay give the same success and mean inputs, though not the same spread.
+stay give the same success and mean inputs, though not the same spread. So the chance of being on
+a goal at a given time comes from the learner's process, in which the wait is a timeout.
 """
 
 from collections.abc import Iterable, Iterator, Sized
@@ -13,20 +14,24 @@ from fractions import Fraction
 from functools import partial
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from learnability.learners.deductive import Deductive
+from learnability.learners.deductive import Belief, Deductive
 from learnability.spaces.errors import InputError
 from learnability.spaces.limits import within
+from learnability.spaces.space import Space
+from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.exploration import Exploration
+from learnability.verify.engines.markov.process import Process, ProcessBuilder, Timeout, holding
 from learnability.verify.engines.markov.statistics import (
     PLAIN,
     MarkovOptions,
     TargetStatistics,
     statistics_of,
 )
-from learnability.verify.engines.markov.targets import for_each_target
+from learnability.verify.engines.markov.targets import followed, for_each_target
 from learnability.verify.families.deduction import lattice
 from learnability.verify.families.deduction.belief_process import BeliefProcess, BeliefState
 
@@ -49,29 +54,78 @@ def statistics(problem: Problem[Deductive], options: MarkovOptions = PLAIN) -> l
         raise InputError(
             f"--exact takes a wait of at most {MAX_EXACT_WAIT:,}. Lower the wait, or leave out --exact."
         )
+    if options.noise or (learner.stalled and options.inputs is not None):
+        return followed(problem, options, partial(statistics, problem), process(problem.space, learner))
     learner.observer(problem.space)  # built once, before the work is shared out
     task = partial(_target_statistics, problem, options)
     return for_each_target(problem, partial(problem.executor.map, task, label="targets"))
 
 
 def _target_statistics(problem: Problem[Deductive], options: MarkovOptions, target: int) -> TargetStatistics:
-    process = BeliefProcess(problem.learner, problem.space, target, problem.goals(target))
-    noisy = chain_for(replace(process, noise=options.noise)) if options.noise else None
-    return statistics_of(chain_for(process, options.exact), problem.space.grammar(target), options, noisy)
+    beliefs = BeliefProcess(problem.learner, Speech.of(problem.space, target), problem.goals(target))
+    return statistics_of(chain_for(beliefs, options.exact), problem.space.grammar(target), options)
+
+
+def process(space: Space, learner: Deductive) -> ProcessBuilder:
+    """The learner's process for any speech."""
+    learner.observer(space)  # built once, before the work is shared out
+    return partial(_process, learner)
+
+
+def _process(
+    learner: Deductive, speech: Speech, target: int | None = None, accept_supersets: bool = False
+) -> Process:
+    space = speech.space
+    goals = np.zeros(len(space), np.bool_) if target is None else space.goals(target, accept_supersets)
+    beliefs = BeliefProcess(learner, speech, goals, noisy=True)
+    if lattice.suits(beliefs):
+        chain, values = lattice.lattice_chain(beliefs)
+        return Process(
+            [chain], partial(_holdings, beliefs, [BeliefState("deduce", Belief(v)) for v in values])
+        )
+
+    def successors(state: BeliefState) -> Iterator[tuple[BeliefState, float]]:
+        """Each move with its chance per input, and each stall with NaN."""
+        if not beliefs.has_learned(state):
+            yield from ((new, float(weight / beliefs.total)) for new, weight in beliefs.exits(state).items())
+            yield from ((new, np.nan) for new in beliefs.stalls(state))
+
+    found = Exploration([beliefs.start], successors, _require_few)
+    chances = np.array(found.labels, np.float64)
+    stalls, start = np.isnan(chances), np.arange(len(found)) == 0
+    on_goals = np.array([beliefs.is_on_goals(state) for state in found.states])
+    chain = Chain(found.source[~stalls], found.destination[~stalls], chances[~stalls], start, on_goals)
+    timeout = Timeout(learner.patience, found.source[stalls], found.destination[stalls])
+    return Process(
+        [chain], partial(_holdings, beliefs, found.states), timeout=timeout if stalls.any() else None
+    )
+
+
+def _holdings(beliefs: BeliefProcess, states: list[BeliefState]) -> "csr_array[np.bool_]":
+    """The grammars that remain in each state, or the one that the learner has picked."""
+    cubes = beliefs.observer.cubes
+    held = [
+        np.flatnonzero(cubes.mask(state.belief.values))
+        if state.grammar is None
+        else np.array([state.grammar])
+        for state in states
+    ]
+    return holding(held, len(beliefs.space))
+
+
+def _require_few(states: Sized) -> None:
+    within("states of a deductive learner", len(states), "Use simulate, or a lower threshold.")
 
 
 def chain_for(process: BeliefProcess, exact: bool = False) -> Chain:
     """The Markov chain on the states that the learner can reach from its start."""
-    if not exact and lattice.suits(process):
-        return lattice.lattice_chain(process)
+    if not exact and lattice.suits(process) and process.total <= lattice.MAX_TOTAL:
+        return lattice.lattice_chain(process)[0]
 
     def successors(state: BeliefState) -> Iterable[tuple[BeliefState, Fraction | float]]:
         return () if process.has_learned(state) else _rates(process, state, exact)
 
-    def check(found: Sized) -> None:
-        within("states of a deductive learner", len(found), "Use simulate, or a lower threshold.")
-
-    found = Exploration([process.start], successors, check)
+    found = Exploration([process.start], successors, _require_few)
     states, source = found.states, found.source
     chain = Chain(
         source,

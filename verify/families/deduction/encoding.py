@@ -1,7 +1,7 @@
 """The natural-class condition of section 6.2, as a query for z3.
 
 A natural class is a set of open values. It is *stuck* for a target if it holds the target, and no form
-of the target lies within a smaller natural class of it: for each open value, some legal grammar of the
+that is heard lies within a smaller natural class of it: for each open value, some legal grammar of the
 class has that value and generates the form. A learner ends on the greatest stuck class, so it fails just
 when some stuck class holds a grammar that is no goal. Weak equivalents are goals, and so may remain.
 
@@ -52,7 +52,7 @@ class Encoding:
         query.require(self._keeps(self._diagram(self.cubes.legal), self.cubes.everything))
 
     def require_stuck(self, kind: int, values: ValueSet) -> None:
-        """Require that this kind of form drops none of these values, if the target generates it."""
+        """Require that this kind of form drops none of these values, if it is heard from the target."""
         observer, members, excused = self.observer, self.observer.members[kind], FALSE
         required = self._required.get(kind, 0)
         values &= ~required
@@ -63,7 +63,9 @@ class Encoding:
         if isinstance(observer, ParseObserver) and observer.rule != "olfo":
             excused = self._several(parses, observer.rule == "upfs")
         self.query.require(
-            implies(self.among("target", members), any_of([excused, self._keeps(parses, values)]))
+            implies(
+                self.among("target", observer.speakers(kind)), any_of([excused, self._keeps(parses, values)])
+            )
         )
 
     @staticmethod

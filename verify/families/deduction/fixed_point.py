@@ -1,8 +1,8 @@
-"""Where a deductive learner ends, once it has heard every form of a target often enough.
+"""Where a deductive learner ends, once it has heard all that it can of a target often enough.
 
 A form that tells against a value goes on doing so as others are dropped, and none tells against the
 target's own values. So every order of inputs ends at the same open values: the greatest set from which
-no form of the target drops one. A threshold only delays each drop.
+no form that is heard drops one. A threshold only delays each drop.
 """
 
 from collections.abc import Iterator

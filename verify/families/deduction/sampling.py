@@ -15,5 +15,5 @@ def sampler(space: Space, learner: Deductive) -> Sampler:
 
 
 def _sample(learner: Deductive, batch: Batch) -> Indices:
-    process = BeliefProcess(learner, batch.space, batch.target, batch.goals())
+    process = BeliefProcess(learner, batch.speech, batch.goals(), batch.noisy)
     return process.sample(batch.runs, batch.inputs, batch.rng)

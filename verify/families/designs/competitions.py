@@ -13,7 +13,8 @@ import numpy as np
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
-from learnability.verify.families.designs.outcomes import ROUNDING, WeightedForms, weight_roundings
+from learnability.spaces.speech import Speech
+from learnability.verify.families.designs.outcomes import ROUNDING, weight_roundings
 from learnability.verify.families.designs.subset_chain import MAX_SETS, OutOfReach, SubsetChain, as_bits
 
 MAX_WRONG_RIVALS = 20  # for inclusion and exclusion, which has a term for each subset of them
@@ -30,18 +31,14 @@ class CompetitionResult(NamedTuple):
 Competition: TypeAlias = Callable[[int], CompetitionResult]
 
 
-def competition(
-    space: Space, remaining: Indices, goals: Mask, language: WeightedForms, quick: bool
-) -> Competition:
+def competition(space: Space, remaining: Indices, goals: Mask, speech: Speech, quick: bool) -> Competition:
     """The competition among the remaining grammars, by the best method within reach.
 
     If it must be `quick`, inclusion and exclusion is not tried.
     """
     rivals = space.language_grammar[np.unique(space.language_of[remaining])]
-    by_class = np.bincount(space.form_class[language.forms], language.weights)
-    parses = space.generates(rivals)[:, np.flatnonzero(by_class)].T  # classes × rivals
-    mass = by_class[by_class > 0].astype(float)
-    roundings = weight_roundings(space, [language])
+    parses = space.generates(rivals)[:, speech.classes].T  # classes × rivals
+    mass, roundings = speech.class_weights, weight_roundings([speech])
     right, wrong = parses[:, goals[rivals]], parses[:, ~goals[rivals]]
     if len(rivals) <= MAX_SETS:
         wrong = wrong[:, _undominated(wrong)]

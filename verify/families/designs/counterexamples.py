@@ -32,7 +32,7 @@ class StepInputs:
 
 
 def counterexample(paths: Paths, target: int, failure: Failure) -> Counterexample:
-    """A run of the real learner with this failure. To conclude absence, it hears the whole language."""
+    """A run of the real learner with this failure. To conclude absence, it hears all that it can."""
     space = paths.goals.space
     script = list(_script(paths, target, failure.route(target)))
     events, ends = _replay(space, paths.stages, script)
@@ -55,7 +55,7 @@ def _script(paths: Paths, target: int, route: Sequence[Rule]) -> Iterator[StepIn
         case = known.case(stage)
         enabled = [rule for rule, mask in occurrence.enabled(case).items() if mask[target]] if case else []
         if not (case and enabled):
-            yield StepInputs(stage, space.witnesses(target), None)
+            yield StepInputs(stage, space.heard_witnesses(target), None)
             return
         rule = next((rule for rule in enabled if rule in route), enabled[0])
         yield StepInputs(stage, [space.forms[f] for f in _inputs(occurrence, case, rule, target)], rule)
@@ -64,7 +64,7 @@ def _script(paths: Paths, target: int, route: Sequence[Rule]) -> Iterator[StepIn
 
 def _inputs(occurrence: CueOccurrence, case: Case, rule: Rule, target: int) -> Indices:
     """Forms of the target on which this branch is due, and if possible no other."""
-    forms = quiet = occurrence.space.form_numbers(target)
+    forms = quiet = occurrence.space.heard_forms(target)
     for rival in case.rules:
         if rival is not rule and rival.kind == "seen" and isinstance(rival.cue, FormCue):
             quiet = quiet[~occurrence.forms(rival.cue)[quiet]]
@@ -117,7 +117,8 @@ def _cause(paths: Paths, target: int, failure: Failure) -> str:
         unset = varying(space, node.known.remaining)
         return f"The steps run out with {', '.join(unset)} still open."
     if node.stage.compete:
-        return f"The competition at “{failure.step}” cannot remove a superset of the target."
+        rival = "a grammar that generates all that is heard" if space.has_gaps else "a superset of the target"
+        return f"The competition at “{failure.step}” cannot remove {rival}."
     if node.case is None:
         return f"The run ends at “{failure.step}”, whose meta-cues have no case for the settings so far."
     if rule is None:

@@ -82,7 +82,7 @@ class Encoding:
         same = all_of(
             iff(symbol, survivor[p][v]) for p in self.target for v, symbol in self.target[p].items()
         )
-        covers = TRUE if competed == FALSE else self._some(self._goal_terms(supersets=True), survivor)
+        covers = TRUE if competed == FALSE else self._some(self._consistent_terms(), survivor)
         legal = self._some([TRUE] * len(self.space), survivor)
         right = any_of([same, self._some(goal, survivor)])
         return all_of([legal, self.steps.remains(survivor), implies(competed, covers), negated(right)])
@@ -101,6 +101,17 @@ class Encoding:
                     below[larger].append(language)
         speaks = cache(lambda language: self.abbreviate(any_of(map(self.is_target, members[language]))))
         terms = [self.abbreviate(any_of(map(speaks, languages))) for languages in below]
+        return [terms[language] for language in space.language_of.tolist()]
+
+    def _consistent_terms(self) -> list[str]:
+        """For each grammar, that it generates all that is heard from the target, and so never loses."""
+        space = self.space
+        if not space.has_gaps:
+            return self._goal_terms(supersets=True)
+        heard_within = np.zeros((len(space.language_grammar), len(space.sample_grammar)), np.bool_)
+        for sample, languages in enumerate(self.goals.consistent):
+            heard_within[languages, sample] = True
+        terms = [self.among(samples[space.sample_of]) for samples in heard_within]
         return [terms[language] for language in space.language_of.tolist()]
 
     def _some(self, leaves: Sequence[str], allowed: Values) -> str:

@@ -58,7 +58,7 @@ def _check_with_z3(problem: Problem[Design], paths: Paths, failures: dict[int, F
     query.require(encoding.among(np.isin(np.arange(len(space)), undecided)))
     while (status := query.check()) == "sat":
         target, route = encoding.found()
-        same = problem.targets[space.language_of[problem.targets] == space.language_of[target]]
+        same = problem.targets[space.sample_of[problem.targets] == space.sample_of[target]]
         if paths.complete or target not in (found := _along(paths, same, route).failures):
             raise Disagreement(f"only z3 finds that the design fails on {show(space.grammar(target))}.")
         failures |= found

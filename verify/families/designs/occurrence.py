@@ -1,4 +1,4 @@
-"""Which cues occur in which languages of a listed space."""
+"""Which cues can be heard from which grammars of a listed space."""
 
 from collections.abc import Callable
 from functools import cache
@@ -11,7 +11,6 @@ from learnability.learners.designs.design import Design
 from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.errors import LimitError
-from learnability.spaces.patterns import generating
 from learnability.spaces.space import Space
 
 MAX_PAIRS = 10_000_000  # that one function of two forms is tried on
@@ -67,24 +66,24 @@ class CueOccurrence:
 
     def witness(self, cue: Cue, target: int) -> list[str]:
         """The shortest form or pair of the target that shows the cue; none if the cue is absent."""
-        forms = self.space.form_numbers(target)
+        forms = self.space.heard_forms(target)
         return [self.space.forms[f] for f in forms[self.showing(cue, forms)]]
 
     def _present(self, cue: Cue) -> Mask:
-        """The grammars in whose language the cue occurs."""
+        """The grammars from which the cue can be heard."""
         if isinstance(cue, FormCue):
-            return generating(self.space, self.forms(cue))
+            return self.space.speakers(self.forms(cue))
         self.space.require_refined(cue, cue.text)
-        grammars = self.space.language_grammar.tolist()
+        grammars = self.space.sample_grammar.tolist()
         if isinstance(cue, RelationCue):
-            sizes = (int(self.forms(cue.both)[self.space.form_numbers(g)].sum()) for g in grammars)
+            sizes = (int(self.forms(cue.both)[self.space.heard_forms(g)].sum()) for g in grammars)
             if sum(size * (size - 1) for size in sizes) > MAX_PAIRS:
                 raise LimitError(
                     f"{cue.same.text} would be tried on over {MAX_PAIRS:,} pairs of forms. "
                     "Narrow the cue with both, or write it with same and different."
                 )
         found = [bool(self.witness(cue, g)) for g in grammars]
-        return np.array(found)[self.space.language_of]
+        return np.array(found)[self.space.sample_of]
 
     def _enabled(self, case: Case) -> dict[Rule, Mask]:
         """For each branch, the targets for which it may fire as waits grow without bound."""

@@ -12,8 +12,8 @@ import numpy as np
 from learnability.learners.designs.cues import PairCue, RelationCue
 from learnability.learners.designs.stages import Case
 from learnability.spaces import bits
-from learnability.spaces.bits import Floats, Indices, Mask
-from learnability.spaces.space import Space
+from learnability.spaces.bits import Floats, Mask
+from learnability.spaces.speech import Speech
 from learnability.verify.families.designs.occurrence import CueOccurrence, due
 from learnability.verify.families.designs.pair_cue_waits import Groups, PairCueSurvival
 from learnability.verify.families.designs.subset_chain import (
@@ -26,13 +26,6 @@ from learnability.verify.families.designs.subset_chain import (
 ROUNDING = float(np.finfo(float).eps)
 
 
-class WeightedForms(NamedTuple):
-    """One target's forms and their weights."""
-
-    forms: Indices
-    weights: Floats
-
-
 class BranchChances(NamedTuple):
     """What a step does with one wait, in a row for each target. What is unknown is NaN."""
 
@@ -43,21 +36,21 @@ class BranchChances(NamedTuple):
 
 
 def outcomes(
-    occurrence: CueOccurrence, case: Case, languages: Sequence[WeightedForms], strict: bool
+    occurrence: CueOccurrence, case: Case, speeches: Sequence[Speech], strict: bool
 ) -> Callable[[int], BranchChances]:
     """The function that gives a step's outcome for any wait.
 
     An outcome that is out of reach is NaN or, if `strict`, raises `OutOfReach`.
     """
-    rows, columns = len(languages), len(case.rules) + 1
+    rows, columns = len(speeches), len(case.rules) + 1
     if not case.cues:
         return lambda _: BranchChances(np.tile([1.0, 0.0], (rows, 1)), np.zeros(rows), 0)
     with tolerate_out_of_reach(strict):
         if isinstance(cue := case.cues[0], RelationCue):
             raise OutOfReach("a cue is a function of two forms")
         if isinstance(cue, PairCue):
-            return cache(PairStep(occurrence, case, cue, languages, strict).outcome)
-        return cache(FormStep(occurrence, case, languages).outcome)
+            return cache(PairStep(occurrence, case, cue, speeches, strict).outcome)
+        return cache(FormStep(occurrence, case, speeches).outcome)
     return lambda _: BranchChances(np.full((rows, columns), np.nan), np.full(rows, np.nan), 0)
 
 
@@ -67,17 +60,18 @@ def _shares(due_branches: Mask) -> Floats:
     return np.asarray(options / options.sum(axis=-1, keepdims=True))
 
 
-def weight_roundings(space: Space, languages: Sequence[WeightedForms]) -> int:
-    """A bound on the rounding errors in a sum of one target's weights. Unweighted forms add up exactly."""
-    return 0 if space.weights is None else 2 * max(len(language.forms) for language in languages)
+def weight_roundings(speeches: Sequence[Speech]) -> int:
+    """A bound on the rounding errors in a sum of one speech's weights. Unweighted forms add up exactly."""
+    weighted = [each for each in speeches if each.roundings or each.space.weights is not None]
+    return max((2 * (len(each.forms) + each.roundings) for each in weighted), default=0)
 
 
 class FormStep:
     """A step whose cues are over single forms. Its state is the set of absences not yet refuted."""
 
-    def __init__(self, occurrence: CueOccurrence, case: Case, languages: Sequence[WeightedForms]):
+    def __init__(self, occurrence: CueOccurrence, case: Case, speeches: Sequence[Speech]):
         kinds, shows = occurrence.kinds(case)
-        by_kind = [np.bincount(kinds[forms], weights, len(shows)) for forms, weights in languages]
+        by_kind = [np.bincount(kinds[each.forms], each.weights, len(shows)) for each in speeches]
         mass: Floats = np.array(by_kind, float)
         firsts, self.row_of = bits.distinct(mass)  # targets with the same masses share a row
         mass = mass[firsts]
@@ -103,7 +97,7 @@ class FormStep:
         self.can_fire = (self.firing_rate > 0)[:, None] | due(case, refuted, over=True).any(axis=1)
         self.chain.count_inputs_in(self.can_fire)
         terms = len(shows) + len(unseen) + len(refuted)
-        self.roundings = weight_roundings(occurrence.space, languages) + 2 * terms + 8
+        self.roundings = weight_roundings(speeches) + 2 * terms + 8
 
     def outcome(self, wait: int) -> BranchChances:
         """The outcome with this wait: a sum over its last input, those before it and those after it."""
@@ -128,7 +122,7 @@ class PairStep:
         occurrence: CueOccurrence,
         case: Case,
         cue: PairCue,
-        languages: Sequence[WeightedForms],
+        speeches: Sequence[Speech],
         strict: bool,
     ):
         self.kinds = {rule.kind for rule in case.rules}
@@ -136,10 +130,10 @@ class PairStep:
         every_branch = np.ones(len(case.rules), np.bool_)
         self.if_shown = _shares(due(case, every_branch, over=True))
         self.if_absent = _shares(due(case, ~every_branch, over=True))
-        groups = [Groups.of(*occurrence.pairing(cue, forms), weights) for forms, weights in languages]
+        groups = [Groups.of(*occurrence.pairing(cue, each.forms), each.weights) for each in speeches]
         survival = cache(PairCueSurvival)  # targets with equal groups share one curve
         self.survivals = [survival(group) if group.contested else None for group in groups]
-        self.weight_roundings = weight_roundings(occurrence.space, languages)
+        self.weight_roundings = weight_roundings(speeches)
 
     def outcome(self, wait: int) -> BranchChances:
         """The outcome with this wait, which depends only on whether the cue shows within it."""

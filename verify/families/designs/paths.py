@@ -118,7 +118,7 @@ class Paths:
             node = node.children[rule]
         left = node.known.remaining
         if node.stage and node.stage.compete:
-            return left[self.goals.space.supersets(target)[left]]
+            return left[self.goals.space.consistent(target)[left]]
         return left
 
 

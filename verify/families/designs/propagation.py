@@ -15,11 +15,12 @@ import numpy as np
 from learnability.learners.designs import Design
 from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.bits import Floats, Indices, Mask
+from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import Problem
 from learnability.verify.families.designs.competitions import Competition, competition
 from learnability.verify.families.designs.goals import Goals
 from learnability.verify.families.designs.occurrence import occurrence_of
-from learnability.verify.families.designs.outcomes import ROUNDING, WeightedForms, outcomes
+from learnability.verify.families.designs.outcomes import ROUNDING, outcomes
 from learnability.verify.families.designs.paths import Node, unfold
 from learnability.verify.families.designs.subset_chain import OutOfReach
 
@@ -57,7 +58,7 @@ class Propagation:
         self.goals = Goals(space, problem.accept_supersets)
         self.targets, self.row_of = np.unique(representatives(problem), return_inverse=True)
         self.nodes = self._reachable_nodes()
-        self.languages = [WeightedForms(space.form_numbers(t), space.form_weights(t)) for t in self.targets]
+        self.speeches = [Speech.of(space, t) for t in self.targets]
 
         # The cells are numbered node by node. Each has a row, and says whether a run that ends there wins.
         sizes = [len(node.targets) for node in self.nodes]
@@ -72,7 +73,7 @@ class Propagation:
             competes = node.stage is not None and node.stage.compete
             self._nodes_at[node.stage if competes else node.case].append(node)
         cases = [case for stage in self.stages for case in stage.cases if self._nodes_at[case]]
-        self.outcomes = {case: outcomes(self.occurrence, case, self.languages, strict) for case in cases}
+        self.outcomes = {case: outcomes(self.occurrence, case, self.speeches, strict) for case in cases}
         self._cells = cache(self._cells_at)
         self._moves = cache(self._moves_from)
         self._competitions = cache(self._competitions_at)
@@ -116,7 +117,7 @@ class Propagation:
             rivals = node.known.remaining
             for target, row in zip(node.targets, self.targets.searchsorted(node.targets), strict=True):
                 goals = space.goals(target, self.goals.accept_supersets)
-                competitions.append(competition(space, rivals, goals, self.languages[row], quick=self.strict))
+                competitions.append(competition(space, rivals, goals, self.speeches[row], quick=self.strict))
         return competitions
 
     def _compete(self, stage: Stage, wait: int) -> Floats:

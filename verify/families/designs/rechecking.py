@@ -86,8 +86,8 @@ def recheck_counterexample(problem: Problem[Design], stated: Counterexample) -> 
 def _competition(
     problem: Problem[Design], stage: Stage, rivals: Indices, forms: Sequence[str], target: int
 ) -> Indices:
-    """The grammars that survive a competition on some forms, and then on the target's whole language."""
-    heard = [*forms, *problem.space.witnesses(target)]
+    """The grammars that survive a competition on some forms, and then on all that can be heard."""
+    heard = [*forms, *problem.space.heard_witnesses(target)]
     *_, last = compete(problem.space, replace(stage, wait=len(heard)), rivals, iter(heard))
     return last.holds
 

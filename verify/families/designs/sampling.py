@@ -1,6 +1,6 @@
 """Many runs of a design at once. They follow `running`, but jump over the inputs that change nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from math import ceil
 
@@ -9,10 +9,12 @@ import numpy as np
 from learnability.learners.designs import Design
 from learnability.learners.designs.cues import PairCue, RelationCue
 from learnability.learners.designs.stages import Case, Knowledge, Stage
+from learnability.learners.runs import Step
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
-from learnability.verify.engines.simulation.sampler import Batch, Sampler
+from learnability.spaces.speech import Speech
+from learnability.verify.engines.simulation.sampler import Batch, Sampler, step_by_step
 from learnability.verify.families.designs.occurrence import CueOccurrence, due, occurrence_of
 
 NEVER = 2**60
@@ -25,8 +27,16 @@ def sampler(space: Space, design: Design) -> Sampler:
 
 
 def _sample(design: Design, batch: Batch) -> Indices:
+    if batch.noisy and any(step.compete for step in design.steps):  # noise can drop a goal from a competition
+
+        def run(
+            space: Space, forms: Iterable[str], *, rng: np.random.Generator, **_: object
+        ) -> Iterator[Step]:
+            return design.run(space, forms, rng=rng)
+
+        return step_by_step(run, batch)
     occurrence = occurrence_of(design, batch.space)
-    runs = DesignRuns(occurrence, batch.target, batch.goals(), batch.runs, batch.inputs, batch.rng)
+    runs = DesignRuns(occurrence, batch.speech, batch.goals(), batch.runs, batch.inputs, batch.rng)
     return runs.follow(design.on(batch.space))
 
 
@@ -35,7 +45,7 @@ def _batches(runs: Indices) -> list[Indices]:
 
 
 class DesignRuns:
-    """Many runs of a design on one target.
+    """Many runs of a design that hears some speech.
 
     For each run, `clock` is the number of inputs heard so far, and `needed` is the input after which it held
     only goals for good, or -1.
@@ -44,16 +54,15 @@ class DesignRuns:
     def __init__(
         self,
         occurrence: CueOccurrence,
-        target: int,
+        speech: Speech,
         goals: Mask,
         runs: int,
         inputs: int,
         rng: np.random.Generator,
     ):
-        self.occurrence, self.space, self.target = occurrence, occurrence.space, target
+        self.occurrence, self.space = occurrence, occurrence.space
         self.goals, self.inputs, self.rng = goals, inputs, rng
-        self.forms, weights = self.space.form_numbers(target), self.space.form_weights(target)
-        self.chances = weights / weights.sum()
+        self.forms, self.chances = speech.forms, speech.chances
         self.clock = np.zeros(runs, np.intp)
         self.needed = np.full(runs, 0 if goals.all() else -1)
 
@@ -145,7 +154,7 @@ class DesignRuns:
     def first_related(self, cue: RelationCue, runs: int) -> Indices:
         """Draw when each run first hears two related forms. Only a form that is new to a run can matter."""
         shown_at = np.full(runs, NEVER)
-        if not self.occurrence.present(cue)[self.target]:
+        if not len(self.occurrence.showing(cue, self.forms)):
             return shown_at
         for run in range(runs):
             # Exponential clocks give the order in which the forms are first heard.

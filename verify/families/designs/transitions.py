@@ -13,6 +13,7 @@ import numpy as np
 from learnability.learners.designs.cues import PairCue, RelationCue
 from learnability.learners.designs.stages import Case
 from learnability.spaces.bits import Mask
+from learnability.spaces.class_distribution import whole_numbers
 from learnability.spaces.errors import LimitError
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.exploration import Exploration
@@ -68,8 +69,12 @@ class _Transitions:
             propagation.targets[row],
             propagation.occurrence,
         )
-        self.space, (self.forms, weights) = propagation.occurrence.space, propagation.languages[row]
-        self.weights = [Fraction(str(weight)) for weight in weights.tolist()]
+        speech = propagation.speeches[row]
+        self.space, self.forms, self.weights = (
+            speech.space,
+            speech.forms,
+            whole_numbers(speech.weights).tolist(),
+        )
         self.goals = self.space.goals(self.target, propagation.goals.accept_supersets)
         self.inputs = cache(self._inputs)
 
@@ -94,7 +99,7 @@ class _Transitions:
             additions = [frozenset(np.flatnonzero(shown).tolist()) for shown in shows[kinds[self.forms]]]
         chances, total = dict.fromkeys(additions, Fraction(0)), sum(self.weights)
         for addition, weight in zip(additions, self.weights, strict=True):
-            chances[addition] += weight / total
+            chances[addition] += Fraction(weight, total)
         return chances
 
     def enter(self, node: Node | None, heard: int = 0, memory: Memory = frozenset()) -> RunState:

@@ -13,6 +13,7 @@ from learnability.verify.engines.simulation.sampler import Sampler
 from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis
 
 if TYPE_CHECKING:
+    from learnability.verify.engines.markov.process import ProcessBuilder
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
 
 
@@ -48,6 +49,11 @@ class EnumerationAnalysis(FiniteAnalysis[Enumeration]):
 
     def measures(self) -> Collection[str]:
         return CHAIN_MEASURES | {"per_start", "noise"}
+
+    def process(self, space: Space) -> ProcessBuilder:
+        from learnability.verify.families.enumeration import chain
+
+        return chain.process(space, self.learner)
 
     def statistics(self, problem: Problem[Enumeration], options: MarkovOptions) -> list[TargetStatistics]:
         from learnability.verify.families.enumeration import chain

@@ -1,6 +1,6 @@
 """Verdicts on enumeration.
 
-The learner leaves every grammar that lacks a form of the target, and rests on the first that lacks none,
+The learner leaves every grammar that lacks a form that is heard, and rests on the first that lacks none,
 or at the end of its list. So the list is the ranking, and the place where it rests is the closed set.
 """
 
@@ -48,7 +48,7 @@ def _judge(problem: Problem[Enumeration], order: Indices, target: int) -> tuple[
 
 def _resting_grammars(problem: Problem[Enumeration], order: Indices, target: int) -> Indices:
     """From each place in the list, the grammar on which the learner comes to rest."""
-    places = np.where(problem.space.supersets(target)[order], np.arange(len(order)), len(order) - 1)
+    places = np.where(problem.space.consistent(target)[order], np.arange(len(order)), len(order) - 1)
     return order[np.minimum.accumulate(places[::-1])[::-1]]
 
 
@@ -56,16 +56,23 @@ def _counterexample(problem: Problem[Enumeration], order: Indices, target: int) 
     """A run down the list to the wrong grammar on which the learner rests, replayed on the learner itself."""
     space, end = problem.space, _resting_grammars(problem, order, target)[0]
 
-    def lacking(g: int, of: int) -> str:
-        """The shortest form that grammar `of` generates and `g` does not."""
-        return space.forms[int(space.class_form[np.argmax(space.generates(of) & ~space.generates(g))])]
-
-    forms = [lacking(g, target) for g in order[: order.tolist().index(end)]]
-    steps = list(problem.learner.run(space, forms + space.witnesses(target), rng=np.random.default_rng(0)))
+    examples, heard = space.heard_examples(target), space.heard(target)
+    passed = order[: order.tolist().index(end)]
+    forms = [space.forms[examples[np.argmax(heard & ~space.generates(g))]] for g in passed]
+    steps = list(
+        problem.learner.run(space, forms + space.heard_witnesses(target), rng=np.random.default_rng(0))
+    )
     if steps[-1].holds[0] != end or problem.goals(target)[end]:
         raise Disagreement("the running enumeration does not rest where its verdict says.")
-    form = lacking(target, end)
-    reason = f"It generates every form of the target, so it never moves on, but it also generates “{form}”."
+    held, wanted = space.generates(end), space.generates(target)
+    if (missing := wanted & ~held).any():
+        form = space.forms[space.class_form[missing.argmax()]]
+        reason = f"It generates every form that is heard, so it never moves on, but it lacks “{form}”."
+    else:
+        form = space.forms[space.class_form[np.argmax(held & ~wanted)]]
+        reason = (
+            f"It generates every form of the target, so it never moves on, but it also generates “{form}”."
+        )
     run = [Event(step.form, step.event) for step in steps[1 : len(forms) + 1]]
     return Counterexample(
         space.grammar(target), run, [space.grammar(end)], reason, form, space.grammar(order[0])

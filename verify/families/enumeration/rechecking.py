@@ -9,10 +9,12 @@ from learnability.verify.families.rechecking import inputs, numbers, require, re
 
 
 def recheck_counterexample(problem: Problem[Enumeration], stated: Counterexample) -> None:
-    """Replay the run. The learner then hears the whole language, and must stay where it is."""
+    """Replay the run. The learner then hears all that can be heard, and must stay where it is."""
     space, forms = problem.space, inputs(stated)
     target, ends = space.index(stated.target), numbers(space, stated.ends)
-    steps = list(problem.learner.run(space, forms + space.witnesses(target), rng=np.random.default_rng(0)))
+    steps = list(
+        problem.learner.run(space, forms + space.heard_witnesses(target), rng=np.random.default_rng(0))
+    )
     require(stated.start == space.grammar(steps[0].holds[0]), "the learner does not start there")
     require(np.array_equal(steps[len(forms)].holds, ends), "its inputs do not lead to its end")
     require(np.array_equal(steps[-1].holds, ends), "the learner does not rest at its end")

@@ -7,7 +7,6 @@ import numpy as np
 from learnability.learners.enumeration import Enumeration
 from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
-from learnability.verify.engines.simulation.inputs import class_chances
 from learnability.verify.engines.simulation.results import FAILED
 from learnability.verify.engines.simulation.sampler import Batch, Sampler
 
@@ -18,15 +17,21 @@ def sampler(space: Space, learner: Enumeration) -> Sampler:
 
 
 def _sample(order: Indices, batch: Batch) -> Indices:
-    """Each grammar ahead of the first goal is held for a geometric number of inputs."""
-    goals, (classes, chances) = batch.goals()[order], class_chances(batch.space, batch.target)
-    ahead = order[: goals.argmax()]
-    errors = np.zeros(len(ahead))
-    for c, chance in zip(classes.tolist(), chances.tolist(), strict=True):
-        errors += chance * ~batch.space.generators(c)[ahead]
-    if not (goals.any() and errors.all()):
-        return np.full(batch.runs, FAILED)
-    needed = np.zeros(batch.runs)
-    for error in errors.clip(max=1).tolist():
-        needed += batch.rng.geometric(error, batch.runs)
-    return np.where(needed <= batch.inputs, needed, FAILED).astype(np.intp)
+    """Each grammar is held for a geometric number of inputs, until one never errs or the list ends."""
+    goals, speech = batch.goals()[order], batch.speech
+    errors = np.zeros(len(order))
+    for c, chance in zip(speech.classes.tolist(), speech.class_chances.tolist(), strict=True):
+        errors += chance * ~batch.space.generators(c)[order]
+    errors[-1] = 0
+    needed, heard = np.full(batch.runs, FAILED), np.zeros(batch.runs)
+    for is_goal, error in zip(goals.tolist(), errors.clip(max=1).tolist(), strict=True):
+        arrives = heard <= batch.inputs
+        if is_goal:
+            first = arrives & (needed == FAILED)
+            needed[first] = heard[first]
+        else:
+            needed[arrives] = FAILED
+        if not (error and arrives.any()):
+            break
+        heard += batch.rng.geometric(error, batch.runs)
+    return needed

@@ -13,6 +13,7 @@ from learnability.verify.engines.simulation.sampler import Sampler
 from learnability.verify.families.analysis import FiniteAnalysis
 
 if TYPE_CHECKING:
+    from learnability.verify.engines.markov.process import ProcessBuilder
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
 
 
@@ -53,7 +54,12 @@ class MaturationAnalysis(FiniteAnalysis[Maturational]):
         rechecking.recheck_counterexample(problem, stated)
 
     def measures(self) -> Collection[str]:
-        return {"exact", "inputs", "curve", "quantile"}
+        return {"exact", "inputs", "curve", "quantile", "noise"}
+
+    def process(self, space: Space) -> ProcessBuilder:
+        from learnability.verify.families.maturation import chain
+
+        return chain.process(space, self.learner)
 
     def statistics(self, problem: Problem[Maturational], options: MarkovOptions) -> list[TargetStatistics]:
         from learnability.verify.families.maturation import chain

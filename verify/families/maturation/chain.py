@@ -21,18 +21,20 @@ import numpy as np
 
 from learnability.learners.maturation import Maturational, Stage
 from learnability.spaces.bits import Mask
+from learnability.spaces.class_distribution import Numbers
 from learnability.spaces.errors import LimitError
+from learnability.spaces.space import Space
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
 from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.linear_system import Uncertified
+from learnability.verify.engines.markov.process import ProcessBuilder
 from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics, statistics_of
-from learnability.verify.engines.markov.targets import for_each_target
+from learnability.verify.engines.markov.targets import followed, for_each_target
 from learnability.verify.engines.markov.transient import TransientSolver
 from learnability.verify.families.maturation.waits import transition_matrix
-from learnability.verify.families.search.inputs import Numbers
 from learnability.verify.families.search.lumping import chain_states
-from learnability.verify.families.search.transitions import chain_for
+from learnability.verify.families.search.transitions import chain_for, staged_process
 
 MAX_STEPPED = 100_000  # the most inputs that are taken one at a time
 MAX_SQUARED = 400  # the most states in a matrix that is squared
@@ -50,10 +52,19 @@ class AfterStage(NamedTuple):
     relative: float = 0.0  # bounds the error in `inputs`, and in each chance
 
 
+def process(space: Space, learner: Maturational) -> ProcessBuilder:
+    """The learner's process for any speech."""
+    stages = learner.stages(space)
+    tables, waits = [stage.moves for stage in stages], [stage.wait for stage in stages if stage.wait]
+    return partial(staged_process, tables, waits, learner.starts(space))
+
+
 def statistics(problem: Problem[Maturational], wanted: MarkovOptions | None = None) -> list[TargetStatistics]:
     """The figures for each target."""
     wanted = wanted or MarkovOptions()
     space, learner = problem.space, problem.learner
+    if wanted.noise:
+        return followed(problem, wanted, partial(statistics, problem), process(space, learner))
     task = partial(
         _solve_target, learner.stages(space), learner.starts(space), problem.accept_supersets, wanted
     )
@@ -79,7 +90,7 @@ def _stage_chains(
     """A chain for each stage, all on the same states. Time stops where no later stage can reach a goal."""
     tables = [stage.moves for stage in stages]
     space = tables[0].space
-    states = chain_states(tables, space.generates(target), space.goals(target, accept_supersets))
+    states = chain_states(tables, space.heard(target), space.goals(target, accept_supersets))
     chains = [chain_for(moves, target, starts, accept_supersets, fractions, states) for moves in tables]
     reaches_goal = chains[-1].goal | ~chains[-1].stopped
     for number in reversed(range(len(chains) - 1)):

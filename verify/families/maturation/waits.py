@@ -104,7 +104,7 @@ def _waits_for_target(
     if not graphs[-1].unsafe.any():
         return [0] * (len(stages) - 1)
     tables = [stage.moves for stage in stages]
-    states = chain_states(tables, space.generates(target), space.goals(target, accept_supersets))
+    states = chain_states(tables, space.heard(target), space.goals(target, accept_supersets))
     chains = [chain_for(moves, target, starts, accept_supersets, states=states) for moves in tables]
     # What it costs to end each stage in each state: 1 if the state is then unsafe, or the chance of failing.
     losses = [graph.unsafe[states.representative].astype(np.float64) for graph in graphs[1:]]

@@ -22,6 +22,7 @@ from learnability.verify.engines.symbolic.question import Finding, Question
 from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis
 
 if TYPE_CHECKING:
+    from learnability.verify.engines.markov.process import ProcessBuilder
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
     from learnability.verify.engines.symbolic.sampling import SymbolicSampler
 
@@ -104,6 +105,11 @@ class SearchAnalysis(FiniteAnalysis[SearchLearner]):
 
     def measures(self) -> Collection[str]:
         return CHAIN_MEASURES | {"per_start", "noise", "maxima", "bias"}
+
+    def process(self, space: Space) -> ProcessBuilder:
+        from learnability.verify.families.search import chain
+
+        return chain.process(space, self.learner)
 
     def statistics(self, problem: Problem[SearchLearner], options: MarkovOptions) -> list[TargetStatistics]:
         from learnability.verify.families.search import chain

@@ -12,6 +12,8 @@ import numpy as np
 
 from learnability.learners.moves import Moves
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
+from learnability.spaces.class_distribution import ClassDistribution
+from learnability.spaces.speech import Speech
 from learnability.verify.engines.jit import compiled
 from learnability.verify.engines.markov.batched.kernels import Indices32
 from learnability.verify.engines.markov.batched.simd import (
@@ -31,7 +33,6 @@ from learnability.verify.engines.markov.batched.solve import (
     solve_batch,
     unpack_lanes,
 )
-from learnability.verify.families.search.inputs import Inputs, inputs_of
 from learnability.verify.families.search.overlaps import Overlaps, overlaps
 
 ONE = np.uint64(1)
@@ -59,7 +60,10 @@ def means(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: Ind
     goals = np.zeros(len(space), np.uint8)
     for lane, target in enumerate(padded.tolist()):
         goals[space.goals(target, accept_supersets)] |= 1 << lane
-    inputs, rates = [inputs_of(space, target) for target in padded], empty_vectors(len(moves.source))
+    inputs, rates = (
+        [Speech.of(space, target).by_class() for target in padded],
+        empty_vectors(len(moves.source)),
+    )
     if prepared.shared:
         _fill_from_overlaps(moves, prepared.shared, inputs, rates)
     elif moves.ignores_parsing:
@@ -76,7 +80,9 @@ def means(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: Ind
     return solve_batch(layout, rates, goals, starts, roundings)[: len(targets)]
 
 
-def _fill_from_overlaps(moves: Moves, shared: Overlaps, inputs: list[Inputs], rates: Floats) -> None:
+def _fill_from_overlaps(
+    moves: Moves, shared: Overlaps, inputs: list[ClassDistribution], rates: Floats
+) -> None:
     """Fill in the rates from the listed intersections of the neighbours' languages."""
     sums = empty_vectors(shared.sets)
     for limb in range(max(len(each.scales) for each in inputs)):
@@ -90,7 +96,9 @@ def _fill_from_overlaps(moves: Moves, shared: Overlaps, inputs: list[Inputs], ra
         )
 
 
-def _fill_by_counting_bits(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
+def _fill_by_counting_bits(
+    moves: Moves, layout: Layout, inputs: list[ClassDistribution], rates: Floats
+) -> None:
     """Fill in the rates by counting bits. A class takes one for each binary digit set in its weight."""
     for limb in range(max(len(each.scales) for each in inputs)):
         mine = [(k, each) for k, each in enumerate(inputs) if limb < len(each.scales)]
@@ -114,7 +122,7 @@ def _fill_by_counting_bits(moves: Moves, layout: Layout, inputs: list[Inputs], r
         )
 
 
-def _fill_by_parsing(moves: Moves, layout: Layout, inputs: list[Inputs], rates: Floats) -> None:
+def _fill_by_parsing(moves: Moves, layout: Layout, inputs: list[ClassDistribution], rates: Floats) -> None:
     """Fill in the rates of a rule that reads `parsing`, one target at a time."""
     found = np.zeros((LANES, len(moves.source)))
     for each, rate in zip(inputs, found, strict=True):

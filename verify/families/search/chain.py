@@ -1,7 +1,6 @@
 """Success and inputs of a search learner, for every target."""
 
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -10,9 +9,11 @@ from learnability.learners.moves import Jumps, Moves, MoveTable
 from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Mask
 from learnability.spaces.limits import within
+from learnability.spaces.space import Space
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.dense import dense_means
+from learnability.verify.engines.markov.process import ProcessBuilder
 from learnability.verify.engines.markov.statistics import (
     PLAIN,
     Bias,
@@ -20,14 +21,19 @@ from learnability.verify.engines.markov.statistics import (
     Maximum,
     TargetStatistics,
 )
-from learnability.verify.engines.markov.targets import analysed, for_each_target, grammar_starts
+from learnability.verify.engines.markov.targets import analysed, followed, for_each_target, grammar_starts
 from learnability.verify.families.search import measures
 from learnability.verify.families.search.lumping import chain_states
 from learnability.verify.families.search.reachability import batches, local_maxima
-from learnability.verify.families.search.transitions import chain_for, noisy_chain
+from learnability.verify.families.search.transitions import chain_for, staged_process
 
 MIN_BATCHED_WORK = 2_000_000  # moves × targets from which compiled loops repay their import
 TARGET_OVERHEAD = 4000  # the fixed cost of solving one target alone, in moves
+
+
+def process(space: Space, learner: SearchLearner) -> ProcessBuilder:
+    """The learner's process for any speech."""
+    return partial(staged_process, [learner.move_table(space)], [], learner.starts(space))
 
 
 def statistics(problem: Problem[SearchLearner], wanted: MarkovOptions = PLAIN) -> list[TargetStatistics]:
@@ -37,6 +43,8 @@ def statistics(problem: Problem[SearchLearner], wanted: MarkovOptions = PLAIN) -
     uncertified are solved one by one.
     """
     space, accept_supersets = problem.space, problem.accept_supersets
+    if wanted.noise:
+        return followed(problem, wanted, partial(statistics, problem), process(space, problem.learner))
     moves, starts = problem.learner.move_table(space), problem.learner.starts(space)
     _require_few_rows(problem, moves, starts, wanted)
     from_chain = replace(wanted, maxima=False, bias=False)
@@ -98,19 +106,16 @@ def _solve_one(
     moves: MoveTable, starts: Mask, accept_supersets: bool, wanted: MarkovOptions, target: int
 ) -> TargetStatistics:
     space = moves.space
-    states = chain_states([moves], space.generates(target), space.goals(target, accept_supersets))
+    states = chain_states([moves], space.heard(target), space.goals(target, accept_supersets))
 
     def build(target: int, exact: bool) -> Chain:
         return chain_for(moves, target, starts, accept_supersets, exact, states)
-
-    def noisy(target: int) -> Chain:
-        return noisy_chain(moves, target, starts, accept_supersets, wanted.noise or Fraction(0))
 
     per_start = partial(grammar_starts, space, np.where(starts, states.block_of, -1))
     only_means = replace(wanted, maxima=False, bias=False) == PLAIN
     if only_means and isinstance(moves, Jumps) and (means := dense_means(build(target, exact=False))):
         return TargetStatistics({}, *means)
-    return analysed(space, build, noisy, wanted, target, per_start)
+    return analysed(space, build, wanted, target, per_start)
 
 
 def _maxima_and_bias(

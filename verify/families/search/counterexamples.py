@@ -30,7 +30,7 @@ def counterexample(
     if moves.yoked:
         why = "a yoked learner stops there"
     elif len(ahead) == 1:
-        why = "no form of the target makes the learner leave it"
+        why = f"no form {'that is heard' if space.has_gaps else 'of the target'} makes the learner leave it"
     else:
         why = f"the learner can reach only {count(len(ahead) - 1, 'other grammar')} from it, and no goal"
     form, reason = _reason(space, target, end, why)
@@ -68,9 +68,9 @@ def events_along(moves: MoveTable, target: int, path: list[int]) -> list[Event]:
 
 
 def outcomes_of_errors(moves: MoveTable, target: int, grammar: int) -> Iterator[tuple[str, Indices]]:
-    """One form of each class of the target that a grammar cannot parse, and where the learner may then go."""
+    """A heard form of each class that a grammar cannot parse, and where the learner may then go."""
     space = moves.space
-    for number in space.class_form[space.generates(target) & ~space.generates(grammar)]:
+    for number in space.heard_examples(target)[space.heard(target) & ~space.generates(grammar)]:
         form = space.forms[number]
         destinations, chances = moves.options(grammar, space.parsers(form))
         yield form, destinations[chances > 0]
@@ -89,9 +89,15 @@ def _reachable_by_trial(moves: MoveTable, target: int, grammar: int) -> list[int
 def _reason(space: Space, target: int, end: int, why_it_stays: str) -> tuple[str, str]:
     """A form that shows the local maximum `end` to be wrong, and the reason for the failure in words."""
     held, wanted = space.generates(end), space.generates(target)
+    if (errors := space.heard(target) & ~held).any():
+        form = space.forms[space.heard_examples(target)[errors.argmax()]]
+        return form, f"That grammar is a local maximum: it cannot parse “{form}”, but {why_it_stays}."
     if (missing := wanted & ~held).any():
         form = space.forms[space.class_form[missing.argmax()]]
-        return form, f"That grammar is a local maximum: it cannot parse “{form}”, but {why_it_stays}."
+        return form, (
+            f"That grammar is a local maximum: it lacks “{form}”, but it generates every form that is heard, "
+            "so no input is ever an error."
+        )
     form = space.forms[space.class_form[(held & ~wanted).argmax()]]
     return form, (
         f"That grammar is a local maximum: it generates a proper superset of the target, with “{form}”, "

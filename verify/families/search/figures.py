@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from learnability.learners.search import SearchLearner
+from learnability.spaces.speech import Speech
 from learnability.verify.core.figures import Graph
 from learnability.verify.core.problem import Problem
-from learnability.verify.families.search.inputs import inputs_of
 from learnability.verify.families.transition_graph import Response, Transitions, transition_graph
 
 
@@ -14,7 +14,7 @@ def graph(problem: Problem[SearchLearner], target: int) -> Graph:
     space, table = problem.space, problem.learner.move_table(problem.space)
 
     def responses(grammar: int) -> Iterator[Response]:
-        inputs = inputs_of(space, target)
+        inputs = Speech.of(space, target).by_class()
         for heard, chance in zip(inputs.classes.tolist(), inputs.chances().tolist(), strict=True):
             others, chances = table.options(grammar, space.generators(heard))
             following = dict(zip(others.tolist(), chances.tolist(), strict=True))

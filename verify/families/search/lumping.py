@@ -15,8 +15,8 @@ import numpy as np
 from learnability.learners.moves import Jumps, MoveTable
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.class_distribution import ClassDistribution, Numbers
 from learnability.spaces.limits import within
-from learnability.verify.families.search.inputs import Inputs, Numbers
 
 
 @dataclass(frozen=True)
@@ -34,24 +34,27 @@ class Partition:
         return np.bincount(self.block_of[grammars], minlength=len(self))
 
 
-def chain_states(tables: Sequence[MoveTable], heard: Mask, goals: Mask) -> Partition:
+def chain_states(tables: Sequence[MoveTable], heard: Mask, *kept_apart: Mask) -> Partition:
     """The states of a learner that moves by these tables in turn, and hears only the classes in `heard`.
 
     If it moves between neighbours, each grammar is a state.
+    No state lies partly in a set that is `kept_apart`.
     """
     space = tables[0].space
     jumps = [table for table in tables if isinstance(table, Jumps)]
     if len(jumps) < len(tables):
         return Partition(np.arange(len(space)), np.arange(len(space)))
     told_apart_by = np.vstack(
-        [space.classes[heard], bits.pack(np.stack([goals, *(j.allowed for j in jumps)]))]
+        [space.classes[heard], bits.pack(np.stack([*kept_apart, *(j.allowed for j in jumps)]))]
     )
     blocks = Partition(*bits.distinct(bits.transpose(told_apart_by, len(space))))
     within("lumped states", len(blocks), "Use simulate, or prove for the verdict alone.")
     return blocks
 
 
-def lumped_probabilities(jumps: Jumps, inputs: Inputs, blocks: Partition, stops: Mask) -> tuple[Numbers, int]:
+def lumped_probabilities(
+    jumps: Jumps, inputs: ClassDistribution, blocks: Partition, stops: Mask
+) -> tuple[Numbers, int]:
     """The chance that one input takes a grammar of each block to each block, and the roundings in it."""
     sizes = blocks.count(jumps.allowed)
     generates = jumps.space.generators(inputs.classes)[:, blocks.representative]
@@ -60,7 +63,9 @@ def lumped_probabilities(jumps: Jumps, inputs: Inputs, blocks: Partition, stops:
     return matrix, inputs.roundings + len(inputs.classes) + 8
 
 
-def flows(jumps: Jumps, inputs: Inputs, leaving: Indices, parsing: Indices, erring: Indices) -> Numbers:
+def flows(
+    jumps: Jumps, inputs: ClassDistribution, leaving: Indices, parsing: Indices, erring: Indices
+) -> Numbers:
     """For each two groups of grammars, the expected moves that one input causes from the first to the second.
 
     Each argument counts grammars, by class of `inputs` and by group. There is a learner on each of those

@@ -7,8 +7,9 @@ import numpy as np
 
 from learnability.learners.moves import Jumps, MoveTable
 from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.class_distribution import ClassDistribution, Numbers
+from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.statistics import Bias, Maximum
-from learnability.verify.families.search.inputs import Inputs, Numbers, inputs_of
 from learnability.verify.families.search.lumping import flows
 from learnability.verify.families.search.transitions import chain_for
 
@@ -18,7 +19,7 @@ def maxima(moves: MoveTable, target: int, accept_supersets: bool, exact: bool) -
     space, graph = moves.space, moves.graph(target, accept_supersets)
     trapped = graph.distances_to(space.goals(target, accept_supersets)) < 0
     attracting, absorbing = graph.reachable_from(~trapped), graph.sinks()
-    inputs = inputs_of(space, target, exact)
+    inputs = Speech.of(space, target).by_class(exact)
     error_rates = inputs.mass(~inputs.generates(space)[trapped])
     if not exact:
         error_rates = np.minimum(error_rates, 1.0)  # rounding may have taken one past 1
@@ -38,7 +39,10 @@ def biases(
     space = moves.space
     distances = ((space.settings != space.settings[target]).sum(axis=1) for target in targets)
     if isinstance(moves, Jumps):
-        inputs, stops = inputs_of(space, targets[0], exact), moves.stops(targets[0], accept_supersets)
+        inputs, stops = (
+            Speech.of(space, targets[0]).by_class(exact),
+            moves.stops(targets[0], accept_supersets),
+        )
         for distance in distances:
             yield _directions(_jumps_by_distance(moves, inputs, stops, distance), distance)
         return
@@ -49,7 +53,7 @@ def biases(
         yield _directions(flow, distance)
 
 
-def _jumps_by_distance(jumps: Jumps, inputs: Inputs, stops: Mask, distance: Indices) -> Numbers:
+def _jumps_by_distance(jumps: Jumps, inputs: ClassDistribution, stops: Mask, distance: Indices) -> Numbers:
     """The expected moves from each distance to each distance, with one learner on each grammar."""
     generates = jumps.space.generators(inputs.classes)
 

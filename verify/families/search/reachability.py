@@ -30,13 +30,13 @@ def in_batches(
 
 
 def possible(moves: Moves, targets: Indices) -> Bits:
-    """For each move, the targets that generate one of its triggers. Yoking is left out.
+    """For each move, the targets from which one of its triggers is heard. Yoking is left out.
 
     This is a product of Boolean matrices, moves × classes by classes × targets, by the Method of Four
     Russians: each byte of a move's triggers looks up the union of eight classes' targets.
     """
     space = moves.space
-    generating = bits.transpose(space.generated[targets], len(space.classes))
+    generating = bits.transpose(space.heard_classes[targets], len(space.classes))
     used = generating.any(axis=1)
     generated = space.generated if used.all() else bits.transpose(space.classes[used], len(space))
     unions, found = _unions(generating[used]), bits.empty(len(moves.source), len(targets))

@@ -10,7 +10,8 @@ from learnability.learners.moves import Jumps, Moves, MoveTable
 from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.space import Space
-from learnability.verify.engines.simulation.inputs import inputs_of
+from learnability.spaces.speech import Speech
+from learnability.verify.engines.simulation.guide_table import guide_table
 from learnability.verify.engines.simulation.results import FAILED
 from learnability.verify.engines.simulation.sampler import SLICE, Batch, Sampler
 from learnability.verify.families.search import sampling_kernel as kernels
@@ -43,34 +44,38 @@ def _sample(starts: Mask, stages: list[_Stage], batch: Batch) -> Indices:
     """The inputs that each run of a batch takes to reach a goal, or `FAILED`.
 
     Runs on an *idle* grammar cannot change their outcome in this stage, and are skipped. Finding those
-    grammars takes a search, so it is put off until stalled slices have cost as much.
+    grammars takes a search, so it is put off until stalled slices have cost as much. Under noise, goals and
+    local maxima can be left, and so are not idle.
     """
-    goals, inputs, keys = batch.goals(), inputs_of(batch.space, batch.target), batch.keys()
+    goals, inputs, keys = batch.goals(), guide_table(batch.speech), batch.keys()
     grammar = batch.rng.choice(np.flatnonzero(starts), batch.runs)
     needed, heard = np.where(goals[grammar], 0, FAILED), 0
     for stage in stages:
         moves = stage.moves
         last = batch.inputs if stage.wait is None else min(batch.inputs, heard + stage.wait)
         idle = moves.stops(batch.target, batch.accept_supersets)
-        kernel, table = _kernel(stage, batch.target)
+        if not batch.noisy:
+            idle = idle | goals
+        kernel, table = _kernel(stage, batch.speech)
         patience = len(moves.source) // MOVES_PER_SLICE if isinstance(moves, Moves) else 0
-        while heard < last and len(runs := np.flatnonzero((needed == FAILED) & ~idle[grammar])):
+        while heard < last and len(runs := np.flatnonzero(~idle[grammar])):
             end = min(last, heard + SLICE // len(runs))
             kernel(runs, heard, end, keys, grammar, needed, inputs, goals, idle, *table)
-            if end < last and not moves.yoked and (needed[runs] == FAILED).mean() > STALLED_SHARE:
+            stalled = end < last and (needed[runs] == FAILED).mean() > STALLED_SHARE
+            if stalled and not (moves.yoked or batch.noisy):
                 if patience == 0:
-                    idle = _idle_grammars(stage, batch)
+                    idle = goals | _idle_grammars(stage, batch)
                 patience -= 1
             heard = end
         heard = last
     return needed
 
 
-def _kernel(stage: _Stage, target: int) -> tuple[Callable[..., None], tuple[object, ...]]:
+def _kernel(stage: _Stage, speech: Speech) -> tuple[Callable[..., None], tuple[object, ...]]:
     """The compiled loop for a stage, and the arguments that tell it the learner's rule."""
     moves = stage.moves
     if isinstance(moves, Jumps):
-        rows = moves.row[moves.space.generates(target)]
+        rows = moves.row[speech.classes]
         return kernels.jump, (np.flatnonzero(moves.allowed), moves.parsing[rows], moves.chances[rows])
     assert isinstance(moves, Moves)
     table = moves.indptr, moves.destination, moves.row, moves.chances, stage.method, moves.yoked

@@ -1,9 +1,9 @@
 """The compiled loops that simulate search learners on a listed space.
 
 Each advances some `runs` through the inputs from `begin` to `end`, and no further. A run holds
-`grammar[run]`, and pauses on a goal or an `idle` grammar. On reaching a goal it sets `needed[run]` to the
-inputs it has heard. Input `i` has the random numbers `3 * i` to `3 * i + 2` of the run's key. Indices are
-cast to unsigned integers, which spares Numba's test for negative ones.
+`grammar[run]`, and pauses on an `idle` grammar. On coming to the goals it sets `needed[run]` to the inputs
+it has heard, and on leaving them to −1. Input `i` has the random numbers `3 * i` to `3 * i + 2` of the
+run's key. Indices are cast to unsigned integers, which spares Numba's test for negative ones.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.verify.engines.jit import compiled
 from learnability.verify.engines.simulation.draws import draw_class, generates, splitmix64, uniform
-from learnability.verify.engines.simulation.inputs import Inputs
+from learnability.verify.engines.simulation.guide_table import GuideTable
 
 U = np.uint64
 
@@ -29,7 +29,7 @@ def search(
     keys: Bits,
     grammar: Indices,
     needed: Indices,
-    inputs: Inputs,
+    inputs: GuideTable,
     goals: Mask,
     idle: Mask,
     indptr: Indices,
@@ -82,9 +82,11 @@ def search(
             if yoked:
                 m = first + int(uniform(key, 3 * i + 2) * degree)
             g = destination[m]
-            if goals[g]:
+            if not goals[g]:
+                needed[run] = -1
+            elif needed[run] < 0:
                 needed[run] = i + 1
-            if goals[g] or idle[g]:
+            if idle[g]:
                 break
         grammar[run] = g
 
@@ -97,7 +99,7 @@ def jump(
     keys: Bits,
     grammar: Indices,
     needed: Indices,
-    inputs: Inputs,
+    inputs: GuideTable,
     goals: Mask,
     idle: Mask,
     allowed: Indices,
@@ -106,7 +108,7 @@ def jump(
 ) -> None:
     """Advance learners that may move to any of the `allowed` grammars.
 
-    `parsing` and `chances` have the row of `Jumps` for each of the target's classes. A learner first draws
+    `parsing` and `chances` have the row of `Jumps` for each class that is heard. A learner first draws
     whether its next grammar parses the input, and then draws such a grammar by rejection sampling.
     """
     parsers, cumulative, guide = inputs
@@ -127,8 +129,10 @@ def jump(
                 proposed = allowed[int(uniform(proposals, attempt) * len(allowed))]
                 attempt += 1
             g = proposed
-            if goals[g]:
+            if not goals[g]:
+                needed[run] = -1
+            elif needed[run] < 0:
                 needed[run] = i + 1
-            if goals[g] or idle[g]:
+            if idle[g]:
                 break
         grammar[run] = g

@@ -1,18 +1,22 @@
-"""The Markov chain of a search learner for one target.
+"""The Markov chain of a search learner, for one target or for any speech.
 
 If it moves between neighbours, the states are the grammars. The probability of a move is then the sum, over
 the chances that the rule can give it, of that chance times the chance of the forms that give it. If it may
 move to any grammar, the states are the blocks that `lumping` describes.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 from learnability.learners.moves import Jumps, Moves, MoveTable
 from learnability.spaces.bits import Mask
+from learnability.spaces.class_distribution import ClassDistribution, Numbers
+from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.families.search.inputs import Inputs, Numbers, inputs_of, with_noise
+from learnability.verify.engines.markov.process import Process, holding_one
 from learnability.verify.families.search.lumping import Partition, chain_states, lumped_probabilities
 
 
@@ -25,11 +29,33 @@ def chain_for(
     states: Partition | None = None,
 ) -> Chain:
     """The learner's chain. Pass `states` if the chains of several stages must share theirs."""
-    space, stops = moves.space, moves.stops(target, accept_supersets)
-    inputs, goals = inputs_of(space, target, exact), space.goals(target, accept_supersets)
+    speech, goals = Speech.of(moves.space, target), moves.space.goals(target, accept_supersets)
+    if states is None:
+        states = chain_states([moves], speech.support, goals)
+    return _chain(moves, speech.by_class(exact), states, starts, goals, moves.stops(target, accept_supersets))
+
+
+def staged_process(
+    tables: Sequence[MoveTable],
+    waits: Sequence[int],
+    starts: Mask,
+    speech: Speech,
+    target: int | None = None,
+    accept_supersets: bool = False,
+) -> Process:
+    """The process of a learner that moves by each table for its wait, and by the last for good."""
+    space, inputs = speech.space, speech.by_class()
+    goals = np.zeros(len(space), np.bool_) if target is None else space.goals(target, accept_supersets)
+    stops = tables[-1].stops(target, accept_supersets)
+    states = chain_states(tables, speech.support, goals, starts, stops)
+    chains = [_chain(moves, inputs, states, starts, goals, stops) for moves in tables]
+    return Process(chains, partial(holding_one, states.block_of), waits, lumped=len(states) < len(space))
+
+
+def _chain(
+    moves: MoveTable, inputs: ClassDistribution, states: Partition, starts: Mask, goals: Mask, stops: Mask
+) -> Chain:
     if isinstance(moves, Jumps):
-        if states is None:
-            states = chain_states([moves], space.generates(target), goals)
         matrix, roundings = lumped_probabilities(moves, inputs, states, stops)
         return _lumped_chain(matrix, states, starts, goals, roundings)
     assert isinstance(moves, Moves)
@@ -40,25 +66,6 @@ def chain_for(
     return Chain(moves.source, moves.destination, probability, starts, goals, roundings=roundings)
 
 
-def noisy_chain(
-    moves: MoveTable, target: int, starts: Mask, accept_supersets: bool, noise: Fraction
-) -> Chain:
-    """The learner's chain when a share of the inputs is noise. Its roundings are not counted."""
-    space, stops = moves.space, moves.stops(target, accept_supersets)
-    goals = space.goals(target, accept_supersets)
-    if isinstance(moves, Jumps):
-        states = chain_states([moves], np.ones(len(space.classes), np.bool_), goals)
-        matrix = with_noise(
-            space, target, noise, lambda inputs: lumped_probabilities(moves, inputs, states, stops)[0]
-        )
-        return _lumped_chain(matrix, states, starts, goals, Chain.roundings)
-    assert isinstance(moves, Moves)
-    probability = with_noise(space, target, noise, lambda inputs: _unyoked_probabilities(moves, inputs)[0])
-    if moves.yoked:
-        probability = _yoke(moves, probability, stops)
-    return Chain(moves.source, moves.destination, probability, starts, goals)
-
-
 def _lumped_chain(matrix: Numbers, states: Partition, starts: Mask, goals: Mask, roundings: int) -> Chain:
     """The chain with a matrix's entries. A move within a block leaves the state as it is."""
     source, destination = np.nonzero(~np.eye(len(states), dtype=np.bool_) & (matrix > 0))
@@ -66,7 +73,7 @@ def _lumped_chain(matrix: Numbers, states: Partition, starts: Mask, goals: Mask,
     return Chain(source, destination, matrix[source, destination], start, goal, roundings=roundings)
 
 
-def _unyoked_probabilities(moves: Moves, inputs: Inputs) -> tuple[Numbers, int]:
+def _unyoked_probabilities(moves: Moves, inputs: ClassDistribution) -> tuple[Numbers, int]:
     """The chance per input of each move, before any yoking, and the number of roundings in it."""
     generates, table = inputs.generates(moves.space), moves.table if inputs.exact else moves.chances
     probability = np.zeros(len(moves.source), inputs.scales.dtype)

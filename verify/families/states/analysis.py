@@ -9,6 +9,7 @@ from learnability.spaces.space import Space
 from learnability.verify.core.figures import Graph
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Proof
+from learnability.verify.engines.markov.process import ProcessBuilder
 from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
 from learnability.verify.engines.simulation.sampler import Sampler
 from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis, Standing
@@ -62,6 +63,9 @@ class StateAnalysis(FiniteAnalysis[StateLearner]):
 
     def measures(self) -> Collection[str]:
         return CHAIN_MEASURES | {"per_start", "noise", "maxima"}
+
+    def process(self, space: Space) -> ProcessBuilder:
+        return chain.process(space, self.learner)
 
     def statistics(self, problem: Problem[StateLearner], options: MarkovOptions) -> list[TargetStatistics]:
         return chain.statistics(problem, options)

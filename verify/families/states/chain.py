@@ -1,19 +1,21 @@
 """Success and inputs of a state learner, for every target."""
 
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 
 from learnability.learners.states import StateLearner
 from learnability.spaces.limits import within
+from learnability.spaces.space import Space
+from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.engines.markov.process import Process, ProcessBuilder, holding
 from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
-from learnability.verify.engines.markov.targets import analysed, for_each_target
+from learnability.verify.engines.markov.targets import analysed, followed, for_each_target
 from learnability.verify.families.states import measures
 from learnability.verify.families.states.graph import state_graph
 from learnability.verify.families.states.table import TransitionTable
-from learnability.verify.families.states.transitions import chain_for, noisy_chain
+from learnability.verify.families.states.transitions import chain_for, chain_under
 
 COMPILED_WORK = 100_000  # starts × targets from which the batched solver repays its import
 FEWER_TARGETS = "Choose fewer targets with --target."
@@ -21,6 +23,10 @@ FEWER_TARGETS = "Choose fewer targets with --target."
 
 def statistics(problem: Problem[StateLearner], options: MarkovOptions) -> list[TargetStatistics]:
     """The statistics of each target. All the targets that one process solves share a table."""
+    if options.noise:
+        return followed(
+            problem, options, partial(statistics, problem), process(problem.space, problem.learner)
+        )
     table = TransitionTable(problem.learner, problem.space)
     if options.per_start:
         within("rows in a report", len(problem.targets) * len(table.starts()), FEWER_TARGETS)
@@ -63,8 +69,17 @@ def _one(
     def build(target: int, exact: bool) -> Chain:
         return chain_for(graph, exact)
 
-    def noisy(target: int) -> Chain:
-        return noisy_chain(graph, accept_supersets, options.noise or Fraction(0))
-
-    found = analysed(table.space, build, noisy, options, target, partial(measures.starts, graph))
+    found = analysed(table.space, build, options, target, partial(measures.starts, graph))
     return replace(found, maxima=measures.maxima(graph, options.exact)) if options.maxima else found
+
+
+def process(space: Space, learner: StateLearner) -> ProcessBuilder:
+    """The learner's process for any speech."""
+    return partial(_process, TransitionTable(learner, space))
+
+
+def _process(
+    table: TransitionTable, speech: Speech, target: int | None = None, accept_supersets: bool = False
+) -> Process:
+    chain, states = chain_under(table, speech, target, accept_supersets)
+    return Process([chain], partial(holding, [table.held(state) for state in states], len(table.space)))

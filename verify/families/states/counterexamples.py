@@ -34,7 +34,7 @@ def counterexample(graph: StateGraph) -> Counterexample:
     table.require_repeatable(is_doomed(table, graph.target, graph.goals, last.state))
     form, fault = _fault(space, graph.target, graph.goals, last.holds)
     if recurrent.sum() == 1:
-        fate = "no form of the target makes the learner leave it"
+        fate = f"no form {'that is heard' if space.has_gaps else 'of the target'} makes the learner leave it"
     elif graph.right[recurrent].any():
         fate = "although the learner can still come to a goal, it always leaves it again"
     else:
@@ -85,7 +85,7 @@ def _form_for_move(graph: StateGraph, old: int, new: int) -> str:
     table, symbols = graph.table, graph.table.alphabet.heard(graph.target)
     outcomes = (table.outcomes.states[number] for number in table.row(graph.numbers[old], symbols))
     possible = [graph.numbers[new] in outcome.states for outcome in outcomes]
-    return table.alphabet.form(symbols[possible.index(True)])
+    return table.alphabet.example(symbols[possible.index(True)], graph.target)
 
 
 def _fault(space: Space, target: int, goals: Mask, held: Indices) -> tuple[str | None, str]:

@@ -20,6 +20,7 @@ from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.digraphs import EdgeList
 from learnability.spaces.limits import LIMITS, within
 from learnability.verify.engines.markov.exploration import Exploration
+from learnability.verify.engines.markov.process import holding
 from learnability.verify.families.states.table import CELLS, STATES, TransitionTable
 
 CHECK_EVERY = 256  # states
@@ -64,9 +65,7 @@ class StateGraph:
     @cached_property
     def holdings(self) -> csr_array[np.bool_]:
         """Which grammars each state holds."""
-        held = [self.table.held(number) for number in self.numbers]
-        grammars, indptr = np.concatenate(held), np.cumsum([0, *map(len, held)])
-        return csr_array((np.ones(len(grammars), np.bool_), grammars, indptr), (len(self), len(self.goals)))
+        return holding([self.table.held(number) for number in self.numbers], len(self.goals))
 
     @cached_property
     def right(self) -> Mask:

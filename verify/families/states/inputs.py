@@ -1,21 +1,13 @@
-"""The inputs of a state learner: which of them it can tell apart, and how likely each is for a target.
+"""The inputs of a state learner: which of them it can tell apart, and how likely each is for a target."""
 
-This is the family's only source of what is heard. The rest of it sees an `Inputs`, and no target's language.
-"""
-
-from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from learnability.spaces.bits import Indices
+from learnability.spaces.class_distribution import ClassDistribution
 from learnability.spaces.space import Space
-from learnability.verify.families.search.inputs import Inputs, inputs_of, with_noise
-
-__all__ = ["Alphabet", "Inputs"]
+from learnability.spaces.speech import Speech
 
 
 class Alphabet:
@@ -35,16 +27,14 @@ class Alphabet:
         """The shortest form of a symbol."""
         return self.space.forms[self.space.class_form.item(symbol)]
 
+    def example(self, symbol: int, target: int) -> str:
+        """The shortest form of a symbol that can be heard from a target."""
+        return self.space.forms[self.space.heard_examples(target).item(symbol)]
+
     def heard(self, target: int) -> Indices:
         """The symbols that can occur for a target, in increasing order."""
-        return np.flatnonzero(self.space.generates(target))
+        return np.flatnonzero(self.space.heard(target))
 
-    def distribution(self, target: int, exact: bool = False) -> Inputs:
+    def distribution(self, target: int, exact: bool = False) -> ClassDistribution:
         """The chance of each symbol that can occur for a target."""
-        return inputs_of(self.space, target, exact)
-
-    def with_noise(
-        self, target: int, noise: Fraction, rates: Callable[[Inputs], NDArray[Any]]
-    ) -> NDArray[Any]:
-        """The rates that result when a share of the inputs is noise. Any symbol can then occur."""
-        return with_noise(self.space, target, noise, rates)
+        return Speech.of(self.space, target).by_class(exact)

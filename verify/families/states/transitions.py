@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.class_distribution import ClassDistribution
+from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.families.states.graph import StateGraph, explore, state_graph
-from learnability.verify.families.states.inputs import Inputs
 from learnability.verify.families.states.table import TransitionTable
 
 
@@ -22,34 +23,45 @@ def chain_for(graph: StateGraph, exact: bool = False) -> Chain:
     """The chain whose entries are the moves of the graph."""
     inputs = graph.table.alphabet.distribution(graph.target, exact)
     found, roundings = _probabilities(graph.table, graph.numbers, graph.source, graph.destination, inputs)
-    return Chain(graph.source, graph.destination, found, _start(graph), graph.safe, None, roundings)
+    return Chain(
+        graph.source, graph.destination, found, _start(graph.table, len(graph)), graph.safe, None, roundings
+    )
 
 
-def noisy_chain(graph: StateGraph, accept_supersets: bool, noise: Fraction) -> Chain:
-    """The chain when some inputs are noise. Its goals are the states that are safe if the noise stops."""
-    table = graph.table
-    noisy = explore(table, list(table.starts()), np.arange(len(table.alphabet)))
-    quiet = state_graph(table, graph.target, accept_supersets, also=noisy.states)  # numbered as `noisy` is
+def chain_under(
+    table: TransitionTable, speech: Speech, target: int | None, accept_supersets: bool
+) -> tuple[Chain, list[int]]:
+    """The chain for any speech, and the number of each of its states in the table.
 
-    def rates(inputs: Inputs) -> NDArray[Any]:
-        return _probabilities(table, noisy.states, noisy.source, noisy.destination, inputs)[0]
+    Its goals are the states that would be safe if only the target were heard from then on.
+    """
+    table.trim()
+    inputs = speech.on(table.alphabet.space).by_class()
+    found = explore(table, list(table.starts()), inputs.classes)
+    chances, roundings = _probabilities(table, found.states, found.source, found.destination, inputs)
+    safe = np.zeros(len(found), np.bool_)
+    if target is not None:  # that graph numbers these states first, and in this order
+        safe = state_graph(table, target, accept_supersets, also=found.states).safe[: len(found)]
+    start = _start(table, len(found))
+    return Chain(found.source, found.destination, chances, start, safe, None, roundings), found.states
 
-    found = table.alphabet.with_noise(graph.target, noise, rates)
-    return Chain(noisy.source, noisy.destination, found, _start(quiet), quiet.safe)
 
-
-def _start(graph: StateGraph) -> NDArray[Any]:
+def _start(table: TransitionTable, states: int) -> NDArray[Any]:
     """A weight for each state: a mask if the starts are equally likely, and otherwise their chances."""
-    chances = list(graph.table.starts().values())
+    chances = list(table.starts().values())
     if chances.count(chances[0]) == len(chances):
-        return graph.starts
-    weights = np.full(len(graph), Fraction(0))
+        return np.arange(states) < len(chances)
+    weights = np.full(states, Fraction(0))
     weights[: len(chances)] = chances
     return weights
 
 
 def _probabilities(
-    table: TransitionTable, states: list[int], source: Indices, destination: Indices, inputs: Inputs
+    table: TransitionTable,
+    states: list[int],
+    source: Indices,
+    destination: Indices,
+    inputs: ClassDistribution,
 ) -> tuple[NDArray[Any], int]:
     """The chance per input of each move between these states, and the most roundings in one of them."""
     exact = inputs.exact
@@ -80,7 +92,7 @@ def _probabilities(
 
 
 def _outcome_masses(
-    table: TransitionTable, states: list[int], inputs: Inputs
+    table: TransitionTable, states: list[int], inputs: ClassDistribution
 ) -> tuple[Indices, Indices, NDArray[Any]]:
     """Each pair of a state's position and an outcome that it has, with the chance of an input that gives it.
 

@@ -7,7 +7,7 @@ import numpy as np
 from learnability.learners.variational import Variational, even_weights
 from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
-from learnability.verify.engines.simulation.inputs import inputs_of
+from learnability.verify.engines.simulation.guide_table import guide_table
 from learnability.verify.engines.simulation.results import FAILED
 from learnability.verify.engines.simulation.sampler import SLICE, Batch, Sampler
 from learnability.verify.families.variational import sampling_kernel as kernels
@@ -23,7 +23,7 @@ def _sample(learner: Variational, trie: Indices, batch: Batch) -> Indices:
     even, sizes = even_weights(batch.space)
     weights = np.tile(even, (batch.runs, 1, 1))
     needed = np.full(batch.runs, 0 if sizes.max() == 1 else FAILED)  # a lone grammar starts settled
-    state = (batch.keys(), weights, needed, inputs_of(batch.space, batch.target), batch.goals())
+    state = (batch.keys(), weights, needed, guide_table(batch.speech), batch.goals())
     grammars = (sizes, np.ascontiguousarray(batch.space.settings), trie)
     options = (float(learner.rate), bool(learner.penalty), float(learner.tolerance))
     heard = 0

@@ -9,7 +9,7 @@ from learnability.learners import variational
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.verify.engines.jit import compiled, inlined
 from learnability.verify.engines.simulation.draws import draw_class, generates, splitmix64, uniform
-from learnability.verify.engines.simulation.inputs import Inputs
+from learnability.verify.engines.simulation.guide_table import GuideTable
 
 MAX_REDRAWS = 50  # of an illegal grammar, before one is drawn from the list
 _reinforce = inlined(variational.reinforce)
@@ -23,7 +23,7 @@ def advance(
     keys: Bits,
     every_weight: Floats,
     needed: Indices,
-    inputs: Inputs,
+    inputs: GuideTable,
     goals: Mask,
     sizes: Indices,
     settings: Indices,

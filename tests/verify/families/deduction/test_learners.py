@@ -12,9 +12,10 @@ from reference.supergrammars import supergrammar_spaces
 from support import cvc5_status, sampled
 
 from learnability import verify
-from learnability.learners import load_learner, stream
+from learnability.learners import load_learner
 from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import Disagreement
+from learnability.spaces.speech import Speech
 from learnability.spaces.supergrammars import superparser_of
 from learnability.verify.core.problem import pose
 from learnability.verify.engines.markov.statistics import MarkovOptions
@@ -135,7 +136,7 @@ def test_gibsons_tie_break_on_the_thesis_space_matches_the_reference():
 @settings(max_examples=30)
 @given(supergrammar_spaces())
 def test_the_olfo_runs_alike_from_parses_and_from_the_table(space):
-    forms = list(islice(stream(space, len(space) - 1, np.random.default_rng(0)), 10))
+    forms = list(islice(Speech.of(space, len(space) - 1).stream(np.random.default_rng(0)), 10))
     table, parsing = (load_learner("olfo", parses=on).run(space, forms, rng=None) for on in (False, True))
     assert [step.holds.tolist() for step in table] == [step.holds.tolist() for step in parsing]
 
@@ -234,7 +235,7 @@ def test_the_chain_the_fast_simulator_and_real_runs_agree(name, options):
 
     def needed():
         heard = 0
-        for step in learner.run(space, islice(stream(space, target, rng), 100), rng=rng):
+        for step in learner.run(space, islice(Speech.of(space, target).stream(rng), 100), rng=rng):
             heard += step.form is not None
             if goals[step.holds].all():
                 return heard

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from reference.designs import Reference
 from support import cvc5_status, sampled
 
-from learnability.learners import stream
 from learnability.learners.designs import load_design, write_design
+from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import pose
 from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.designs import chain as timing
@@ -89,7 +89,7 @@ def test_with_long_waits_the_running_learner_takes_one_of_the_runs(problem):
     space, design, rng = problem.space, problem.learner.waiting(200), np.random.default_rng(0)
     expected = reference(problem)
     for target in problem.targets[:3]:
-        *_, last = design.run(space, islice(stream(space, target, rng), 1200), rng=rng)
+        *_, last = design.run(space, islice(Speech.of(space, target).stream(rng), 1200), rng=rng)
         left, runs = set(last.holds.tolist()), list(expected.runs(target))
         # A competition stops early once one language is left, even a wrong one.
         assert any(
@@ -121,7 +121,7 @@ def test_both_simulations_match_the_figures(problem):
     assert abs(fast.mean() - success) <= 5 * np.sqrt(success * (1 - success) / 4000 + 1e-7)
     cut, forms = (
         sampled(replace(problem, learner=design), target, runs=4000, inputs=3, rng=rng),
-        stream(space, target, rng),
+        Speech.of(space, target).stream(rng),
     )
     slow = np.array([needed(design.run(space, islice(forms, 3), rng=rng), goals) for _ in range(300)])
     for inputs in range(-1, 4):

@@ -15,12 +15,13 @@ from hypothesis import strategies as st
 from support import cvc5_status, run, run_json
 
 from learnability import verify
-from learnability.learners import load_learner, stream
+from learnability.learners import load_learner
 from learnability.learners.maturation import grammars_meeting, maturational
 from learnability.learners.search import SearchLearner, super_greedy, tla
 from learnability.spaces import Space, load_space
 from learnability.spaces.digraphs import EdgeList
 from learnability.spaces.errors import Disagreement, InputError, LimitError
+from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import pose
 from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.maturation import certificates
@@ -160,7 +161,9 @@ def test_the_learner_stays_behind_each_barrier_for_exactly_its_time():
     target, first = space.index("spec=final,comp=first,v2=yes"), {"v2": set(), "spec": set()}
     for seed in range(200):
         rng = np.random.default_rng(seed)
-        steps = [s for s in learner.run(space, islice(stream(space, target, rng), 20), rng=rng) if s.form]
+        steps = [
+            s for s in learner.run(space, islice(Speech.of(space, target).stream(rng), 20), rng=rng) if s.form
+        ]
         for parameter, value in [("v2", "yes"), ("spec", "final")]:
             held = [space.grammar(step.holds[0])[parameter] == value for step in steps]
             first[parameter].add(held.index(True) + 1 if any(held) else 99)

@@ -9,11 +9,11 @@ from hypothesis import given
 from reference.search import Case, cases
 from support import SHARED, needs_shared, run, run_json
 
-from learnability.learners import stream
 from learnability.learners.search import SearchLearner, hear, probability, super_greedy, tla, yoked
 from learnability.spaces import Space
 from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import Disagreement, InputError
+from learnability.spaces.speech import Speech
 from learnability.verify import prove
 from learnability.verify.core.problem import pose
 from learnability.verify.families.search import certificates
@@ -66,7 +66,7 @@ def test_many_targets_at_once_match_one_at_a_time(learner):
 def test_the_running_learner_moves_as_the_reference_says(name, propose):
     case, rng = Case(GW, name, Fraction(1, 4), propose, None, False), np.random.default_rng(1)
     moves = case.learner.move_table(GW)
-    seen = Counter(hear(moves, 5, form, rng)[0] for form in islice(stream(GW, 2, rng), 4000))
+    seen = Counter(hear(moves, 5, form, rng)[0] for form in islice(Speech.of(GW, 2).stream(rng), 4000))
     for neighbour, chance in case.rows(2)[5].items():
         assert seen[neighbour] / 4000 == pytest.approx(chance, abs=0.025)
 
@@ -74,7 +74,7 @@ def test_the_running_learner_moves_as_the_reference_says(name, propose):
 def test_a_yoked_learner_stays_on_a_maximum_of_the_tla():
     rng, target = np.random.default_rng(0), GW.index("spec=first,comp=final,v2=no")
     learner = yoked(start="spec=final,comp=first,v2=yes")
-    steps = learner.run(GW, islice(stream(GW, target, rng), 200), rng=rng, target=target)
+    steps = learner.run(GW, islice(Speech.of(GW, target).stream(rng), 200), rng=rng, target=target)
     assert {int(step.holds[0]) for step in steps} == {GW.index(learner.start)}
 
 

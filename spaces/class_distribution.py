@@ -1,11 +1,12 @@
-"""The distribution of a target's inputs over the classes of forms, in floats or in Fractions.
+"""A distribution of inputs over the classes of forms, in floats or in Fractions.
 
 Weights are split into *limbs*, as in multiple-precision arithmetic: whole numbers that are small enough to
 add up without rounding. So the chance of a set of classes is only a few roundings from the truth, however
 many forms there are.
 """
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass
 from fractions import Fraction
 from math import fsum, lcm
@@ -24,13 +25,35 @@ LIMB_BITS = 31  # with 2**21 forms at most, a sum of limbs stays below 2**53
 
 
 @dataclass(frozen=True)
-class Inputs:
-    """A distribution of inputs. Class `classes[c]` has the chance `limbs[c] @ scales`."""
+class ClassDistribution:
+    """The distribution in which class `classes[c]` has the chance `limbs[c] @ scales`."""
 
     classes: Indices
-    limbs: Floats  # whole numbers
+    limbs: Floats  # whole numbers, unless the weights were themselves rounded
     scales: Numbers
     roundings: int  # in the result of `mass` or `chances`
+
+    @staticmethod
+    def of_counts(classes: Indices, counts: Indices, exact: bool) -> ClassDistribution:
+        """The distribution in which each class has so many forms, all equally likely."""
+        total = max(int(counts.sum()), 1)
+        scale = Fraction(1, total) if exact else 1 / total
+        return ClassDistribution(classes, counts[:, None].astype(np.float64), np.array([scale]), roundings=2)
+
+    @staticmethod
+    def of_weights(
+        classes: Indices, class_of_form: Indices, weights: Floats, exact: bool
+    ) -> ClassDistribution:
+        """The distribution of forms with these weights. A weight stands for the decimal that prints as it."""
+        if weights.min() < 1e-100 * weights.max() or not 1e-200 < weights.max() < 1e200:
+            raise LimitError(
+                "the weights must be within a factor of 1e100 of each other and of 1. Rescale them."
+            )
+        whole = bool((weights == weights.round()).all() and weights.max() < 2**LIMB_BITS)
+        limbs, scales = _exact_limbs(weights) if exact else _float_limbs(weights, whole)
+        position = np.searchsorted(classes, class_of_form)
+        sums = np.stack([np.bincount(position, limb) for limb in limbs], axis=1, dtype=np.float64)
+        return ClassDistribution(classes, sums, scales, 2 if whole else len(limbs) + 4)
 
     @property
     def exact(self) -> bool:
@@ -54,38 +77,21 @@ class Inputs:
         return np.asarray(whole @ self.scales)
 
 
-def inputs_of(space: Space, target: int | np.intp, exact: bool = False) -> Inputs:
-    """The target's forms by their weights. A weight stands for the decimal that prints as it."""
-    (classes,) = space.generates(target).nonzero()
-    if space.weights is None:
-        return _uniform(space, classes, exact)
-    weights = space.form_weights(target)
-    if weights.min() < 1e-100 * weights.max() or not 1e-200 < weights.max() < 1e200:
-        raise LimitError("the weights must be within a factor of 1e100 of each other and of 1. Rescale them.")
-    whole = bool((weights == weights.round()).all() and weights.max() < 2**LIMB_BITS)
-    limbs, scales = _exact_limbs(weights) if exact else _float_limbs(weights, whole)
-    position = np.searchsorted(classes, space.form_class[space.form_numbers(target)])
-    sums = np.stack([np.bincount(position, limb) for limb in limbs], axis=1, dtype=np.float64)
-    return Inputs(classes, sums, scales, 2 if whole else len(limbs) + 4)
+def whole_numbers(weights: Floats) -> NDArray[np.object_]:
+    """Integers in the same ratios as the weights, each of which stands for the decimal that prints as it.
 
-
-def with_noise(space: Space, target: int, noise: Fraction, chances: Callable[[Inputs], Numbers]) -> Numbers:
-    """The chances of some events, when a share of the inputs is noise.
-
-    Noise is any form of the space that the target does not generate, all being equally likely. A target that
-    generates every form hears none.
+    >>> whole_numbers(np.array([0.1, 0.25, 0.1])).tolist()
+    [2, 5, 2]
     """
-    own, foreign = chances(inputs_of(space, target)), np.flatnonzero(~space.generates(target))
-    if not len(foreign):
-        return own
-    return float(1 - noise) * own + float(noise) * chances(_uniform(space, foreign, exact=False))
+    distinct, position = np.unique(weights, return_inverse=True)
+    fractions = [Fraction(repr(weight)) for weight in distinct.tolist()]
+    common = lcm(*(fraction.denominator for fraction in fractions))
+    return np.array([int(fraction * common) for fraction in fractions], object)[position]
 
 
 def _exact_limbs(weights: Floats) -> tuple[list[Floats], Numbers]:
     """The limbs of the weights over their common denominator, and the chance of a unit of each."""
-    fractions = [Fraction(repr(weight)) for weight in weights.tolist()]
-    common = lcm(*(fraction.denominator for fraction in fractions))
-    integers = np.array([int(fraction * common) for fraction in fractions], object)
+    integers = whole_numbers(weights)
     shifts = range(0, integers.max().bit_length(), LIMB_BITS)
     limbs = [((integers >> shift) % 2**LIMB_BITS).astype(np.float64) for shift in shifts]
     return limbs, np.array([Fraction(2**shift, integers.sum()) for shift in shifts])
@@ -101,11 +107,3 @@ def _float_limbs(weights: Floats, whole: bool) -> tuple[list[Floats], Numbers]:
         scales.append(unit / total)
         weights = weights - limbs[-1] * unit
     return limbs, np.array(scales)
-
-
-def _uniform(space: Space, classes: Indices, exact: bool) -> Inputs:
-    """The distribution in which all the forms of these classes are equally likely."""
-    sizes = space.class_size[classes]
-    total = max(int(sizes.sum()), 1)
-    scale = Fraction(1, total) if exact else 1 / total
-    return Inputs(classes, sizes[:, None].astype(np.float64), np.array([scale]), roundings=2)
