@@ -23,7 +23,10 @@ from learnability.spaces.limits import within
 State = TypeVar("State", bound=Hashable)
 Word: TypeAlias = list[int]
 DEAD = 0
-SIMPLER = "Use simpler patterns: a long count after a repeat, as in .* V .{20}, needs the most."
+SIMPLER = (
+    "That is a low estimate. Use fewer or simpler patterns: a long count after a repeat, as in .* V .{20}, "
+    "needs the most."
+)
 SHORTER = "That is a low estimate. Choose a shorter length."
 
 

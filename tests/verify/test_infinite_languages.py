@@ -151,6 +151,12 @@ def test_synthesis_finds_designs(folder):
     assert verify.synthesize("cues", "space.csv", family="windows").verdict == "none"
 
 
+def test_synthesis_finds_barriers_without_times(folder):
+    exact, bounded = (verify.synthesize("barriers", f"space.csv{bound}") for bound in ("", ":length=11"))
+    assert (exact.verdict, exact.stages, exact.barred) == ("found", bounded.stages, bounded.barred)
+    assert bounded.timed and not exact.timed
+
+
 @pytest.mark.parametrize(
     "learner",
     [

@@ -92,7 +92,9 @@ def _found(problem: Problem[SearchLearner], answer: Schedule, schedule: Mask) ->
     conditions = list(_conditions(problem.space, schedule))
     staged: Problem[Any] = problem
     in_order = [f"{condition}@{k}" for k, condition in enumerate(conditions, 1)]  # a name may hold an @
-    waits = waiting(replace(staged, learner=maturational(problem.learner, in_order))).waits
+    waits = []
+    if problem.space.complete:  # otherwise forms have no chances, and so waits have no meaning
+        waits = waiting(replace(staged, learner=maturational(problem.learner, in_order))).waits
     timed = bool(waits) and waits[-1].falls is not None
     barriers = [f"{wait.barrier}@{wait.falls}" for wait in waits] if timed else conditions
     proof = _proved(replace(staged, learner=maturational(problem.learner, barriers)))
