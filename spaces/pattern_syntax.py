@@ -190,4 +190,18 @@ class _Parser:
         elif not BARE.fullmatch(lexeme):
             place = f"before {lexeme}" if lexeme else "at its end"
             raise self.error(f"needs a token {place}. Write . for any token, and .* for any tokens")
+        elif self.tokens is not None and lexeme not in self.tokens:
+            self.refuse_unquoted(lexeme, self.tokens)
         return Tokens(frozenset([known_token(lexeme, self.tokens, self.names)]))
+
+    def refuse_unquoted(self, word: str, tokens: Collection[str]) -> None:
+        """Say so if an unknown word is only a piece of a token that the pattern spells without its quotes."""
+        text = tidy(self.text)
+        if spelled := [
+            token for token in tokens if word in token and token in text and quote(token) != token
+        ]:
+            token = max(spelled, key=len)
+            operator = BARE.sub("", token)[0]
+            raise self.error(
+                f"reads the {operator} of {token} as an operator. The token needs single quotes: {quote(token)}"
+            )

@@ -91,19 +91,19 @@ def to_toml(design: Design, comment: str = "") -> str:
         top["name"] = design.name
     if design.wait != DEFAULT_WAIT:
         top["wait"] = design.wait
-    blocks = [[f"# {line}".rstrip() for line in comment.splitlines()] + _lines(top)]
+    blocks = [[f"# {line}".rstrip() for line in comment.splitlines()] + toml_lines(top)]
     if design.classes:
-        blocks.append(["[classes]", *_lines(design.classes)])
+        blocks.append(["[classes]", *toml_lines(design.classes)])
     for name, cases in design.meta.items():
         block = []
         for case in listed(cases):
-            block += [f"[[meta.{_key(name)}]]", *_lines(case)]
+            block += [f"[[meta.{_key(name)}]]", *toml_lines(case)]
         blocks.append(block)
     for step in design.steps:
         keys = {key: getattr(step, key) for key in STEP_KEYS if key != "branch"}
-        block = ["[[step]]", *_lines(keys)]
+        block = ["[[step]]", *toml_lines(keys)]
         for branch in step.branches:
-            block += ["[[step.branch]]", *_lines(vars(branch))]
+            block += ["[[step.branch]]", *toml_lines(vars(branch))]
         blocks.append(block)
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
@@ -113,7 +113,7 @@ def write_design(design: Design, path: str | os.PathLike[str], comment: str = ""
     write_text(path, to_toml(design, comment))
 
 
-def _lines(table: Mapping[str, object]) -> list[str]:
+def toml_lines(table: Mapping[str, object]) -> list[str]:
     """A line for each key of a table, except those whose values are empty, false or None."""
     return [f"{_key(key)} = {_inline(value)}" for key, value in table.items() if value]
 

@@ -84,6 +84,13 @@ def test_errors_say_what_to_do(text, message):
         matching(space_of("S[+WH] Aux V"), text)
 
 
+@pytest.mark.parametrize("token", ["S[+WH]", "S[+WH][+WA]", "N(pl)"])
+def test_the_advice_to_quote_names_the_token_that_was_written(token):
+    with pytest.raises(InputError) as caught:
+        matching(space_of("Q N S S[+WA] S[+WH] S[+WH][+WA] N(pl)"), f"Q {token} .*")
+    assert str(caught.value).endswith(f"The token needs single quotes: '{token}'.")
+
+
 @pytest.mark.parametrize(
     "text",
     [
