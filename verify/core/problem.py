@@ -1,9 +1,9 @@
 """A question about one learner on one listed space, with the means to answer it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 
@@ -38,6 +38,10 @@ class Problem(Generic[L]):
     def goals(self, target: int | np.integer[Any]) -> Mask:
         """The grammars on which the learner may end."""
         return self.space.goals(target, self.accept_supersets)
+
+    def with_learner(self, learner: Kind) -> "Problem[Kind]":
+        """The same question about another learner."""
+        return replace(cast("Problem[Kind]", self), learner=learner)
 
     def equivalents(self, *, weighted: bool = False) -> list[list[int]]:
         """The targets, in groups that share a language, its gaps and, if `weighted`, its weights.

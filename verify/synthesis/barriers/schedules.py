@@ -7,11 +7,12 @@ has the fewest stages and, among those, bars the fewest values.
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from shlex import quote
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from learnability.learners.maturation import maturational, require_search_learner
+from learnability.learners.runs import Learner
 from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import Disagreement, InputError
@@ -64,14 +65,12 @@ class Schedule(Result):
         return "\n".join([*lines, f"Scope: {self.scope}."])
 
 
-def synthesize_barriers(problem: Problem[Any], *, stages: int = 2) -> Schedule:
+def synthesize_barriers(problem: Problem[Learner], *, stages: int = 2) -> Schedule:
     """Search the schedules of up to `stages` stages before maturity. One that is found has been proved."""
     if type(stages) is not int or stages < 1:
         raise InputError(f"stages must be a whole number of at least 1, not {stages!r}.")
-    space, search = (
-        problem.space,
-        ScheduleSearch(replace(problem, learner=require_search_learner(problem.learner))),
-    )
+    searching = problem.with_learner(require_search_learner(problem.learner))
+    space, search = problem.space, ScheduleSearch(searching)
     scope = problem.scope("each stage allows some values of each parameter", IN_THE_LIMIT)
     answer = Schedule("none", space.name, problem.learner.name, scope, stages)
     if not search.needed():
@@ -81,7 +80,7 @@ def synthesize_barriers(problem: Problem[Any], *, stages: int = 2) -> Schedule:
     for number in range(1, min(stages, barrable) + 1):
         schedule, complete = search.simplest(number)
         if schedule is not None:
-            return replace(_found(problem, answer, schedule), simplest=complete)
+            return replace(_found(searching, answer, schedule), simplest=complete)
         if not complete:
             return replace(answer, verdict="unknown", stages=number - 1)
     return answer
@@ -90,20 +89,19 @@ def synthesize_barriers(problem: Problem[Any], *, stages: int = 2) -> Schedule:
 def _found(problem: Problem[SearchLearner], answer: Schedule, schedule: Mask) -> Schedule:
     """The schedule as barriers that have been proved, with the times that they need."""
     conditions = list(_conditions(problem.space, schedule))
-    staged: Problem[Any] = problem
     in_order = [f"{condition}@{k}" for k, condition in enumerate(conditions, 1)]  # a name may hold an @
     waits = []
     if problem.space.complete:  # otherwise forms have no chances, and so waits have no meaning
-        waits = waiting(replace(staged, learner=maturational(problem.learner, in_order))).waits
+        waits = waiting(problem.with_learner(maturational(problem.learner, in_order))).waits
     timed = bool(waits) and waits[-1].falls is not None
     barriers = [f"{wait.barrier}@{wait.falls}" for wait in waits] if timed else conditions
-    proof = _proved(replace(staged, learner=maturational(problem.learner, barriers)))
+    proof = _proved(problem.with_learner(maturational(problem.learner, barriers)))
     found = replace(answer, verdict="found", stages=len(barriers), barriers=barriers, proof=proof)
     return replace(found, barred=int((~schedule[0]).sum()), timed=timed)
 
 
-def _proved(problem: Problem[Any]) -> Proof:
-    proof: Proof = analysis_of(problem.learner).prove(problem)
+def _proved(problem: Problem[Learner]) -> Proof:
+    proof = analysis_of(problem.learner).prove(problem)
     if proof.verdict != "proved":
         raise Disagreement(f"the search found that {proof.learner} works, but it is {proof.verdict}.")
     return proof
