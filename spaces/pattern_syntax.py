@@ -201,7 +201,5 @@ class _Parser:
             token for token in tokens if word in token and token in text and quote(token) != token
         ]:
             token = max(spelled, key=len)
-            operator = BARE.sub("", token)[0]
-            raise self.error(
-                f"reads the {operator} of {token} as an operator. The token needs single quotes: {quote(token)}"
-            )
+            problem = f"reads the {BARE.sub('', token)[0]} of {token} as an operator"
+            raise self.error(f"{problem}. The token needs single quotes: {quote(token)}")
