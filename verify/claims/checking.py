@@ -140,13 +140,10 @@ class Checks(Result):
             if claim.result is not None and drawn < MAX_DRAWN_CLAIMS:
                 figures = list(islice(claim.result.figures(), 1))
                 drawn += len(figures)
-            about = (
-                claim.about()
-                if claim.as_expected
-                else f"This is not as claimed: {claim.complaint}.\n{claim.about()}"
-            )
-            # Tables that the text leaves out would make the page very long.
-            parts = [p for p in claim.particulars() if isinstance(p, str) or p.shown != 0]
+            about = claim.about()
+            if not claim.as_expected:
+                about = f"This is not as claimed: {claim.complaint}.\n{about}"
+            parts = claim.particulars()
             title = f"{claim.name}: {claim.verdict}"
             yield Section(title, claim.status, [about, *parts], figures, open=not claim.as_expected)
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @options.encoding_option
 @options.format_option
 @options.parameters_option
+@options.output_options
 @options.reporting
 def command(**given: Any) -> "Result":
     """Show what is in a space, or list the built-in ones."""

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     help="Seconds for showing that a conflict is a smallest one.",
 )
 @options.executor_options
+@options.output_options
 @options.reporting
 def command(**given: Any) -> "Result":
     """Find the grammars that account for observed forms."""

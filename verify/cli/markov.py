@@ -43,6 +43,8 @@ if TYPE_CHECKING:
 )
 @options.executor_options
 @options.output_options
+@options.log_axis_option
+@options.show_forms_option
 @options.reporting
 def command(**given: Any) -> "Result":
     """Success and inputs for every target, with error bounds.

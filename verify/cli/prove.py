@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 @options.budget_option
 @options.executor_options
 @options.output_options
+@options.show_forms_option
 @options.reporting
 def command(**given: Any) -> "Result":
     """Prove or refute that a learner learns every target."""

@@ -1,6 +1,6 @@
 """The `describe` command: a space's sizes, equivalent grammars, subset languages and triggers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from inspect import getdoc
 from itertools import islice
@@ -13,15 +13,18 @@ from learnability.spaces import bits, relations
 from learnability.spaces.bits import Mask
 from learnability.spaces.catalog import BUILT_IN, SpaceLike, built_in, defaults, load_space, open_space
 from learnability.spaces.errors import InputError, LimitError
-from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.grammars import Grammar, label, show
 from learnability.spaces.patterns import parse, tokens_of
 from learnability.spaces.regular.refinement import matching_forms
 from learnability.spaces.regular.space import RegularSpace
 from learnability.spaces.space import Space
+from learnability.verify.core.figures import Bars, Plot
 from learnability.verify.core.results import HIDDEN, Result
-from learnability.verify.core.text import count, table
+from learnability.verify.core.tables import Part, Table, Value
+from learnability.verify.core.text import count
 
 MAX_SHOWN = 8  # items of each list, without --all
+ENDLESS = "infinitely many"
 
 
 @dataclass(frozen=True)
@@ -30,9 +33,10 @@ class Catalog(Result):
 
     spaces: list[dict[str, Any]]
 
-    def __str__(self) -> str:
+    def contents(self) -> Iterator[Part]:
+        yield f"There are {count(len(self.spaces), 'built-in space')}."
         rows = [(s["name"], show(s["options"]), s["summary"]) for s in self.spaces]
-        return table(rows, ["Space", "Options", ""])
+        yield Table("spaces", ["space", "options", "what it is"], rows, shown=None)
 
 
 @dataclass(frozen=True)
@@ -86,13 +90,15 @@ class Description(Result):
     triggers: list[Forms] = field(default_factory=list)
     match: Match | None = None
     shown: int | None = field(default=MAX_SHOWN, metadata=HIDDEN)
+    space: Space | None = field(default=None, metadata=HIDDEN, compare=False)
 
-    def __str__(self) -> str:
+    def contents(self) -> Iterator[Part]:
         values = [f"{parameter}: {', '.join(values)}" for parameter, values in self.parameters.items()]
         combinations = prod(map(len, self.parameters.values()))
         if self.grammars is None:
-            head = f"{self.name}: {combinations:,} combinations, too large to list."
-            return "\n\n".join([head, self._section("Parameters", values, self.shown)])
+            yield f"{self.name}: {combinations:,} combinations, too large to list."
+            yield self._section("Parameters", values, self.shown)
+            return
         head = (
             f"{self.name}: {count(self.grammars, 'grammar')}, {count(self.languages or 0, 'language')}, "
             f"{_forms(self.forms)} in {count(self.classes or 0, 'class', 'classes')}."
@@ -103,32 +109,57 @@ class Description(Result):
             head += f"\nScope: {self.scope}."
         if self.settled_length:
             head += f"\nFrom length {self.settled_length} on nothing changes: longer forms add no class."
-        sections = self._matched(self.match) if self.match else self._structure(values)
-        return "\n\n".join([head, *sections])
+        yield head
+        yield from self._matched(self.match) if self.match else self._structure(values)
 
-    def _structure(self, values: list[str]) -> list[str]:
-        """The sections of the text on the space as a whole."""
-        rows = [(show(t.about), _number(t.count), f"{t.grammars:,}", str(t)) for t in self.triggers]
+    @property
+    def headline(self) -> str:
+        return super().headline.replace(f"{self.name}: ", f"{self.name} has ", 1)
+
+    def appendices(self) -> Iterator[Table]:
+        if self.match:
+            rows = [[grammar] for grammar in self.match.grammars]
+            title = "The grammars that generate a form that matches"
+            yield Table("grammars", ["grammar"], rows, title=title, main=True)
+            yield Table(
+                "forms", ["form"], [[form] for form in self.match.forms], title="The forms that match"
+            )
+        elif self.space is not None:
+            yield _grammars_table(self.space)
+            if self.shown is None:
+                yield Table("subsets", ["subset", "superset"], self.subsets, title="Proper subset pairs")
+        else:
+            values = [(parameter, value) for parameter, values in self.parameters.items() for value in values]
+            yield Table("values", ["parameter", "value"], values, title="The values")
+
+    def figures(self) -> Iterator[Plot]:
+        if self.triggers:
+            title = f"The grammars of {self.name} that have an unambiguous trigger for each value."
+            yield Bars(
+                "triggers", title, "grammars", {"": {show(t.about): t.grammars for t in self.triggers}}
+            )
+
+    def _structure(self, values: list[str]) -> Iterator[Part]:
+        """The sections on the space as a whole."""
         repeats = (self.grammars or 0) - (self.languages or 0)
-        equivalents = [self._joined([show(g) for g in group]) for group in self.equivalents]
-        subsets = [f"{show(small)}  ⊂  {show(large)}" for small, large in self.subsets]
-        unique = [f"{show(u.about)} has {_number(u.count)}: {u}" for u in self.unique]
-        sections = [
-            self._section("Parameters", values),
-            self._section(f"Grammars equivalent to an earlier one: {repeats:,}", equivalents),
-            self._section(f"Proper subset pairs: {self.proper_subset_pairs:,}", subsets),
-            self._section(f"Forms unique to one language: {_number(self.unique_forms)}", unique),
-            "Unambiguous triggers:\n" + table(rows, ["Value", "Forms", "Grammars with one", "Shortest"]),
-        ]
+        equivalents = [self._joined([label(g) for g in group]) for group in self.equivalents]
+        subsets = [f"{label(small)}  ⊂  {label(large)}" for small, large in self.subsets]
+        unique = [f"{label(u.about)} has {_number(u.count)}: {u}" for u in self.unique]
+        yield self._section("Parameters", values)
+        yield self._section(f"Grammars equivalent to an earlier one: {repeats:,}", equivalents)
+        yield self._section(f"Proper subset pairs: {self.proper_subset_pairs:,}", subsets)
+        yield self._section(f"Forms unique to one language: {_number(self.unique_forms)}", unique)
+        columns = ["Value", "Forms", "Grammars with one", "Shortest"]
+        rows = [(show(t.about), t.count, t.grammars, str(t)) for t in self.triggers]
+        yield Table("triggers", columns, rows, title="Unambiguous triggers", shown=None, missing=ENDLESS)
         if self.shown is not None:
-            sections.append(f"Lists show the first {self.shown}; --all shows everything.")
-        return sections
+            yield f"Lists show the first {self.shown}; --all shows everything."
 
     def _matched(self, match: Match) -> list[str]:
         """The sections of the text on a pattern."""
         if not match.forms:
             return [f"{match.pattern} matches 0 forms. A pattern must match a whole form; .* is any tokens."]
-        grammars = [show(grammar) for grammar in match.grammars]
+        grammars = [label(grammar) for grammar in match.grammars]
         title = f"{match.pattern} matches {_forms(match.count)}"
         if match.count != len(match.forms):
             title += "; the shortest of each class:"
@@ -152,8 +183,26 @@ class Description(Result):
         return "\n  ".join([title, *lines])
 
 
+def _grammars_table(space: Space) -> Table:
+    """A row for each grammar, with how its language stands to the others."""
+    sizes = [space.count_forms(space.generates(g)) for g in space.language_grammar]
+    subsets, supersets = np.zeros((2, len(space)), np.intp)  # of each language, at its first grammar
+    for small, above in relations.proper_supersets(space):
+        supersets[small] = len(above)
+        subsets[above] += 1
+    rows: list[list[Value]] = []
+    for g, language in enumerate(space.language_of.tolist()):
+        first = space.language_grammar[language]
+        rows.append(
+            [space.grammar(g), language + 1, sizes[language], int(subsets[first]), int(supersets[first])]
+        )
+    columns = ["grammar", "language", "forms", "proper subsets", "proper supersets"]
+    title = "The grammars, of which those with the same language number are equivalent"
+    return Table("grammars", columns, rows, title=title, main=True, missing=ENDLESS)
+
+
 def _number(forms: int | None) -> str:
-    return "infinitely many" if forms is None else f"{forms:,}"
+    return ENDLESS if forms is None else f"{forms:,}"
 
 
 def _forms(forms: int | None) -> str:
@@ -249,6 +298,7 @@ def _described(space: Space, pattern: str | None, shown: int | None) -> Descript
         ],
         match=match,
         shown=shown,
+        space=space,
     )
 
 

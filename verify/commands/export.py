@@ -1,6 +1,6 @@
 """The `export` command, which writes a space as a table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -9,6 +9,7 @@ from learnability.spaces.catalog import SpaceLike, least_size, open_space
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.table_writer import check_rows, listed_for_table, write_table
 from learnability.verify.core.results import Result
+from learnability.verify.core.tables import Part, Table
 from learnability.verify.core.text import count
 
 
@@ -20,8 +21,11 @@ class Exported(Result):
     grammars: int
     rows: int
 
-    def __str__(self) -> str:
-        return f"Wrote {count(self.rows, 'row')} for {count(self.grammars, 'grammar')} to {self.file}."
+    def contents(self) -> Iterator[Part]:
+        yield f"Wrote {count(self.rows, 'row')} for {count(self.grammars, 'grammar')} to {self.file}."
+
+    def appendices(self) -> Iterator[Table]:
+        yield Table("files", ["file", "grammars", "rows"], [[str(self.file), self.grammars, self.rows]])
 
 
 @guarding()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib.metadata import distribution
@@ -14,6 +15,8 @@ from shlex import quote
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import write_text
 from learnability.verify.core.results import Result
+from learnability.verify.core.tables import Part, Table
+from learnability.verify.core.text import Verbatim
 
 # Where each file of `verify/example` goes.
 DESTINATIONS = {
@@ -32,13 +35,20 @@ class Initialized(Result):
     files: list[Path]
     source: str | None  # what the workflow gives pip, or None if the user must fill that in
 
-    def __str__(self) -> str:
+    def contents(self) -> Iterator[Part]:
         lines = [f"Wrote {file}" for file in self.files]
         if self.source is None:
             lines.append(
                 "In the workflow, set LEARNABILITY_SOURCE to where pip can install learnability from."
             )
-        return "\n".join([*lines, f"Try: learnability check {quote(str(self.folder))}"])
+        yield Verbatim("\n".join([*lines, f"Try: learnability check {quote(str(self.folder))}"]))
+
+    @property
+    def headline(self) -> str:
+        return f"Wrote an example to {self.folder}."
+
+    def appendices(self) -> Iterator[Table]:
+        yield Table("files", ["file"], [[str(file)] for file in self.files])
 
 
 def init(folder: str | PathLike[str] = ".") -> Initialized:

@@ -1,6 +1,7 @@
 """Every parse of a form, and the parameter values that they force."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 from os import PathLike, fspath
@@ -13,7 +14,8 @@ from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Grammar, Values, read_values, show, tidy
 from learnability.spaces.supergrammars import Parse, Superparser, read_supergrammar, superparser_of
 from learnability.verify.core.results import HIDDEN, Result
-from learnability.verify.core.text import count
+from learnability.verify.core.tables import Part, Table, Value
+from learnability.verify.core.text import Verbatim, count, folded
 from learnability.verify.core.truncation import and_more
 
 MAX_DRAWN_STEPS = 120  # rules and words; a larger tree is shown in brackets
@@ -26,6 +28,11 @@ class Tree:
     values: dict[str, list[str]]  # those that it uses; two for one parameter only if it is inconsistent
     brackets: str
     parse: Parse = field(metadata=HIDDEN, repr=False)
+
+    @property
+    def uses(self) -> Grammar:
+        """The values that it uses, with two of one parameter written `a/b`."""
+        return {parameter: "/".join(values) for parameter, values in self.values.items()}
 
     def __str__(self) -> str:
         return self.brackets if len(self.parse.steps) > MAX_DRAWN_STEPS else self.parse.drawing()
@@ -47,21 +54,24 @@ class Parsing(Result):
         """1 if there is no parse."""
         return int(not self.parses)
 
-    def __str__(self) -> str:
+    def contents(self) -> Iterator[Part]:
         lines = [f"“{self.form}” has {count(self.parses, 'parse') if self.parses else 'no parse'}."]
         if self.parses and self.has_parameters:
             lines.append(f"Forced: {show(self.forced) or 'nothing'}")
         if others := {p: "/".join(values) for p, values in self.ruled_out.items() if p not in self.forced}:
             lines.append(f"Ruled out: {show(others)}")
+        yield "\n".join(lines)
         for number, tree in enumerate(self.trees, 1):
-            uses = show({parameter: "/".join(values) for parameter, values in tree.values.items()})
             heading = f"Parse {number}"
             if self.has_parameters:
-                heading += f" uses {uses or 'universal rules only'}"
-            lines += ["", heading, str(tree)]
-        if self.trees and self.parses > len(self.trees):
-            lines += ["", *and_more(self.parses, len(self.trees), "; raise --trees to see them.")]
-        return "\n".join(lines)
+                heading += f" uses {show(tree.uses) or 'universal rules only'}"
+            yield Verbatim(f"{folded(heading)}\n{tree}")
+        if self.trees:
+            yield from and_more(self.parses, len(self.trees), "; raise --trees to see them.")
+
+    def appendices(self) -> Iterator[Table]:
+        rows: list[list[Value]] = [[n, tree.uses, tree.brackets] for n, tree in enumerate(self.trees, 1)]
+        yield Table("parses", ["parse", "uses", "tree"], rows, title="The parses that are drawn")
 
 
 @guarding()

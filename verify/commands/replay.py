@@ -1,5 +1,6 @@
 """The `replay` command, which checks that saved evidence still holds."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
@@ -12,6 +13,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import refusing_code
 from learnability.spaces.space import Space, Unlisted
 from learnability.verify.core.results import Result
+from learnability.verify.core.tables import Part, Table, Value
 from learnability.verify.core.text import count
 from learnability.verify.evidence.manifest import (
     CERTIFICATE,
@@ -48,10 +50,19 @@ class Replay(Result):
             return 1
         return 3 if any(one.verdict == "unknown" for one in self.evidence) else 0
 
-    def __str__(self) -> str:
-        return "\n".join(
+    def contents(self) -> Iterator[Part]:
+        yield "\n".join(
             f"{'accepted' if e.accepted else 'rejected'}: {e.folder}: {e.detail}" for e in self.evidence
         )
+
+    @property
+    def headline(self) -> str:
+        accepted = sum(one.accepted for one in self.evidence)
+        return f"The evidence in {accepted:,} of {count(len(self.evidence), 'folder')} is accepted."
+
+    def appendices(self) -> Iterator[Table]:
+        rows: list[list[Value]] = [[str(e.folder), e.accepted, e.verdict, e.detail] for e in self.evidence]
+        yield Table("evidence", ["folder", "accepted", "verdict", "detail"], rows)
 
 
 @dataclass(frozen=True)

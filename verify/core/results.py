@@ -23,7 +23,7 @@ from learnability.verify.core.figures import Plot
 from learnability.verify.core.markup import as_html
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.tables import Part, Table, as_text, number_text
-from learnability.verify.core.text import Verbatim, count
+from learnability.verify.core.text import count
 from learnability.verify.core.truncation import and_more
 
 if TYPE_CHECKING:
@@ -72,7 +72,11 @@ class Shown:
 
     def contents(self) -> Iterator[Part]:
         """The paragraphs and tables, in the order of reading. The first line sums up the rest."""
-        yield Verbatim(self)
+        yield str(self)
+
+    def appendices(self) -> Iterator[Table]:
+        """More tables, for pages, notebooks and files. Text leaves them out, and does not pay for them."""
+        yield from ()
 
     @property
     def headline(self) -> str:
@@ -81,8 +85,8 @@ class Shown:
 
     def tables(self) -> list[Table]:
         """The tables, with the main one first."""
-        tables = (part for part in self.contents() if isinstance(part, Table))
-        return sorted(tables, key=lambda table: not table.main)
+        tables = [part for part in self.contents() if isinstance(part, Table)]
+        return sorted([*tables, *self.appendices()], key=lambda table: not table.main)
 
     def __str__(self) -> str:
         return as_text(self.contents())
@@ -91,7 +95,7 @@ class Shown:
         return f"<{type(self).__name__}: {self.headline.removesuffix('.')}>"
 
     def _repr_html_(self) -> str:
-        return as_html(self.contents())
+        return as_html([*self.contents(), *self.appendices()])
 
 
 class Report(Shown):
@@ -265,13 +269,15 @@ class Proof(Result):
             yield str(self.counterexample)
         if self.report:
             yield from self.report.contents()
+
+    def appendices(self) -> Iterator[Table]:
         yield self._table()
 
     def _table(self) -> Table:
         """A row for each target or, if the space is not listed, one for the verdict."""
         if not self.targets:
             row = [self.space, self.learner, self.verdict, self.scope]
-            return Table("verdict", ["space", "learner", "verdict", "scope"], [row], main=True, shown=0)
+            return Table("verdict", ["space", "learner", "verdict", "scope"], [row], main=True)
         more = [n for n in ("local_maxima", "step") if any(getattr(t, n) is not None for t in self.targets)]
         rows = [
             [t.target, "unknown" if t.learnable is None else t.learnable, *(getattr(t, n) for n in more)]
@@ -284,7 +290,6 @@ class Proof(Result):
             rows,
             title="The verdict on each target",
             main=True,
-            shown=0,
             rank=lambda row: row[1] is True,
             marked=lambda row: row[1] is not True,
         )

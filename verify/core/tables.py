@@ -45,7 +45,7 @@ class Table:
     _: KW_ONLY
     title: str = ""  # a phrase that says what the rows are
     main: bool = False  # whether `--table` and `to_frame()` take it before any earlier one
-    shown: int | None = 40  # the rows that text shows: None for all, and 0 to leave the table out of it
+    shown: int | None = 40  # the rows that text shows, or None for all
     rank: Callable[[Sequence[Any]], Any] | None = None  # if text cannot show all rows, the least come first
     ranking: str = ""  # what `rank` puts first, in words that can follow "The targets with the"
     formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # for the numbers of a column
@@ -147,7 +147,7 @@ def as_text(parts: Iterable[Part], width: int = WIDTH) -> str:
 
 
 def _in_text(part: Part) -> bool:
-    return bool(part) if isinstance(part, str) else bool(part.rows) and part.shown != 0
+    return bool(part if isinstance(part, str) else part.rows)
 
 
 def is_number(value: Value) -> bool:

@@ -54,14 +54,19 @@ def hardest_target_figures(result: Markov) -> Iterator[Plot]:
 
 def _horizon(result: Markov, position: int) -> int:
     """A round number of inputs by which every learner's curve for a target has nearly levelled off."""
-    slowest = max(float(each.targets[position].inputs or 0) for each in result.learners)
+    means = [each.targets[position].inputs for each in result.learners]
+    means += [start.inputs for each in result.learners for start in each.targets[position].starts or []]
+    # Runs that fail at once can hide how long the others take.
+    conditional = _statistics(result, position, MarkovOptions(conditional=True))
+    means += [found.inputs_if_success for _, found in conditional]
+    slowest = max(float(min(mean or 0, MAX_INPUTS)) for mean in means)
     return min(MAX_INPUTS, 50 * ceil(max(1.0, slowest) / 10))
 
 
 def _statistics(
     result: Markov, position: int, options: MarkovOptions
 ) -> Iterator[tuple[str, TargetStatistics]]:
-    """One target's statistics, for each learner that has a curve within the limits."""
+    """One target's statistics, for each learner that has a curve and is within the limits."""
     for each in result.learners:
         if each.problem and "curve" in (analysis := analysis_of(each.problem.learner)).measures():
             alone = replace(each.problem, targets=each.problem.targets[[position]])
@@ -82,7 +87,7 @@ def _each_start(title: str, starts: list[StartStatistics]) -> Curves:
     if len(starts) <= MAX_NAMED_STARTS:
         return Curves("starts", title, "inputs", ON_GOAL, {s.label(): s.curve or [] for s in starts})
     named = {"worst": starts[0], "median": starts[len(starts) // 2]}
-    lines = {f"the {rank}: {start.label()}": start.curve or [] for rank, start in named.items()}
+    lines = {f"the {rank} start, {start.label()}": start.curve or [] for rank, start in named.items()}
     step = ceil(len(starts) / MAX_FAINT_STARTS)
     if step > 1:
         title += f" One start in {step} is drawn."

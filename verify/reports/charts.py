@@ -31,6 +31,7 @@ DASHES: list[Any] = ["-", "--", "-.", ":", (0, (6, 1.5, 1, 1.5, 1, 1.5))]
 MARKERS = "os^DvPX*"
 HATCHES = ["", "/////", ".....", "xxxxx", "\\\\\\\\\\", "-----"]
 MAX_STROKES, MAX_BARS, MAX_LINES = 150, 40, 12
+LEGEND_WIDTH = 66  # characters
 WIDE_RANGE = 2000  # beyond which a strip's axis is logarithmic without being asked
 
 
@@ -46,8 +47,8 @@ figure_of.register(Graph, graph_figure)
 @figure_of.register
 def _curves(plot: Curves, choices: Choices) -> Figure:
     names = list(plot.lines)[:MAX_LINES]
-    labels = [wrapped(name, 76, 3) for name in names]
-    columns = max(1, min(len(labels), 76 // (max(map(len, labels), default=0) + 9)))
+    labels = [wrapped(name, LEGEND_WIDTH, 3) for name in names]
+    columns = max(1, min(len(labels), LEGEND_WIDTH // (max(map(len, labels), default=0) + 9)))
     legend_height = 1.3 * LINE_HEIGHT * sum(map(lines_in, labels)) / columns
     figure = titled_figure(plot.title + _left_out(len(plot.lines), MAX_LINES), 3.2 + legend_height)
     axes = figure.add_subplot(xlabel=plot.x, ylabel=plot.y)
@@ -121,7 +122,7 @@ def _bars(plot: Bars, choices: Choices) -> Figure:
     ):
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     if series > 1:
-        _legend(figure, handles, [wrapped(name, 76, 2) for name in plot.series], columns=1)
+        _legend(figure, handles, [wrapped(name, LEGEND_WIDTH, 2) for name in plot.series], columns=1)
     return figure
 
 

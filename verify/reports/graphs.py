@@ -33,8 +33,10 @@ FRAMES: dict[Role, dict[str, Any]] = {
     "at risk": {"facecolor": "#fff1c2", "edgecolor": "black", "linestyle": "--"},
     "trap": {"facecolor": RED, "edgecolor": RED},
 }
-BENDS = [0.1, 0.2, -0.1, -0.2, 0.35, -0.35, 0.5, -0.5]  # the gentlest first
-ALONG = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82]  # where a caption may stand on its arrow
+BENDS = [0.13, 0.22, -0.13, -0.22, 0.35, -0.35, 0.5, -0.5]  # the gentlest first
+ALONG = sorted(
+    np.linspace(0.2, 0.8, 21), key=lambda t: abs(t - 0.5)
+)  # where a caption may stand on its arrow
 BOX_SIZE, CAPTION_SIZE = 9, 7.5  # of type, in points
 COLUMN, LEGEND_HEIGHT = 1.5, 0.4
 
@@ -78,6 +80,7 @@ def graph_figure(graph: Graph, choices: Choices) -> Figure:
             canvas.elbow(arrow, caption, box_height / 2 + 0.1 + 0.06 * stagger, box_height / 2 + 0.1)
         else:
             canvas.curve(arrow, caption, canvas.clear_bend(arrow))
+    canvas.place_captions()
     used = {box.role for box in graph.boxes.values()}
     if keys := [Patch(**FRAMES[role], label=words) for role, words in graph.legend.items() if role in used]:
         figure.legend(handles=keys, loc="lower center", ncols=len(keys), frameon=False)
@@ -109,6 +112,7 @@ class _Canvas:
         self.axes, self.places = axes, places
         self.frames: dict[Hashable, Any] = {}
         self.taken: list[tuple[complex, complex]] = []  # the centre and the size of each text
+        self.curves: list[tuple[Arrow, str, float]] = []  # each with its caption and its bend
 
     def box(self, key: Hashable, label: str, role: Role) -> None:
         place, frame = self.places[key], FRAMES[role] | {"boxstyle": "round,pad=0.4"}
@@ -120,10 +124,20 @@ class _Canvas:
         self.taken.append((place, _size(label, BOX_SIZE) + 0.25 + 0.25j))
 
     def curve(self, arrow: Arrow, caption: str, bend: float) -> None:
-        """An arrow from box to box, with its caption on it."""
+        """An arrow from box to box. Its caption waits for `place_captions`."""
         self._arrow(arrow, self.places[arrow.source], bend)
-        size = _size(caption, CAPTION_SIZE)
-        self._caption(caption, min(self._points(arrow, bend, ALONG), key=lambda p: self._overlap(p, size)))
+        self.curves.append((arrow, caption, bend))
+
+    def place_captions(self) -> None:
+        """Put each curve's caption on it, where it hides the least of the other texts, and then of the curves."""
+        traces = [self._points(arrow, bend, np.linspace(0, 1, 101)) for arrow, _, bend in self.curves]
+        for n, (arrow, caption, bend) in enumerate(self.curves):
+            size, others = _size(caption, CAPTION_SIZE), np.array(traces[:n] + traces[n + 1 :]).ravel()
+            spots = self._points(arrow, bend, ALONG)
+            gaps = spots[:, None] - others
+            crossed = ((abs(gaps.real) < size.real / 2) & (abs(gaps.imag) < size.imag / 2)).sum(axis=1)
+            best = np.lexsort((crossed, [self._overlap(spot, size) for spot in spots]))[0]
+            self._caption(caption, spots[best])
 
     def elbow(self, arrow: Arrow, caption: str, drop: float, clearance: float) -> None:
         """An arrow that goes down by `drop`, across, and down again. A wide fan has room for its caption."""

@@ -34,7 +34,7 @@ def save_html(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
-    opening, *rest = result.contents()
+    opening, *rest = *result.contents(), *result.appendices()
     if isinstance(opening, str):
         opening = type(opening)(opening.removeprefix(result.headline).lstrip("\n"))
     page = template.render(

@@ -13,9 +13,9 @@ from learnability.spaces.building import Language
 from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.table_writer import write_table
-from learnability.spaces.grammars import show, spelled
+from learnability.spaces.grammars import spelled
 from learnability.spaces.space import Space
-from learnability.verify.core.text import table
+from learnability.verify.core.tables import Table, Value
 
 # add-form, remove-form: one grammar gains or loses one form. add-fresh: grammars gain forms that none had.
 # any: the languages change in any way.
@@ -65,12 +65,17 @@ class Case:
         had = [bool(self.space.parsers(form)[g]) for g, form in self.changes]
         return had == [edit == "remove-form"]
 
-    def __str__(self) -> str:
-        rows = [
-            [show(self.space.grammar(g)), *(", ".join(space.language(g)) for space in self.spaces)]
+    def table(self) -> Table:
+        """A row for each grammar, with its language."""
+        rows: list[list[Value]] = [
+            [self.space.grammar(g), *(", ".join(space.language(g)) for space in self.spaces)]
             for g in range(len(self.space))
         ]
-        return table(rows, ["grammar", *(["forms"] if self.after is None else ["before", "after"])])
+        languages = ["forms"] if self.after is None else ["before", "after"]
+        return Table("grammars", ["grammar", *languages], rows, shown=None)
+
+    def __str__(self) -> str:
+        return str(self.table())
 
     def write(self, path: str | PathLike[str]) -> list[Path]:
         """Write the space as a table. The space after an edit goes beside `x.csv` as `x-after.csv`."""

@@ -21,6 +21,7 @@ from learnability.verify.engines.markov.statistics import Curve, MarkovOptions, 
 
 TARGETS_SHOWN, DETAILS_SHOWN = 40, 80  # rows of a table in the text
 DIRECTIONS = ["stay", "sideways", "forward", "backward"]
+CURVE_COLUMNS = ["inputs", "≈ on a goal"]
 ON_GOAL = "chance of being on a goal"
 KEYS_EVEN_IF_NULL = {"target", "success", "inputs", "error_bound"}
 KEYS_UNLESS_EMPTY = {"bounds", "unknown", "more"}
@@ -136,6 +137,15 @@ class Markov(Result):
                 yield from each.waiting.contents()
         yield "\n".join(_accuracy(self))
 
+    def appendices(self) -> Iterator[Table]:
+        """Each target's own numbers, where the text has only their mean."""
+        if len(self.targets) > 1 and self.options.bias:
+            columns = ["target", "distance", "grammars", *DIRECTIONS]
+            yield _table(self, "target-bias", "What one input does for each target", columns, _bias_rows)
+        if len(self.targets) > 1 and self.options.curve:
+            columns = ["target", *CURVE_COLUMNS]
+            yield _table(self, "target-curves", "Convergence on each target", columns, _curve_rows)
+
     def figures(self) -> Iterator[Plot]:
         if curves := {each.learner: each.fine_curve for each in self.learners if each.fine_curve}:
             title = f"Convergence on {self.space}, {_over_targets(self)}."
@@ -225,37 +235,34 @@ def _targets_table(result: Markov) -> Table:
     )
 
 
+def _table(result: Markov, name: str, title: str, columns: list[str], rows: Rows) -> Table:
+    """The rows of every learner, each after the learner's name."""
+    named = [[each.learner, *row] for each in result.learners for row in rows(each)]
+    unsaid = [] if result.comparison else ["learner"]
+    return Table(name, ["learner", *columns], named, title=title, shown=DETAILS_SHOWN, for_programs=unsaid)
+
+
 def _details(result: Markov) -> Iterator[Part]:
     """The tables of the measures that are more than one number for a target."""
-    options, several = result.options, len(result.targets) > 1
-
-    def table(name: str, title: str, columns: list[str], rows: Rows, shown: int | None) -> Table:
-        """The rows of every learner, after its name."""
-        named = [[each.learner, *row] for each in result.learners for row in rows(each)]
-        unsaid = [] if result.comparison else ["learner"]
-        return Table(name, ["learner", *columns], named, title=title, shown=shown, for_programs=unsaid)
-
+    options = result.options
     if options.per_start:
         firsts = (target.starts[0] for each in result.learners for target in each.targets if target.starts)
         keys = list(dict.fromkeys(key for start in firsts for key in start.cells()))
         columns = ["target", *keys, "success", "inputs"]
-        yield table("starts", "From each start", columns, partial(_start_rows, keys), DETAILS_SHOWN)
+        yield _table(result, "starts", "From each start", columns, partial(_start_rows, keys))
     if options.maxima:
         columns = ["target", "maximum", "kind", "error rate"]
-        yield (maxima := table("maxima", "Local maxima", columns, _maximum_rows, DETAILS_SHOWN))
+        maxima = _table(result, "maxima", "Local maxima", columns, _maximum_rows)
+        yield maxima
         if not maxima.rows:
             yield "There are no local maxima."
     if options.bias:
         title = f"What one input does, {_over_targets(result)}"
-        yield table("bias", title, ["distance", *DIRECTIONS], _mean_bias_rows, None)
-        if several:
-            columns = ["target", "distance", "grammars", *DIRECTIONS]
-            yield table("target-bias", "What one input does for each target", columns, _bias_rows, 0)
+        yield _table(result, "bias", title, ["distance", *DIRECTIONS], _mean_bias_rows)
     if options.curve:
-        title, columns = f"Convergence, {_over_targets(result)}", ["inputs", "≈ on a goal"]
-        yield table("curve", title, columns, lambda each: each.summary.curve or [], None)
-        if several:
-            yield table("target-curves", "Convergence on each target", ["target", *columns], _curve_rows, 0)
+        title = f"Convergence, {_over_targets(result)}"
+        curve = _table(result, "curve", title, CURVE_COLUMNS, lambda each: each.summary.curve or [])
+        yield replace(curve, shown=None)
 
 
 def _start_rows(keys: list[str], result: Markov) -> Iterator[list[Value]]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from learnability.learners.designs import Design
-from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.grammars import Grammar, label
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Report
-from learnability.verify.core.text import count, table
-from learnability.verify.core.truncation import and_more, listing
+from learnability.verify.core.tables import Part, Table, Value
+from learnability.verify.core.text import count
+from learnability.verify.core.truncation import listing
 from learnability.verify.families.designs.costs import Costs, Property, costs, properties
 from learnability.verify.families.designs.cue_properties import CueFacts, CueInspector, DeadBranch, Race
 from learnability.verify.families.designs.paths import Failure, Paths
@@ -93,14 +94,14 @@ class DesignReport(Report, Mapping[str, object]):
     def __len__(self) -> int:
         return len(PARTS)
 
-    def __str__(self) -> str:
-        return "\n\n".join(filter(None, self._sections()))
+    def contents(self) -> Iterator[Part]:
+        return (part for part in self._sections() if part)
 
-    def _sections(self) -> Iterator[str]:
-        """The paragraphs of the text. One with nothing to say is empty."""
+    def _sections(self) -> Iterator[Part]:
+        """The paragraphs and the table of cues. A paragraph with nothing to say is empty."""
         yield self.warning or ""
         failures = [
-            f"“{step}”: {count(len(targets), 'target')}, such as {show(targets[0])}"
+            f"“{step}”: {count(len(targets), 'target')}, such as {label(targets[0])}"
             for step, targets in self.failures.items()
         ]
         yield _listing("Failing targets, by the first step that goes wrong:", failures)
@@ -115,7 +116,8 @@ class DesignReport(Report, Mapping[str, object]):
         harmful_first = sorted(self.races or [], key=lambda race: not race.harmful)
         yield _listing("Races:", [_race(race) for race in harmful_first])
         yield _costs(self.costs, self.properties)
-        yield str(self.waiting or "")
+        if self.waiting:
+            yield from self.waiting.contents()
 
 
 def _shortfalls(cues: Sequence[CueFacts]) -> Iterator[str]:
@@ -136,31 +138,22 @@ def _listing(title: str, items: Sequence[str], most: int = 8) -> str:
     return listing(title, items, most) if items else ""
 
 
-def _cue_table(cues: Sequence[CueFacts], most: int = 30) -> str:
-    if not cues:
-        return ""
-    headers = ["step", "branch", "effect", "sufficient", "available", "independent", "interactivity"]
-    rows = [_cue_row(cue) for cue in cues[:most]]
-    return "\n".join([table(rows, headers), *and_more(len(cues), most)])
+def _cue_table(cues: Sequence[CueFacts]) -> Table:
+    columns = ["step", "branch", "effect", "sufficient", "available", "independent", "interactivity"]
+    return Table("cues", columns, [_cue_row(cue) for cue in cues], shown=30, missing="-")
 
 
-def _cue_row(cue: CueFacts) -> list[object]:
-    branch = [_cut(cue.step, 32), cue.branch, _cut(cue.effect, 36)]
+def _cue_row(cue: CueFacts) -> list[Value]:
+    branch: list[Value] = [cue.step, cue.branch, cue.effect]
     if cue.degree is None:  # the cue never holds
-        return [*branch, "-", "-", "-", "-"]
-    words = {True: "yes", False: "no", None: "-"}
-    facts = [words[fact] for fact in (cue.sufficient, cue.available, cue.independent)]
-    return [*branch, *facts, cue.degree or "disjunctive"]
-
-
-def _cut(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
+        return [*branch, None, None, None, None]
+    return [*branch, cue.sufficient, cue.available, cue.independent, cue.degree or "disjunctive"]
 
 
 def _race(race: Race) -> str:
     first, second = race.branches
     outcome = "and one is wrong" if race.harmful else "and both leave a goal"
-    return f"“{race.step}”: branches {first} and {second} are enabled for {show(race.target)}, {outcome}"
+    return f"“{race.step}”: branches {first} and {second} are enabled for {label(race.target)}, {outcome}"
 
 
 def _costs(costs: Costs, properties: Mapping[str, Property]) -> str:

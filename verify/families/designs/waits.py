@@ -1,6 +1,6 @@
 """How long a learner must wait before it concludes absence, which the thesis leaves out (footnote 20)."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import floor, isnan
@@ -10,7 +10,7 @@ import numpy as np
 from learnability.learners.designs import Design
 from learnability.learners.designs.checking import LONGEST_WAIT
 from learnability.spaces.errors import InputError
-from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.grammars import Grammar, label
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Report
 from learnability.verify.families.designs.propagation import Propagation, representatives
@@ -62,15 +62,16 @@ class Waiting(Report):
         remedy = "Use the waits at the end of this report." if self.shortest else "Raise wait."
         return (
             f"Warning: this design's waits {are} too short. With them, {only} {_percent(self.given.success)} "
-            f"of learners succeed on {show(self.given.hardest)}. {remedy}"
+            f"of learners succeed on {label(self.given.hardest)}. {remedy}"
         )
 
-    def __str__(self) -> str:
+    def contents(self) -> Iterator[str]:
         if self.given and not self.given.waits:
-            return f"It never concludes absence, so it needs no waits: {self.given}. {self.note}".rstrip()
+            yield f"It never concludes absence, so it needs no waits: {self.given}. {self.note}".rstrip()
+            return
         lines = [f"With its own waits, {self.given}."] if self.given else []
         if self.given and self.given.success < self.confidence:
-            lines.append(f"The hardest target is {show(self.given.hardest)}.")
+            lines.append(f"The hardest target is {label(self.given.hardest)}.")
         if self.shortest:
             kind = "Waits" if isnan(self.shortest.mean_inputs) else "The shortest waits"
             lines.append(f"{kind} that give {100 * self.confidence:.10g}% on every target:")
@@ -78,7 +79,7 @@ class Waiting(Report):
             lines.append(f"With those, {self.shortest}.")
         if self.note:
             lines.append(self.note)
-        return "\n".join(lines)
+        yield "\n".join(lines)
 
 
 def brief_waiting(problem: Problem[Design]) -> Waiting:

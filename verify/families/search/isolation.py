@@ -1,11 +1,12 @@
 """Grammars that have no neighbour. A search learner can neither reach nor leave one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from learnability.learners.moves import Moves, MoveTable
-from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.grammars import Grammar, label
 from learnability.verify.core.results import Report
 
 
@@ -18,7 +19,7 @@ class IsolatedGrammars(Report):
     @property
     def warning(self) -> str:
         """What the user is told."""
-        first = show(self.isolated[0])
+        first = label(self.isolated[0])
         if len(self.isolated) == 1:
             subject = f"the grammar {first} has"
         else:
@@ -29,8 +30,8 @@ class IsolatedGrammars(Report):
             "grammar, or a column that is no parameter."
         )
 
-    def __str__(self) -> str:
-        return self.warning
+    def contents(self) -> Iterator[str]:
+        yield self.warning
 
 
 def isolated_grammars(moves: MoveTable) -> IsolatedGrammars | None:

@@ -1,11 +1,13 @@
 """What `find` returns."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from learnability.spaces.space import Space
 from learnability.verify.core.results import HIDDEN, Result
+from learnability.verify.core.tables import Part, Table
 from learnability.verify.core.text import count
 from learnability.verify.strategies.cases import Case
 
@@ -38,23 +40,26 @@ class Finding(Result):
         """What `--json` prints."""
         return super().to_json() | {"space": _languages(self.space), "after": _languages(self.after)}
 
-    def __str__(self) -> str:
+    def contents(self) -> Iterator[Part]:
         searched = [f"  {line}" for line in self.searched]
         if self.case is None:
             outcome = {"none": "no space within the scope satisfies", "unknown": "no space was found for"}
             advice = ["Raise --budget, or search fewer sizes."] if self.verdict == "unknown" else []
             heading = f"{self.verdict}: {outcome[self.verdict]} “{self.formula}”."
-            return "\n".join([heading, f"Scope: {self.scope}.", *searched, *advice])
+            yield "\n".join([heading, f"Scope: {self.scope}.", *searched, *advice])
+            yield Table("grammars", ["grammar", "forms"], [])
+            return
         size = f"{count(self.parameters or 0, 'parameter')} and {count(self.forms or 0, 'form')}"
-        lines = [f"found: a space of {size} satisfies “{self.formula}”.", f"Scope: {self.scope}."]
-        lines += ["", str(self.case), "", "The real learners agree."]
+        yield f"found: a space of {size} satisfies “{self.formula}”.\nScope: {self.scope}."
+        yield self.case.table()
+        lines = ["The real learners agree."]
         if not self.minimal:
             lines.append("Smaller sizes were not all proved impossible:")
         elif searched:
             lines.append("Every smaller size was proved impossible:")
         else:
             lines.append("No size in the scope is smaller.")
-        return "\n".join([*lines, *searched, *(f"Wrote {path}." for path in self.files)])
+        yield "\n".join([*lines, *searched, *(f"Wrote {path}." for path in self.files)])
 
 
 def _languages(space: Space | None) -> list[dict[str, object]] | None:
