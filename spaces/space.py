@@ -33,6 +33,7 @@ from learnability.spaces.grammars import (
     show,
     tidy,
 )
+from learnability.spaces.views import parameters_view
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -125,6 +126,9 @@ class Space:
 
     def __repr__(self) -> str:
         return f"<Space {self.name}: {len(self):,} grammars, {len(self.forms):,} forms>"
+
+    def _repr_html_(self) -> str:
+        return parameters_view(self, self.parameters)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Space) and self.fingerprint == other.fingerprint

@@ -20,6 +20,11 @@ def run(*arguments):
     return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
 
 
+def unfolded(text):
+    """Text on one line, wherever it was folded to fit."""
+    return " ".join(str(text).split())
+
+
 def run_json(*arguments):
     result = run(*arguments, "--json")
     assert result.exit_code in (0, 1, 3), result.stderr

@@ -11,14 +11,15 @@ from learnability.learners import runs
 from learnability.learners.designs.checking import Checker, step_names
 from learnability.learners.designs.running import follow
 from learnability.learners.designs.stages import Rule, Stage
-from learnability.learners.designs.syntax import WrittenDesign
+from learnability.learners.designs.syntax import Branch, WrittenDesign
 from learnability.spaces.errors import unknown_name
 from learnability.spaces.grammars import Parameters
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
+from learnability.spaces.views import view
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Design(WrittenDesign):
     """An ordered list of steps, and the learner that follows them.
 
@@ -34,6 +35,19 @@ class Design(WrittenDesign):
     _latest: list[tuple[Space, tuple[Stage, ...]]] = field(
         default_factory=list, init=False, repr=False, compare=False
     )
+
+    def __repr__(self) -> str:
+        cues = sum(not branch.otherwise for step in self.steps for branch in step.branches)
+        return f"<Design {self.name}: {_counted(len(self.steps), 'step')}, {_counted(cues, 'cue')}>"
+
+    def _repr_html_(self) -> str:
+        rows = []
+        for name, step in zip(step_names(self.steps), self.steps, strict=True):
+            when = _text(step.when)
+            rows += [[name, when, _condition(branch), _conclusion(branch)] for branch in step.branches]
+            if step.compete:
+                rows.append([name, when, "", "the remaining grammars compete"])
+        return view(self, ["step", "when", "if", "then"], rows)
 
     def stages(self, parameters: Parameters, tokens: Collection[str] | None = None) -> tuple[Stage, ...]:
         """Compile the steps, checking them against these parameters and, if they are given, tokens."""
@@ -68,3 +82,27 @@ class Design(WrittenDesign):
             return due[int(rng.integers(len(due)))] if len(due) > 1 else due[0]
 
         return follow(space, self.on(space), iter(forms), choose)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def _condition(branch: Branch) -> str:
+    if branch.otherwise:
+        return "otherwise"
+    return f"seen {_text(branch.seen)}" if branch.unseen is None else f"unseen {_text(branch.unseen)}"
+
+
+def _conclusion(branch: Branch) -> str:
+    effects = {"set": branch.set, "rule out": branch.rule_out}
+    return "; ".join(f"{verb} {_text(settings)}" for verb, settings in effects.items() if settings)
+
+
+def _text(written: object) -> str:
+    """A cue or some settings, much as a design file has them."""
+    if isinstance(written, Mapping):
+        return ", ".join(f"{key}={_text(value)}" for key, value in written.items())
+    if isinstance(written, list | tuple):
+        return f"[{'; '.join(map(_text, written))}]" if written else ""
+    return str(getattr(written, "__name__", written))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from shlex import quote
 from typing import TypeAlias
@@ -27,6 +27,7 @@ from learnability.spaces.files.columns import (
 from learnability.spaces.files.doubts import are_yes_or_no, doubtful_columns, doubtful_token, doubtful_values
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import role_of, singular
+from learnability.spaces.files.labels import grammar_names
 from learnability.spaces.files.pattern_table import expanded
 from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.limits import within
@@ -108,7 +109,7 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
     if not declared:
         _check_columns(space, sheet, roles)
     if roles.has_patterns:
-        space = expanded(space, sheet, roles.form)
+        space = replace(expanded(space, sheet, roles.form), names=space.names)
     elif not declared:
         _check_tokens(space, sheet, roles)
     values = [f"{name} ({listed(values)})" for name, values in space.parameters.items()]
@@ -117,6 +118,10 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
         reading += ", with weights"
     if roles.has_patterns:
         reading += ", from patterns"
+    if space.names:
+        naming = _naming_columns(sheet, roles, len(space))
+        reading += f", named by {listed([header.cells[k] for k in naming])}"
+        used += naming
     unread = [column_name(header.cells, k) for k in range(len(header.cells)) if k not in used + blank]
     report(grid, reading, titles, unread + left_out)
     return space
@@ -218,9 +223,16 @@ def _space(sheet: Sheet, roles: Roles) -> Space:
     settings = np.stack([column.codes[first_rows] for column in parameters.values()], axis=1).astype(np.intp)
     values = {name: column.values for name, column in parameters.items()}
     form_numbers = forms.codes.astype(np.intp)
-    return Space.from_pairs(
+    space = Space.from_pairs(
         values, settings, forms.values, grammar, form_numbers, weights, name=sheet.grid.path.name
     )
+    labels = [sheet.columns[k] for k in _naming_columns(sheet, roles, len(space))]
+    return replace(space, names=grammar_names(space, list(parameters.values()), labels))
+
+
+def _naming_columns(sheet: Sheet, roles: Roles, grammars: int) -> list[int]:
+    """The columns of labels, but for any that only number the rows."""
+    return [k for k in roles.labels if len(set(sheet.columns[k].values) - {""}) <= grammars]
 
 
 def _values(sheet: Sheet, roles: Roles, name: str) -> Column:

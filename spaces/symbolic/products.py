@@ -19,6 +19,7 @@ from learnability.spaces.space import Space
 from learnability.spaces.symbolic.counting import least_pairs
 from learnability.spaces.symbolic.listing import candidates
 from learnability.spaces.symbolic.space import MAX_LISTED_CELLS, MAX_LISTED_GRAMMARS, SymbolicSpace
+from learnability.spaces.views import parameters_view
 
 Module: TypeAlias = "Space | SymbolicSpace | Product"
 REMEDY = "Only prove, for the TLA and the OLFO, works without listing a product. Use smaller modules."
@@ -33,6 +34,12 @@ class Product:
     """
 
     modules: Mapping[str, Module]
+
+    def __repr__(self) -> str:
+        return f"<Product {self.name}: {len(self.modules)} modules, {len(self.parameters)} parameters>"
+
+    def _repr_html_(self) -> str:
+        return parameters_view(self, self.parameters)
 
     @property
     def name(self) -> str:

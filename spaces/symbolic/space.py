@@ -18,6 +18,7 @@ from learnability.spaces.space import Space, phrases
 from learnability.spaces.symbolic.listing import tabulate
 from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Condition, Term, condition
 from learnability.spaces.user_code import running
+from learnability.spaces.views import parameters_view
 
 Sampler: TypeAlias = Callable[[Grammar, int, np.random.Generator], ArrayLike]
 Hints: TypeAlias = Callable[[Choices, Choices, str], Iterable[Mapping[str, str | Choice]]]
@@ -85,6 +86,9 @@ class SymbolicSpace:
         }
         rule, legal = self._functions
         return partial(SymbolicSpace, self.parameters, self.features, rule, legal=legal, **options), ()
+
+    def _repr_html_(self) -> str:
+        return parameters_view(self, self.parameters)
 
     def __repr__(self) -> str:
         return (

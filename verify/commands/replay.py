@@ -14,7 +14,7 @@ from learnability.spaces.files.python import refusing_code
 from learnability.spaces.space import Space, Unlisted
 from learnability.verify.core.results import Result
 from learnability.verify.core.tables import Part, Table, Value
-from learnability.verify.core.text import count
+from learnability.verify.core.text import count, fold
 from learnability.verify.evidence.manifest import (
     CERTIFICATE,
     MANIFEST,
@@ -51,9 +51,8 @@ class Replay(Result):
         return 3 if any(one.verdict == "unknown" for one in self.evidence) else 0
 
     def contents(self) -> Iterator[Part]:
-        yield "\n".join(
-            f"{'accepted' if e.accepted else 'rejected'}: {e.folder}: {e.detail}" for e in self.evidence
-        )
+        lines = (f"{'accepted' if e.accepted else 'rejected'}: {e.folder}: {e.detail}" for e in self.evidence)
+        yield "\n".join(part for line in lines for part in fold(line, indent="  "))
 
     @property
     def headline(self) -> str:

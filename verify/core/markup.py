@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from html import escape
 from itertools import groupby
 
+from learnability.spaces.views import in_notebook
 from learnability.verify.core.tables import Part, Table
 from learnability.verify.core.text import Verbatim
 from learnability.verify.core.truncation import and_more
@@ -14,8 +15,7 @@ NOTEBOOK_ROWS = 20
 def as_html(parts: Iterable[Part]) -> str:
     """The view in a notebook, which shows the first rows of each table."""
     blocks = [part_html(part, NOTEBOOK_ROWS, "; to_frame({name!r}) has them all") for part in parts]
-    # The classes keep Jupyter from reading the text between two dollar signs as mathematics.
-    return '<div class="tex2jax_ignore mathjax_ignore">\n' + "\n".join(filter(None, blocks)) + "\n</div>"
+    return in_notebook("\n".join(filter(None, blocks)))
 
 
 def part_html(part: Part, most: int, ending: str) -> str:

@@ -6,8 +6,9 @@ its `repr`, its view in a notebook, `to_frame`, `--table`, `--figure` and `--htm
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from fractions import Fraction
 from math import isfinite
 from os import PathLike, fspath
@@ -84,9 +85,15 @@ class Shown:
         return str(next(self.contents(), "")).partition("\n")[0]
 
     def tables(self) -> list[Table]:
-        """The tables, with the main one first."""
+        """The tables, with the main one first, and each with a name of its own."""
         tables = [part for part in self.contents() if isinstance(part, Table)]
-        return sorted([*tables, *self.appendices()], key=lambda table: not table.main)
+        tables = sorted([*tables, *self.appendices()], key=lambda table: not table.main)
+        seen: Counter[str] = Counter()  # several learners may each bring a table of one name
+        for n, table in enumerate(tables):
+            seen[table.name] += 1
+            if seen[table.name] > 1:
+                tables[n] = replace(table, name=f"{table.name}-{seen[table.name]}")
+        return tables
 
     def __str__(self) -> str:
         return as_text(self.contents())

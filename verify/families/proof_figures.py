@@ -32,7 +32,8 @@ def proof_figures(proof: Proof) -> Iterator[Graph]:
 
 def _failing_run(failed: Counterexample) -> Graph:
     end = grammar_lines(failed.ends[0]) if len(failed.ends) == 1 else "stuck, or left with a wrong grammar"
-    return _run_graph(f"A run that fails on {label(failed.target)}.", failed.run, end, "trap")
+    run = [Event(None, f"starts on {label(failed.start)}"), *failed.run] if failed.start else failed.run
+    return _run_graph(f"A run that fails on {label(failed.target)}.", run, end, "trap")
 
 
 def _sample_run(problem: Problem[Learner], target: int) -> Graph:

@@ -138,10 +138,9 @@ def _grammar_rows(fit: LanguageFit) -> Iterator[list[Value]]:
 
 
 def _form_rows(fit: LanguageFit) -> Iterator[list[Value]]:
-    if fit.foreign:
-        yield from ([fit.language, form, "no grammar generates it"] for form in fit.foreign)
-    else:
-        yield from ([fit.language, form, "no grammar generates these together"] for form in fit.conflict)
+    why = "no grammar generates it" if fit.foreign else "no grammar generates these together"
+    for form in fit.foreign or fit.conflict:
+        yield [fit.language, form, why]
 
 
 def _share(coverage: float) -> str:

@@ -129,7 +129,7 @@ class _Canvas:
         self.curves.append((arrow, caption, bend))
 
     def place_captions(self) -> None:
-        """Put each curve's caption on it, where it hides the least of the other texts, and then of the curves."""
+        """Put each curve's caption on it, where it hides the least text, and then the fewest curves."""
         traces = [self._points(arrow, bend, np.linspace(0, 1, 101)) for arrow, _, bend in self.curves]
         for n, (arrow, caption, bend) in enumerate(self.curves):
             size, others = _size(caption, CAPTION_SIZE), np.array(traces[:n] + traces[n + 1 :]).ravel()

@@ -34,9 +34,10 @@ def save_html(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
-    opening, *rest = *result.contents(), *result.appendices()
-    if isinstance(opening, str):
-        opening = type(opening)(opening.removeprefix(result.headline).lstrip("\n"))
+    parts = [*result.contents(), *result.appendices()]
+    opening, *rest = parts
+    if isinstance(opening, str):  # the heading takes the place of its first line
+        opening = opening.partition("\n")[2]
     page = template.render(
         status=result.status,
         heading=result.headline.removeprefix(f"{result.status}: "),

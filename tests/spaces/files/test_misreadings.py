@@ -127,7 +127,10 @@ def test_a_column_that_may_not_be_a_parameter(saved, heading, cells):
 )
 def test_labels_and_notes_are_passed_over_and_named(saved, caplog, heading, cells):
     assert load_space(saved("My table\n" + with_column(heading, cells))) == load_space(CASES / "clean.csv")
-    assert f"Passed over: line 1 ('My table'), column {heading!r}." in caplog.text
+    if heading == "Languages":
+        assert "named by Languages. Passed over: line 1 ('My table')." in caplog.text
+    else:
+        assert f"Passed over: line 1 ('My table'), column {heading!r}." in caplog.text
 
 
 HEADS = (

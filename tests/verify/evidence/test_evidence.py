@@ -8,7 +8,7 @@ from itertools import count, product
 from pathlib import Path
 
 import pytest
-from support import cvc5_status, run
+from support import cvc5_status, run, unfolded
 
 from learnability.spaces import InputError, load_space
 from learnability.verify import find, init, prove, replay
@@ -83,7 +83,7 @@ def test_a_forged_verdict_is_rejected(learner):
         target["learnable"] = proof["verdict"] == "proved"
     Path("out/evidence.json").write_text(json.dumps(manifest))
     reseal(Path("out"))
-    assert "does not support" in run("replay", "out").stdout
+    assert "does not support" in unfolded(run("replay", "out").stdout)
 
 
 def test_a_forged_query_is_rejected():
@@ -98,7 +98,7 @@ def test_evidence_for_another_space_is_rejected(learner):
     saved(*learner)
     shutil.copy("space.csv", "same.csv")
     edit("space.csv", "final,yes,V O\n", "final,yes,V O\nfinal,yes,V O S\n")
-    assert "another space" in run("replay", "out").stdout
+    assert "another space" in unfolded(run("replay", "out").stdout)
     assert run("replay", "out", "--space", "same.csv").exit_code == 0
 
 
@@ -259,7 +259,9 @@ def test_another_version_may_word_choose_and_ask_differently():
     reworded = stating(scope="each of 4 targets", counterexample=other)
     assert forge(reworded).exit_code == 1
     result = forge(as_another_version)
-    assert result.exit_code == 0 and "word for word: scope, counterexample, queries" in result.stdout
+    assert result.exit_code == 0 and "word for word: scope, counterexample, queries" in unfolded(
+        result.stdout
+    )
     assert forge(stating(verdict="proved")).exit_code == 1
 
 
@@ -267,7 +269,7 @@ def test_another_version_may_have_run_out_of_budget():
     prove("gibson-wexler", "olfo", budget=1e-9, evidence="out")
     assert forge(asking(budget=60)).exit_code == 1
     result = forge(as_another_version)
-    assert result.exit_code == 3 and "settles it as proved" in result.stdout
+    assert result.exit_code == 3 and "settles it as proved" in unfolded(result.stdout)
 
 
 def test_what_the_first_release_saved_is_accepted():
@@ -317,7 +319,7 @@ def test_evidence_can_be_saved_on_another_drive(monkeypatch):
 def test_a_later_format_is_named_as_such():
     saved("--learner", "tla")
     result = forge(lambda manifest: manifest.update(format=2, news=1))
-    assert result.exit_code == 1 and "Install a later one" in result.stdout
+    assert result.exit_code == 1 and "Install a later one" in unfolded(result.stdout)
 
 
 def test_the_first_format_still_opens():

@@ -134,7 +134,9 @@ def test_the_page_in_a_browser(tmp_path):
     flags += ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = ["chromium", *(f"--{flag}" for flag in flags), (tmp_path / "frame.html").as_uri()]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
-    assert "figure true scripts 0 fits true refuted tla on <b>" in Page(shown).text
+    assert (
+        "figure true scripts 0 fits true refuted tla does not learn every target of <b>." in Page(shown).text
+    )
 
 
 def design(*steps):

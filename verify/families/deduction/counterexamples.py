@@ -1,5 +1,6 @@
 """Explains where a deductive learner stalls and why, with a run that shows it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,8 +14,8 @@ from learnability.spaces.errors import Disagreement
 from learnability.spaces.grammars import Grammar, show
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Event, Report
-from learnability.verify.core.text import count, table
-from learnability.verify.core.truncation import and_more
+from learnability.verify.core.tables import Table
+from learnability.verify.core.text import count
 from learnability.verify.families.deduction.fixed_point import Limit, traps
 
 # The causes of a stall.
@@ -40,13 +41,12 @@ class Stalls(Report):
 
     stalls: list[Stall]
 
-    def __str__(self) -> str:
+    def contents(self) -> Iterator[Table]:
         rows = [
-            (show(s.subspace) or "nothing", f"{s.grammars:,}", f"{len(s.targets):,}", "; ".join(s.causes))
-            for s in self.stalls[:12]
+            (show(s.subspace) or "nothing", s.grammars, len(s.targets), "; ".join(s.causes))
+            for s in self.stalls
         ]
-        headers = ["Stalls having set", "Grammars left", "Targets", "Why"]
-        return "\n".join([table(rows, headers), *and_more(len(self.stalls), 12)])
+        yield Table("stalls", ["Stalls having set", "Grammars left", "Targets", "Why"], rows, shown=12)
 
 
 def _natural_class(observer: Observer, grammars: Mask) -> Mask:

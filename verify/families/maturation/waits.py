@@ -7,6 +7,7 @@ first is averaged over the starts; a later one must serve wherever it can begin.
 its shortest wait, and several get waits that suffice. These figures carry no error bound.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -18,10 +19,10 @@ from scipy.sparse import csr_array, diags_array
 from learnability.learners.maturation import Maturational, Stage
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.errors import InputError
-from learnability.spaces.grammars import Grammar, show
+from learnability.spaces.grammars import Grammar, label
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Report
-from learnability.verify.core.text import table
+from learnability.verify.core.tables import Part, Table
 from learnability.verify.engines.markov.absorption import solve
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.families.maturation.terminals import stage_graphs
@@ -50,15 +51,14 @@ class Waiting(Report):
     waits: list[Wait]
     refuted_for: Grammar | None = None
 
-    def __str__(self) -> str:
+    def contents(self) -> Iterator[Part]:
         if self.refuted_for:
-            return f"However long the barriers stay up, the learner can fail on {show(self.refuted_for)}."
-        rows = [
-            [w.barrier, *("unknown" if n is None else f"{n:,}" for n in (w.wait, w.falls)), show(w.target)]
-            for w in self.waits
-        ]
-        headers = ["barrier", "its stage lasts", "lifted after input", "slowest target"]
-        return f"Waits that give every target {100 * self.confidence:.10g}% success:\n{table(rows, headers)}"
+            yield f"However long the barriers stay up, the learner can fail on {label(self.refuted_for)}."
+            return
+        columns = ["barrier", "its stage lasts", "lifted after input", "slowest target"]
+        rows = [(wait.barrier, wait.wait, wait.falls, wait.target) for wait in self.waits]
+        title = f"Waits that give every target {100 * self.confidence:.10g}% success"
+        yield Table("waits", columns, rows, title=title, shown=None, missing="unknown")
 
 
 def waiting(problem: Problem[Maturational], confidence: float = SUCCESS) -> Waiting:
