@@ -54,9 +54,10 @@ def listed(value):
 class Reference:
     """A state is (the values open for each narrowed parameter, the grammars left)."""
 
-    def __init__(self, space, design, accept_supersets=False):
+    def __init__(self, space, design, accept_supersets=False, heard=None):
         self.space, self.design, self.accept_supersets = space, design, accept_supersets
         self.languages = [frozenset(space.language(g)) for g in range(len(space))]
+        self.heard = heard or self.languages  # for each target, its forms or `{form: chance}`
         self.start = ((), frozenset(range(len(space))))
 
     def goals(self, target):
@@ -116,10 +117,10 @@ class Reference:
         elif self.skips(state, step := self.design.steps[at]):
             yield from self.runs(target, state, at + 1)
         elif step.compete:
-            yield [(step, None, {g for g in state[1] if self.languages[g] >= self.languages[target]})]
+            yield [(step, None, {g for g in state[1] if self.languages[g] >= set(self.heard[target])})]
         else:
             names = self.names(state, step)
-            branches = [] if names is None else self.enabled(step, self.languages[target], names)
+            branches = [] if names is None else self.enabled(step, self.heard[target], names)
             yield from [[(step, None, state[1])]] * (not branches)
             for branch in branches:
                 after = self.fire(state, branch)
@@ -139,6 +140,8 @@ class Reference:
         """Exact success and inputs with the design's waits, by following every sequence of inputs."""
         weights = [Fraction(w) for w in self.space.form_weights(target)]
         chances = {f: w / sum(weights) for f, w in zip(self.space.language(target), weights, strict=True)}
+        if isinstance(self.heard[target], dict):
+            chances = self.heard[target]
         steps, goals = self.design.steps, self.goals(target)
 
         def mean(options):

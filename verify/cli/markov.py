@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 @options.space_options
 @options.learner_options(comparing=True)
 @options.target_options
-@options.weights_options
+@options.hearing_options
 @click.option("--exact", is_flag=True, help="Give fractions.")
 @click.option("--per-start", is_flag=True, help="Also give success and inputs from each start.")
 @click.option("--sd", is_flag=True, help="Also give the standard deviation of the inputs.")

@@ -75,10 +75,16 @@ target_options = together(
     ),
     click.option("--accept-supersets", is_flag=True, help="Count a superset of the target as a goal."),
 )
-weights_options = together(
+hearing_options = together(
+    click.option(
+        "--unheard", metavar="PATTERN", multiple=True, help="Forms that match never occur. Repeatable."
+    ),
     once("--weights", type=PATH, metavar="FILE", help="Corpus counts to draw the inputs by."),
     click.option(
-        "--missing-weight", type=float, metavar="W", help="The weight of a form that the corpus lacks."
+        "--missing-weight",
+        type=float,
+        metavar="W",
+        help="The weight of a form that the corpus lacks; 0 is never.",
     ),
 )
 executor_options = together(

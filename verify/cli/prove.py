@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 @options.space_options
 @options.learner_options()
 @options.target_options
+@options.hearing_options
 @click.option("--symbolic", is_flag=True, help="Do not list a symbolic space, even if it is small.")
 @click.option("--as-design", type=options.PATH, metavar="FILE", help="olfo: write it out as a cue design.")
 @options.evidence_option

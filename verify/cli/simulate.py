@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 @click.option("--inputs", default=10_000, help="The most inputs that a learner hears.")
 @click.option("--seed", default=0, help="The same seed gives the same result.")
 @click.option("--confidence", default=0.95, help="The level of the intervals.")
-@options.weights_options
+@options.hearing_options
+@click.option("--noise", metavar="P", help="This share of the inputs is from outside the target.")
 @options.executor_options
 @options.reporting
 def command(**given: Any) -> "Result":

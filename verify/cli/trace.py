@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 @options.space_options
 @options.learner_options()
 @options.target_options
+@options.hearing_options
+@click.option("--noise", metavar="P", help="This share of the inputs is from outside the target.")
 @click.option(
     "--form", "forms", multiple=True, help="Give these inputs, in order, and not random ones. Repeatable."
 )

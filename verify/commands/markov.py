@@ -16,9 +16,9 @@ from learnability.learners.search import SearchLearner, probability
 from learnability.spaces.catalog import SpaceLike, least_size, load_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
-from learnability.spaces.files.weights import reweighted
 from learnability.spaces.grammars import Selection
 from learnability.spaces.limits import within
+from learnability.verify.commands.hearing import Hearing, Weights
 from learnability.verify.core.problem import Problem, order_asked
 from learnability.verify.engines.markov.export import writer
 from learnability.verify.engines.markov.results import Markov, Summary, mean_curve
@@ -38,7 +38,8 @@ def markov(
     design: DesignLike | None = None,
     target: Selection | None = None,
     accept_supersets: bool = False,
-    weights: str | PathLike[str] | dict[str, float] | None = None,
+    unheard: str | Sequence[str] | None = None,
+    weights: Weights | None = None,
     missing_weight: float | None = None,
     exact: bool = False,
     per_start: bool = False,
@@ -92,15 +93,16 @@ def markov(
     targets = np.flatnonzero(listed.select(target))
     if export is not None and len(runners) * len(targets) > 1:
         raise InputError("a chain belongs to one learner and one target. Name one grammar with --target.")
-    corpus = base / weights if isinstance(weights, str | PathLike) else weights
-    listed = reweighted(listed, corpus, missing_weight=missing_weight, targets=targets, encoding=encoding)
+    listed, corpus = Hearing(unheard, weights, missing_weight, base, encoding).applied(listed, target)
     executor = Executor(jobs, scheduler)
     problems = (Problem(listed, runner, targets, accept_supersets, executor) for runner in runners)
     results = [_analyse(problem, measures, confidence, target) for problem in problems]
     if len(results) == 1:
-        return results[0]
+        return replace(results[0], corpus=corpus)
     certified = all(result.verdict == "certified" for result in results)
-    return replace(results[0], verdict="certified" if certified else "unknown", comparison=results)
+    return replace(
+        results[0], verdict="certified" if certified else "unknown", comparison=results, corpus=corpus
+    )
 
 
 def _refuse_before_listing(

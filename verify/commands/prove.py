@@ -12,6 +12,7 @@ from learnability.spaces.catalog import SpaceLike, load_space, open_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Selection
+from learnability.verify.commands.hearing import Hearing, Weights
 from learnability.verify.core.problem import order_asked, pose
 from learnability.verify.core.results import Proof
 from learnability.verify.families import proving
@@ -29,6 +30,9 @@ def prove(
     design: DesignLike | None = None,
     target: Selection | None = None,
     accept_supersets: bool = False,
+    unheard: str | Sequence[str] | None = None,
+    weights: Weights | None = None,
+    missing_weight: float | None = None,
     symbolic: bool = False,
     evidence: str | PathLike[str] | None = None,
     as_design: str | PathLike[str] | None = None,
@@ -53,6 +57,11 @@ def prove(
     """
     runner = load_learner(learner, design, base=base, encoding=encoding, **options)
     opened = open_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
+    corpus = None
+    if hearing := Hearing(unheard, weights, missing_weight, base, encoding):
+        if symbolic:
+            raise InputError("--unheard and --weights need the space to be listed. Leave out --symbolic.")
+        opened, corpus = hearing.applied(opened, target)
     solver = Solver(budget, saved=None if evidence is None else [])
     executor = Executor(jobs, scheduler)
     if as_design is not None:
@@ -70,6 +79,7 @@ def prove(
         solver=solver,
         executor=executor,
     )
+    proof = replace(proof, corpus=corpus)
     if evidence is not None:
         from learnability.verify.evidence.writing import save_evidence
 
@@ -79,6 +89,7 @@ def prove(
             "symbolic": proof.problem is None,
         }
         question |= {"encoding": encoding, "format": format, "parameters": parameters}
+        question |= {"unheard": unheard, "weights": weights, "missing_weight": missing_weight}
         question |= {"budget": budget, **options}
         named = {"space": space, "learner": learner, "design": design}
         save_evidence(Path(evidence), proof, solver.saved or [], named, question, base)

@@ -9,9 +9,10 @@ from pathlib import Path
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
 from learnability.learners.runs import Learner
 from learnability.spaces.catalog import SpaceLike, open_space
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.python import refusing_code
 from learnability.spaces.space import Space, Unlisted
+from learnability.verify.commands.hearing import Hearing
 from learnability.verify.core.results import Result
 from learnability.verify.core.tables import Part, Table, Value
 from learnability.verify.core.text import count, fold
@@ -164,6 +165,13 @@ def _open_subjects(
         as_first_released = replace(opened, weights=opened.float_sums)  # 0.1.0 added repeats as floats
         if as_first_released.fingerprint == question.space_digest:
             opened = as_first_released
+    if hearing := Hearing(options.unheard, options.weights, options.missing_weight, folder, options.encoding):
+        try:
+            opened, _ = hearing.applied(opened, options.target)
+        except InputError as error:
+            if error.file or isinstance(error, LimitError):
+                raise
+            raise Rejected(f"its question cannot be asked: {error}") from None
     with refusing_code(learner_is_named and not overrides.run_code):
         base, learner_options = folder if learner_is_named else Path(), options.model_extra or {}
         try:

@@ -1,18 +1,17 @@
 """How do many seeded learners do?"""
 
-from collections.abc import Mapping, Sequence
-from os import PathLike
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-import numpy as np
-
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
-from learnability.learners.options import LearnerOptions
-from learnability.spaces.catalog import SpaceLike, load_space, open_space
+from learnability.learners.options import LearnerOptions, Probability
+from learnability.learners.search import probability
+from learnability.spaces.catalog import SpaceLike, open_space
 from learnability.spaces.files.guard import guarding
-from learnability.spaces.files.weights import reweighted
 from learnability.spaces.grammars import Selection
+from learnability.verify.commands.hearing import Hearing, Weights
 from learnability.verify.engines.simulation.results import Plan, Simulation
 from learnability.verify.families import simulating
 from learnability.verify.parallel.executor import Executor
@@ -30,8 +29,10 @@ def simulate(
     inputs: int = 10_000,
     seed: int = 0,
     confidence: float = 0.95,
-    weights: str | PathLike[str] | Mapping[str, float] | None = None,
+    unheard: str | Sequence[str] | None = None,
+    weights: Weights | None = None,
     missing_weight: float | None = None,
+    noise: Probability | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     encoding: str | None = None,
@@ -48,14 +49,14 @@ def simulate(
     >>> found.runs, 0.5 < found.success < 0.7
     (1000, True)
     """
-    plan, executor = Plan(runs, inputs, seed, confidence), Executor(jobs, scheduler)
+    share = float(probability(noise or 0, "noise"))
+    plan, executor = Plan(runs, inputs, seed, confidence, share), Executor(jobs, scheduler)
     runner = load_learner(learner, design, base=base, encoding=encoding, **options)
     opened = open_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
-    if weights is not None or missing_weight is not None:
-        listed = load_space(opened)
-        corpus = base / weights if isinstance(weights, str | PathLike) else weights
-        targets = np.flatnonzero(listed.select(target))
-        opened = reweighted(listed, corpus, missing_weight=missing_weight, targets=targets, encoding=encoding)
-    return simulating.simulate(
+    corpus = None
+    if hearing := Hearing(unheard, weights, missing_weight, base, encoding):
+        opened, corpus = hearing.applied(opened, target)
+    found = simulating.simulate(
         opened, runner, plan, target, accept_supersets=accept_supersets, executor=executor
     )
+    return replace(found, corpus=corpus)

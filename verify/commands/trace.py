@@ -2,19 +2,22 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby, islice
 from typing import Unpack
 
 import numpy as np
 
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
-from learnability.learners.options import LearnerOptions
+from learnability.learners.options import LearnerOptions, Probability
+from learnability.learners.search import probability
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import Grammar, Selection, alternatives, show, tidy
+from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech
-from learnability.verify.core.results import Result
+from learnability.verify.commands.hearing import Hearing, Weights
+from learnability.verify.core.results import OPTIONAL, Report, Result
 from learnability.verify.core.text import count
 from learnability.verify.families.analysis import Standing
 from learnability.verify.families.registry import analysis_of
@@ -54,9 +57,15 @@ class Trace(Result):
     learner: str
     target: Grammar
     steps: list[Moment]
+    heard: str | None = field(default=None, metadata=OPTIONAL)  # any gaps, weights and noise, in words
+    corpus: Report | None = field(default=None, metadata=OPTIONAL)  # how much of one the target does not hear
 
     def __str__(self) -> str:
         lines = [f"Learner: {self.learner}", f"Target: {show(self.target)}"]
+        if self.heard:
+            lines.append(f"Heard: {self.heard}")
+        if self.corpus:
+            lines.append(str(self.corpus))
         for eventful, group in groupby(self.steps, lambda step: bool(step.event)):
             steps = list(group)
             for step in steps if eventful else steps[:5]:
@@ -82,12 +91,18 @@ def trace(
     inputs: int = 1000,
     seed: int = 0,
     accept_supersets: bool = False,
+    unheard: str | Sequence[str] | None = None,
+    weights: Weights | None = None,
+    missing_weight: float | None = None,
+    noise: Probability | None = None,
     encoding: str | None = None,
     format: str | None = None,
     parameters: str | Sequence[str] | None = None,
     **options: Unpack[LearnerOptions],
 ) -> Trace:
     """Run a learner on the given forms, or on random forms of the target until it has settled on goals.
+
+    With `noise` it never settles, and the run goes on to its last input.
 
     >>> run = trace("gibson-wexler", "olfo", target="spec=first,comp=final,v2=no", forms=["Adv S V O"])
     >>> run.steps[-1].event
@@ -100,19 +115,23 @@ def trace(
         raise InputError(f"a run needs a target. Add, for example, --target {example}.")
     if seed < 0 or not 0 <= inputs <= MAX_INPUTS:
         raise InputError(f"the seed cannot be negative, and the inputs must number 0 to {MAX_INPUTS:,}.")
-    chosen = listed.index(target)
+    chosen, share = listed.index(target), probability(noise or 0, "noise")
+    limits = len(listed.scope)
+    listed, corpus = Hearing(unheard, weights, missing_weight, encoding=encoding).applied(listed, target)
+    heard_as = list(listed.scope[limits:])
+    if share and not forms:
+        heard_as.append(f"{float(share):g} of the inputs are noise")
     given = [tidy(form) for form in ([forms] if isinstance(forms, str) else forms)]
     if not given:
         listed.require_complete("unless --form gives the inputs, trace draws forms by their chances")
     for form in given:
-        if not listed.parsers(form)[chosen]:
-            raise unknown_name("form of the target", form, listed.witnesses(chosen))
+        _require_possible(listed, chosen, form, noisy=share > 0)
     goals, (speaker, hearer) = listed.goals(chosen, accept_supersets), np.random.default_rng(seed).spawn(2)
     steps, heard = list[Moment](), 0
     analysis = analysis_of(runner)
-    judge = analysis.standing(listed, chosen, accept_supersets)
-    stops = (analysis.stays_on_goals or judge is not None) and not given
-    stream_heard = given or islice(Speech.of(listed, chosen).stream(speaker), inputs)
+    judge = analysis.standing(listed, chosen, accept_supersets, noisy=share > 0)
+    stops = (analysis.stays_on_goals or judge is not None) and not (given or share)
+    stream_heard = given or islice(Speech.of(listed, chosen, share).stream(speaker), inputs)
     for step in analysis.run(
         listed, stream_heard, rng=hearer, target=chosen, accept_supersets=accept_supersets
     ):
@@ -121,9 +140,20 @@ def trace(
         facts = (heard, step.form, step.event, grammar, len(step.holds))
         if judge is None:
             steps.append(Moment(*facts, bool(len(step.holds) and goals[step.holds].all())))
+        elif share:  # noise can still save a doomed learner, or mislead a safe one
+            steps.append(Moment(*facts, judge(step) == "safe"))
         else:
             standing = judge(step)
             steps.append(JudgedMoment(*facts, standing == "safe", standing))
         if steps[-1].on_goal and stops:
             break
-    return Trace(runner.name, listed.grammar(chosen), steps)
+    return Trace(runner.name, listed.grammar(chosen), steps, "; ".join(heard_as) or None, corpus)
+
+
+def _require_possible(space: Space, target: int, form: str, noisy: bool) -> None:
+    """Refuse a given input that the learner could not hear. Noise can be any grammar's form."""
+    parsers = space.parsers(form)
+    if not (parsers.any() if noisy else parsers[target]):
+        raise unknown_name("form of the target", form, space.witnesses(target))
+    if not space.is_heard(target, form) and (parsers[target] or any(t.matches(form) for t in space.unheard)):
+        raise InputError(f"“{form}” is never heard here, so it cannot be an input. Give another form.")

@@ -34,6 +34,7 @@ Verdict: TypeAlias = Literal["proved", "refuted", "unknown", "bounded", "tested"
 EXIT_CODES = {"proved": 0, "bounded": 0, "tested": 0, "found": 0, "refuted": 1, "none": 1, "unknown": 3}
 MAX_FAILURES_SHOWN = 12
 HIDDEN = {"json": False}  # the metadata of a field that `--json` leaves out
+OPTIONAL = {"optional": True}  # that of a field that it leaves out if it is None
 
 
 def to_jsonable(value: Any, keep: tuple[type, ...] = ()) -> Any:
@@ -52,6 +53,7 @@ def to_jsonable(value: Any, keep: tuple[type, ...] = ()) -> Any:
             f.name: to_jsonable(getattr(value, f.name), keep)
             for f in fields(value)
             if f.metadata.get("json", True)
+            and not ("optional" in f.metadata and getattr(value, f.name) is None)
         }
     if isinstance(value, Mapping):
         return {str(key): to_jsonable(item, keep) for key, item in value.items()}
@@ -229,6 +231,9 @@ class Proof(Result):
     problem: Problem[Learner] | None = field(default=None, metadata=HIDDEN, compare=False, repr=False)
     # What works out the figures. That takes the learner's family, of which this layer knows nothing.
     draw: Callable[[Proof], Iterator[Plot]] | None = field(default=None, metadata=HIDDEN, compare=False)
+    corpus: Report | None = field(
+        default=None, metadata=OPTIONAL
+    )  # how much of one each target does not hear
 
     @staticmethod
     def of(
@@ -276,6 +281,8 @@ class Proof(Result):
             yield str(self.counterexample)
         if self.report:
             yield from self.report.contents()
+        if self.corpus:
+            yield from self.corpus.contents()
 
     def appendices(self) -> Iterator[Table]:
         yield self._table()

@@ -51,7 +51,7 @@ def recheck_counterexample(
         if isinstance(space, Space):
             number = space.index(stated.target)
             require(
-                all(space.parsers(form)[number] for form in inputs(stated)), "an input is not the target's"
+                all(space.is_heard(number, form) for form in inputs(stated)), "an input is not the target's"
             )
             problem = pose(space, learner, stated.target, accept_supersets=accept_supersets, solver=solver)
             analysis.recheck_counterexample(problem, stated)

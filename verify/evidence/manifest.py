@@ -42,6 +42,9 @@ class SavedOptions(Record):
     encoding: str | None = None
     format: str | None = None
     parameters: str | list[str] | None = None
+    unheard: str | list[str] | None = None
+    weights: str | dict[str, float] | None = None  # a path is relative to the folder
+    missing_weight: float | None = None
     budget: float = Field(gt=0, allow_inf_nan=False)
 
     @model_validator(mode="after")

@@ -29,6 +29,7 @@ from learnability.verify.evidence.saved_files import queries_among, solve_saved
 from learnability.verify.evidence.scopes import same_scope
 from learnability.verify.evidence.writing import Queries, query_files
 from learnability.verify.families import proving
+from learnability.verify.families.freeing import explained
 from learnability.verify.families.rechecking import Rejected
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.smt.queries import Solver
@@ -118,7 +119,7 @@ def _decide(evidence: Evidence, space: Space | Unlisted, learner: Learner, solve
         problem = pose(space, learner, target, accept_supersets=accept_supersets, solver=solver)
         if analysis_of(learner).has_certificate:
             return Decision(_certified(problem, evidence.files.get(CERTIFICATE, "{}")), [], certified=True)
-        proof = analysis_of(learner).prove(problem)
+        proof = explained(problem, analysis_of(learner).prove(problem))
     else:
         proof = proving.prove(
             space, learner, target, accept_supersets=accept_supersets, symbolic=True, solver=solver
@@ -134,14 +135,15 @@ def _certified(problem: Problem[Learner], certificate: str) -> SavedProof:
         if isinstance(error, InputError) and error.function:  # the user's own code has failed
             raise
         raise Rejected(f"its certificate does not hold: {error}") from None
-    shown = 0 if all(learnable) else learnable.index(False)  # `prove` shows the first target that fails
-    one_target = replace(problem, targets=problem.targets[[shown]])
-    sample = SavedProof.of(analysis_of(problem.learner).prove(one_target))
+    # `prove` shows the first target that fails or, with gaps, the first that they cause to fail.
+    shown = [row for row, learned in enumerate(learnable) if not learned] or [0]
+    some = replace(problem, targets=problem.targets[shown if problem.space.has_gaps else shown[:1]])
+    sample = SavedProof.of(explained(some, analysis_of(problem.learner).prove(some)))
     targets = [
         SavedTarget(target=problem.space.grammar(t), learnable=bool(learned))
         for t, learned in zip(problem.targets, learnable, strict=True)
     ]
-    scope = problem.scope() + sample.scope.removeprefix(one_target.scope())
+    scope = problem.scope() + sample.scope.removeprefix(some.scope())
     verdict = "proved" if all(learnable) else "refuted"
     return sample.model_copy(update={"verdict": verdict, "targets": targets, "scope": scope})
 

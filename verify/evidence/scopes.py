@@ -1,7 +1,7 @@
 """Compares two statements of a verdict's scope by what they say, since releases may word them differently.
 
 A scope is clauses joined by semicolons. A clause is reduced to its topic, if it has one of those below, and
-to the counts and settings that it gives, in order.
+to the counts, settings and quoted patterns that it gives, in order.
 """
 
 import re
@@ -37,4 +37,4 @@ def same_scope(stated: str, true: str, *, compare_space_clauses: bool = True) ->
 def _reduced(clause: str) -> Clause:
     topic = next((word for word in TOPICS if re.search(rf"\b{word}s?\b", clause)), None)
     ungrouped = re.sub(r"(?<=\d),(?=\d{3}\b)", "", clause)
-    return Clause(topic, tuple(re.findall(r"[^\s,]+=[^\s,]+|\d+", ungrouped)))
+    return Clause(topic, tuple(re.findall(r"“[^”]*”|[^\s,]+=[^\s,]+|\d+", ungrouped)))

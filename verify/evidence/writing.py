@@ -58,6 +58,8 @@ def save_evidence(
     files = query_files(queries)
     if proof.problem and proof.problem.certificate:
         files[CERTIFICATE] = json.dumps(to_jsonable(proof.problem.certificate), separators=(",", ":"))
+    if isinstance(weights := options.get("weights"), str | os.PathLike):
+        options = {**options, "weights": _reference(Path(weights), base, folder)}
     given_options = {name: value for name, value in sorted(to_jsonable(options).items()) if is_given(value)}
     question = SavedQuestion(
         **{role: _reference(given, base, folder) for role, given in named.items()},

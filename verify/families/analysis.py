@@ -78,9 +78,12 @@ class Analysis(Generic[L]):
         return checked_run(self.learner, space, forms, rng=rng, target=target)
 
     def standing(
-        self, space: Space, target: int, accept_supersets: bool
+        self, space: Space, target: int, accept_supersets: bool, noisy: bool = False
     ) -> Callable[[Step], Standing] | None:
-        """A way to judge each step of a run, if what the learner holds does not tell how it will fare."""
+        """A way to judge each step of a run, if what the learner holds does not tell how it will fare.
+
+        A `noisy` run may hear any form, and is judged as if it would hear only the target from then on.
+        """
         return None
 
     def sampler(self, space: Space) -> Sampler:
@@ -106,6 +109,10 @@ class Analysis(Generic[L]):
         """
         space.require_complete(f"{self.learner.name} may read the words of each form")
         return space
+
+    def compares_forms(self, space: Space) -> bool:
+        """Whether what one form tells the learner can depend on the words of another."""
+        return False
 
     def prove(self, problem: Problem[L]) -> Proof:
         """The verdict on each target of a listed space, with a replayed counterexample if one fails."""

@@ -14,6 +14,7 @@ from learnability.verify.core.text import count
 from learnability.verify.engines.symbolic import products
 from learnability.verify.engines.symbolic.question import Finding, Question
 from learnability.verify.engines.symbolic.solving import Budget, Undecided
+from learnability.verify.families.freeing import explained
 from learnability.verify.families.methods import listed_if_better
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.parallel.executor import Executor
@@ -54,7 +55,7 @@ def prove(
             solver=solver,
             certificate=certificate,
         )
-        return analysis.prove(problem)
+        return explained(problem, analysis.prove(problem))
 
     def prove_module(module: Module, own_learner: Learner, own_target: Selection | None) -> Proof:
         return prove(

@@ -27,7 +27,8 @@ def simulate(
     """Simulate the selected targets. The space is listed unless both it and the learner can do without."""
     analysis, executor = analysis_of(learner), executor or Executor()
     subject = listed_if_better(space, symbolic)
-    if isinstance(subject, SymbolicSpace) and subject.sampler and (sampler := analysis.symbolic_sampler()):
+    sampler = None if plan.noise or isinstance(subject, Space) else analysis.symbolic_sampler()
+    if isinstance(subject, SymbolicSpace) and subject.sampler and sampler:
         return unlisted.simulate(
             subject,
             learner.name,
@@ -51,7 +52,7 @@ def _listed(space: Unlisted, learner: Learner) -> Space:
     except LimitError as error:
         raise LimitError(
             f"simulating {learner.name} here means listing the space, and "
-            f"{error.message.partition('. ')[0]}. Without a list, simulate needs a symbolic space with a "
-            "sampler, and the variational learner, the plain OLFO, a design with no competition, or a search "
-            "learner that keeps to neighbours and is not yoked or barred."
+            f"{error.message.partition('. ')[0]}. Without a list, simulate takes no noise, and needs a "
+            "symbolic space with a sampler, and the variational learner, the plain OLFO, a design with no "
+            "competition, or a search learner that keeps to neighbours and is not yoked or barred."
         ) from None

@@ -249,12 +249,12 @@ def test_a_missing_form_is_an_error(saved, command, text):
 
 
 def test_only_the_targets_forms_are_needed(caplog):
-    assert reweighted(drop(), {"S V": 2, "O": 1}, targets=np.array([0])).form_weights(0).tolist() == [2]
+    assert reweighted(drop(), {"S V": 2, "O": 1}, targets=np.array([0])).space.form_weights(0).tolist() == [2]
     assert "such as 'O'" in caplog.text
 
 
 def test_each_target_may_have_counts_of_its_own(saved):
-    space = reweighted(drop(), saved("form,drop=no,drop=yes\nS V,2,3\nV,,4\n"))
+    space, _ = reweighted(drop(), saved("form,drop=no,drop=yes\nS V,2,3\nV,,4\n"))
     assert [space.form_weights(g).tolist() for g in range(2)] == [[2], [4, 3]]
     with pytest.raises(InputError, match="'b' is not a grammar"):
         reweighted(drop(), saved("form,drop=no,b\nS V,2,3\nV,,4\n"))
@@ -262,7 +262,7 @@ def test_each_target_may_have_counts_of_its_own(saved):
 
 @pytest.mark.parametrize(
     "weights, missing",
-    [({"V": 1}, 0), ({"V": 1}, float("nan")), ({"V": 1}, float("inf")), (None, 1), ({"O": 1}, 1)],
+    [({"V": 1}, -1), ({"V": 1}, float("nan")), ({"V": 1}, float("inf")), (None, 1), ({"O": 1}, 1)],
 )
 def test_weights_that_make_no_sense(weights, missing):
     with pytest.raises(InputError):

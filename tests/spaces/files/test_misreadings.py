@@ -86,8 +86,8 @@ def test_repeated_weights_add_exactly(saved):
     space = Space.from_rule({"p": ["a"]}, lambda g: [("b", 0.1), ("b", 0.2)])
     assert space.form_weights(0).tolist() == [0.3]
     for text in ["form,count\nb,0.1\nb,0.2\n", "language,form,count\nx,b,0.1\nx,b,0.2\n"]:
-        assert reweighted(space, saved(text)).form_weights(0).tolist() == [0.3]
-    assert reweighted(space, {"b": 0.1, " b": 0.2}).form_weights(0).tolist() == [0.3]
+        assert reweighted(space, saved(text)).space.form_weights(0).tolist() == [0.3]
+    assert reweighted(space, {"b": 0.1, " b": 0.2}).space.form_weights(0).tolist() == [0.3]
 
 
 LABELS = ["Norse", "Norse", "Latin", "Latin", "Dutch", "Dutch", "Irish", "Irish"]

@@ -17,7 +17,8 @@ from learnability import verify
 from learnability.learners import LEARNERS, Step, load_learner
 from learnability.learners.options import OPTIONS
 from learnability.learners.search import SearchLearner, tla
-from learnability.spaces import InputError, load_space, open_space
+from learnability.spaces import InputError, Speech, load_space, open_space
+from learnability.spaces.patterns import parse
 from learnability.verify.engines.simulation.sampler import Batch, step_by_step
 from learnability.verify.families.analysis import Analysis
 from learnability.verify.families.registry import FAMILIES, analysis_of
@@ -209,6 +210,55 @@ def test_symbolic_methods_evidence_and_claims_agree_with_prove(name, supersets):
     if asked["space"] == SMALL:
         has_method = name in ("tla", "lapsing", "random-walk", "super-greedy", "olfo", "design")
         assert verify.prove(**asked, symbolic=True).verdict == (verdict if has_method else "unknown")
+
+
+def with_gaps(name):
+    """The question for a target that is a superset, whose telling forms are never heard."""
+    if name in ("upfs", "unique-parse"):
+        return question(name) | {"unheard": ".* Adv .* | Adv .* | .* O .* | .* O1 .* | .* Aux .*"}
+    return question(name) | {"target": "comp=first,drop=yes", "unheard": ". 'subject=no'"}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_command_and_claims_and_evidence_take_gaps(name):
+    asked = with_gaps(name)
+    (simulated,) = verify.simulate(**asked, runs=200, inputs=300, jobs=1).targets
+    unheard = parse(asked["unheard"])
+    assert not any(
+        step.form and unheard.matches(step.form) for step in verify.trace(**asked, inputs=50).steps
+    )
+    assert simulated.success < 0.9
+    if name not in FINITE:
+        return
+    proof = verify.prove(**asked, evidence="saved", jobs=1)
+    assert proof.verdict == "refuted" and "never heard" in proof.scope
+    assert proof.counterexample.freed_by and all(map(unheard.matches, proof.counterexample.freed_by))
+    assert_sampled(simulated.success, verify.markov(**asked, jobs=1).targets[0].success, 200)
+    assert run("replay", "saved", "--run-code").exit_code == 0
+    keys = {
+        "name": "cell",
+        "kind": "learnability",
+        "expect": "refuted",
+        "reason": "would have freed",
+        **asked,
+    }
+    Path("claims.toml").write_text(
+        "[[claim]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in keys.items())
+    )
+    assert run("check", "claims.toml", "--jobs", 1).exit_code == 0
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "variational"])
+def test_under_noise_simulate_and_markov_agree_with_plain_runs(name):
+    asked, runs = question(name, supersets=True), 200 if name == "only a run" else 2000
+    space, analysis = load_space(asked["space"]), analysis_of(load_learner(**CASES[name][0]))
+    target = space.index(asked["target"])
+    batch = Batch(space, target, True, RUNS, 50, np.random.default_rng(0), Speech.of(space, target, 0.2))
+    (simulated,) = verify.simulate(**asked, noise=0.2, runs=runs, inputs=50, jobs=1).targets
+    assert_sampled(np.mean(step_by_step(analysis.run, batch) >= 0), simulated.success, RUNS)
+    if name in FINITE and "noise" not in CASES[name][1]:
+        (computed,) = verify.markov(**asked, noise=0.2, inputs=50, jobs=1).targets
+        assert_sampled(simulated.success, computed.on_goal, runs)
 
 
 @pytest.mark.parametrize("name", FINITE)

@@ -48,6 +48,9 @@ class Kind(Claim, Failure, LearnerKeys):
     design: str | None = None
     target: Named | None = None
     accept_supersets: bool = False
+    unheard: Named | None = None
+    weights: str | None = None
+    missing_weight: float | None = None
     symbolic: bool = False
     format: Literal["colag"] | None = None
     parameters: str | list[str] | None = None
@@ -67,8 +70,10 @@ class Kind(Claim, Failure, LearnerKeys):
             "encoding": context.encoding,
         }
         proof = prove(**arguments, **means, base=context.folder)
-        warning = None if proof.report is None else proof.report.warning
-        outcome = Outcome(proof.verdict, proof.scope, proof, result=proof, warning=warning or "")
+        warning = " ".join(
+            filter(None, [part.warning for part in (proof.report, proof.corpus) if part is not None])
+        )
+        outcome = Outcome(proof.verdict, proof.scope, proof, result=proof, warning=warning)
         if proof.verdict != "refuted":
             return outcome
         if self._rests_on_unknown_targets(proof):

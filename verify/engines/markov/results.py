@@ -85,6 +85,7 @@ class Markov(Result):
     fine_curve: Curve | None = field(default=None, metadata=HIDDEN)  # the mean, with more early points
     # What works out the figures that take the learner's family, of which this layer knows nothing.
     draw: Callable[[Markov], Iterator[Plot]] | None = field(default=None, metadata=HIDDEN, compare=False)
+    corpus: Report | None = None  # with weights: how much of the corpus each target does not hear
 
     @property
     def exit_code(self) -> int:
@@ -103,6 +104,8 @@ class Markov(Result):
         data["targets"] = [_target_json(target) for target in self.targets]
         if self.waiting:
             data["waiting"] = to_jsonable(self.waiting)
+        if self.corpus:
+            data["corpus"] = to_jsonable(self.corpus)
         if self.comparison:
             data["comparison"] = [each.to_json() for each in self.comparison]
         return data
@@ -135,6 +138,8 @@ class Markov(Result):
                 yield f"For {each.learner}:"
             if each.waiting:
                 yield from each.waiting.contents()
+        if self.corpus:
+            yield from self.corpus.contents()
         yield "\n".join(_accuracy(self))
 
     def appendices(self) -> Iterator[Table]:

@@ -9,7 +9,7 @@ import numpy as np
 from learnability.spaces.bits import Indices
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import Grammar, show
-from learnability.verify.core.results import HIDDEN, Result
+from learnability.verify.core.results import HIDDEN, OPTIONAL, Report, Result
 from learnability.verify.core.text import count, table
 
 FAILED = -1  # in place of the inputs that a run needed
@@ -82,6 +82,9 @@ class Simulation(Result):
     scope: str
     plan: Plan
     targets: list[TargetRuns]
+    corpus: Report | None = field(
+        default=None, metadata=OPTIONAL
+    )  # how much of one each target does not hear
 
     def __str__(self) -> str:
         plan, worst = self.plan, sorted(self.targets, key=lambda t: (t.success, -(t.inputs or 0)))
@@ -98,6 +101,8 @@ class Simulation(Result):
             lines.append(f"These are the {SHOWN} hardest of {len(worst):,} targets; --json lists them all.")
         if len(worst) > 1:
             lines += ["", f"Mean success: {_percent(sum(t.success for t in worst) / len(worst))}."]
+        if self.corpus:
+            lines += ["", str(self.corpus)]
         return "\n".join(lines)
 
 

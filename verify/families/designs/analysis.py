@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from learnability.learners.designs import Design
+from learnability.learners.designs.cues import PairCue
 from learnability.spaces.space import Space
 from learnability.verify.core.figures import Graph
 from learnability.verify.core.problem import Problem
@@ -48,6 +49,10 @@ class DesignAnalysis(FiniteAnalysis[Design]):
         from learnability.verify.families.designs.refinement import refined_by_cues
 
         return refined_by_cues(space, self.learner)
+
+    def compares_forms(self, space: Space) -> bool:
+        cases = (case for stage in self.learner.on(space) for case in stage.cases)
+        return any(isinstance(cue, PairCue) for case in cases for cue in case.cues)
 
     def prove(self, problem: Problem[Design]) -> Proof:
         from learnability.verify.families.designs import explicit

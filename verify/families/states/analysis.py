@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
+import numpy as np
+
 from learnability.learners.runs import Step
 from learnability.learners.states import StateLearner, StateStep
 from learnability.spaces.space import Space
@@ -14,7 +16,7 @@ from learnability.verify.engines.markov.statistics import MarkovOptions, TargetS
 from learnability.verify.engines.simulation.sampler import Sampler
 from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis, Standing
 from learnability.verify.families.states import certificates, chain, explicit, figures, rechecking, sampling
-from learnability.verify.families.states.graph import state_graph
+from learnability.verify.families.states.graph import explore, state_graph
 from learnability.verify.families.states.table import TransitionTable
 
 
@@ -24,8 +26,13 @@ class StateAnalysis(FiniteAnalysis[StateLearner]):
     ends = "local_maxima"
     has_certificate = True
 
-    def standing(self, space: Space, target: int, accept_supersets: bool) -> Callable[[Step], Standing]:
-        graph = state_graph(TransitionTable(self.learner, space), target, accept_supersets)
+    def standing(
+        self, space: Space, target: int, accept_supersets: bool, noisy: bool = False
+    ) -> Callable[[Step], Standing]:
+        table, also = TransitionTable(self.learner, space), None
+        if noisy:
+            also = explore(table, list(table.starts()), np.arange(len(table.alphabet))).states
+        graph = state_graph(table, target, accept_supersets, also)
         positions = {graph.state(position): position for position in range(len(graph))}
 
         def standing(step: Step) -> Standing:

@@ -1,0 +1,221 @@
+"""Gaps, noise and any other speech, for every finite family, against a plain brute force."""
+
+from dataclasses import replace
+from fractions import Fraction
+from math import sqrt
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from reference import heard as plain
+from reference.designs import Reference
+
+from learnability import verify
+from learnability.learners import StateLearner, load_learner
+from learnability.spaces import Speech
+from learnability.spaces.patterns import literal
+from learnability.verify.families.registry import analysis_of
+from learnability.verify.strategies import spaces
+from learnability.verify.strategies.random_designs import designs
+
+SPACES = spaces(max_grammars=6, max_forms=6, tokens=("a", "b"))
+INPUTS, RUNS = 7, 3000
+
+
+def patient_step(space, state, heard):
+    grammar, errors = state
+    if heard.parsed_by(grammar):
+        return {(grammar, 0): 1}
+    if not errors:
+        return {(grammar, 1): 1}
+    others = sorted(heard.parsers) or [grammar]
+    return {(other, 0): Fraction(1, len(others)) for other in others}
+
+
+def patient(space, reads_forms):
+    starts = [(grammar, 0) for grammar in range(len(space))]
+    learner = StateLearner("patient", lambda _: starts, patient_step, lambda _, state: state[0], reads_forms)
+    return learner, plain.Patient(space)
+
+
+def barred(space, propose):
+    parameter, value = next(iter(space.grammar(0).items()))
+    allowed = np.flatnonzero(space.having({parameter: value})).tolist()
+    learner = load_learner("tla", barrier=f"{parameter}={value}@3", propose=propose)
+    return learner, plain.Barred(space, allowed, 3, anywhere=propose == "any")
+
+
+def olfo(space, **options):
+    return load_learner("olfo", **options), plain.Olfo(space, **options)
+
+
+# For each case, the learner and its reference on a space.
+CASES = {
+    "tla": lambda space: (load_learner("tla"), plain.Search(space)),
+    "any grammar": lambda space: (load_learner("tla", propose="any"), plain.Search(space, anywhere=True)),
+    "random-walk": lambda space: (load_learner("random-walk"), plain.Search(space, greedy=False)),
+    "barrier": lambda space: barred(space, "neighbour"),
+    "barrier, any grammar": lambda space: barred(space, "any"),
+    "enumerate": lambda space: (load_learner("enumerate"), plain.Enumerating(space)),
+    "olfo": olfo,
+    "threshold": lambda space: olfo(space, threshold=2),
+    "arbitrary": lambda space: olfo(space, stalled="arbitrary", wait=2),
+    "gibson": lambda space: olfo(space, stalled="gibson", wait=2),
+    "walk": lambda space: olfo(space, stalled="walk", wait=1, threshold=2),
+    "states": lambda space: patient(space, reads_forms=False),
+    "states that read": lambda space: patient(space, reads_forms=True),
+}
+every_case = pytest.mark.parametrize("case", CASES)
+
+
+@st.composite
+def questions(draw):
+    """A space, the options that make gaps in it, and the chance of each form for each target that is left."""
+    space = draw(SPACES)
+    unheard = draw(st.sets(st.sampled_from(space.forms), max_size=2))
+    options = {
+        "unheard": [literal(form) for form in sorted(unheard)],
+        "accept_supersets": draw(st.booleans()),
+    }
+    weights = [dict(zip(space.language(g), space.form_weights(g), strict=True)) for g in range(len(space))]
+    if draw(st.booleans()):
+        corpus = draw(st.dictionaries(st.sampled_from(space.forms), st.integers(1, 5), min_size=1))
+        options |= {"weights": corpus, "missing_weight": 0}
+        weights = [{form: corpus[form] for form in own if form in corpus} for own in weights]
+    heard = [{form: Fraction(own[form]) for form in own.keys() - unheard} for own in weights]
+    chances = {g: {f: w / sum(own.values()) for f, w in own.items()} for g, own in enumerate(heard) if own}
+    assume(chances)
+    return space, options | {"target": [space.grammar(g) for g in chances], "jobs": 1}, chances, unheard
+
+
+def goals_of(space, target, options):
+    return set(np.flatnonzero(space.goals(target, options["accept_supersets"])).tolist())
+
+
+def with_noise(space, target, chances, unheard, noise):
+    others = set(space.forms) - set(space.language(target)) - unheard
+    if not others:
+        return chances
+    return {f: c * (1 - noise) for f, c in chances.items()} | dict.fromkeys(others, noise / len(others))
+
+
+def assert_sampled(share, chance, runs):
+    assert abs(share - chance) <= 4.5 * sqrt(max(chance * (1 - chance), 0) / runs) + 3 / runs
+
+
+@every_case
+@settings(max_examples=15)
+@given(questions())
+def test_verdicts_with_gaps_and_the_forms_that_would_free_the_learner(case, question):
+    space, options, chances, _ = question
+    learner, reference = CASES[case](space)
+    proof = verify.prove(space, learner, **options)
+    learned = [reference.learns(chances[t], goals_of(space, t, options)) for t in chances]
+    assert [verdict.learnable for verdict in proof.targets] == learned
+    if (stated := proof.counterexample) is None:
+        return
+    target = space.index(stated.target)
+    goals = goals_of(space, target, options)
+    assert {event.form for event in stated.run} <= {None, *chances[target]}
+    if freed_by := getattr(stated, "freed_by", ()):
+        assert set(freed_by) <= set(space.language(target)) - chances[target].keys()
+        assert reference.learns([*chances[target], *freed_by], goals) == ("would learn" in stated.reason)
+    else:
+        assert not reference.learns(space.language(target), goals)
+
+
+@every_case
+@settings(max_examples=10)
+@given(questions(), st.sampled_from([Fraction(0), Fraction(1, 4)]))
+def test_markov_and_simulate_with_gaps_and_noise(case, question, noise):
+    space, options, chances, unheard = question
+    learner, reference = CASES[case](space)
+    computed = verify.markov(space, learner, **options, inputs=INPUTS, noise=noise).targets
+    simulated = verify.simulate(space, learner, **options, inputs=INPUTS, noise=noise, runs=RUNS).targets
+    for target, found, runs in zip(chances, computed, simulated, strict=True):
+        goals, heard = goals_of(space, target, options), chances[target]
+        after = reference.after(with_noise(space, target, heard, unheard, noise), INPUTS)
+        expected = sum(chance for state, chance in after.items() if reference.holds(state) <= goals)
+        assert found.on_goal == pytest.approx(expected, abs=1e-12)
+        assert_sampled(runs.success, expected, RUNS)
+
+
+@every_case
+@settings(max_examples=10)
+@given(SPACES, st.data())
+def test_what_is_held_after_a_corpus_or_a_mix_of_speakers(case, space, data):
+    if data.draw(st.booleans()):
+        forms = st.sampled_from([*space.forms, "foreign", "quite foreign"])
+        counts = data.draw(st.dictionaries(forms, st.integers(1, 5), min_size=1))
+        speech, chances = (
+            Speech.of_corpus(space, counts),
+            {f: n / sum(counts.values()) for f, n in counts.items()},
+        )
+    else:
+        shares = np.array([1, *(data.draw(st.integers(0, 3)) for _ in range(len(space) - 1))], float)
+        speech, chances = Speech.of_population(space, shares), dict.fromkeys(space.forms, 0)
+        for g, share in enumerate(shares / shares.sum()):
+            for form, weight in zip(space.language(g), space.form_weights(g), strict=True):
+                chances[form] += share * weight / space.form_weights(g).sum()
+    learner, reference = CASES[case](space)
+    process = analysis_of(learner).process(speech.space)(speech)
+    holdings = process.holdings().toarray().astype(float)
+    if process.lumped:
+        holdings /= holdings.sum(axis=1, keepdims=True)
+    for inputs, found in zip([0, 3, INPUTS], process.distributions([0, 3, INPUTS]), strict=True):
+        after = reference.after(chances, inputs)
+        expected = [sum(c for s, c in after.items() if g in reference.holds(s)) for g in range(len(space))]
+        assert found @ holdings == pytest.approx(expected, abs=1e-12)
+
+
+@settings(max_examples=80)
+@given(questions(), st.data())
+def test_designs_with_gaps(question, data):
+    space, options, chances, _ = question
+    design = data.draw(designs(space, python=False))
+    reference = Reference(space, design, options["accept_supersets"], chances)
+    proof = verify.prove(space, design=design, **options)
+    assert [verdict.step for verdict in proof.targets] == [reference.first_wrong(t) for t in chances]
+    if (stated := proof.counterexample) and (freed_by := getattr(stated, "freed_by", ())):
+        target = space.index(stated.target)
+        freed = Reference(space, design, options["accept_supersets"], {target: [*chances[target], *freed_by]})
+        assert freed.first_wrong(target) is None
+    short = design.waiting({step.name: 2 for step in design.steps})
+    reference = Reference(space, short, options["accept_supersets"], chances)
+    for target, found in zip(chances, verify.markov(space, design=short, **options).targets, strict=True):
+        assert (found.success, found.inputs) == pytest.approx(reference.figures(target))
+
+
+@pytest.mark.parametrize("rule", ["upfs", "unique-parse", "olfo"])
+@settings(max_examples=6)
+@given(data=st.data())
+def test_parsing_learners_with_gaps_and_noise(rule, data):
+    """The reference hears one form at a time by the learner's own rule, and knows nothing of kinds."""
+    space, learner = verify.prove("gibson-wexler", "tla").problem.space, load_learner(rule, **PARSES[rule])
+    target = data.draw(st.integers(0, len(space) - 1))
+    heard = data.draw(st.lists(st.sampled_from(space.language(target)), min_size=1, max_size=4, unique=True))
+    unheard = set(space.language(target)) - set(heard)
+    observer = replace(learner).observer(space)
+
+    class Parsing(plain.Plain):
+        def starts(self):
+            return {observer.cubes.everything: 1}
+
+        def step(self, values, form):
+            return {observer.supported(values, observer.kind(form)): 1}
+
+        def holds(self, values):
+            return set(np.flatnonzero(observer.cubes.mask(values)).tolist())
+
+    reference, options = (
+        Parsing(space),
+        {"target": space.grammar(target), "unheard": list(map(literal, unheard))},
+    )
+    assert bool(verify.prove(space, learner, **options)) == reference.learns(heard, {target})
+    after = reference.after(with_noise(space, target, plain.uniform(heard), unheard, Fraction(1, 4)), 3)
+    (found,) = verify.markov(space, learner, **options, noise=0.25, inputs=3).targets
+    assert found.on_goal == pytest.approx(sum(c for s, c in after.items() if reference.holds(s) == {target}))
+
+
+PARSES = {"upfs": {}, "unique-parse": {}, "olfo": {"parses": True}}
