@@ -65,17 +65,21 @@ class Problem(Generic[L]):
 
     def scope(self, *more: str) -> str:
         """What an answer is limited to, followed by any further limits."""
-        space = self.space
-        if len(self.targets) == len(space):
-            parts = [f"all {count(len(space), 'target')}"]
-        else:
-            parts = [f"{len(self.targets):,} of {len(space):,} targets"]
-        combinations = prod(map(len, space.parameters.values()))
-        if len(space) < combinations:
-            parts.append(f"{len(space):,} of {combinations:,} combinations legal")
-        if self.accept_supersets:
-            parts.append(SUPERSETS_ACCEPTED)
-        return "; ".join([*parts, *space.scope, *more])
+        return scope_of(self.space, len(self.targets), self.accept_supersets, more)
+
+
+def scope_of(space: Space, targets: int, accept_supersets: bool = False, more: Iterable[str] = ()) -> str:
+    """What an answer about so many of a space's targets is limited to, followed by any further limits."""
+    if targets == len(space):
+        parts = [f"all {count(len(space), 'target')}"]
+    else:
+        parts = [f"{targets:,} of {len(space):,} targets"]
+    combinations = prod(map(len, space.parameters.values()))
+    if len(space) < combinations:
+        parts.append(f"{len(space):,} of {combinations:,} combinations legal")
+    if accept_supersets:
+        parts.append(SUPERSETS_ACCEPTED)
+    return "; ".join([*parts, *space.scope, *more])
 
 
 def order_asked(space: Space, targets: Indices, selection: Selection | None) -> Indices:
