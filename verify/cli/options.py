@@ -69,10 +69,11 @@ def learner_options(comparing: bool = False) -> Decorator:
     )
 
 
+target_option = click.option(
+    "--target", metavar="VALUES", multiple=True, help="Keep the targets with these values. Repeatable."
+)
 target_options = together(
-    click.option(
-        "--target", metavar="VALUES", multiple=True, help="Keep the targets with these values. Repeatable."
-    ),
+    target_option,
     click.option("--accept-supersets", is_flag=True, help="Count a superset of the target as a goal."),
 )
 hearing_options = together(
