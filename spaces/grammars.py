@@ -37,8 +37,11 @@ def called(grammar: Mapping[str, str]) -> str:
 
 
 def in_full(grammar: Mapping[str, str]) -> str:
-    """A grammar's values, after whatever it is called."""
-    return f"{called(grammar)}: {show(grammar)}" if called(grammar) else show(grammar)
+    """A grammar's values, with whatever it is called."""
+    name, id = name_and_id(grammar)
+    if name:
+        return f"{called(grammar)}: {show(grammar)}"
+    return f"{show(grammar)} (id {id})" if id else show(grammar)
 
 
 def label(grammar: Mapping[str, str]) -> str:
@@ -46,7 +49,7 @@ def label(grammar: Mapping[str, str]) -> str:
 
     >>> values = {"v2": "no"}
     >>> label(values), label(NamedGrammar(values, "English", "611")), label(NamedGrammar(values, id="7"))
-    ('v2=no', 'English (611)', '7: v2=no')
+    ('v2=no', 'English (611)', 'v2=no (id 7)')
     """
     name, _ = name_and_id(grammar)
     return called(grammar) if name else in_full(grammar)

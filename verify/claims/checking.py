@@ -118,8 +118,14 @@ class Checks(Result):
     def status(self) -> str:
         return {0: "ok", 1: "failed", 3: "unknown"}[self.exit_code]
 
+    @property
+    def headline(self) -> str:
+        return self.summary.replace(" as expected", " came out as expected", 1)
+
     def contents(self) -> Iterator[Part]:
         yield self.summary
+        if wrong := [f"{claim.name}: {claim.complaint}" for claim in self.claims if not claim.as_expected]:
+            yield "\n  ".join(["These are not as expected:", *wrong])
         rows: list[list[Value]] = [
             [c.name, c.verdict, c.expect, c.as_expected, c.source, c.scope] for c in self.claims
         ]
@@ -144,7 +150,7 @@ class Checks(Result):
             if not claim.as_expected:
                 about = f"This is not as claimed: {claim.complaint}.\n{about}"
             parts = claim.particulars()
-            title = f"{claim.name}: {claim.verdict}"
+            title = f"{claim.name} is {claim.verdict}. {claim.statement}"
             yield Section(title, claim.status, [about, *parts], figures, open=not claim.as_expected)
 
     def __str__(self) -> str:

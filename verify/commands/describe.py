@@ -21,7 +21,7 @@ from learnability.spaces.space import Space
 from learnability.verify.core.figures import Bars, Plot
 from learnability.verify.core.results import HIDDEN, Result
 from learnability.verify.core.tables import Part, Table, Value
-from learnability.verify.core.text import count
+from learnability.verify.core.text import WIDTH, count
 
 MAX_SHOWN = 8  # items of each list, without --all
 ENDLESS = "infinitely many"
@@ -143,7 +143,7 @@ class Description(Result):
         """The sections on the space as a whole."""
         repeats = (self.grammars or 0) - (self.languages or 0)
         equivalents = [self._joined([label(g) for g in group]) for group in self.equivalents]
-        subsets = [f"{label(small)}  ⊂  {label(large)}" for small, large in self.subsets]
+        subsets = [_related("⊂", [label(small), label(large)]) for small, large in self.subsets]
         unique = [f"{label(u.about)} has {_number(u.count)}: {u}" for u in self.unique]
         yield self._section("Parameters", values)
         yield self._section(f"Grammars equivalent to an earlier one: {repeats:,}", equivalents)
@@ -172,8 +172,8 @@ class Description(Result):
     def _joined(self, group: list[str]) -> str:
         """A group of equivalent grammars on one line."""
         if self.shown is None or len(group) <= 2:
-            return "  =  ".join(group)
-        return f"{group[0]}  =  {group[1]}  and {len(group) - 2:,} more"
+            return _related("=", group)
+        return f"{_related('=', group[:2])}  and {len(group) - 2:,} more"
 
     @staticmethod
     def _section(title: str, lines: Sequence[str], most: int | None = None) -> str:
@@ -181,6 +181,12 @@ class Description(Result):
         if most is not None and len(lines) > most:
             lines = [*lines[:most], "…"]
         return "\n  ".join([title, *lines])
+
+
+def _related(sign: str, grammars: list[str]) -> str:
+    """Grammars with a sign between them, each on a line of its own if they would not fit on one."""
+    line = f"  {sign}  ".join(grammars)
+    return line if len(line) + 2 <= WIDTH else f"\n    {sign} ".join(grammars)
 
 
 def _grammars_table(space: Space) -> Table:

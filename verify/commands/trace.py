@@ -1,7 +1,7 @@
 """One run, step by step."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from typing import Unpack
@@ -13,11 +13,12 @@ from learnability.learners.options import LearnerOptions, Probability
 from learnability.learners.search import probability
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, unknown_name
-from learnability.spaces.grammars import Grammar, Selection, alternatives, show, tidy
+from learnability.spaces.grammars import Grammar, Selection, alternatives, in_full, label, show, tidy
 from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech
 from learnability.verify.commands.hearing import Hearing, Weights
 from learnability.verify.core.results import OPTIONAL, Report, Result
+from learnability.verify.core.tables import Part, Table, Value
 from learnability.verify.core.text import count
 from learnability.verify.families.analysis import Standing
 from learnability.verify.families.registry import analysis_of
@@ -60,8 +61,8 @@ class Trace(Result):
     heard: str | None = field(default=None, metadata=OPTIONAL)  # any gaps, weights and noise, in words
     corpus: Report | None = field(default=None, metadata=OPTIONAL)  # how much of one the target does not hear
 
-    def __str__(self) -> str:
-        lines = [f"Learner: {self.learner}", f"Target: {show(self.target)}"]
+    def contents(self) -> Iterator[Part]:
+        lines = [f"Learner: {self.learner}", f"Target: {in_full(self.target)}"]
         if self.heard:
             lines.append(f"Heard: {self.heard}")
         if self.corpus:
@@ -73,12 +74,30 @@ class Trace(Result):
                 lines.append(f"{step.input:6}  {heard}{step.event or 'no change'}")
             if not eventful and len(steps) > 5:
                 lines.append(f"{'…':>6}  no change for {count(len(steps) - 5, 'more input')}")
+        yield "\n".join([*lines, self._ending()])
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"{self.learner} runs once on {label(self.target)}, for {count(self.steps[-1].input, 'input')}."
+        )
+
+    def appendices(self) -> Iterator[Table]:
+        rows: list[list[Value]] = [
+            [step.input, step.form, step.event, step.grammar, step.grammars, step.on_goal]
+            for step in self.steps
+        ]
+        columns = ["input", "form", "event", "grammar", "grammars held", "on a goal"]
+        yield Table("steps", columns, rows, title="The steps")
+
+    def _ending(self) -> str:
+        """What the learner holds at the end, and what that means."""
         last = self.steps[-1]
-        held = show(last.grammar) if last.grammar else count(last.grammars, "grammar")
+        held = in_full(last.grammar) if last.grammar else count(last.grammars, "grammar")
         outcome = OUTCOMES["safe" if last.on_goal else "learning"]
         if isinstance(last, JudgedMoment):
             outcome = OUTCOMES[last.standing]
-        return "\n".join([*lines, f"After {count(last.input, 'input')} it holds {held}. {outcome}."])
+        return f"After {count(last.input, 'input')} it holds {held}. {outcome}."
 
 
 def trace(

@@ -30,6 +30,7 @@ class Curves(Plot):
     bands: Mapping[str, Sequence[tuple[float, float]]] = field(
         default_factory=dict
     )  # y's range at each point
+    log: bool = False  # whether x is logarithmic even if that was not asked for
     faint: Sequence[Points] = ()  # many more lines, which are drawn thin and have no names
 
 
@@ -84,7 +85,8 @@ class Graph(Plot):
 def grammar_lines(grammar: Mapping[str, str]) -> str:
     """A grammar as the text of a box: what it is called, and then its values unless they are too many."""
     values = [f"{parameter}={value}" for parameter, value in grammar.items()]
+    name, id = name_and_id(grammar)
     if len(values) > 6:
-        name, _ = name_and_id(grammar)
         values = [] if name else [", ".join(values)]
-    return "\n".join(filter(None, [called(grammar), *values]))
+    heading = f"id {id}" if id and not name else called(grammar)
+    return "\n".join(filter(None, [heading, *values]))

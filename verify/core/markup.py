@@ -10,6 +10,7 @@ from learnability.verify.core.text import Verbatim
 from learnability.verify.core.truncation import and_more
 
 NOTEBOOK_ROWS = 20
+SHORT = 32  # characters
 
 
 def as_html(parts: Iterable[Part]) -> str:
@@ -28,8 +29,11 @@ def _paragraph(text: str) -> str:
         return f"<pre>{escape(text)}</pre>"
     blocks = []
     for indented, group in groupby(filter(None, text.split("\n")), lambda line: line.startswith(" ")):
-        lines = "<br>\n".join(_breakable(line.strip()) for line in group)
-        blocks.append(f'<p style="margin-left: 1.5em">{lines}</p>' if indented else f"<p>{lines}</p>")
+        lines = [_breakable(line.strip()) for line in group]
+        if indented:
+            blocks.append(f'<ul style="list-style: none"><li>{"</li><li>".join(lines)}</li></ul>')
+        else:
+            blocks.append(f"<p>{'<br>'.join(lines)}</p>")
     return "\n".join(blocks)
 
 
@@ -40,8 +44,7 @@ def _table(table: Table, most: int, ending: str) -> str:
     sides = ["right" if numeric else "left" for numeric in cut.numeric()]
 
     def cells(tag: str, texts: Iterable[str]) -> str:
-        pairs = zip(sides, map(_breakable, texts), strict=True)
-        return "".join(f'<{tag} style="text-align: {side}">{text}</{tag}>' for side, text in pairs)
+        return "".join(_cell(tag, side, text) for side, text in zip(sides, texts, strict=True))
 
     lines = ['<div style="overflow-x: auto"><table>']
     if table.title:
@@ -53,6 +56,14 @@ def _table(table: Table, most: int, ending: str) -> str:
     lines.append("</tbody></table></div>")
     left_out = and_more(len(table.rows), most, ending.format(name=table.name))
     return "\n".join([*lines, *map(_paragraph, left_out)])
+
+
+def _cell(tag: str, side: str, text: str) -> str:
+    """One cell. A short value stays on one line, and a long one is not squeezed on a narrow screen."""
+    if tag == "td" and len(text) <= SHORT:
+        return f'<td style="text-align: {side}; white-space: nowrap">{escape(text)}</td>'
+    room = "; min-width: 16em" if len(text) > SHORT else ""
+    return f'<{tag} style="text-align: {side}{room}">{_breakable(text)}</{tag}>'
 
 
 def _breakable(text: str) -> str:

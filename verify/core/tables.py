@@ -83,7 +83,8 @@ class Table:
 
     def keys(self) -> int:
         """How many of the first columns tell the rows apart, and are repeated if a wide table is split."""
-        return 2 if self.numeric()[:2] == [False, False] else 1
+        rows = self.texts()
+        return next((n for n in (1, 2, 3) if len({tuple(row[:n]) for row in rows}) == len(rows)), 1)
 
     def numeric(self) -> list[bool]:
         """Whether each column holds numbers, and so is aligned on the right."""

@@ -1,11 +1,12 @@
 """Tables, counts and line breaks in the text of a result."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import inf
 
 WIDTH = 100  # the columns that text must fit
-MIN_COLUMN_WIDTH = 16  # a table's column is not folded to less
+MIN_COLUMN_WIDTH = 13  # a table's column is not folded to less
 GAP = 2  # between a table's columns
 HEADING_PAD = 2  # which tabulate leaves after a heading
 
@@ -67,7 +68,8 @@ def column_widths(
     the first `keys` columns. The caller must be able to break any word that is longer than `longest_word`.
     """
     columns = [{row[k] for row in rows} for k in range(len(headers))]
-    longest = [max(map(len, cells), default=0) for cells in columns]
+    lengths = [Counter(len(row[k]) for row in rows) for k in range(len(headers))]
+    longest = [max(own, default=0) for own in lengths]
     natural = [max(len(header) + HEADING_PAD, size) for header, size in zip(headers, longest, strict=True)]
     least = [int(min(longest_word, _least_width(*pair))) for pair in zip(headers, columns, strict=True)]
     blocks = [list(range(min(keys, len(headers))))]
@@ -78,10 +80,15 @@ def column_widths(
     fitted = [{k: natural[k] for k in block} for block in blocks]
     for sizes in fitted:
         while _span(sizes.values()) > width and (loose := [k for k in sizes if sizes[k] > least[k]]):
-            # Headings give way first, since a folded heading costs only one line.
-            _, size, k = max((sizes[k] > longest[k], sizes[k], k) for k in loose)
-            sizes[k] = size - 1
+            # The column that gains the fewest lines gives way. A folded heading costs next to nothing.
+            _, _, k = min((_lines_gained(lengths[k], sizes[k]), -sizes[k], k) for k in loose)
+            sizes[k] -= 1
     return fitted
+
+
+def _lines_gained(lengths: Counter[int], width: int) -> float:
+    """About how many lines cells of these lengths gain if a column of this width loses a character."""
+    return sum(length * cells for length, cells in lengths.items() if length >= width) / width**2
 
 
 def _span(widths: Iterable[int]) -> int:

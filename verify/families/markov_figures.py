@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from math import ceil
 
 from learnability.spaces.errors import InputError
@@ -12,7 +13,8 @@ from learnability.verify.engines.markov.statistics import MarkovOptions, StartSt
 from learnability.verify.families.registry import analysis_of
 
 MAX_NAMED_STARTS, MAX_FAINT_STARTS = 8, 200
-MAX_INPUTS = 10**9
+MAX_INPUTS = 10**15
+LONG = 10_000  # inputs, beyond which a linear axis would hide the early part of a curve
 
 
 def hardest_target_figures(result: Markov) -> Iterator[Plot]:
@@ -28,24 +30,22 @@ def hardest_target_figures(result: Markov) -> Iterator[Plot]:
     if per_start or not is_drawn:
         inputs = result.options.inputs if result.options.curve else _horizon(result, hardest)
         options = MarkovOptions(inputs=inputs, curve=True, per_start=per_start, start_curves=per_start)
+        chart = partial(Curves, x="inputs", y=ON_GOAL, log=not result.options.curve and (inputs or 0) > LONG)
         found = dict(_statistics(result, hardest, options))
         if result.options.noise:
             name += ", without noise"
         curves = {learner: each.curve for learner, each in found.items() if each.curve}
         if curves and not is_drawn:
-            yield Curves("hardest", f"Convergence on {name}.", "inputs", ON_GOAL, curves)
+            yield chart("hardest", f"Convergence on {name}.", lines=curves)
         starts = {learner: ranked for learner, each in found.items() if (ranked := _worst_first(each))}
         if result.learner in starts:
-            yield _each_start(
-                f"Convergence of {result.learner} on {name}, from each start.", starts[result.learner]
-            )
+            title = f"Convergence of {result.learner} on {name}, from each start."
+            yield _with_starts(chart("starts", title, lines={}), starts[result.learner])
         if starts:
             worst = {
-                f"{learner} from {each[0].label()}": each[0].curve or [] for learner, each in starts.items()
+                f"{learner} from {own[0].label()}": own[0].curve or [] for learner, own in starts.items()
             }
-            yield Curves(
-                "worst-start", f"Convergence on {name}, from the worst start.", "inputs", ON_GOAL, worst
-            )
+            yield chart("worst-start", f"Convergence on {name}, from the worst start.", lines=worst)
     if graph := analysis_of(result.problem.learner).graph(
         result.problem, int(result.problem.targets[hardest])
     ):
@@ -82,14 +82,15 @@ def _worst_first(target: TargetStatistics) -> list[StartStatistics]:
     return sorted(starts, key=lambda start: difficulty(start.success, start.inputs))
 
 
-def _each_start(title: str, starts: list[StartStatistics]) -> Curves:
+def _with_starts(chart: Curves, starts: list[StartStatistics]) -> Curves:
     """A named curve for each start. Among many, only the worst and the median are named."""
     if len(starts) <= MAX_NAMED_STARTS:
-        return Curves("starts", title, "inputs", ON_GOAL, {s.label(): s.curve or [] for s in starts})
+        return replace(chart, lines={s.label(): s.curve or [] for s in starts})
     named = {"worst": starts[0], "median": starts[len(starts) // 2]}
     lines = {f"the {rank} start, {start.label()}": start.curve or [] for rank, start in named.items()}
     step = ceil(len(starts) / MAX_FAINT_STARTS)
+    title = chart.title
     if step > 1:
         title += f" One start in {step} is drawn."
     faint: list[Points] = [start.curve or [] for start in starts[::step]]
-    return Curves("starts", title, "inputs", ON_GOAL, lines, faint=faint)
+    return replace(chart, title=title, lines=lines, faint=faint)

@@ -31,6 +31,7 @@ DASHES: list[Any] = ["-", "--", "-.", ":", (0, (6, 1.5, 1, 1.5, 1, 1.5))]
 MARKERS = "os^DvPX*"
 HATCHES = ["", "/////", ".....", "xxxxx", "\\\\\\\\\\", "-----"]
 MAX_STROKES, MAX_BARS, MAX_LINES = 150, 40, 12
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 LEGEND_WIDTH = 66  # characters
 WIDE_RANGE = 2000  # beyond which a strip's axis is logarithmic without being asked
 
@@ -52,7 +53,8 @@ def _curves(plot: Curves, choices: Choices) -> Figure:
     legend_height = 1.3 * LINE_HEIGHT * sum(map(lines_in, labels)) / columns
     figure = titled_figure(plot.title + _left_out(len(plot.lines), MAX_LINES), 3.2 + legend_height)
     axes = figure.add_subplot(xlabel=plot.x, ylabel=plot.y)
-    first = 1 if choices.log_axis else -np.inf  # a logarithmic axis has no place for 0
+    log = choices.log_axis or plot.log
+    first = 1 if log else -np.inf  # a logarithmic axis has no place for 0
 
     def visible(points: Any) -> Any:
         array = np.array(points, np.float64).reshape(len(points), -1)
@@ -73,10 +75,10 @@ def _curves(plot: Curves, choices: Choices) -> Figure:
         if name in plot.bands:
             rows = [(point[0], *band) for point, band in zip(plot.lines[name], plot.bands[name], strict=True)]
             axes.fill_between(*visible(rows).T, color=colour, alpha=0.15, linewidth=0)
-    _scale_x(axes, choices.log_axis)
+    _scale_x(axes, log)
     if len(known := np.unique(np.concatenate(across))) > 1:
         axes.set_xlim(known[0], known[-1])
-    if not choices.log_axis and (known == known.round()).all():
+    if not log and (known == known.round()).all():
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     if plot.shares:
         axes.set_ylim(-0.01, 1.01)
@@ -120,7 +122,7 @@ def _bars(plot: Bars, choices: Choices) -> Figure:
     elif not choices.log_axis and all(
         isinstance(v, int) for each in plot.series.values() for v in each.values()
     ):
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     if series > 1:
         _legend(figure, handles, [wrapped(name, LEGEND_WIDTH, 2) for name in plot.series], columns=1)
     return figure
@@ -145,14 +147,14 @@ def _strips(plot: Strips, choices: Choices) -> Figure:
         if measure in plot.shares:
             axes.set_xlim(-0.03, 1.03)
         elif choices.log_axis or max(everything, default=0) > WIDE_RANGE:
-            _scale_x(axes, log=True)
             positive = [value for value in everything if value > 0] or [1]
             low, high = 10 ** np.floor(np.log10(min(positive))), 10 ** np.floor(np.log10(max(positive)) + 1)
+            axes.set_xlim(low, high)
+            _scale_x(axes, log=True)
             if len(positive) < len(everything):  # this scale is linear next to 0
                 axes.set_xscale("symlog", linthresh=low)
                 axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value)))
-                low = 0
-            axes.set_xlim(low, high)
+                axes.set_xlim(0, high)
         else:
             _scale_x(axes, log=False)
             axes.set_xlim(0, 1.05 * max([1, *everything]))
@@ -180,7 +182,11 @@ def _scale_x(axes: Axes, log: bool) -> None:
 
 def _tick(value: float, digits: int = 6) -> str:
     """A number on an axis or beside a bar."""
-    if 10 ** min(digits, 3) <= abs(value) < 10**7:
+    if abs(value) >= 10**5 and float(f"{value:.1e}") == value:
+        mantissa, exponent = f"{value:.1e}".split("e")
+        power = "10" + str(int(exponent)).translate(SUPERSCRIPTS)
+        return power if mantissa == "1.0" else f"{float(mantissa):g}×{power}"
+    if abs(value) >= 10 ** min(digits, 3):
         return f"{round(value):,}"
     return number_text(float(value), digits)
 

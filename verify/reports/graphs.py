@@ -156,7 +156,11 @@ class _Canvas:
             curve = self._points(arrow, bend, np.linspace(0, 1, 21))
             return float(np.abs(curve[:, None] - others).min(initial=0.6))
 
-        return max(BENDS, key=clearance)
+        # With the opposite bend, it would lie on top of the arrow that goes the other way.
+        taken = [
+            -bend for back, _, bend in self.curves if (back.other, back.source) == (arrow.source, arrow.other)
+        ]
+        return max((bend for bend in BENDS if bend not in taken), key=clearance)
 
     def _points(self, arrow: Arrow, bend: float, along: Any) -> Any:
         """The places on an arrow at these shares of the way."""

@@ -8,15 +8,16 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from math import floor, isfinite, log10
+from math import ceil, floor, isfinite, log10
 
 from learnability.verify.core.tables import Interval, Table, Value
-from learnability.verify.core.text import GAP, column_widths, fold
+from learnability.verify.core.text import GAP, column_widths
 
-LINE = 72  # the characters of small type that fit a line of an article
-SAFE_LINE = 60  # those that fit even if many are wide
+LINE = 76  # the characters of small type that fit a line of an article
+SAFE_LINE = 64  # those that fit even if many are wide
 LONGEST_WORD = 20  # beyond which a word may break anywhere
-MAX_FLOATING_LINES = 30
+MAX_PARAMETER_COLUMNS = 6
+MAX_FLOATING_LINES = 20
 DIGITS, MAX_DECIMALS, HUGE = 3, 4, 1e9
 PREAMBLE = (
     r"% Needs \usepackage{array,booktabs,longtable}. For Greek or IPA, use XeLaTeX and a font that has them."
@@ -48,26 +49,35 @@ SYMBOLS = {
     "∞": "infty",
 }
 ESCAPES |= {symbol: f"$\\{name}$" for symbol, name in SYMBOLS.items()}
-POWER_OF_TEN = re.compile(r"(\d\.\d+)e([-+]\d+)")
+POWER_OF_TEN = re.compile(r"(\d\.\d+)×10\^(-?\d+)")
+BREAK = re.compile(r"(?<=,)(?=[^,=]+=)|(?<=\w\w-)(?=\w\w)")  # after a value of a grammar, or a hyphen
 
 
 def as_latex(table: Table) -> str:
     """The text of a file that a paper can `\\input`."""
     table = _rounded(table.for_readers())
-    spread = _with_parameter_columns(table)
-    if _natural_width(spread) <= LINE:
-        table = spread
+    keys, spread = table.keys(), _with_parameter_columns(table)
+    blocks = _blocks(table, keys)
+    added = len(spread.columns) - len(table.columns)
+    if added < MAX_PARAMETER_COLUMNS and len(_blocks(spread, keys + added)) <= len(blocks):
+        table, blocks = spread, _blocks(spread, keys + added)
     rows, numeric = table.texts(), table.numeric()
     fits = _natural_width(table) <= SAFE_LINE
     lines = [PREAMBLE, r"\begingroup\small\setlength{\tabcolsep}{4pt}"]
-    for block in column_widths(rows, table.columns, table.keys(), LINE, LONGEST_WORD):
+    for block in blocks:
         total = max(SAFE_LINE, sum(size + GAP for size in block.values()))
         columns = [_column(numeric[k], None if fits else (size + GAP) / total) for k, size in block.items()]
         heading = " & ".join(_cell(table.columns[k], False) for k in block) + r" \\"
         body = [" & ".join(_cell(row[k], numeric[k]) for k in block) + r" \\" for row in rows]
-        height = sum(max(len(fold(row[k], size)) for k, size in block.items()) for row in rows)
+        height = sum(max(ceil(len(row[k]) / size) for k, size in block.items()) or 1 for row in rows)
         lines += _environment("".join(columns), heading, body, long=height > MAX_FLOATING_LINES)
     return "\n".join([*lines, r"\endgroup", ""])
+
+
+def _blocks(table: Table, keys: int) -> list[dict[int, int]]:
+    """The columns of each block that fits a line, with their widths in characters."""
+    breakable = [[BREAK.sub(" ", text) for text in row] for row in table.texts()]
+    return column_widths(breakable, table.columns, keys, LINE, LONGEST_WORD)
 
 
 def _environment(columns: str, heading: str, body: list[str], long: bool) -> list[str]:
@@ -137,7 +147,8 @@ def _fixed(value: float, decimals: int) -> str:
     text = f"{float(value):,.{decimals}f}"
     rounded = float(text.replace(",", ""))
     if abs(value) >= HUGE or (rounded == 0 and value != 0):
-        return f"{float(value):.{DIGITS - 1}e}"
+        digits, exponent = f"{float(value):.{DIGITS - 1}e}".split("e")
+        return f"{digits}×10^{int(exponent)}"
     if rounded == 1 and value < 1:
         return f">{1 - 10.0**-decimals:.{decimals}f}"
     return text
@@ -145,16 +156,17 @@ def _fixed(value: float, decimals: int) -> str:
 
 def _cell(text: str, numeric: bool) -> str:
     """A cell's text, escaped, with places where a line may break."""
-    if numeric and POWER_OF_TEN.search(text):
-        return POWER_OF_TEN.sub(lambda match: rf"${match[1]}\times10^{{{int(match[2])}}}$", _escaped(text))
+    if numeric and (match := POWER_OF_TEN.search(text)):
+        before, after = _escaped(text[: match.start()]), _cell(text[match.end() :], numeric)
+        return rf"{before}${{{match[1]}{{\times}}10^{{{match[2]}}}}}${after}"
     words = re.split(r"[\s\x00-\x1f\x7f]+", text)
     return " ".join(r"\allowbreak{}".join(map(_escaped, _pieces(word))) for word in words)
 
 
 def _pieces(word: str) -> list[str]:
-    """A word in the pieces between which a line may break: the values of a grammar, or a few characters."""
+    """A word in the pieces between which a line may break. One that is still long is cut up."""
     pieces: list[str] = []
-    for piece in re.split(r"(?<=,)(?=[^,=]+=)", word):
+    for piece in BREAK.split(word):
         pieces += re.findall(r".{1,4}[\u0300-\u036f]*", piece) if len(piece) > LONGEST_WORD else [piece]
     return pieces
 

@@ -17,6 +17,7 @@ from learnability.verify.core.text import count
 from learnability.verify.reports.figures import NEEDS_PLOT, can_draw, encoded, render
 
 MAX_ROWS, MAX_OPEN_ROWS = 5000, 64
+MIN_PIXELS_PER_INCH = 58  # a figure that would be smaller than this scrolls instead
 
 
 def save_html(
@@ -25,10 +26,13 @@ def save_html(
     """Write the page for a result. It has no script, and loads nothing. The options are those of `draw`."""
 
     def pictures(plots: Iterable[Plot]) -> Iterator[Markup]:
-        """Each figure as an `svg` element. Matplotlib has escaped the text in it."""
+        """Each figure, with its `svg` element. Matplotlib has escaped the text in it."""
         for plot in plots if can_draw() else ():
-            svg = encoded(render(plot, log_axis, show_forms), "svg").decode()
-            yield Markup(re.sub(r"(?s)<metadata>.*?</metadata>", "", svg[svg.index("<svg") :]))
+            figure = render(plot, log_axis, show_forms)
+            svg = encoded(figure, "svg").decode()
+            element = Markup(re.sub(r"(?s)<metadata>.*?</metadata>", "", svg[svg.index("<svg") :]))
+            least = round(MIN_PIXELS_PER_INCH * figure.get_figwidth())
+            yield Markup('<figure><div style="min-width: {}px">{}</div></figure>').format(least, element)
 
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True

@@ -9,6 +9,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from openpyxl import load_workbook
+from pandas import read_csv
 from support import ROOT, run
 
 from learnability.spaces import Space
@@ -174,9 +176,27 @@ def test_a_page_of_claims_is_coloured_by_what_was_expected():
     assert badges[:4] == ["failed", "failed", "ok", "ok"]
 
 
-def test_latex_makes_no_ligatures():
-    save_table(prove(Space.from_rule({"p": ["x--x", "?`''"]}, lambda g: ["V"]), "tla"), "t.tex")
-    assert all(cell in Path("t.tex").read_text() for cell in ["x-{}-x", r"?\textasciigrave{}'{}'"])
+@pytest.mark.parametrize("ending", ["csv", "tex", "xlsx"])
+def test_every_table_that_was_asked_for_is_written(ending):
+    asked = ["--per-start", "--maxima", "--curve", "--table", f"t.{ending}"]
+    assert run("markov", "gibson-wexler", "--learner", "tla", *asked).exit_code == 0
+    sizes = {"targets": 8, "starts": 64, "maxima": 6, "curve": 51, "target-curves": 408}
+    if ending == "xlsx":
+        assert {sheet.title: sheet.max_row - 1 for sheet in load_workbook("t.xlsx")} == sizes
+        return
+    files = {name: f"t.{name}.{ending}".replace("targets.", "") for name in sizes}
+    assert sorted(os.listdir()) == sorted(files.values())
+    if ending == "csv":
+        assert {name: len(read_csv(file)) for name, file in files.items()} == sizes
+        more = ["≈ on a goal after 1,000", "error bound"]
+        assert list(read_csv("t.csv")) == ["spec", "comp", "v2", "learner", "success", "inputs", *more]
+
+
+def test_a_table_beside_the_one_named_never_replaces_an_input():
+    run("export", "gibson-wexler", "-o", "t.starts.csv")
+    before = Path("t.starts.csv").read_bytes()
+    result = run("markov", "t.starts.csv", "--learner", "tla", "--per-start", "--table", "t.csv")
+    assert result.exit_code == 2 and Path("t.starts.csv").read_bytes() == before
 
 
 def test_branches_with_one_outcome_do_not_hide_each_other():
