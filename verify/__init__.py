@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "acquire",
     "check",
     "describe",
     "export",
@@ -24,6 +25,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from learnability.verify.claims.check import check
+    from learnability.verify.commands.acquire import acquire
     from learnability.verify.commands.describe import describe
     from learnability.verify.commands.export import export
     from learnability.verify.commands.find import find

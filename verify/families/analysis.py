@@ -27,6 +27,7 @@ from learnability.verify.engines.symbolic.solving import Undecided
 
 if TYPE_CHECKING:
     from learnability.spaces.symbolic.products import Product
+    from learnability.verify.engines.acquisition.children import Acquirer
     from learnability.verify.engines.markov.process import ProcessBuilder
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
     from learnability.verify.engines.symbolic.products import Factored
@@ -165,6 +166,12 @@ class Analysis(Generic[L]):
     def process(self, space: Space) -> ProcessBuilder | None:
         """A way to compute what the learner comes to hold under any speech, if the family has one."""
         return None
+
+    def acquirer(self, space: Space) -> Acquirer:
+        """The ways to find what the learner passes on after some inputs of any speech, for `acquire`."""
+        from learnability.verify.engines.acquisition.children import acquirer
+
+        return acquirer(partial(checked_run, self.learner), self.process(space))
 
     def chain_scope(self, problem: Problem[L]) -> list[str]:
         """What those figures are limited to, beyond the problem's own scope."""

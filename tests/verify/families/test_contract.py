@@ -19,6 +19,7 @@ from learnability.learners.options import OPTIONS
 from learnability.learners.search import SearchLearner, tla
 from learnability.spaces import InputError, Speech, load_space, open_space
 from learnability.spaces.patterns import parse
+from learnability.verify.engines.acquisition.children import by_runs
 from learnability.verify.engines.simulation.sampler import Batch, step_by_step
 from learnability.verify.families.analysis import Analysis
 from learnability.verify.families.registry import FAMILIES, analysis_of
@@ -274,6 +275,26 @@ def test_each_measure_leaves_the_means_alone_or_is_refused(name):
             assert float(found.success) == pytest.approx(plain.success)
             assert float(found.inputs) == pytest.approx(plain.inputs)
             assert not found.unknown
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_acquire_agrees_with_plain_runs_or_is_refused(name):
+    space, options = load_space(question(name)["space"]), CASES[name][0]
+    speakers = [(space.grammar(0), 3), (space.grammar(3), 1)]
+    acquire = partial(verify.acquire, space, **options, inputs=25, speakers=speakers, runs=250, jobs=1)
+    if name == "yoked":
+        with pytest.raises(InputError, match="acquire has no target"):
+            acquire()
+        return
+    first, second = acquire(), acquire(generations=2)
+    assert second.verdict == ("certified" if name in FINITE else "simulated")
+    assert second.generations[0] == first.generations[0]
+    assert sum(each.share for each in second.generations[1]) + second.none[1] == pytest.approx(1)
+    if name != "variational":  # whose steps do not show its weights
+        speech = Speech.of_population(space, np.bincount([0, 0, 0, 3], minlength=len(space)) / 4)
+        plain = by_runs(load_learner(**options).run, speech, 25, RUNS, np.random.default_rng(0))
+        for grammar, share, _ in first.generations[0]:
+            assert_sampled(plain.grammars[space.index(grammar)] / RUNS, share, RUNS)
 
 
 @pytest.mark.parametrize("name", sorted(CASES.keys() - FINITE))

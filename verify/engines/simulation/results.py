@@ -17,6 +17,16 @@ MAX_SIZES = {"runs": 10**8, "inputs": 10**12}
 SHOWN = 40
 
 
+def clopper_pearson(wins: int, runs: int, confidence: float) -> tuple[float, float]:
+    """The exact interval for a chance, given the runs in which the event happened."""
+    from scipy.special import betaincinv
+
+    losses, tail = runs - wins, (1 - confidence) / 2
+    low = float(betaincinv(wins, losses + 1, tail)) if wins else 0.0
+    high = float(betaincinv(wins + 1, losses, 1 - tail)) if losses else 1.0
+    return low, high
+
+
 @dataclass(frozen=True)
 class TargetRuns:
     """How the learners of one target did. A run succeeds if it settles on a goal within its inputs."""
@@ -58,12 +68,11 @@ class Plan:
 
     def summary(self, target: Grammar, needed: Indices) -> TargetRuns:
         """The statistics of runs that needed these numbers of inputs, or `FAILED`."""
-        from scipy.special import betaincinv, stdtrit
+        from scipy.special import stdtrit
 
         done, tail = needed[needed != FAILED], (1 - self.confidence) / 2
-        wins, losses = len(done), len(needed) - len(done)
-        low = float(betaincinv(wins, losses + 1, tail)) if wins else 0.0
-        high = float(betaincinv(wins + 1, losses, 1 - tail)) if losses else 1.0
+        wins = len(done)
+        low, high = clopper_pearson(wins, len(needed), self.confidence)
         mean = median = interval = None
         if wins:
             mean, median = float(done.mean()), float(np.median(done))

@@ -16,6 +16,7 @@ from learnability.verify.engines.symbolic.question import Finding, Question
 from learnability.verify.families.analysis import IN_THE_LIMIT, FiniteAnalysis
 
 if TYPE_CHECKING:
+    from learnability.verify.engines.acquisition.children import Acquirer
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
     from learnability.verify.engines.symbolic.sampling import SymbolicSampler
 
@@ -89,6 +90,11 @@ class DesignAnalysis(FiniteAnalysis[Design]):
         from learnability.verify.families.designs import chain
 
         return chain.scope(problem)
+
+    def acquirer(self, space: Space) -> Acquirer:
+        from learnability.verify.families.designs import acquisition
+
+        return super().acquirer(space)._replace(compute=partial(acquisition.children, self.learner))
 
     def waiting(self, problem: Problem[Design], confidence: float | None) -> Report:
         from learnability.verify.families.designs import waits

@@ -54,7 +54,7 @@ def outcomes(
     return lambda _: BranchChances(np.full((rows, columns), np.nan), np.full(rows, np.nan), 0)
 
 
-def _shares(due_branches: Mask) -> Floats:
+def branch_shares(due_branches: Mask) -> Floats:
     """The chance that each branch fires, with a last column for none. Due branches are equally likely."""
     options = np.concatenate([due_branches, ~due_branches.any(axis=-1, keepdims=True)], axis=-1)
     return np.asarray(options / options.sum(axis=-1, keepdims=True))
@@ -80,12 +80,14 @@ class FormStep:
 
         # Before the wait is over, only a `seen` branch can fire.
         fires = due(case, shows, over=False)
-        self.branch_rates = self.kind_chances @ _shares(fires)[:, :-1]  # the chance of each, on one input
+        self.branch_rates = (
+            self.kind_chances @ branch_shares(fires)[:, :-1]
+        )  # the chance of each, on one input
         self.firing_rate = self.branch_rates.sum(axis=1)
         self.concludes_absence = any(rule.kind != "seen" for rule in case.rules)
 
         # An input that fires nothing may still refute some `unseen` branches.
-        quiet = ~fires.any(axis=1)
+        self.quiet = quiet = ~fires.any(axis=1)
         unseen = np.array([rule.kind == "unseen" for rule in case.rules])
         keeps = [as_bits(~shown) for shown in shows[quiet]]
         self.chain = SubsetChain(as_bits(unseen), keeps, mass[:, quiet], total)
@@ -93,7 +95,7 @@ class FormStep:
         refuted = unseen & np.array(gone)
 
         # What the last input of the wait fires, by subset, kind of input and branch.
-        self.on_last_input = _shares(due(case, refuted[:, None] | shows, over=True))
+        self.on_last_input = branch_shares(due(case, refuted[:, None] | shows, over=True))
         self.can_fire = (self.firing_rate > 0)[:, None] | due(case, refuted, over=True).any(axis=1)
         self.chain.count_inputs_in(self.can_fire)
         terms = len(shows) + len(unseen) + len(refuted)
@@ -128,8 +130,8 @@ class PairStep:
         self.kinds = {rule.kind for rule in case.rules}
         self.strict = strict
         every_branch = np.ones(len(case.rules), np.bool_)
-        self.if_shown = _shares(due(case, every_branch, over=True))
-        self.if_absent = _shares(due(case, ~every_branch, over=True))
+        self.if_shown = branch_shares(due(case, every_branch, over=True))
+        self.if_absent = branch_shares(due(case, ~every_branch, over=True))
         groups = [Groups.of(*occurrence.pairing(cue, each.forms), each.weights) for each in speeches]
         survival = cache(PairCueSurvival)  # targets with equal groups share one curve
         self.survivals = [survival(group) if group.contested else None for group in groups]

@@ -13,6 +13,7 @@ from learnability.verify.engines.simulation.sampler import Sampler
 from learnability.verify.families.analysis import FiniteAnalysis
 
 if TYPE_CHECKING:
+    from learnability.verify.engines.acquisition.children import Acquirer
     from learnability.verify.engines.markov.process import ProcessBuilder
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
 
@@ -34,6 +35,9 @@ class MaturationAnalysis(FiniteAnalysis[Maturational]):
 
     def simulation_scope(self) -> list[str]:
         return [self.learner.timetable()]
+
+    def acquirer(self, space: Space) -> Acquirer:
+        return super().acquirer(space)._replace(scope=(self.learner.timetable(),))
 
     def reduced(self, space: Space) -> Space:
         return space

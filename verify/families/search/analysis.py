@@ -10,6 +10,7 @@ import numpy as np
 
 from learnability.learners.runs import Step
 from learnability.learners.search import SearchLearner, tla
+from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import alternatives, read_values
 from learnability.spaces.space import Space
 from learnability.spaces.symbolic.products import Product
@@ -22,6 +23,7 @@ from learnability.verify.engines.symbolic.question import Finding, Question
 from learnability.verify.families.analysis import CHAIN_MEASURES, FiniteAnalysis
 
 if TYPE_CHECKING:
+    from learnability.verify.engines.acquisition.children import Acquirer
     from learnability.verify.engines.markov.process import ProcessBuilder
     from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
     from learnability.verify.engines.symbolic.sampling import SymbolicSampler
@@ -57,6 +59,14 @@ class SearchAnalysis(FiniteAnalysis[SearchLearner]):
         if self.learner.yoked or self.learner.proposal == "any":
             return None
         return partial(symbolic_sampling.runs, self.learner)
+
+    def acquirer(self, space: Space) -> Acquirer:
+        if self.learner.yoked:
+            raise InputError(
+                f"{self.learner.name} stops on the local maxima of a target, and acquire has no target. "
+                "Use tla or random-walk."
+            )
+        return super().acquirer(space)
 
     def reduced(self, space: Space) -> Space:
         return space

@@ -18,6 +18,7 @@ from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.process import Process, holding_one
 from learnability.verify.families.search.lumping import Partition, chain_states, lumped_probabilities
+from learnability.verify.families.search.trigger_matrix import trigger_matrix
 
 
 def chain_for(
@@ -48,18 +49,30 @@ def staged_process(
     goals = np.zeros(len(space), np.bool_) if target is None else space.goals(target, accept_supersets)
     stops = tables[-1].stops(target, accept_supersets)
     states = chain_states(tables, speech.support, goals, starts, stops)
-    chains = [_chain(moves, inputs, states, starts, goals, stops) for moves in tables]
+    chains = [_chain(moves, inputs, states, starts, goals, stops, one_of_many=True) for moves in tables]
     return Process(chains, partial(holding_one, states.block_of), waits, lumped=len(states) < len(space))
 
 
 def _chain(
-    moves: MoveTable, inputs: ClassDistribution, states: Partition, starts: Mask, goals: Mask, stops: Mask
+    moves: MoveTable,
+    inputs: ClassDistribution,
+    states: Partition,
+    starts: Mask,
+    goals: Mask,
+    stops: Mask,
+    one_of_many: bool = False,
 ) -> Chain:
+    """The chain for these inputs. If it is `one_of_many` that hear most classes, they share some work."""
     if isinstance(moves, Jumps):
         matrix, roundings = lumped_probabilities(moves, inputs, states, stops)
         return _lumped_chain(matrix, states, starts, goals, roundings)
     assert isinstance(moves, Moves)
-    probability, roundings = _unyoked_probabilities(moves, inputs)
+    classes = len(moves.space.classes)
+    if one_of_many and 2 * len(inputs.classes) > classes and (triggers := trigger_matrix(moves)) is not None:
+        probability = triggers @ np.bincount(inputs.classes, inputs.chances(), classes)
+        roundings = inputs.roundings + classes + 2
+    else:
+        probability, roundings = _unyoked_probabilities(moves, inputs)
     if moves.yoked:
         probability = _yoke(moves, probability, stops)
         roundings += int(moves.degree.max())

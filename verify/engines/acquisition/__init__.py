@@ -1,0 +1,1 @@
+"""What learners come to hold from any speech, and what follows when they become the next speakers."""
