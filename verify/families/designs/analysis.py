@@ -42,7 +42,7 @@ class DesignAnalysis(FiniteAnalysis[Design]):
         return partial(symbolic_sampling.runs, self.learner)
 
     def graph(self, problem: Problem[Design], target: int) -> Graph:
-        from learnability.verify.families.designs.cue_tree import cue_tree
+        from learnability.verify.families.designs.figures import cue_tree
 
         return cue_tree(problem, target)
 
