@@ -66,5 +66,9 @@ def with_gaps(space: Space, unheard: str | Sequence[str]) -> Space:
 
 
 def without_gaps(space: Space) -> Space:
-    """The same languages, with every form heard and equally likely. Its scope is not brought up to date."""
-    return replace(space, weights=None, unheard=())
+    """The same space with every form heard, where a weight of 0 becomes 1. Its scope is left as it is."""
+    weights = space.weights
+    if weights is not None:
+        weights = weights.copy()
+        weights.data[weights.data == 0] = 1
+    return replace(space, weights=weights, unheard=())

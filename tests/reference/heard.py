@@ -9,7 +9,7 @@ from fractions import Fraction
 
 
 class Plain:
-    """The base of a learner on one space. `goals` matter only to one that is yoked."""
+    """The base of a learner on one space."""
 
     def __init__(self, space):
         self.space, self.all = space, range(len(space))
@@ -21,6 +21,9 @@ class Plain:
 
     def holds(self, state):
         return {state}
+
+    def aim(self, forms, goals):
+        """Tell a learner that is yoked what its target is heard to say, and its goals."""
 
     def after(self, chances, inputs):
         """The chance of each state after some inputs, each drawn by `{form: chance}`."""
@@ -51,6 +54,7 @@ class Plain:
 
     def learns(self, forms, goals):
         """Whether a safe state can be reached from every state that can be reached."""
+        self.aim(forms, goals)
         states = self.reachable(self.starts(), forms)
         safe = {state for state in states if self.is_safe(state, forms, goals)}
         return all(self.reachable([state], forms) & safe for state in states)
@@ -80,6 +84,27 @@ class Search(Plain):
         for h in others:
             moves[h if form in self.languages[h] or not self.greedy else g] += Fraction(1, len(others))
         return moves
+
+
+class SuperGreedy(Search):
+    def step(self, g, form):
+        parsing = [h for h in self.neighbours(g, self.all) if form in self.languages[h]]
+        return {g: 1} if form in self.languages[g] or not parsing else uniform(parsing)
+
+
+class Yoked(Search):
+    """A walk that moves as often as the TLA, and stops on its local maxima."""
+
+    def aim(self, forms, goals):
+        tla = Search(self.space)
+        self.stops = {g for g in self.all if not tla.reachable([g], forms) & goals}
+
+    def step(self, g, form):
+        moving = 1 - super().step(g, form).get(g, 0)
+        if g in self.stops or not moving:
+            return {g: 1}
+        others = self.neighbours(g, self.all)
+        return {h: moving / len(others) for h in others} | ({g: 1 - moving} if moving < 1 else {})
 
 
 class Barred(Search):

@@ -43,7 +43,7 @@ class SavedOptions(Record):
     format: str | None = None
     parameters: str | list[str] | None = None
     unheard: str | list[str] | None = None
-    weights: str | dict[str, float] | None = None  # a path is relative to the folder
+    weights: str | dict[str, Any] | list[str] | None = None  # a path is relative to the folder
     missing_weight: float | None = None
     budget: float = Field(gt=0, allow_inf_nan=False)
 

@@ -61,12 +61,13 @@ def _explanation(
     space, target, analysis = problem.space, problem.targets[0], analysis_of(problem.learner)
     heard = set(space.heard_witnesses(target))
     unheard = tuple(form for form in space.witnesses(target) if form not in heard)
+    gapless = without_gaps(space)
     traps = [end for end in map(space.index, stated.ends) if not problem.goals(target)[end]]
 
     @cache
     def verdict(restored: Forms) -> TargetVerdict:
         still_unheard = FormSet(frozenset(unheard).difference(restored))
-        trial: Space = replace(space, weights=None, unheard=(still_unheard,))
+        trial: Space = replace(gapless, unheard=(still_unheard,))
         return analysis.prove(replace(problem, space=trial)).targets[0]
 
     def escapes(found: TargetVerdict) -> bool:

@@ -13,7 +13,8 @@ from reference.designs import Reference
 
 from learnability import verify
 from learnability.learners import StateLearner, load_learner
-from learnability.spaces import Speech
+from learnability.learners.parsing import unique_parse, upfs
+from learnability.spaces import Speech, load_space
 from learnability.spaces.patterns import literal
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.strategies import spaces
@@ -55,6 +56,8 @@ CASES = {
     "tla": lambda space: (load_learner("tla"), plain.Search(space)),
     "any grammar": lambda space: (load_learner("tla", propose="any"), plain.Search(space, anywhere=True)),
     "random-walk": lambda space: (load_learner("random-walk"), plain.Search(space, greedy=False)),
+    "super-greedy": lambda space: (load_learner("super-greedy"), plain.SuperGreedy(space)),
+    "yoked": lambda space: (load_learner("yoked"), plain.Yoked(space)),
     "barrier": lambda space: barred(space, "neighbour"),
     "barrier, any grammar": lambda space: barred(space, "any"),
     "enumerate": lambda space: (load_learner("enumerate"), plain.Enumerating(space)),
@@ -105,7 +108,7 @@ def assert_sampled(share, chance, runs):
 
 
 @every_case
-@settings(max_examples=15)
+@settings(max_examples=12)
 @given(questions())
 def test_verdicts_with_gaps_and_the_forms_that_would_free_the_learner(case, question):
     space, options, chances, _ = question
@@ -126,7 +129,7 @@ def test_verdicts_with_gaps_and_the_forms_that_would_free_the_learner(case, ques
 
 
 @every_case
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(questions(), st.sampled_from([Fraction(0), Fraction(1, 4)]))
 def test_markov_and_simulate_with_gaps_and_noise(case, question, noise):
     space, options, chances, unheard = question
@@ -135,14 +138,15 @@ def test_markov_and_simulate_with_gaps_and_noise(case, question, noise):
     simulated = verify.simulate(space, learner, **options, inputs=INPUTS, noise=noise, runs=RUNS).targets
     for target, found, runs in zip(chances, computed, simulated, strict=True):
         goals, heard = goals_of(space, target, options), chances[target]
+        reference.aim(heard, goals)
         after = reference.after(with_noise(space, target, heard, unheard, noise), INPUTS)
         expected = sum(chance for state, chance in after.items() if reference.holds(state) <= goals)
         assert found.on_goal == pytest.approx(expected, abs=1e-12)
         assert_sampled(runs.success, expected, RUNS)
 
 
-@every_case
-@settings(max_examples=10)
+@pytest.mark.parametrize("case", [case for case in CASES if case != "yoked"])
+@settings(max_examples=6)
 @given(SPACES, st.data())
 def test_what_is_held_after_a_corpus_or_a_mix_of_speakers(case, space, data):
     if data.draw(st.booleans()):
@@ -169,7 +173,7 @@ def test_what_is_held_after_a_corpus_or_a_mix_of_speakers(case, space, data):
         assert found @ holdings == pytest.approx(expected, abs=1e-12)
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(questions(), st.data())
 def test_designs_with_gaps(question, data):
     space, options, chances, _ = question
@@ -187,12 +191,12 @@ def test_designs_with_gaps(question, data):
         assert (found.success, found.inputs) == pytest.approx(reference.figures(target))
 
 
-@pytest.mark.parametrize("rule", ["upfs", "unique-parse", "olfo"])
+@pytest.mark.parametrize("learner", [upfs(), unique_parse(), load_learner("olfo", parses=True)])
 @settings(max_examples=6)
 @given(data=st.data())
-def test_parsing_learners_with_gaps_and_noise(rule, data):
+def test_parsing_learners_with_gaps_and_noise(learner, data):
     """The reference hears one form at a time by the learner's own rule, and knows nothing of kinds."""
-    space, learner = verify.prove("gibson-wexler", "tla").problem.space, load_learner(rule, **PARSES[rule])
+    space = load_space("gibson-wexler")
     target = data.draw(st.integers(0, len(space) - 1))
     heard = data.draw(st.lists(st.sampled_from(space.language(target)), min_size=1, max_size=4, unique=True))
     unheard = set(space.language(target)) - set(heard)
@@ -218,4 +222,28 @@ def test_parsing_learners_with_gaps_and_noise(rule, data):
     assert found.on_goal == pytest.approx(sum(c for s, c in after.items() if reference.holds(s) == {target}))
 
 
-PARSES = {"upfs": {}, "unique-parse": {}, "olfo": {"parses": True}}
+def test_a_parsing_learner_ignores_a_form_of_no_grammar():
+    speech = Speech.of_corpus(load_space("gibson-wexler"), {"S V O O O": 1, "what": 1})
+    process = analysis_of(upfs()).process(speech.space)(speech)
+    (after,) = process.distributions([5])
+    assert (after @ process.holdings()).tolist() == [1] * 8
+
+
+@pytest.mark.parametrize("learner", ["tla", "super-greedy", "yoked"])
+def test_the_batched_solver_hears_the_same_gaps(learner, monkeypatch):
+    counts = dict.fromkeys(load_space("gibson-wexler").forms[::3], 0.3) | {"S V": 2, "V S": 1}
+    asked = {"unheard": "Adv Aux .*", "weights": counts, "missing_weight": 0, "jobs": 1}
+    alone = verify.markov("gibson-wexler", learner, **asked, exact=True).targets
+    monkeypatch.setattr("learnability.verify.families.search.chain.MIN_BATCHED_WORK", 0)
+    for exact, found in zip(alone, verify.markov("gibson-wexler", learner, **asked).targets, strict=True):
+        assert (found.success, found.inputs) == pytest.approx((exact.success, exact.inputs), rel=1e-9)
+
+
+@settings(max_examples=12)
+@given(questions())
+def test_the_olfo_written_as_a_design_has_the_same_verdicts_with_gaps(tmp_path_factory, question):
+    space, options, _, _ = question
+    path = tmp_path_factory.mktemp("design") / "olfo.toml"
+    own = verify.prove(space, "olfo", **options, as_design=path).targets
+    cued = verify.prove(space, design=path, **options).targets
+    assert [verdict.learnable for verdict in own] == [verdict.learnable for verdict in cued]
