@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @options.hearing_options
 @click.option("--symbolic", is_flag=True, help="Do not list a symbolic space, even if it is small.")
 @click.option("--as-design", type=options.PATH, metavar="FILE", help="olfo: write it out as a cue design.")
+@click.option("--verbose", "-v", is_flag=True, help="For a design, also show the properties of each cue.")
 @options.evidence_option
 @options.budget_option
 @options.executor_options

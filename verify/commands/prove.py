@@ -36,6 +36,7 @@ def prove(
     symbolic: bool = False,
     evidence: str | PathLike[str] | None = None,
     as_design: str | PathLike[str] | None = None,
+    verbose: bool = False,
     budget: float = DEFAULT_BUDGET,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -47,7 +48,8 @@ def prove(
 ) -> Proof:
     """Prove or refute that a learner, or a cue design, learns every target of a space.
 
-    `evidence` is a folder for what the verdict rests on. Input paths are relative to `base`.
+    `evidence` is a folder for what the verdict rests on. Input paths are relative to `base`. With
+    `verbose`, the text on a design has the properties of each cue.
 
     >>> proof = prove("gibson-wexler", "tla")
     >>> proof.verdict, len(proof.failing)
@@ -97,4 +99,4 @@ def prove(
         order = order_asked(posed.space, posed.targets, target)
         posed = replace(posed, targets=posed.targets[order])
         proof = replace(proof, targets=[proof.targets[n] for n in order], problem=posed)
-    return replace(proof, draw=proof_figures)
+    return replace(proof, draw=proof_figures, verbose=verbose)

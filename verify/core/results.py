@@ -115,6 +115,10 @@ class Report(Shown):
         """Why the verdict may not mean what it seems to, which `check` shows too."""
         return None
 
+    def lead(self) -> Iterator[Part]:
+        """What a reader should see straight after the verdict, ahead of any counterexample."""
+        yield from ()
+
 
 @dataclass(frozen=True)
 class Section:
@@ -234,6 +238,7 @@ class Proof(Result):
     corpus: Report | None = field(
         default=None, metadata=OPTIONAL
     )  # how much of one each target does not hear
+    verbose: bool = field(default=False, metadata=HIDDEN, compare=False)  # text has the report's appendices
 
     @staticmethod
     def of(
@@ -272,6 +277,8 @@ class Proof(Result):
         }.get(self.verdict, "may or may not learn every target of")
         headline = f"{self.verdict}: {self.learner} {outcome} {self.space}."
         yield f"{headline}\nScope: {self.scope}.\nMethod: {self.method}."
+        if self.report:
+            yield from self.report.lead()
         if failing := self.failing:
             learned = sum(target.learnable is True for target in self.targets)
             title = f"It learns {learned:,} of {count(len(self.targets), 'target')}, and fails on:"
@@ -281,11 +288,15 @@ class Proof(Result):
             yield str(self.counterexample)
         if self.report:
             yield from self.report.contents()
+        if self.report and self.verbose:
+            yield from self.report.appendices()
         if self.corpus:
             yield from self.corpus.contents()
 
     def appendices(self) -> Iterator[Table]:
         yield self._table()
+        if self.report and not self.verbose:
+            yield from self.report.appendices()
 
     def _table(self) -> Table:
         """A row for each target or, if the space is not listed, one for the verdict."""

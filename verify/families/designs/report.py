@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from learnability.learners.designs import Design
-from learnability.spaces.grammars import Grammar, label
+from learnability.spaces.grammars import Grammar, label, show
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Report
 from learnability.verify.core.tables import Part, Table, Value
 from learnability.verify.core.text import count
 from learnability.verify.core.truncation import listing
+from learnability.verify.families.designs.advice import TOOLS, advice
 from learnability.verify.families.designs.costs import Costs, Property, costs, properties
 from learnability.verify.families.designs.cue_properties import CueFacts, CueInspector, DeadBranch, Race
 from learnability.verify.families.designs.paths import Failure, Paths
@@ -17,9 +18,9 @@ from learnability.verify.families.designs.waits import CONFIDENCE, Waiting, brie
 
 PARTS = ("complete", "failures", "cues", "dead", "races", "costs", "properties", "waiting", "warning")
 LACKS = {
-    "sufficient": "not sufficient: it fires wrongly for",
-    "available": "not generally available: it cannot fire for",
-    "independent": "dependent: with nothing set, it would fire wrongly for",
+    "sufficient": "fires wrongly",
+    "available": "cannot fire, though it is needed",
+    "independent": "would fire wrongly as the first step",
 }
 
 
@@ -94,39 +95,71 @@ class DesignReport(Report, Mapping[str, object]):
     def __len__(self) -> int:
         return len(PARTS)
 
+    def lead(self) -> Iterator[Part]:
+        if self.warning:
+            yield self.warning
+        if not self._failures:
+            return
+        target, failure = next(iter(self._failures.items()))
+        targets = count(len(self.failures[failure.step]), "target")
+        if failure.node.stage is None:
+            where = f"The steps run out too soon for {targets}."
+        else:
+            where = f"The first step that goes wrong is “{failure.step}”, for {targets}."
+        fault, remedy = advice(self._paths, target, failure)
+        yield f"{where} {fault}\nWhat to try: {remedy} {TOOLS}"
+
     def contents(self) -> Iterator[Part]:
         return (part for part in self._sections() if part)
 
     def _sections(self) -> Iterator[Part]:
-        """The paragraphs and the table of cues. A paragraph with nothing to say is empty."""
-        yield self.warning or ""
+        """The paragraphs. One with nothing to say is empty."""
         failures = [
             f"“{step}”: {count(len(targets), 'target')}, such as {label(targets[0])}"
             for step, targets in self.failures.items()
         ]
-        yield _listing("Failing targets, by the first step that goes wrong:", failures)
-        if not (self.costs and self.properties):
+        if len(failures) > 1:
+            yield _listing("Failing targets, by the first step that goes wrong:", failures)
+        if not self.costs:
             yield "The design has too many paths to report on its cues. Remove branches that race."
             return
         if len(self._problem.targets) < len(self._problem.space):
-            yield "Apart from independence and interactivity, what follows covers only the chosen targets."
-        yield _cue_table(self.cues or [])
-        yield _listing("Where cues fall short:", list(_shortfalls(self.cues or [])))
+            yield "What follows covers only the chosen targets."
         yield _listing("Never fires:", [_dead(branch) for branch in self.dead or []])
-        harmful_first = sorted(self.races or [], key=lambda race: not race.harmful)
-        yield _listing("Races:", [_race(race) for race in harmful_first])
-        yield _costs(self.costs, self.properties)
+        harmful = [_race(race) for race in self.races or [] if race.harmful]
+        yield _listing(
+            "Races, in which the order of the inputs decides whether the learner is right:", harmful
+        )
+        yield _costs(self.costs)
         if self.waiting:
             yield from self.waiting.contents()
 
+    def appendices(self) -> Iterator[Table]:
+        if self.cues is None or self.properties is None:
+            return
+        yield _cue_table(self.cues)
+        title = "Where cues fall short"
+        yield Table("shortfalls", ["cue", "what it does", "for"], list(_shortfalls(self.cues)), title=title)
+        rows: list[list[Value]] = [
+            [race.step, *race.branches, race.target, race.harmful] for race in self.races or []
+        ]
+        title = "Branches that can both fire for one target"
+        yield Table("races", ["step", "branch", "other branch", "target", "one is wrong"], rows, title=title)
+        rows = [
+            [checked.statement, checked.kept, ", ".join(checked.exceptions) or None]
+            for checked in self.properties.values()
+        ]
+        title = "What Dresher and Kaye ask of a cue learner"
+        yield Table("properties", ["property", "holds", "exceptions"], rows, title=title)
 
-def _shortfalls(cues: Sequence[CueFacts]) -> Iterator[str]:
-    """A line for each property that a cue lacks. That an insufficient cue is dependent goes unsaid."""
+
+def _shortfalls(cues: Sequence[CueFacts]) -> Iterator[list[Value]]:
+    """A row for each property that a cue lacks. That an insufficient cue is dependent goes unsaid."""
     for name, wording in LACKS.items():
         for cue in cues:
             implied = name == "independent" and cue.sufficient is False
             if name in cue.witnesses and not implied:
-                yield f"{cue} is {wording} {cue.witnesses[name]}"
+                yield [str(cue), wording, str(cue.witnesses[name])]
 
 
 def _dead(dead: DeadBranch) -> str:
@@ -139,37 +172,37 @@ def _listing(title: str, items: Sequence[str], most: int = 8) -> str:
 
 
 def _cue_table(cues: Sequence[CueFacts]) -> Table:
-    columns = ["step", "branch", "effect", "sufficient", "available", "independent", "interactivity"]
-    return Table("cues", columns, [_cue_row(cue) for cue in cues], shown=30, missing="-")
+    columns = [
+        "step",
+        "branch",
+        "effect",
+        "never wrong",
+        "fires when needed",
+        "right anywhere",
+        "fires only with",
+    ]
+    title = (
+        "Each branch: whether it is never wrong where it stands, fires for every target that needs it, "
+        "and would be right as the first step; and the values that all grammars have for which it can fire"
+    )
+    return Table("cues", columns, [_cue_row(cue) for cue in cues], title=title, shown=None)
 
 
 def _cue_row(cue: CueFacts) -> list[Value]:
     branch: list[Value] = [cue.step, cue.branch, cue.effect]
     if cue.degree is None:  # the cue never holds
         return [*branch, None, None, None, None]
-    return [*branch, cue.sufficient, cue.available, cue.independent, cue.degree or "disjunctive"]
+    return [*branch, cue.sufficient, cue.available, cue.independent, show(cue.explained_by) or "no one value"]
 
 
 def _race(race: Race) -> str:
     first, second = race.branches
-    outcome = "and one is wrong" if race.harmful else "and both leave a goal"
-    return f"“{race.step}”: branches {first} and {second} are enabled for {label(race.target)}, {outcome}"
+    return f"“{race.step}”: branches {first} and {second} can both fire for {label(race.target)}"
 
 
-def _costs(costs: Costs, properties: Mapping[str, Property]) -> str:
-    parts = [
-        f"{count(costs.cues, 'cue')} stored",
-        f"depth {costs.depth}",
-        f"a tree of {count(costs.nodes, 'node')}",
-    ]
+def _costs(costs: Costs) -> str:
+    cues, steps = count(costs.cues, "cue"), count(costs.depth, "step")
+    text = f"The design has {cues}, and a learner takes at most {steps}."
     if costs.competition:
-        parts.append(f"at most {count(costs.competition, 'grammar')} in a competition")
-    kept = ", ".join(letter for letter, checked in properties.items() if checked.kept)
-    lines = [f"Costs: {', '.join(parts)}.", f"Of the properties in (3.3.1) it keeps {kept or 'none'}."]
-    for letter, checked in properties.items():
-        if not checked.kept:
-            shown = checked.exceptions[:4]
-            if len(checked.exceptions) > 4:
-                shown.append("…")
-            lines.append(f"  Not {letter} ({checked.statement}): {', '.join(shown)}")
-    return "\n".join(lines)
+        text += f" A competition is among at most {count(costs.competition, 'grammar')}."
+    return text

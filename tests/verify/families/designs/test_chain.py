@@ -136,7 +136,8 @@ def test_a_competition_with_many_states_is_sieved_or_bounded():
 def test_a_wait_that_is_too_short_is_told_before_the_rest_of_the_report():
     space, design = rare(a=0.1), Design([either("a", "'a!'")])
     proof = prove(space, design=design)
-    assert proof.verdict == "proved" and str(proof).splitlines()[4] == proof.to_json()["report"]["warning"]
+    after_the_verdict = " ".join(str(proof).split("\n\n")[1].split())
+    assert proof.verdict == "proved" and after_the_verdict == proof.to_json()["report"]["warning"]
     assert "too short. With them, only 9.511% of learners succeed on a=yes" in proof.report.warning
     assert prove(space, design=design.waiting(proof.report.waiting.shortest.waits)).report.warning is None
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from reference.designs import Reference
-from support import cvc5_status, run
+from support import cvc5_status, run, run_json, unfolded
 
 from learnability.learners.designs import Branch, Design, Step, write_design
 from learnability.spaces import Space, load_space
@@ -54,6 +54,41 @@ def test_a_race_is_refuted_and_told_with_its_inputs():
 def test_each_way_to_fail_has_its_reason(steps, step, words):
     example = proof_of(*steps).counterexample
     assert example.step == step and words in example.reason
+
+
+@pytest.mark.parametrize(
+    ("steps", "fault", "remedy"),
+    [
+        ([V2], "The steps run out too soon for 8 targets", "Add a step"),
+        (
+            [V2, COMP, REST],
+            "is “comp”, for 4 targets. Branch 1 sets comp=final, but its cue also occurs",
+            "Narrow",
+        ),
+        ([V2, Step("x", [Branch(seen="V V")])], "none of its branches can fire", "Add a cue"),
+        (
+            [V2, Step("x", [Branch(otherwise=True, set={"v2": "no"})]), REST],
+            "an earlier setting",
+            "Give the step",
+        ),
+        ([Step("x", [Branch(unseen="V V", set={"v2": "no"})]), REST], "when it hears no cue", "Add a cue"),
+    ],
+)
+def test_the_text_leads_with_the_step_that_goes_wrong_and_what_to_try(steps, fault, remedy):
+    lead = unfolded(str(proof_of(*steps)).split("\n\n")[1])
+    assert fault in lead and f"What to try: {remedy}" in lead
+
+
+def test_the_properties_of_cues_are_kept_for_those_who_ask(tmp_path):
+    write_design(Design([V2, COMP, REST]), tmp_path / "d.toml")
+    command = ["prove", "gibson-wexler", "--design", tmp_path / "d.toml"]
+    plain, verbose = run(*command, "--html", tmp_path / "page.html").stdout, run(*command, "-v").stdout
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    for words in ("Each branch: whether", "no cue is a whole form", "fires wrongly"):
+        assert words not in plain and words in verbose and words in page
+    assert verbose.startswith(plain) and "3.3.1" not in verbose and "disjunctive" not in verbose
+    assert run_json(*command) == run_json(*command, "-v")
+    assert list(proof_of(V2, COMP, REST).to_frame("cues")["never wrong"]) == [True, True, False, False]
 
 
 def test_a_competition_cannot_remove_a_superset():
