@@ -54,20 +54,21 @@ class Speech:
         equally likely. Where there is no such form, there is no noise.
         """
         space.require_complete(NEEDS_CHANCES)
-        if space.weights is None and not space.unheard and not noise:
-            return Speech(space, space.generates(target))
-        weights = np.zeros(len(space.forms))
-        weights[space.form_numbers(target)] = space.form_weights(target)
-        weights[space.unheard_forms] = 0
-        others = (~space.generates(target) & space.classes.any(axis=1))[
-            space.form_class
-        ] & ~space.unheard_forms
-        if not (noise and others.any()):
-            return Speech.of_weights(space, weights)
-        roundings = np.count_nonzero(weights) + 4
-        weights *= float(1 - noise) / weights.sum()
-        weights[others] = float(noise) / others.sum()
-        return Speech.of_weights(space, weights, int(roundings))
+        own = Speech(space, space.heard(target))
+        if space.weights is not None or space.unheard:
+            space.require_heard(np.array([target]), "target")
+            forms, weights = space.form_numbers(target), space.form_weights(target)
+            occurs = (weights > 0) & ~space.unheard_forms[forms]
+            own = replace(own, listed=(forms[occurs], weights[occurs]))
+        if not noise:
+            return own
+        of_others = ~space.generates(target) & space.classes.any(axis=1)
+        others = of_others[space.form_class] & ~space.unheard_forms
+        if not others.any():
+            return own
+        chances = others * (float(noise) / others.sum())
+        chances[own.forms] = float(1 - noise) * own.chances
+        return Speech.of_weights(space, chances, len(own.forms) + 4)
 
     @staticmethod
     def of_population(space: Space, shares: Floats) -> Speech:

@@ -16,7 +16,7 @@ from learnability.spaces.grammars import Selection
 from learnability.spaces.space import Space, Unlisted
 from learnability.verify.core.corpus_use import CorpusUse, LeftOut
 
-Weights: TypeAlias = str | PathLike[str] | Mapping[str, float]
+Weights: TypeAlias = str | PathLike[str] | Mapping[str, float] | Sequence[str]  # a file, counts or forms
 
 
 @dataclass(frozen=True)
