@@ -28,7 +28,11 @@ class _Commands(click.Group):
             super().invoke(ctx)
 
 
-@click.group("learnability", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "learnability",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="learnability")
 def main() -> None:
     """Prove or refute that a learner learns every grammar in a space, and say how fast.

@@ -5,13 +5,22 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learnability import verify
-from learnability.verify.cli import options
+from learnability.verify.cli import help, options
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
 
-@click.command("acquire", context_settings={"show_default": True})
+@click.command(
+    "acquire",
+    cls=help.Command,
+    heading="Speakers and generations",
+    example=r"""
+    learnability acquire gibson-wexler --learner tla --inputs 100 \
+      --speakers v2=yes 0.7 --speakers v2=no 0.3 --generations 5
+    """,
+    context_settings={"show_default": True},
+)
 @options.space_options
 @options.learner_options()
 @click.option("--inputs", type=int, required=True, metavar="N", help="The inputs that each learner hears.")
@@ -39,5 +48,5 @@ if TYPE_CHECKING:
 @options.output_options
 @options.reporting
 def command(**given: Any) -> "Result":
-    """Find what learners come to hold from mixed speakers or a corpus."""
+    """Find what learners acquire from mixed speakers or a corpus."""
     return verify.acquire(**given)

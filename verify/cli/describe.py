@@ -5,13 +5,18 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learnability import verify
-from learnability.verify.cli import options
+from learnability.verify.cli import help, options
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
 
-@click.command("describe")
+@click.command(
+    "describe",
+    cls=help.Command,
+    heading="What to show",
+    example="learnability describe gibson-wexler --pattern '.* O V .*'",
+)
 @click.argument("space", required=False)
 @click.option("--pattern", help="Show the forms and grammars that this cue matches.")
 @click.option(

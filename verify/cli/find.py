@@ -5,15 +5,22 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learnability import verify
-from learnability.verify.cli import options
+from learnability.verify.cli import help, options
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
 
-@click.command("find")
+@click.command(
+    "find",
+    cls=help.Command,
+    heading="The search",
+    example="learnability find 'olfo and not tla' -o found.csv",
+)
 @click.argument("formula")
-@click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Write the space as a table.")
+@help.option(
+    help.OUTPUT, "-o", "--output", type=options.PATH, metavar="FILE", help="Write the space as a table."
+)
 @click.option("--values", default="2", show_default=True, metavar="N,…", help="Values of each parameter.")
 @click.option("--min-parameters", type=int, default=1, show_default=True, help="The fewest to search.")
 @click.option("--max-parameters", type=int, help="The most to search.  [default: 3]")

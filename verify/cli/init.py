@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learnability import verify
-from learnability.verify.cli import options
+from learnability.verify.cli import help, options
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
 
-@click.command("init")
+@click.command("init", cls=help.Command, example="learnability init example")
 @click.argument("folder", type=options.PATH, default=".")
 @options.reporting
 def command(**given: Any) -> "Result":

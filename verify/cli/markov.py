@@ -5,15 +5,23 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learnability import verify
-from learnability.verify.cli import options
+from learnability.verify.cli import help, options
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
 
-@click.command("markov")
+@click.command(
+    "markov",
+    cls=help.Command,
+    heading="What to measure",
+    example=r"""
+    learnability markov gibson-wexler --learner tla --learner random-walk \
+      --curve --inputs 200 --figure curves.pdf --table targets.csv
+    """,
+)
 @options.space_options
-@options.learner_options(comparing=True)
+@options.learner_options(comparing=True, with_weights=False)
 @options.target_options
 @options.hearing_options
 @click.option("--exact", is_flag=True, help="Give fractions.")
@@ -37,7 +45,13 @@ if TYPE_CHECKING:
 )
 @click.option("--maxima", is_flag=True, help="Also list the local maxima, with their kind and error rate.")
 @click.option("--bias", is_flag=True, help="Also give the bias toward the target, by distance.")
-@click.option("--export", type=options.PATH, metavar="FILE", help="Write one target's chain: .drn or .prism.")
+@help.option(
+    help.OUTPUT,
+    "--export",
+    type=options.PATH,
+    metavar="FILE",
+    help="Write one target's chain: .drn or .prism.",
+)
 @click.option(
     "--confidence", type=float, help="Designs and barriers: the success that the shortest waits must give."
 )

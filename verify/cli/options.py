@@ -10,12 +10,18 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import click
 
 from learnability.learners.options import LEARNERS, OPTIONS
+from learnability.verify.cli import help
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
 Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
 PATH = click.Path(path_type=Path)
+LEARNER_GROUPS = {
+    help.SEARCH: ["epsilon", "propose", "start", "barrier"],
+    help.DEDUCTIVE: ["parses", "inconsistent", "stalled", "threshold", "wait"],
+    help.WEIGHTS: ["rate", "penalty", "tolerance", "initial"],
+}
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -29,59 +35,97 @@ def _only(context: click.Context, option: click.Parameter, values: tuple[Any, ..
     return values[0] if values else None
 
 
-once = partial(click.option, multiple=True, callback=_only)  # click would silently keep the last
-encoding_option = click.option(
-    "--encoding", metavar="NAME", help="The code page of files that are not Unicode, such as cp1250."
+ONCE: dict[str, Any] = {"multiple": True, "callback": _only}  # click would silently keep the last
+once = partial(click.option, **ONCE)
+encoding_option = help.option(
+    help.FILES,
+    "--encoding",
+    metavar="NAME",
+    help="The code page of files that are not Unicode, such as cp1250.",
 )
-format_option = click.option("--format", type=click.Choice(["colag"]), help="Read the CoLAG lab's files.")
-parameters_option = once(
+format_option = help.option(
+    help.FILES, "--format", type=click.Choice(["colag"]), help="Read the CoLAG lab's files."
+)
+parameters_option = help.option(
+    help.FILES,
     "--parameters",
     metavar="A,B,C",
     help="The columns of a table that are its parameters.",
+    **ONCE,
 )
 space_options = together(click.argument("space"), encoding_option, format_option, parameters_option)
 
 
-def learner_option(name: str, comparing: bool = False) -> Decorator:
-    """The command line's form of one of `LearnerOptions`. A command that is `comparing` may repeat more."""
+def learner_option(name: str, comparing: bool = False, with_weights: bool = True) -> Decorator:
+    """The command line's form of one of `LearnerOptions`. See `learner_options`."""
     option = OPTIONS[name]
+    group = next((title for title, names in LEARNER_GROUPS.items() if name in names), help.LEARNER)
+    hidden = group == help.WEIGHTS and not with_weights
+    declare = partial(help.option, group, f"--{name}", help=option.help, hidden=hidden)
     if option.kind is bool:
-        return click.option(f"--{name}", is_flag=True, help=option.help)
+        return declare(is_flag=True)
     kind = option.kind if option.kind in (int, float) else str
-    declare = (
-        partial(click.option, multiple=True) if option.repeatable or (comparing and option.compared) else once
-    )
+    repeats = option.repeatable or (comparing and option.compared)
     return declare(
-        f"--{name}",
         type=click.Choice(option.choices) if option.choices else kind,
-        metavar=option.metavar,
-        help=option.help,
+        metavar=option.metavar or ("N" if kind is int else None),
+        **({"multiple": True} if repeats else ONCE),
     )
 
 
-def learner_options(comparing: bool = False) -> Decorator:
-    """The learner or design, with every option of a learner."""
-    declare = partial(click.option, multiple=True) if comparing else once
+def learner_options(comparing: bool = False, with_weights: bool = True) -> Decorator:
+    """The learner or design, with every option of a learner.
+
+    A command that is `comparing` takes some of them several times. One that is not for learners
+    `with_weights` leaves them out of its help, and says why if it is given one.
+    """
+    names = [name for name, place in LEARNERS.items() if with_weights or not place.startswith("variational:")]
     return together(
-        declare("--learner", metavar="NAME", help=f"{', '.join(LEARNERS)} or module.py:name."),
-        once("--design", metavar="FILE", help="A cue design, in place of --learner."),
-        *(learner_option(name, comparing) for name in OPTIONS),
+        help.option(
+            help.LEARNER,
+            "--learner",
+            metavar="NAME",
+            help=f"{', '.join(names)} or module.py:name.",
+            **({"multiple": True} if comparing else ONCE),
+        ),
+        help.option(
+            help.LEARNER, "--design", metavar="FILE", help="A cue design, in place of --learner.", **ONCE
+        ),
+        *(learner_option(name, comparing, with_weights) for name in OPTIONS),
     )
 
 
-target_option = click.option(
-    "--target", metavar="VALUES", multiple=True, help="Keep the targets with these values. Repeatable."
+target_option = help.option(
+    help.TARGETS,
+    "--target",
+    metavar="VALUES",
+    multiple=True,
+    help="Keep the targets with these values, or the one with this name. Repeatable.",
 )
 target_options = together(
     target_option,
-    click.option("--accept-supersets", is_flag=True, help="Count a superset of the target as a goal."),
+    help.option(
+        help.TARGETS, "--accept-supersets", is_flag=True, help="Count a superset of the target as a goal."
+    ),
 )
 hearing_options = together(
-    click.option(
-        "--unheard", metavar="PATTERN", multiple=True, help="Forms that match never occur. Repeatable."
+    help.option(
+        help.HEARD,
+        "--unheard",
+        metavar="PATTERN",
+        multiple=True,
+        help="Forms that match never occur. Repeatable.",
     ),
-    once("--weights", type=PATH, metavar="FILE", help="Corpus counts to draw the inputs by."),
-    click.option(
+    help.option(
+        help.HEARD,
+        "--weights",
+        type=PATH,
+        metavar="FILE",
+        help="Corpus counts to draw the inputs by.",
+        **ONCE,
+    ),
+    help.option(
+        help.HEARD,
         "--missing-weight",
         type=float,
         metavar="W",
@@ -89,32 +133,52 @@ hearing_options = together(
     ),
 )
 executor_options = together(
-    click.option("--jobs", type=click.IntRange(1), metavar="N", help="The number of cores. [default: all]"),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
+    help.option(
+        help.RESOURCES,
+        "--jobs",
+        type=click.IntRange(1),
+        metavar="N",
+        help="The number of cores. [default: all]",
+    ),
+    help.option(
+        help.RESOURCES, "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."
+    ),
 )
-budget_option = click.option(
+budget_option = help.option(
+    help.RESOURCES,
     "--budget",
     type=float,
     default=60.0,
     show_default=True,
     help="Solver work for each query, in about seconds.",
 )
-evidence_option = click.option("--evidence", type=PATH, metavar="DIR", help="Save what the verdict rests on.")
+evidence_option = help.option(
+    help.OUTPUT, "--evidence", type=PATH, metavar="DIR", help="Save what the verdict rests on."
+)
 # `reporting` takes these for itself; the command's function never sees them.
-table_options = together(
-    click.option(
-        "--table", type=PATH, metavar="FILE", help="Also write the tables: .csv, .tsv, .xlsx or .tex."
-    ),
-    click.option("--html", type=PATH, metavar="FILE", help="Also write a self-contained page."),
+table_option = help.option(
+    help.OUTPUT,
+    "--table",
+    type=PATH,
+    metavar="FILE",
+    help="Also write the tables: .csv, .tsv, .xlsx or .tex.",
 )
 output_options = together(
-    table_options,
-    click.option("--figure", type=PATH, metavar="FILE", help="Also write a figure: .svg, .pdf or .png."),
-    click.option("--draw", metavar="NAME", help="Which figure to write, if not the first."),
+    table_option,
+    help.option(help.OUTPUT, "--html", type=PATH, metavar="FILE", help="Also write a self-contained page."),
+    help.option(
+        help.OUTPUT, "--figure", type=PATH, metavar="FILE", help="Also write a figure: .svg, .pdf or .png."
+    ),
+    help.option(help.OUTPUT, "--draw", metavar="NAME", help="Which figure to write, if not the first."),
 )
-log_axis_option = click.option("--log-axis", is_flag=True, help="Draw the inputs on a logarithmic axis.")
-show_forms_option = click.option(
-    "--show-forms", is_flag=True, help="Label each move of a small graph with a form that causes it."
+log_axis_option = help.option(
+    help.OUTPUT, "--log-axis", is_flag=True, help="Draw the inputs on a logarithmic axis."
+)
+show_forms_option = help.option(
+    help.OUTPUT,
+    "--show-forms",
+    is_flag=True,
+    help="Label each move of a small graph with a form that causes it.",
 )
 
 
@@ -153,7 +217,7 @@ class _Outputs:
 def reporting(function: Callable[..., "Result"]) -> Callable[..., None]:
     """Make a command of a function that returns a result: add `--json`, print it, and exit with its code."""
 
-    @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+    @help.option(help.OUTPUT, "--json", "as_json", is_flag=True, help="Print one JSON object.")
     @wraps(function)
     def command(as_json: bool, **options: Any) -> None:
         from learnability.spaces.files.guard import guarding

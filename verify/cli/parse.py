@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learnability import verify
-from learnability.verify.cli import options
+from learnability.verify.cli import help, options
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
 
-@click.command("parse")
+@click.command(
+    "parse", cls=help.Command, heading="Parsing", example="learnability parse gibson-wexler 'S V O'"
+)
 @click.argument("space")
 @click.argument("form")
 @click.option("--given", metavar="VALUES", help="Values that are already set, such as v2=no.")

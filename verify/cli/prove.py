@@ -5,20 +5,29 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learnability import verify
-from learnability.verify.cli import options
+from learnability.verify.cli import help, options
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
 
-@click.command("prove")
+@click.command(
+    "prove",
+    cls=help.Command,
+    heading="The proof",
+    example="learnability prove gibson-wexler --learner tla --figure moves.pdf",
+)
 @options.space_options
-@options.learner_options()
+@options.learner_options(with_weights=False)
 @options.target_options
 @options.hearing_options
 @click.option("--symbolic", is_flag=True, help="Do not list a symbolic space, even if it is small.")
-@click.option("--as-design", type=options.PATH, metavar="FILE", help="olfo: write it out as a cue design.")
-@click.option("--verbose", "-v", is_flag=True, help="For a design, also show the properties of each cue.")
+@help.option(
+    help.OUTPUT, "--as-design", type=options.PATH, metavar="FILE", help="olfo: write it out as a cue design."
+)
+@help.option(
+    help.OUTPUT, "--verbose", "-v", is_flag=True, help="For a design, also show the properties of each cue."
+)
 @options.evidence_option
 @options.budget_option
 @options.executor_options

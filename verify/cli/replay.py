@@ -5,13 +5,21 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learnability import verify
-from learnability.verify.cli import options
+from learnability.verify.cli import help, options
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
 
-@click.command("replay")
+@click.command(
+    "replay",
+    cls=help.Command,
+    heading="What the evidence is about",
+    example="""
+    learnability prove gibson-wexler --learner olfo --evidence saved
+    learnability replay saved
+    """,
+)
 @click.argument("folder", type=options.PATH)
 @click.option("--space", help="The space that the evidence must be about. [default: the one that it names]")
 @click.option("--learner", metavar="MODULE.PY:NAME", help="The learner, if it is your own.")

@@ -5,13 +5,22 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learnability import verify
-from learnability.verify.cli import options
+from learnability.verify.cli import help, options
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
 
 
-@click.command("simulate", context_settings={"show_default": True})
+@click.command(
+    "simulate",
+    cls=help.Command,
+    heading="The runs",
+    example=r"""
+    learnability simulate gibson-wexler --learner variational \
+      --target v2=no --runs 100
+    """,
+    context_settings={"show_default": True},
+)
 @options.space_options
 @options.learner_options()
 @options.target_options
@@ -20,7 +29,7 @@ if TYPE_CHECKING:
 @click.option("--seed", default=0, help="The same seed gives the same result.")
 @click.option("--confidence", default=0.95, help="The level of the intervals.")
 @options.hearing_options
-@click.option("--noise", metavar="P", help="This share of the inputs is from outside the target.")
+@help.option(help.HEARD, "--noise", metavar="P", help="This share of the inputs is from outside the target.")
 @options.executor_options
 @options.reporting
 def command(**given: Any) -> "Result":
