@@ -21,16 +21,18 @@ def as_html(parts: Iterable[Part]) -> str:
 
 def part_html(part: Part, most: int, ending: str) -> str:
     """A paragraph, or at most `most` rows of a table, followed by `ending` if some are left out."""
-    return _table(part, most, ending) if isinstance(part, Table) else _paragraph(part)
+    return _table(part, most, ending) if isinstance(part, Table) else _paragraph(part, 2 * most)
 
 
-def _paragraph(text: str) -> str:
+def _paragraph(text: str, most: int) -> str:
+    """A paragraph, whose indented lines are a list of at most so many items."""
     if isinstance(text, Verbatim):
         return f"<pre>{escape(text)}</pre>"
     blocks = []
     for indented, group in groupby(filter(None, text.split("\n")), lambda line: line.startswith(" ")):
         lines = [_breakable(line.strip()) for line in group]
         if indented:
+            lines = [*lines[:most], *and_more(len(lines), most, "")]
             blocks.append(f'<ul style="list-style: none"><li>{"</li><li>".join(lines)}</li></ul>')
         else:
             blocks.append(f"<p>{'<br>'.join(lines)}</p>")
@@ -55,7 +57,7 @@ def _table(table: Table, most: int, ending: str) -> str:
         lines.append(f"{opening}{cells('td', texts)}</tr>")
     lines.append("</tbody></table></div>")
     left_out = and_more(len(table.rows), most, ending.format(name=table.name))
-    return "\n".join([*lines, *map(_paragraph, left_out)])
+    return "\n".join([*lines, *(f"<p>{escape(line)}</p>" for line in left_out)])
 
 
 def _cell(tag: str, side: str, text: str) -> str:

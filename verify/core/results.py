@@ -84,7 +84,7 @@ class Shown:
     @property
     def headline(self) -> str:
         """The sentence that sums it up."""
-        return str(next(self.contents(), "")).partition("\n")[0]
+        return str(next(self.contents(), "")).partition("\n")[0].rstrip(".:") + "."
 
     def tables(self) -> list[Table]:
         """The tables, with the main one first, and each with a name of its own."""

@@ -157,15 +157,15 @@ class Acquisition(Result):
         yield self._values_table() if len(self.generations) == 1 else self._course_table()
         yield "\n".join([*self._undecided(), self._method()])
 
-    def tables(self) -> list[Table]:
-        """Every share of every generation, which the text has no room for, and the last one's grammars."""
+    def appendices(self) -> Iterator[Table]:
+        """Every share of every generation, which the text has no room for."""
         grammars = [(number, *each) for number, shares in enumerate(self.generations, 1) for each in shares]
-        values = [(number, *each) for number, shares in enumerate(self.values, 1) for each in shares]
-        return [
-            self._table("generations", ["generation", "grammar", "share"], grammars, main=True),
-            self._table("values", ["generation", "parameter", "value", "share"], values),
-            self._last_table(),
-        ]
+        columns, title = ["generation", "grammar", "share"], "The grammars of each generation"
+        yield self._table("generations", columns, grammars, title=title, main=True)
+        if len(self.generations) > 1:
+            values = [(number, *each) for number, shares in enumerate(self.values, 1) for each in shares]
+            columns, title = ["generation", "parameter", "value", "share"], "The values of each generation"
+            yield self._table("values", columns, values, title=title)
 
     def _source(self) -> str:
         """What the first children hear, as a sentence."""

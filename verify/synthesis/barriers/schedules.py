@@ -17,11 +17,14 @@ from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import Disagreement, InputError
 from learnability.spaces.space import Space
+from learnability.verify.core.figures import Plot
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import HIDDEN, Proof, Result
+from learnability.verify.core.tables import Table
 from learnability.verify.core.text import count
 from learnability.verify.families.analysis import IN_THE_LIMIT
 from learnability.verify.families.maturation.waits import SUCCESS, waiting
+from learnability.verify.families.proof_figures import proof_figures
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.synthesis.barriers.cegis import ScheduleSearch
 
@@ -41,7 +44,14 @@ class Schedule(Result):
     timed: bool = False  # whether the barriers have times, which then give every target 99.9% success
     proof: Proof | None = field(default=None, metadata=HIDDEN, compare=False)
 
-    def __str__(self) -> str:
+    def appendices(self) -> Iterator[Table]:
+        yield Table("barriers", ["stage", "barrier"], list(enumerate(self.barriers, 1)), title="The barriers")
+
+    def figures(self) -> Iterator[Plot]:
+        if self.proof:
+            yield from proof_figures(self.proof)
+
+    def contents(self) -> Iterator[str]:
         learns, stages = f"{self.learner} learns every target of {self.space}", count(self.stages, "stage")
         if self.verdict == "none":
             lines = [f"none: there is no schedule of up to {stages} under which {learns}."]
@@ -62,7 +72,7 @@ class Schedule(Result):
                 lines.append(f"It bars {barred}. None has fewer stages, or as many and bars fewer.")
             else:
                 lines.append("The budget ran out before a simpler one was found or ruled out.")
-        return "\n".join([*lines, f"Scope: {self.scope}."])
+        yield "\n".join([*lines, f"Scope: {self.scope}."])
 
 
 def synthesize_barriers(problem: Problem[Learner], *, stages: int = 2) -> Schedule:
