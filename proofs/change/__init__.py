@@ -1,0 +1,1 @@
+"""Language change: what generations of learners make of a language."""
