@@ -40,6 +40,8 @@ CASES = {
     "tla": lambda space: (load_learner("tla"), plain.Search(space)),
     "any grammar": lambda space: (load_learner("tla", propose="any"), plain.Search(space, anywhere=True)),
     "random-walk": lambda space: (load_learner("random-walk"), plain.Search(space, greedy=False)),
+    "super-greedy": lambda space: (load_learner("super-greedy"), plain.SuperGreedy(space)),
+    "yoked": lambda space: (load_learner("yoked"), plain.Yoked(space)),
     "barrier": lambda space: barred(space, "neighbour"),
     "barrier, any grammar": lambda space: barred(space, "any"),
     "enumerate": lambda space: (load_learner("enumerate"), plain.Enumerating(space)),

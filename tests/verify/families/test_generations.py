@@ -64,7 +64,7 @@ def assert_agrees(space, learner, source, inputs, holdings, count=3):
     assert result.several[0] == pytest.approx(float(several), abs=1e-12)
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", [case for case in CASES if "yoked" not in case])  # which needs a target
 @settings(max_examples=12)
 @given(SPACES, st.integers(0, 6), st.data())
 def test_learners_with_states(case, space, inputs, data):

@@ -10,9 +10,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from reference import heard as plain
 from reference.designs import Reference
+from reference.learners import CASES
 
 from learnability import verify
-from learnability.learners import StateLearner, load_learner
+from learnability.learners import load_learner
 from learnability.learners.parsing import unique_parse, upfs
 from learnability.spaces import Speech, load_space
 from learnability.spaces.patterns import literal
@@ -22,53 +23,6 @@ from learnability.verify.strategies.random_designs import designs
 
 SPACES = spaces(max_grammars=6, max_forms=6, tokens=("a", "b"))
 INPUTS, RUNS = 7, 3000
-
-
-def patient_step(space, state, heard):
-    grammar, errors = state
-    if heard.parsed_by(grammar):
-        return {(grammar, 0): 1}
-    if not errors:
-        return {(grammar, 1): 1}
-    others = sorted(heard.parsers) or [grammar]
-    return {(other, 0): Fraction(1, len(others)) for other in others}
-
-
-def patient(space, reads_forms):
-    starts = [(grammar, 0) for grammar in range(len(space))]
-    learner = StateLearner("patient", lambda _: starts, patient_step, lambda _, state: state[0], reads_forms)
-    return learner, plain.Patient(space)
-
-
-def barred(space, propose):
-    parameter, value = next(iter(space.grammar(0).items()))
-    allowed = np.flatnonzero(space.having({parameter: value})).tolist()
-    learner = load_learner("tla", barrier=f"{parameter}={value}@3", propose=propose)
-    return learner, plain.Barred(space, allowed, 3, anywhere=propose == "any")
-
-
-def olfo(space, **options):
-    return load_learner("olfo", **options), plain.Olfo(space, **options)
-
-
-# For each case, the learner and its reference on a space.
-CASES = {
-    "tla": lambda space: (load_learner("tla"), plain.Search(space)),
-    "any grammar": lambda space: (load_learner("tla", propose="any"), plain.Search(space, anywhere=True)),
-    "random-walk": lambda space: (load_learner("random-walk"), plain.Search(space, greedy=False)),
-    "super-greedy": lambda space: (load_learner("super-greedy"), plain.SuperGreedy(space)),
-    "yoked": lambda space: (load_learner("yoked"), plain.Yoked(space)),
-    "barrier": lambda space: barred(space, "neighbour"),
-    "barrier, any grammar": lambda space: barred(space, "any"),
-    "enumerate": lambda space: (load_learner("enumerate"), plain.Enumerating(space)),
-    "olfo": olfo,
-    "threshold": lambda space: olfo(space, threshold=2),
-    "arbitrary": lambda space: olfo(space, stalled="arbitrary", wait=2),
-    "gibson": lambda space: olfo(space, stalled="gibson", wait=2),
-    "walk": lambda space: olfo(space, stalled="walk", wait=1, threshold=2),
-    "states": lambda space: patient(space, reads_forms=False),
-    "states that read": lambda space: patient(space, reads_forms=True),
-}
 every_case = pytest.mark.parametrize("case", CASES)
 
 

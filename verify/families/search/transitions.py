@@ -68,9 +68,9 @@ def _chain(
         return _lumped_chain(matrix, states, starts, goals, roundings)
     assert isinstance(moves, Moves)
     classes = len(moves.space.classes)
-    if one_of_many and 2 * len(inputs.classes) > classes and (triggers := trigger_matrix(moves)) is not None:
-        probability = triggers @ np.bincount(inputs.classes, inputs.chances(), classes)
-        roundings = inputs.roundings + classes + 2
+    if one_of_many and 2 * len(inputs.classes) > classes and (triggers := trigger_matrix(moves)):
+        probability = triggers.probabilities(np.bincount(inputs.classes, inputs.chances(), classes))
+        roundings = inputs.roundings + classes + 4
     else:
         probability, roundings = _unyoked_probabilities(moves, inputs)
     if moves.yoked:
