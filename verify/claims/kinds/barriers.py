@@ -55,4 +55,4 @@ class Kind(Simplest, LearnerKeys):
                     f"the simplest schedule has {count(found.stages, 'stage')}, not {self.needs_stages}"
                 )
         scope = f"{found.scope}; up to {count(self.stages, 'stage')}"
-        return Outcome(verdict, scope, str(found), "; ".join(wrong), found)
+        return Outcome(verdict, scope, found, "; ".join(wrong), found)

@@ -49,4 +49,4 @@ class Kind(Claim, Size):
         arguments: dict[str, Any] = self.model_dump(exclude={*Claim.model_fields, *Size.model_fields})
         found = find(**arguments, budget=context.budget, evidence=context.evidence, base=context.folder)
         wrong = self.size_mismatches(found.parameters, found.forms, bool(found.minimal)) if found.case else []
-        return Outcome(EXISTENCE_VERDICTS[found.verdict], found.scope, str(found), "; ".join(wrong), found)
+        return Outcome(EXISTENCE_VERDICTS[found.verdict], found.scope, found, "; ".join(wrong), found)
