@@ -1,10 +1,23 @@
 """Section 4.4: when a maturational barrier cannot work, and what breaks one that does."""
 
+from functools import partial
+
 from learnability.proofs.theorems.one_form import keeps_goals, keeps_moves, no_new_maxima
-from learnability.verify.theorems import Grammar, Model, Parameter, Statement, Truth, provided, theorem
+from learnability.verify.theorems import (
+    Grammar,
+    Model,
+    Parameter,
+    Statement,
+    Subspace,
+    Truth,
+    memoized,
+    provided,
+    theorem,
+)
 from learnability.verify.theorems.finding.properties import maturational_tla
 
 
+@memoized
 def _every_value_in_a_maximum(s: Model) -> Truth:
     def in_a_maximum(p: Parameter, g: Grammar) -> Truth:
         return s.some(lambda m: s.agree(m, g, p) & s.some(lambda t: s.maximum(t, m)))
@@ -25,6 +38,15 @@ def no_solution_as_printed(s: Model, p: Parameter, q: Parameter) -> Statement:
 
 @theorem
 def no_one_parameter_solution(s: Model) -> Statement:
+    def admits_a_maximum(c: Subspace) -> Truth:
+        return s.some(lambda m: s.within(c, m) & s.some(lambda t: s.maximum(t, m)))
+
+    def fails_on_its_maxima(c: Subspace, t: Grammar, m: Grammar) -> Truth:
+        s.induct_over(s.settles(t, partial(s.within, c)), lambda g: ~s.maximum(t, g))
+        return (s.within(c, m) & s.maximum(t, m)).implies(~s.learns_behind(t, c))
+
+    s.lemma(fails_on_its_maxima)
+    s.lemma(lambda: ~s.some_barrier(lambda c: ~admits_a_maximum(c)))
     return provided(every_value=_every_value_in_a_maximum(s)).then(~maturational_tla(s))
 
 

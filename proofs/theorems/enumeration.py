@@ -1,7 +1,6 @@
 """Chapter 2: identification by enumeration."""
 
-from learnability.verify import prove
-from learnability.verify.theorems import Grammar, Model, Statement, provided, theorem
+from learnability.verify.theorems import Grammar, Model, Statement, Truth, provided, theorem
 
 
 @theorem
@@ -11,5 +10,5 @@ def subsets_first_succeeds(s: Model, t: Grammar) -> Statement:
 
 
 @theorem
-def enumerate_learns_every_space(s: Model) -> bool:
-    return prove(s.space, "enumerate", jobs=1).verdict == "proved"
+def enumerate_learns_every_space(s: Model, t: Grammar) -> Truth:
+    return s.enumerates(t, smaller_first=True)

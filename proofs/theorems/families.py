@@ -1,11 +1,24 @@
 """The TLA on special spaces: disjoint languages (4.1, 4.4), Clark's (5.4) and clauses (footnote 45)."""
 
+from functools import partial
+
 from hypothesis import strategies as st
 
 from learnability.spaces import Space, load_space
 from learnability.verify.strategies import spaces
 from learnability.verify.strategies.cases import numbered
-from learnability.verify.theorems import Form, Grammar, Model, Parameter, Statement, Truth, provided, theorem
+from learnability.verify.theorems import (
+    Form,
+    Grammar,
+    Model,
+    Parameter,
+    Statement,
+    Truth,
+    all_of,
+    memoized,
+    provided,
+    theorem,
+)
 from learnability.verify.theorems.finding.properties import disjoint, form_cue
 
 SMALL = spaces(max_grammars=9, max_forms=6)
@@ -56,6 +69,7 @@ def clark_can_always_move_forward(s: Model, t: Grammar) -> Statement:
     return provided(complete=s.complete(), each_value_shown_alone=shown).then(forward & s.learns(t))
 
 
+@memoized
 def _is_clause(s: Model, f: Form, g: Grammar, p: Parameter, q: Parameter) -> Truth:
     """The form is "p or q is not as in g"."""
     return s.every(lambda h: s.generates(h, f).iff(~(s.agree(g, h, p) & s.agree(g, h, q))))
@@ -76,12 +90,27 @@ def tla_learns_clauses(s: Model, t: Grammar) -> Statement:
     return provided(complete=s.complete(), two_parameters=two, every_clause=clauses).then(s.learns(t))
 
 
-@theorem(spaces=_with_family("clauses"), all_sizes=False)
+@theorem(spaces=_with_family("clauses"))
 def no_clause_is_a_cue(s: Model) -> Statement:
     def clause(f: Form) -> Truth:
         return s.some_parameter(
             lambda p: s.some_parameter(lambda q: (p != q) & s.some(lambda g: _is_clause(s, f, g, p, q)))
         )
 
-    varied = s.every_parameter(lambda p: s.every(lambda g: s.some(lambda h: ~s.agree(g, h, p))))
+    def differs(g: Grammar, p: Parameter, other: Grammar) -> Truth:
+        return ~s.agree(other, g, p)
+
+    def misses_no_value(g: Grammar, p: Parameter, q: Parameter, h: Grammar, r: Parameter) -> Truth:
+        def met(f: Form) -> Truth:
+            return s.some(lambda k: s.agree(k, h, r) & s.generates(k, f))
+
+        return s.every_form(lambda f: ((p != q) & _is_clause(s, f, g, p, q)).implies(met(f)))
+
+    def two_ways(g: Grammar, p: Parameter, q: Parameter, h: Grammar, r: Parameter) -> Truth:
+        """There are two ways to make `h` meet the clause, and one leaves its value of `r` alone."""
+        return all_of(s.can_take_value(h, unlike(g, each), each) for each in (p, q))
+
+    unlike = s.witness(differs)
+    s.lemma(misses_no_value, because=two_ways)
+    varied = s.every_parameter(lambda p: s.every(lambda g: s.some(partial(differs, g, p))))
     return provided(full_product=s.complete() & varied, only_clauses=s.every_form(clause)).then(~form_cue(s))

@@ -1,19 +1,13 @@
 """Section 6.2: what the OLFO needs of a space."""
 
 from collections.abc import Callable
-from itertools import chain
-
-import numpy as np
-from hypothesis import strategies as st
+from functools import partial
 
 from learnability.learners.deductive import olfo
-from learnability.spaces import Space
 from learnability.verify import prove
 from learnability.verify.core.problem import pose
 from learnability.verify.families.deduction.as_design import as_design
 from learnability.verify.theorems import (
-    FirstOrder,
-    Form,
     Grammar,
     Model,
     Parameter,
@@ -38,66 +32,47 @@ def unique_forms_suffice(s: Model, t: Grammar) -> Statement:
     return provided(own_form=s.has_own_form(t)).then(_only_itself_remains(s, t))
 
 
-# The induction on the inputs that have been heard. It holds for any order.
+@memoized
+def _is_stalled(s: Model, t: Grammar, c: Subspace) -> Truth:
+    return s.stalled(t, partial(s.within, c))
 
 
-def _one_input(s: FirstOrder) -> tuple[Grammar, Grammars, Grammars, Truth]:
-    """The OLFO hears one arbitrary form, in an arbitrary state.
+@theorem
+def order_does_not_matter(s: Model, t: Grammar) -> Truth:
+    """Any two runs that have stalled hold the same grammars.
 
-    Returns the target, the grammars left before, those left after, and whether the target has the form.
+    By induction on the inputs of one run, it keeps every stalled class, and so the end of the other.
     """
-    t, f, before = s.theory.constant(Grammar), s.theory.constant(Form), s.any_set()
+    visits = s.descend(partial(s.olfo_moves, t))
 
-    def after(g: Grammar) -> Truth:
-        return before(g) & s.every_parameter(
-            lambda p: s.some(lambda h: before(h) & s.agree(g, h, p) & s.generates(h, f))
+    def is_an_end(c: Subspace) -> Truth:
+        return visits(c) & _is_stalled(s, t, c)
+
+    def keeps_every_end(c: Subspace) -> Truth:
+        return s.every_subspace(
+            lambda d: s.every(lambda g: s.within(d, g).implies(s.within(c, g))), is_an_end
         )
 
-    return t, before, after, s.generates(t, f)
+    s.induct_over(visits, keeps_every_end)
+    return s.every_subspace(keeps_every_end, where=is_an_end)
 
 
-def _stalled(s: Model, t: Grammar, grammars: Grammars) -> Truth:
-    """No form of the target rules out a value that one of these grammars has."""
-    return ~s.some(lambda g: grammars(g) & s.some_parameter(lambda p: s.cue(t, grammars, g, p)))
+@theorem
+def every_run_ends_on_what_remains(s: Model, t: Grammar) -> Truth:
+    return _ends_as_the_olfo(s, t, s.descend(partial(s.olfo_moves, t)))
 
 
-def _the_target_survives(s: FirstOrder) -> Truth:
-    t, before, after, heard = _one_input(s)
-    return (heard & before(t)).implies(after(t))
+def _ends_as_the_olfo(s: Model, t: Grammar, visits: Callable[[Subspace], Truth]) -> Truth:
+    """Wherever a learner that visits these classes stalls, it holds just the OLFO's grammars."""
 
+    def ends_well(c: Subspace) -> Truth:
+        return _is_stalled(s, t, c).implies(s.every(lambda g: s.within(c, g).iff(s.remains(t, g))))
 
-def _a_stalled_set_survives(s: FirstOrder) -> Truth:
-    """An input drops no grammar of a stalled set that the OLFO still holds whole.
-
-    So every run keeps every stalled set, and one that ends stalled ends on the largest.
-    """
-    t, before, after, heard = _one_input(s)
-    kept = s.any_set()
-    inside = s.every(lambda g: kept(g).implies(before(g)))
-    still = s.every(lambda g: kept(g).implies(after(g)))
-    return (heard & _stalled(s, t, kept) & inside).implies(still)
-
-
-STEPS = [_the_target_survives, _a_stalled_set_survives]
-
-
-def _orders(space: Space) -> st.SearchStrategy[list[list[str]]]:
-    return st.lists(st.permutations(space.forms), min_size=1, max_size=2)
-
-
-@theorem(draws={"orders": _orders}, steps=STEPS)
-def order_does_not_matter(s: Model, t: Grammar, orders: list[list[str]]) -> Truth:
-    passes = sum(len(values) - 1 for values in s.space.parameters.values())
-    forms = [form for form in chain(*orders * passes) if s.space.parsers(form)[int(t)]]
-    *_, last = olfo().run(s.space, forms, rng=np.random.default_rng(0))
-    return s.every(lambda g: s.remains(t, g).iff(int(g) in last.holds))
+    s.induct_over(visits, lambda c: s.every(lambda g: s.remains(t, g).implies(s.within(c, g))))
+    return s.every_subspace(ends_well, where=visits)
 
 
 # Natural classes
-
-
-def _is_proper_subspace(d: Subspace, c: Subspace) -> bool:
-    return d.name != c.name and all(map(frozenset.issubset, d.values, c.values))
 
 
 def _narrows(s: Model, t: Grammar, c: Subspace, exactly: bool) -> Truth:
@@ -109,7 +84,7 @@ def _narrows(s: Model, t: Grammar, c: Subspace, exactly: bool) -> Truth:
 
         return s.some(rest) & s.has_form((lambda g: s.within(d, g)) if exactly else [t], rest)
 
-    return s.some_subspace(lambda d: _is_proper_subspace(d, c) and bool(s.within(d, t)) and picks(d))
+    return s.some_subspace(picks, where=lambda d: s.includes(c, d) & s.within(d, t))
 
 
 def _natural_class_condition(s: Model, t: Grammar, unwanted: Grammars, exactly: bool = False) -> Truth:
@@ -118,21 +93,22 @@ def _natural_class_condition(s: Model, t: Grammar, unwanted: Grammars, exactly: 
     def can_go_on(c: Subspace) -> Truth:
         return s.some(lambda g: s.within(c, g) & unwanted(g)).implies(_narrows(s, t, c, exactly))
 
-    return s.every_subspace(lambda c: not s.within(c, t) or can_go_on(c))
+    return s.every_subspace(can_go_on, where=lambda c: s.within(c, t))
 
 
-@theorem(steps=STEPS)
+@theorem
 def natural_classes(s: Model, t: Grammar) -> Truth:
     return _only_itself_remains(s, t).iff(_natural_class_condition(s, t, lambda g: g != t))
 
 
-@theorem(steps=STEPS)
+@theorem
 def natural_classes_with_equivalents(s: Model, t: Grammar) -> Truth:
     return s.olfo_learns(t).iff(_natural_class_condition(s, t, lambda g: ~s.goal(t, g)))
 
 
 @theorem
 def exact_natural_classes_suffice(s: Model, t: Grammar) -> Statement:
+    s.lemma(lambda: _natural_class_condition(s, t, lambda g: g != t))
     return provided(exact=_natural_class_condition(s, t, lambda g: g != t, exactly=True)).then(
         _only_itself_remains(s, t)
     )
@@ -148,24 +124,21 @@ def exact_natural_classes_are_necessary(s: Model) -> Statement:
 
 
 @memoized
-def _cues_end_as_the_olfo(s: Model, t: Grammar, c: Subspace) -> Truth:
-    """Dropping from `c` one cued value after another, in any order, leaves the OLFO's grammars."""
-
-    def inside(g: Grammar) -> Truth:
-        return s.within(c, g)
-
-    def onward(g: Grammar, p: Parameter) -> Truth | bool:
-        if not inside(g) or s.agree(g, t, p):
-            return True
-        return s.cue(t, inside, g, p).implies(_cues_end_as_the_olfo(s, t, s.without(c, g, p)))
-
-    ends_well = _stalled(s, t, inside).implies(s.every(lambda g: inside(g).iff(s.remains(t, g))))
-    return ends_well & s.every(lambda g: s.every_parameter(lambda p: onward(g, p)))
+def _is_cued(s: Model, t: Grammar, c: Subspace, g: Grammar, p: Parameter) -> Truth:
+    """Within `c`, a form of the target rules out a value that `g` has and the target lacks."""
+    return s.within(c, g) & ~s.agree(g, t, p) & s.cue(t, partial(s.within, c), g, p)
 
 
-@theorem(steps=STEPS)
+@theorem
 def olfo_matches_sound_form_cues(s: Model, t: Grammar) -> Truth:
-    return _cues_end_as_the_olfo(s, t, s.whole())
+    """Dropping one cued value after another, in any order, leaves the OLFO's grammars."""
+
+    def drops_a_cued_value(c: Subspace, d: Subspace) -> Truth:
+        return s.some(
+            lambda g: s.some_parameter(lambda p: _is_cued(s, t, c, g, p) & (d == s.without(c, g, p)))
+        )
+
+    return _ends_as_the_olfo(s, t, s.descend(drops_a_cued_value))
 
 
 @theorem

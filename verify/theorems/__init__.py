@@ -12,8 +12,17 @@
 
 from learnability.verify.theorems.checking import check_theorem
 from learnability.verify.theorems.logic.first_order import FirstOrder
-from learnability.verify.theorems.logic.model import Model, memoized
-from learnability.verify.theorems.logic.truth import Form, Grammar, Parameter, Subspace, Truth, all_of, any_of
+from learnability.verify.theorems.logic.model import Hint, Model, memoized
+from learnability.verify.theorems.logic.truth import (
+    Form,
+    Grammar,
+    Module,
+    Parameter,
+    Subspace,
+    Truth,
+    all_of,
+    any_of,
+)
 from learnability.verify.theorems.report import TheoremReport
 from learnability.verify.theorems.statement import Statement, Theorem, provided, theorem
 
@@ -21,7 +30,9 @@ __all__ = [
     "FirstOrder",
     "Form",
     "Grammar",
+    "Hint",
     "Model",
+    "Module",
     "Parameter",
     "Statement",
     "Subspace",

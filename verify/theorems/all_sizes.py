@@ -9,7 +9,8 @@ from learnability.verify.theorems.logic.truth import TRUE, truth
 from learnability.verify.theorems.statement import InductionStep, Theorem
 
 # The budget for each query, in the first attempt and the second. Both are small, because z3 nearly always
-# finds a first-order proof at once or not at all.
+# finds a first-order proof at once or not at all. The second is there because the cost of a query can change
+# by half with as little as one unused term in z3's context.
 BUDGETS = (0.02, 0.2)
 
 
@@ -21,7 +22,7 @@ def prove_statement(theorem: Theorem, solver: Solver) -> bool:
 def attempt(theorem: Theorem, solver: Solver, without: str | None = None) -> bool:
     """Whether z3 proves the theorem within the solver's budget, leaving out the premise named `without`."""
     s = every_space(solver.query(f"{theorem.name} for all sizes", "UF"), theorem.edit)
-    statement = theorem.instantiate(s, [s.theory.constant(sort) for sort in theorem.variables.values()])
+    statement = theorem.instantiate(s, [s.arbitrary(sort) for sort in theorem.variables.values()])
     return s.proves(statement.premises_hold(without), statement.conclusion)
 
 

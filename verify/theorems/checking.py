@@ -8,6 +8,7 @@ from typing import Any
 from learnability.spaces.errors import InputError, Undetermined
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import show
+from learnability.spaces.space import Space
 from learnability.verify.core.results import Verdict
 from learnability.verify.core.text import count
 from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
@@ -15,7 +16,7 @@ from learnability.verify.strategies.cases import Case
 from learnability.verify.theorems.all_sizes import prove_statement, prove_step
 from learnability.verify.theorems.bounded import BoundedCheck
 from learnability.verify.theorems.logic.concrete import concrete_model
-from learnability.verify.theorems.logic.truth import Grammar, NotApplicable
+from learnability.verify.theorems.logic.truth import Element, Grammar, Module, NotApplicable, Subspace
 from learnability.verify.theorems.random_tests import RandomTests, try_on_random_cases
 from learnability.verify.theorems.report import Earned, TheoremReport
 from learnability.verify.theorems.statement import Theorem
@@ -154,12 +155,8 @@ def _all_sizes(theorem: Theorem, solver: Solver) -> tuple[bool, str]:
 def _refutation(theorem: Theorem, case: Case, drawn: dict[str, Any], how: str) -> TheoremReport:
     instances = theorem.ground(concrete_model(case), drawn).instances
     failing = next(instance for instance in instances if instance.statement.fails())
-    values: dict[str, object] = {}
-    for name, element in zip(theorem.variables, failing.assignment, strict=True):
-        if isinstance(element, Grammar):
-            values[name] = show(case.space.grammar(int(element)))
-        else:
-            values[name] = list(case.space.parameters)[element]
+    named = zip(theorem.variables, failing.assignment, strict=True)
+    values = {name: _shown(element, case.space) for name, element in named}
     assignment = " and ".join(f"{name} is {value}" for name, value in (values | drawn).items())
     where = (
         f"On the real learners it fails where {assignment}."
@@ -168,3 +165,16 @@ def _refutation(theorem: Theorem, case: Case, drawn: dict[str, Any], how: str) -
     )
     size = f"{count(len(case.space.parameters), 'parameter')} and {count(len(case.forms), 'form')}"
     return TheoremReport(theorem.name, "refuted", f"a space of {size}", [], [how, where], counterexample=case)
+
+
+def _shown(element: Element, space: Space) -> str:
+    """What an argument of a theorem stands for in a known space, in words."""
+    names = list(space.parameters)
+    if isinstance(element, Grammar):
+        return show(space.grammar(int(element)))
+    if isinstance(element, Module):
+        return "{" + ", ".join(name for p, name in enumerate(names) if element.number >> p & 1) + "}"
+    if isinstance(element, Subspace):
+        kept = zip(space.parameters.items(), element.values, strict=True)
+        return show({name: "/".join(values[v] for v in sorted(own)) for (name, values), own in kept})
+    return names[element]

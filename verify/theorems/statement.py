@@ -20,11 +20,11 @@ from learnability.verify.theorems.logic.truth import (
     Element,
     Grammar,
     NeedsSpace,
-    Parameter,
     Truth,
     Truthy,
     all_of,
     any_of,
+    sort_of,
     truth,
 )
 
@@ -68,7 +68,7 @@ def provided(**premises: Truthy) -> Premises:
 
 
 class Instance(NamedTuple):
-    """A theorem's statement for one assignment of grammars and parameters to its variables."""
+    """A theorem's statement for one assignment to its variables."""
 
     legal: Truth  # whether the assigned grammars are all legal
     assignment: Sequence[Element]
@@ -117,11 +117,13 @@ class Theorem:
         return str(getattr(self.function, "__name__", "theorem")).replace("_", "-")
 
     @cached_property
-    def variables(self) -> dict[str, type[Grammar] | type[Parameter]]:
+    def variables(self) -> dict[str, type[Element]]:
         """The sort of each universally quantified argument: those that are not drawn and have no default."""
         with running(self.function):
             arguments = list(inspect.signature(self.function).parameters.values())[1:]
-            return {a.name: _sort(a) for a in arguments if a.name not in self.draws and a.default is a.empty}
+            return {
+                a.name: sort_of(a) for a in arguments if a.name not in self.draws and a.default is a.empty
+            }
 
     def instantiate(
         self, model: Model, assignment: Sequence[Element], drawn: Mapping[str, Any] = {}
@@ -143,7 +145,7 @@ class Theorem:
     ) -> Grounding:
         """The statement for every assignment. If `symmetric`, the first grammar variable is fixed at 0."""
         sorts = list(self.variables.values())
-        domains = [model.combinations if sort is Grammar else model.parameters for sort in sorts]
+        domains = [model.elements(sort) for sort in sorts]
         if symmetric and Grammar in sorts:
             domains[sorts.index(Grammar)] = model.combinations[:1]
         instances = []
@@ -151,16 +153,6 @@ class Theorem:
             legal = all_of(model.legal[each.number] for each in assignment if isinstance(each, Grammar))
             instances.append(Instance(legal, assignment, self.instantiate(model, assignment, drawn)))
         return Grounding(instances)
-
-
-def _sort(argument: inspect.Parameter) -> type[Grammar] | type[Parameter]:
-    """What an argument of a theorem ranges over, by its annotation, which may be a string."""
-    name = str(getattr(argument.annotation, "__name__", argument.annotation)).rpartition(".")[2]
-    if argument.annotation is argument.empty or name == "Grammar":
-        return Grammar
-    if name == "Parameter":
-        return Parameter
-    raise InputError(f"{argument.name} must be a Grammar or a Parameter, or be listed in `draws`.")
 
 
 TheoremFunction: TypeAlias = Callable[..., Statement | Truthy]
@@ -180,7 +172,9 @@ def theorem(
 def theorem(
     function: TheoremFunction | None = None, /, **options: Any
 ) -> Theorem | Callable[[TheoremFunction], Theorem]:
-    """Make a theorem of a function of a `Model`, whose other arguments range over grammars or parameters.
+    """Make a theorem of a function of a `Model`, whose other arguments range over grammars.
+
+    An argument that is annotated `Parameter`, `Module` or `Subspace` ranges over those instead.
 
     `edit` makes it a statement about a space before and after an edit. `spaces` is the strategy for
     random tests, and `draws` gives the strategy of any further argument, as a function of the space.

@@ -64,6 +64,8 @@ class Kind(Claim):
             detail += (
                 '\nIt is proved only up to a size. If that is all that you claim, write expect = "bounded".'
             )
+        if self.expect in ("bounded", "tested") and report.verdict == "proved":
+            detail += '\nThat is more than you claim: write expect = "proved".'
         return Outcome(report.verdict, report.scope, detail, "; ".join(wrong), report)
 
     def _shortfalls(self, report: TheoremReport) -> Iterator[str]:

@@ -8,13 +8,14 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from learnability.learners.deductive import olfo
-from learnability.learners.enumeration import Enumeration
+from learnability.learners.deductive import Belief, olfo
+from learnability.learners.enumeration import Enumeration, enumeration
 from learnability.learners.maturation import maturational
 from learnability.learners.moves import Moves
 from learnability.learners.runs import Learner
 from learnability.learners.search import tla
 from learnability.spaces.bits import Mask
+from learnability.spaces.cubes import ValueSet
 from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
 from learnability.verify.core.problem import pose
@@ -52,7 +53,7 @@ class ConcreteModel(FiniteModel):
     def __init__(self, space: Space, forms: Sequence[Form], side: int) -> None:
         settings = list(map(tuple, space.settings.tolist()))
         super().__init__(settings, [TRUE] * len(space), forms, side)
-        self._space = space
+        self._space, self._olfo = space, olfo()
 
     @property
     def space(self) -> Space:
@@ -113,13 +114,30 @@ class ConcreteModel(FiniteModel):
         *_, last = learner.run(self.space, forms, rng=np.random.default_rng(0))
         return [int(g) for g in last.holds]
 
-    def enumerates(self, t: Grammar) -> Truth:
-        (end,) = self._held_after(Enumeration(lambda space: np.arange(len(space))), t, len(self.space))
+    def enumerates(self, t: Grammar, smaller_first: bool = False) -> Truth:
+        learner = enumeration() if smaller_first else Enumeration(lambda space: np.arange(len(space)))
+        (end,) = self._held_after(learner, t, len(self.space))
         return self.goal(t, self.combinations[end])
 
     @memoized
+    def _olfo_successors(self, t: Grammar, c: Subspace) -> set[ValueSet]:
+        """The open values with which the OLFO is left, after each form of the target."""
+        learner, before = self._olfo, Belief(self._value_set(c))
+        observer = learner.observer(self.space)
+        supported = (observer.supported(before.values, kind) for kind in observer.kinds_of(int(t)))
+        return {learner.hear(observer, before, kept).values for kept in supported}
+
+    def _value_set(self, c: Subspace) -> ValueSet:
+        bit = self._olfo.observer(self.space).cubes.bit
+        named = zip(self.space.parameters.items(), c.values, strict=True)
+        return sum(bit[name, values[v]] for (name, values), kept in named for v in kept)
+
+    def olfo_moves(self, t: Grammar, c: Subspace, d: Subspace) -> Truth:
+        return truth(self._value_set(d) in self._olfo_successors(t, c))
+
+    @memoized
     def _remaining_grammars(self, t: Grammar) -> list[int]:
-        return self._held_after(olfo(), t, sum(self.sizes) - len(self.sizes))
+        return self._held_after(self._olfo, t, sum(self.sizes) - len(self.sizes))
 
     def remains(self, t: Grammar, g: Grammar) -> Truth:
         return truth(int(g) in self._remaining_grammars(t))

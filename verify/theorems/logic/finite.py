@@ -6,17 +6,27 @@ may assert it or deny it.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, pairwise, product
+from itertools import chain, combinations, pairwise, product
 from math import prod
 from operator import ne
 
 from learnability.spaces.errors import LimitError
-from learnability.verify.theorems.logic.model import Grammars, GrammarTest, LinkTest, Model, memoized
+from learnability.verify.theorems.logic.model import (
+    FormTest,
+    Grammars,
+    GrammarTest,
+    LinkTest,
+    Model,
+    SubspaceTest,
+    memoized,
+)
 from learnability.verify.theorems.logic.truth import (
     FALSE,
     TRUE,
+    Element,
     Form,
     Grammar,
+    Module,
     NotApplicable,
     Parameter,
     Subspace,
@@ -57,6 +67,14 @@ class FiniteModel(Model):
         self.parameters = [Parameter(f"p{p}", p, known=self.known) for p in range(len(self.sizes))]
         self._forms = [f for f in forms if any(member is not FALSE for member in f.generators[side] or ())]
 
+    def elements(self, sort: type[Element]) -> Sequence[Element]:
+        """What an argument of a theorem may stand for. Some of the grammars may be illegal."""
+        if sort is Module:
+            return [Module(f"m{bits}", bits) for bits in range(2 ** len(self.parameters))]
+        if sort is Subspace:
+            return self._subspaces
+        return self.combinations if sort is Grammar else self.parameters
+
     def abbreviated(self, value: Truth) -> Truth:
         """A short term with the same truth value, which keeps a query from growing exponentially."""
         return value
@@ -78,13 +96,13 @@ class FiniteModel(Model):
     def some_parameter(self, test: Callable[[Parameter], Truthy]) -> Truth:
         return self._any(map(test, self.parameters))
 
-    def some_form(self, test: Callable[[Form], Truthy]) -> Truth:
+    def some_form(self, test: FormTest) -> Truth:
         return self._any(self._occurs(f) & test(f) for f in self._forms)
 
     def some_link(self, test: LinkTest) -> Truth:
         return self._any(self.legal[g.number] & self.legal[h.number] & test(g, h) for g, h in self._links)
 
-    def some_barrier(self, test: Callable[[Subspace], Truthy]) -> Truth:
+    def some_barrier(self, test: SubspaceTest) -> Truth:
         if max(self.sizes) > MAX_VALUES_FOR_BARRIERS:
             raise LimitError(
                 f"a parameter has {max(self.sizes)} values, and the limit for trying every barrier is "
@@ -99,18 +117,25 @@ class FiniteModel(Model):
                 for kept in combinations(range(size), how_many):
                     yield _subspace(kept if q == p else range(n) for q, n in enumerate(self.sizes))
 
-    def some_subspace(self, test: Callable[[Subspace], Truthy]) -> Truth:
+    def _some_subspace(self, test: SubspaceTest) -> Truth:
         return self._any(map(test, self._subspaces))
 
-    def at_least(self, number: int, test: Callable[[Form], Truthy]) -> Truth:
+    def at_least(self, number: int, test: FormTest) -> Truth:
+        return self._counter(test, min(number, len(self._forms) + 1))[-1]
+
+    def fewer(self, test: FormTest, other: FormTest) -> Truth:
+        ours, theirs = (self._counter(each, len(self._forms)) for each in (test, other))
+        return self._any(~reached & reached_too for reached, reached_too in zip(ours, theirs, strict=True))
+
+    def _counter(self, test: FormTest, limit: int) -> list[Truth]:
+        """A sequential counter: for each number up to the limit, whether at least so many forms pass."""
         if any(f.is_class for f in self._forms):
             raise NotApplicable("counts forms")
-        # A sequential counter: counts[k] says that at least k of the forms so far pass.
-        counts = [TRUE] + [FALSE] * min(number, len(self._forms) + 1)
+        counts = [TRUE] + [FALSE] * limit
         for f in self._forms:
             passes = self.abbreviated(self._occurs(f) & test(f))
             counts = [TRUE] + [self.abbreviated(more | (fewer & passes)) for fewer, more in pairwise(counts)]
-        return counts[-1]
+        return counts
 
     @cached_property
     def _links(self) -> list[tuple[Grammar, Grammar]]:
@@ -130,6 +155,15 @@ class FiniteModel(Model):
     def earlier(self, g: Grammar, h: Grammar) -> Truth:
         return truth(g.number < h.number)
 
+    def in_module(self, m: Module, p: Parameter) -> Truth:
+        return truth(m.number >> p.number & 1 == 1)
+
+    def allows(self, c: Subspace, g: Grammar, p: Parameter) -> Truth:
+        return TRUE if self.settings[g.number][p.number] in c.values[p.number] else FALSE
+
+    def includes(self, c: Subspace, d: Subspace) -> Truth:
+        return truth(all(map(frozenset.issuperset, c.values, d.values)))
+
     def within(self, c: Subspace, g: Grammar) -> Truth:
         return truth(
             all(value in kept for value, kept in zip(self.settings[g.number], c.values, strict=True))
@@ -139,6 +173,12 @@ class FiniteModel(Model):
         return _subspace(
             vs - {self.settings[g.number][q]} if q == p.number else vs for q, vs in enumerate(c.values)
         )
+
+    def hull(self, grammars: GrammarTest) -> Subspace:
+        members = self._picked(grammars, only_legal=True)
+        if any(member is not TRUE for member in members.values()):
+            raise NotApplicable("takes the hull of grammars that depend on the space")
+        return _subspace({self.settings[g][p.number] for g in members} for p in self.parameters)
 
     def whole(self) -> Subspace:
         return _subspace(map(range, self.sizes))
@@ -231,6 +271,16 @@ class FiniteModel(Model):
     def _assert_closure(self, reaches: list[Truth], successors: Successors) -> None:
         """Tell a solver, if there is one, that one more round of `reach` would change nothing."""
 
+    def descend(self, link: Callable[[Subspace, Subspace], Truthy]) -> Callable[[Subspace], Truth]:
+        whole, *others = sorted(self._subspaces, key=lambda c: -sum(map(len, c.values)))
+        found = [(whole, TRUE)]
+        for d in others:  # each comes after all the classes that include it
+            reached = self._any(above & link(c, d) for c, above in found if self.includes(c, d))
+            if reached is not FALSE:
+                found.append((d, reached))
+        by_name = {c.name: reached for c, reached in found}
+        return lambda c: by_name.get(c.name, FALSE)
+
     def maxima_cycle(self, t: Grammar) -> Truth:
         successors = self._successors(lambda g, h: self.moves(t, g, h))
 
@@ -245,23 +295,46 @@ class FiniteModel(Model):
         endless = self._fixed_point(maxima, step, len(successors) - 1)
         return self.some(_lookup(endless))
 
-    @memoized
-    def _remaining(self, t: Grammar) -> list[Truth]:
-        """For each grammar, whether the OLFO still holds it at the end.
+    def olfo_moves(self, t: Grammar, c: Subspace, d: Subspace) -> Truth:
+        kept = [v in d.values[p] for p, size in enumerate(self.sizes) for v in range(size)]
 
-        Each round drops every value that some form rules out, which is never one of the target's.
+        def leads_there(f: Form, supported: list[Truth]) -> Truth:
+            parsed = any_of(supported)
+            exactly = all_of(map(Truth.iff, supported, kept))
+            return f.present & self.generates(t, f) & ((parsed & exactly) | (~parsed & (c == d)))
+
+        return self._any(map(leads_there, self._forms, self._supported_values(c)))
+
+    @memoized
+    def _supported_values(self, c: Subspace) -> list[list[Truth]]:
+        """For each form and each value, whether a grammar in the class with that value generates the form."""
+        inside = [g for g in self.combinations if self.within(c, g)]
+        having = [
+            [g for g in inside if self.settings[g.number][p] == v]
+            for p, size in enumerate(self.sizes)
+            for v in range(size)
+        ]
+        return [[self._any(self.generates(g, f) for g in some) for some in having] for f in self._forms]
+
+    def remaining(self, t: Grammar, among: GrammarTest) -> Callable[[Grammar], Truth]:
+        """Each round drops every value that some form rules out, so there are no more rounds than values.
+
+        If the target is there at the start, none of its values is ever dropped.
         """
+        start = [self.abbreviated(truth(among(g))) for g in self.combinations]
+        has_target = start[t.number] is TRUE
 
         def step(state: list[Truth]) -> list[Truth]:
             def dropped(g: Grammar, p: Parameter) -> Truth:
-                return FALSE if self.agree(g, t, p) else self.cue(t, _lookup(state), g, p)
+                return FALSE if has_target and self.agree(g, t, p) else self.cue(t, _lookup(state), g, p)
 
-            return [~any_of(dropped(g, p) for p in self.parameters) for g in self.combinations]
+            return [
+                all_of(chain([start[g.number]], (~dropped(g, p) for p in self.parameters)))
+                for g in self.combinations
+            ]
 
-        return self._fixed_point([TRUE] * len(self.combinations), step, sum(self.sizes) - len(self.sizes))
-
-    def remains(self, t: Grammar, g: Grammar) -> Truth:
-        return self._remaining(t)[g.number]
+        rounds = sum(self.sizes) - (len(self.sizes) if has_target else 0)
+        return _lookup(self._fixed_point(start, step, rounds))
 
 
 def _lookup(values: Sequence[Truth]) -> Callable[[Grammar], Truth]:

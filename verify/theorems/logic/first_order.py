@@ -1,130 +1,112 @@
 """The first-order encoding of a statement, which covers every finite space.
 
-Each axiom is true of every space, so what follows from them is true of all. Reachability is not
-first-order: it gets its closure rules, and inductions whose steps z3 proves one query at a time. That
-is sound, but may be too weak to prove a true statement.
+Each axiom is true of every finite space, so what follows from them is true of all. That is sound, but may be
+too weak to prove a true statement. An axiom is one of these:
+
+- part of what a space is: a grammar has a form, and is fixed by its values;
+- a definition: of neighbours, of an edit, of a natural class and the operations on one, of an inductive set,
+  or of what the OLFO leaves, which is the greatest set of grammars that no form of the target narrows;
+- a general principle: induction, coinduction, choice, or that a proper subset of a finite set is smaller.
+
+`tests/verify/theorems/logic/test_first_order.py` evaluates the text of each on every small space.
 """
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from itertools import count, permutations
-from typing import NamedTuple, TypeVar
+import inspect
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import permutations
+from typing import Any, TypeVar, cast
 
+from learnability.spaces.errors import InputError
 from learnability.verify.smt.queries import Query
 from learnability.verify.strategies.cases import Edit
-from learnability.verify.theorems.logic.model import GrammarTest, LinkTest, Model, memoized
+from learnability.verify.theorems.logic import natural_classes
+from learnability.verify.theorems.logic.induction import Coinductive, Inductive, Lemma, Prover
+from learnability.verify.theorems.logic.model import (
+    Condition,
+    FormTest,
+    GrammarTest,
+    Hint,
+    LinkTest,
+    Model,
+    SubspaceTest,
+    memoized,
+)
+from learnability.verify.theorems.logic.natural_classes import is_natural_class
+from learnability.verify.theorems.logic.theory import NAME, Formula, Theory, applied, mentioned
 from learnability.verify.theorems.logic.truth import (
-    FALSE,
     TRUE,
     Element,
     Form,
     Grammar,
-    NotApplicable,
+    Module,
     Parameter,
+    Subspace,
     Truth,
     Truthy,
-    all_of,
+    sort_of,
     truth,
 )
 
-E = TypeVar("E", bound=Element)
+R = TypeVar("R")
 Predicate = Callable[[Grammar], Truth]
-VARIABLE = re.compile(r"\bx\d+\b")
-
-
-class Reachability(NamedTuple):
-    """An inductive predicate: `reaches` is the least set that holds `ends` and whatever links into it."""
-
-    reaches: Predicate
-    ends: GrammarTest
-    link: LinkTest
-
-
-@dataclass
-class Theory:
-    """A first-order theory under construction. A space shares it with its edited version."""
-
-    axioms: Query  # never solved itself
-    numbers: Iterator[int] = field(default_factory=count)
-    bound: list[str] = field(default_factory=list)  # the variables of the enclosing quantifiers
-    constants: list[Element] = field(default_factory=list)
-    reachabilities: list[Reachability] = field(default_factory=list)
-    lemmas: list[tuple[list[Truth], Truth]] = field(default_factory=list)  # what to prove, and what follows
-
-    def constant(self, sort: type[E]) -> E:
-        """Declare an uninterpreted constant, which stands for an arbitrary element."""
-        name = f"c{next(self.numbers)}"
-        self.axioms.declare(name, sort=sort.__name__)
-        self.constants.append(constant := sort(name))
-        return constant
-
-    def relation(self, name: str, *sorts: type[Element]) -> Callable[..., Truth]:
-        """Declare an uninterpreted relation."""
-        symbol = f"{name}{next(self.numbers)}"
-        self.axioms.lines.append(f"(declare-fun {symbol} ({' '.join(s.__name__ for s in sorts)}) Bool)")
-        return lambda *elements: Truth(f"({symbol} {' '.join(e.name for e in elements)})")
-
-    def some(self, sort: type[E], test: Callable[[E], Truthy]) -> Truth:
-        """Some element of the sort passes the test. No sort is empty."""
-        self.bound.append(name := f"x{next(self.numbers)}")
-        body = truth(test(sort(name)))
-        self.bound.pop()
-        if body is TRUE or body is FALSE:
-            return body
-        binder = f"(exists (({name} {sort.__name__})"
-        if body.term.startswith("(exists ("):  # z3 instantiates one block better than nested ones
-            return Truth(f"{binder} {body.term.removeprefix('(exists (')}")
-        return Truth(f"{binder}) {body.term})")
-
-    def frozen(self, test: Callable[..., Truthy], grammars: int) -> Callable[..., Truth]:
-        """Evaluate a test of that many grammars to a term now, and return a test that substitutes into it.
-
-        The Python variables that the test reads may change later.
-        """
-        names = [f"x{next(self.numbers)}" for _ in range(grammars)]
-        self.bound += names
-        body = truth(test(*map(Grammar, names)))
-        del self.bound[-grammars:]
-
-        def applied(*chosen: Grammar) -> Truth:
-            given = dict(zip(names, (g.name for g in chosen), strict=True))
-            term = VARIABLE.sub(lambda found: given.get(found[0], found[0]), body.term)
-            return body if term == body.term else Truth(term)
-
-        return applied
-
-    def closed(self, sentence: Truth) -> Truth:
-        """The sentence, which must not depend on a variable that is bound further out."""
-        if set(self.bound).intersection(VARIABLE.findall(sentence.term)):
-            raise NotApplicable("needs induction inside a quantifier")
-        return sentence
-
-    def assume(self, axiom: Truth) -> None:
-        """Add an axiom."""
-        self.axioms.require(self.closed(axiom).term)
-
-    def entails(self, sentence: Truth) -> bool:
-        """Whether z3 derives a sentence from the axioms. Only a derivation is kept as evidence."""
-        solver = self.axioms.solver
-        query = solver.query(self.axioms.name, self.axioms.logic)
-        query.lines += self.axioms.lines
-        query.require((~sentence).term)
-        derived = query.check(keep=False) == "unsat"
-        if derived and solver.saved is not None:
-            solver.saved.append((query.name, query.script(status="unsat")))
-        return derived
 
 
 class FirstOrder(Model):
     """A model of an arbitrary finite space, whose truth values are first-order formulas."""
 
-    def __init__(self, theory: Theory, generates: Callable[[Grammar, Form], Truth]) -> None:
+    def __init__(self, prover: Prover, generates: Callable[[Grammar, Form], Truth]) -> None:
         super().__init__()
-        self.theory, self._generates = theory, generates
-        theory.assume(self.every(lambda g: self.has_form([g])))
+        self.prover, self.theory, self._generates = prover, prover.theory, generates
+        self._olfo_ends: list[
+            tuple[Grammar, Formula, Coinductive]
+        ] = []  # the target, the start and what remains
+        self.theory.assume(self.every(lambda g: self.has_form([g])))
+
+    def arbitrary(self, sort: type[Element]) -> Element:
+        """A constant for an argument of a theorem."""
+        constant = self.theory.constant(sort)
+        if isinstance(constant, Subspace):
+            self._define_subspaces()
+            self.theory.assume(is_natural_class(constant))
+        return constant
+
+    def any_set(self) -> Predicate:
+        """An arbitrary set of grammars, for an induction step."""
+        return self.theory.relation("set", Grammar)
+
+    def evaluate(self, definition: Callable[..., R], /, *arguments: Any, **options: Any) -> R:
+        """Give a formula a symbol, which is the same whatever terms the arguments are."""
+        terms = {
+            n: a for n, a in enumerate(arguments) if isinstance(a, Element) and not NAME.fullmatch(a.name)
+        }
+        variables = {n: self.theory.variable(type(term)) for n, term in terms.items()}
+        with self.theory.binding(list(variables.values())):
+            value = definition(self, *(variables.get(n, a) for n, a in enumerate(arguments)), **options)
+            if isinstance(value, Truth):
+                atom = Formula(list(variables.values()), self.theory.defined(value))
+                return cast(R, atom(*terms.values()))
+        return definition(self, *arguments, **options) if terms else value
+
+    def proves(self, premises: Truth, conclusion: Truth) -> bool:
+        """Whether z3 derives the conclusion from the premises."""
+        self.close_theory()
+        return self.prover.proves(premises, conclusion)
+
+    def close_theory(self) -> None:
+        """Add the axioms that depend on what the whole statement mentions."""
+        for g, h in permutations([c for c in self.theory.constants if isinstance(c, Grammar)], 2):
+            self.theory.assume(
+                (Truth("complete") & (g != h)).implies(self._steps_towards(g, h)), about="complete"
+            )
+        if self.theory.declares("allows"):
+            for s in (self, self._after) if self._after else (self,):
+                for t, start, remains in s._olfo_ends:
+                    s._relate_to_subspaces(t, start, remains)
+
+    # Grammars, parameters and forms
 
     def some(self, test: GrammarTest) -> Truth:
         return self.theory.some(Grammar, test)
@@ -132,149 +114,261 @@ class FirstOrder(Model):
     def some_parameter(self, test: Callable[[Parameter], Truthy]) -> Truth:
         return self.theory.some(Parameter, test)
 
-    def some_form(self, test: Callable[[Form], Truthy]) -> Truth:
-        return self.theory.some(Form, lambda f: self.some(lambda g: self.generates(g, f)) & test(f))
+    def some_form(self, test: FormTest) -> Truth:
+        return self.theory.some(Form, lambda f: self._occurs(f) & test(f))
 
-    def _some_generated_form(self, test: Callable[[Form], Truthy]) -> Truth:
+    def _some_generated_form(self, test: FormTest) -> Truth:
         return self.theory.some(Form, test)
+
+    def _occurs(self, f: Form) -> Truth:
+        return self.some(lambda g: self.generates(g, f))
 
     def generates(self, g: Grammar, f: Form) -> Truth:
         return self._generates(g, f)
 
     def agree(self, g: Grammar, h: Grammar, p: Parameter) -> Truth:
-        return Truth(f"(= (value {g.name} {p.name}) (value {h.name} {p.name}))")
+        return Truth(f"(= {applied('value', g, p)} {applied('value', h, p)})")
 
     def earlier(self, g: Grammar, h: Grammar) -> Truth:
-        return Truth(f"(earlier {g.name} {h.name})")
+        return Truth(applied("earlier", g, h))
 
     def neighbours(self, g: Grammar, h: Grammar) -> Truth:
-        return Truth(f"(neighbours {g.name} {h.name})")
+        return Truth(applied("neighbours", g, h))
 
-    def complete(self) -> Truth:
-        """An uninterpreted atom, whose consequence `proves` assumes only for the constants.
-
-        The quantified definition sends z3 into a matching loop.
-        """
-        return Truth("complete")
-
-    def any_set(self) -> Predicate:
-        """An arbitrary set of grammars, for an induction step."""
-        return self.theory.relation("set", Grammar)
-
-    def reach(self, ends: GrammarTest, link: LinkTest) -> Predicate:
-        reachability = Reachability(
-            self.theory.relation("reaches", Grammar),
-            self.theory.frozen(ends, 1),
-            self.theory.frozen(lambda g, h: self.neighbours(g, h) & link(g, h), 2),
-        )
-        for rule in self._closure_rules(reachability, reachability.reaches):
-            self.theory.assume(rule)
-        self.theory.reachabilities.append(reachability)
-        return reachability.reaches
-
-    def _closure_rules(self, reachability: Reachability, claim: GrammarTest) -> list[Truth]:
-        """The two rules that `claim` is closed under: it holds at the ends, and passes back along links."""
-        onward = self.every(
-            lambda g: self.every(lambda h: (truth(claim(h)) & reachability.link(g, h)).implies(claim(g)))
-        )
-        return [self.every(lambda g: truth(reachability.ends(g)).implies(claim(g))), onward]
-
-    def lemma(self, claim: Truth) -> None:
-        self.theory.lemmas.append(([self.theory.closed(claim)], claim))
-
-    def induct(self, claim: GrammarTest, before: LinkTest) -> None:
-        """Add well-founded induction as a lemma. Any strict partial order on a finite set is well founded."""
-
-        def transitive(g: Grammar, h: Grammar) -> Truth:
-            return self.every(lambda k: (truth(before(g, h)) & before(h, k)).implies(before(g, k)))
-
-        g = self.theory.constant(Grammar)
-        strict = self.every(lambda g: ~truth(before(g, g)) & self.every(lambda h: transitive(g, h)))
-        step = self.every(lambda h: truth(before(h, g)).implies(claim(h))).implies(claim(g))
-        self.theory.lemmas.append(([self.theory.closed(strict), self.theory.closed(step)], self.every(claim)))
+    def in_module(self, m: Module, p: Parameter) -> Truth:
+        return Truth(applied("in_module", m, p))
 
     @memoized
-    def _remaining(self, t: Grammar) -> Predicate:
-        """The grammars that the OLFO ends with.
-
-        All that is assumed is that the target is one of them, and that no cue narrows them.
-        """
-        remains = self.theory.relation("remains", Grammar)
-        narrows = self.some(lambda g: remains(g) & self.some_parameter(lambda p: self.cue(t, remains, g, p)))
-        self.theory.assume(remains(t) & ~narrows)
-        return remains
-
-    def remains(self, t: Grammar, g: Grammar) -> Truth:
-        return self._remaining(t)(g)
-
-    def _inclusion(self, reachability: Reachability, other: Reachability) -> tuple[list[Truth], Truth]:
-        """The lemma that one inductive predicate implies the other, after the steps that prove it."""
-        included = self.every(lambda g: reachability.reaches(g).implies(other.reaches(g)))
-        return self._closure_rules(
-            reachability, lambda g: reachability.reaches(g) & other.reaches(g)
-        ), included
-
-    def _first_step(self, reachability: Reachability) -> Truth:
-        """A grammar that reaches an end is one, or has a link."""
-        return self.every(
-            lambda g: reachability.reaches(g).implies(
-                reachability.ends(g) | self.some(lambda h: reachability.link(g, h))
-            )
-        )
+    def complete(self) -> Truth:
+        """An atom. Its definition can lead z3 astray, so `close_theory` states what most proofs need."""
+        self.theory.assume(Truth("complete").iff(Model.complete(self)), "witness", "complete")
+        return Truth("complete")
 
     def _steps_towards(self, g: Grammar, h: Grammar) -> Truth:
         return self.some(lambda k: self.neighbours(g, k) & self.closer(h, k, g))
 
-    def proves(self, premises: Truth, conclusion: Truth) -> bool:
-        """Whether z3 finds that the premises contradict the conclusion's denial.
+    def fewer(self, test: FormTest, other: FormTest) -> Truth:
+        """Compare two numbers, of which all that is assumed is that a subset's is no greater.
 
-        The lemmas are tried one at a time: the user's hints, and then that one inductive predicate implies
-        another. Each that z3 proves becomes an axiom.
+        A proper subset's is less.
         """
         theory = self.theory
-        theory.assume(premises & ~conclusion)
-        for g, h in permutations([c for c in theory.constants if isinstance(c, Grammar)], 2):
-            theory.assume((self.complete() & (g != h)).implies(self._steps_towards(g, h)))
-        lemmas = [
-            *theory.lemmas,
-            *(self._inclusion(*pair) for pair in permutations(theory.reachabilities, 2)),
+        if theory.signature.logic == "UF":
+            theory.signature.logic = "UFLIA"
+
+        def counted(passes: FormTest) -> tuple[Formula, str]:
+            forms = theory.formula(lambda f: self._occurs(f) & passes(f), Form)
+            symbol, parameters, _ = theory.symbol_for("count", [forms], result="Int")
+            return forms, applied(symbol, *parameters)
+
+        def subset(forms: Formula, others: Formula) -> Truth:
+            return theory.every(lambda f: forms(f).implies(others(f)), Form)
+
+        first, second = counted(test), counted(other)
+        for (forms, number), (others, their_number) in ((first, second), (second, first)):
+            at_most, less = (Truth(f"({order} {number} {their_number})") for order in ("<=", "<"))
+            theory.assume(subset(forms, others).implies(at_most & (subset(others, forms) | less)))
+        return Truth(f"(< {first[1]} {second[1]})")
+
+    # Natural classes
+
+    def _define_subspaces(self) -> None:
+        """Add the axioms of natural classes when they are first needed."""
+        if not self.theory.declares("allows"):
+            natural_classes.define(self, self.theory)
+
+    def _some_subspace(self, test: SubspaceTest) -> Truth:
+        self._define_subspaces()
+        return self.theory.some(Subspace, lambda c: is_natural_class(c) & test(c))
+
+    def allows(self, c: Subspace, g: Grammar, p: Parameter) -> Truth:
+        self._define_subspaces()
+        return Truth(f"(allows {c.name} {p.name} {applied('value', g, p)})")
+
+    def within(self, c: Subspace, g: Grammar) -> Truth:
+        self._define_subspaces()
+        return Truth(applied("within", c, g))
+
+    def includes(self, c: Subspace, d: Subspace) -> Truth:
+        self._define_subspaces()
+        return Truth(applied("includes", c, d))
+
+    def whole(self) -> Subspace:
+        self._define_subspaces()
+        return Subspace("whole")
+
+    def without(self, c: Subspace, g: Grammar, p: Parameter) -> Subspace:
+        self._define_subspaces()
+        return Subspace(applied("without", c, g, p))
+
+    def hull(self, grammars: GrammarTest) -> Subspace:
+        hull, definition = self._hull(grammars)
+        self.theory.assume(definition, "definition")
+        return hull
+
+    def _hull(self, grammars: GrammarTest) -> tuple[Subspace, Truth]:
+        """A term for the hull of some grammars, and its definition, of which two consequences are assumed."""
+        members = self.theory.formula(grammars, Grammar)
+        symbol, parameters, _ = self.theory.symbol_for("hull", [members], result="Subspace")
+        hull = Subspace(applied(symbol, *parameters))
+
+        def keeps_their_values(g: Grammar, p: Parameter) -> Truth:
+            return self.allows(hull, g, p).iff(self.some(lambda h: members(h) & self.agree(g, h, p)))
+
+        self.theory.assume(self.every(lambda g: members(g).implies(self.within(hull, g))))
+        self.theory.assume(self.some(members).implies(is_natural_class(hull)))
+        return hull, self.theory.every(keeps_their_values, Grammar, Parameter)
+
+    # Fixed points
+
+    def _inductive(
+        self, sort: type[Element], base: Callable[..., Truthy], link: Callable[..., Truthy]
+    ) -> Inductive:
+        theory = self.theory
+        rules = theory.formula(base, sort), theory.formula(link, sort, sort)
+        symbol, parameters, _ = theory.symbol_for("least", rules, sort)
+        holds = theory.formula(lambda x: Truth(applied(symbol, *parameters, x)), sort)
+        for known in self.prover.inductives:
+            if known(holds.places[0]).term == holds.body.term:
+                return known
+        inductive = Inductive(theory, sort, holds, *rules, mentioned(theory.bound, holds.body.term))
+        for rule in inductive.closure_rules(inductive):
+            theory.assume(rule, about=symbol)
+        self.prover.inductives.append(inductive)
+        return inductive
+
+    def reach(self, ends: GrammarTest, link: LinkTest) -> Predicate:
+        return self._inductive(Grammar, ends, lambda g, h: self.neighbours(g, h) & link(g, h))
+
+    def descend(self, link: Callable[[Subspace, Subspace], Truthy]) -> Callable[[Subspace], Truth]:
+        def step_down(d: Subspace, c: Subspace) -> Truth:
+            return is_natural_class(d) & self.includes(c, d) & link(c, d)
+
+        return self._inductive(Subspace, lambda c: c == self.whole(), step_down)
+
+    def remaining(self, t: Grammar, among: GrammarTest) -> Predicate:
+        theory = self.theory
+        start = theory.formula(among, Grammar)
+        languages = [
+            theory.formula(partial(self.generates, t), Form),
+            theory.formula(self.generates, Grammar, Form),
         ]
-        unproved = []
-        for steps, lemma in lemmas:
-            if not all(map(theory.entails, steps)):
-                unproved.append(all_of(steps).implies(lemma))
-                continue
-            theory.assume(lemma)
-            if theory.entails(FALSE):
-                return True
-        # Try the axioms as they stand; then unfold each predicate once; then add the conditional lemmas.
-        unfoldings = [self._first_step(each) for each in theory.reachabilities]
-        for more in ([TRUE], unfoldings, unproved):
-            theory.assume(all_of(more))
-            if more and theory.entails(FALSE):
-                return True
-        return False
+        symbol, parameters, _ = theory.symbol_for("greatest", [start, *languages], Grammar)
+        holds = theory.formula(lambda g: Truth(applied(symbol, *parameters, g)), Grammar)
+        for known in self.prover.coinductives:
+            if known.holds(*holds.places).term == holds.body.term:
+                return known
+
+        def consistent(grammars: GrammarTest) -> Truth:
+            return self.every(lambda g: truth(grammars(g)).implies(start(g))) & self.stalled(t, grammars)
+
+        remains = Coinductive(theory, holds, consistent, mentioned(theory.bound, holds.body.term))
+        theory.assume(consistent(remains), "definition", symbol)
+        theory.assume(
+            start(t).implies(remains(t)), about=symbol
+        )  # by coinduction, as the target alone is stalled
+        self.prover.coinductives.append(remains)
+        self._olfo_ends.append((t, start, remains))
+        return remains
+
+    def _relate_to_subspaces(self, t: Grammar, start: Formula, remains: Coinductive) -> None:
+        """Add coinduction for each natural class, and name the hull of what remains as a witness."""
+        with self.theory.binding(remains.variables):
+            stalled_or_narrowed = partial(natural_classes.coinduction, self, t, start, remains)
+            self.theory.assume(self.theory.every(stalled_or_narrowed, Subspace), "witness")
+            hull, definition = self._hull(remains)
+            defined = self.prover.hint(Lemma([], definition))  # no other query needs it
+            self.coinduct(remains, lambda g: self.within(hull, g) & start(g), [defined])
+
+    # Hints
+
+    def lemma(
+        self, claim: Truth | Condition, using: Sequence[Hint] = (), because: Condition = lambda *_: True
+    ) -> Hint:
+        variables = list(map(self.theory.variable, _sorts(claim))) if callable(claim) else []
+        with self.theory.binding(variables):
+            claimed = truth(claim(*variables) if callable(claim) else claim)
+            reason = truth(because(*variables))
+            steps = [step for step in (reason, reason.implies(claimed)) if step is not TRUE]
+            return self.prover.hint(Lemma(steps, claimed), using)
+
+    def witness(self, condition: Callable[..., Truthy], using: Sequence[Hint] = ()) -> Callable[..., Any]:
+        theory = self.theory
+        *given, chosen = _sorts(condition)
+        meets = theory.formula(condition, *given, chosen)
+        symbol, parameters, _ = theory.symbol_for("witness", [meets], *given, result=chosen.__name__)
+
+        def pick(*arguments: Element) -> Element:
+            return chosen(applied(symbol, *parameters, *arguments))
+
+        exists = theory.every(lambda *arguments: theory.some(chosen, partial(meets, *arguments)), *given)
+        picked = theory.every(lambda *arguments: meets(*arguments, pick(*arguments)), *given)
+        self.prover.hint(Lemma([exists], picked), using)
+        return pick
+
+    def induct(self, claim: GrammarTest, before: LinkTest, using: Sequence[Hint] = ()) -> Hint:
+        """Try well-founded induction. Any strict partial order on a finite set is well founded."""
+
+        def transitive(g: Grammar, h: Grammar) -> Truth:
+            return self.every(lambda k: (truth(before(g, h)) & before(h, k)).implies(before(g, k)))
+
+        strict = self.every(lambda g: ~truth(before(g, g)) & self.every(lambda h: transitive(g, h)))
+        # With a constant, `proves` can say what `complete` means for the grammar of the step.
+        g = self.theory.constant(Grammar)
+        step = self.every(lambda h: truth(before(h, g)).implies(claim(h))).implies(claim(g))
+        return self.prover.hint(Lemma([strict, step], self.every(claim)), using)
+
+    def induct_over(
+        self, reached: Callable[[Any], Truth], claim: Callable[..., Truthy], using: Sequence[Hint] = ()
+    ) -> Hint:
+        if not isinstance(reached, Inductive):
+            raise InputError(
+                "induct_over needs a test that `reach` or `descend` gave. Pass that test itself."
+            )
+        fixed = list(map(self.theory.variable, _sorts(claim)[1:]))
+        with self.theory.binding(fixed):
+            return self.prover.hint(reached.induction(lambda x: claim(x, *fixed)), using)
+
+    def coinduct(self, remaining: GrammarTest, grammars: GrammarTest, using: Sequence[Hint] = ()) -> Hint:
+        if not isinstance(remaining, Coinductive):
+            raise InputError("coinduct needs a test that `remaining` gave. Pass that test itself.")
+        return self.prover.hint(remaining.coinduction(grammars), using)
+
+
+def _sorts(function: Callable[..., Truthy]) -> list[type[Element]]:
+    """What each argument of a hint ranges over. One with a default keeps it."""
+    arguments = inspect.signature(function).parameters.values()
+    return [sort_of(argument) for argument in arguments if argument.default is argument.empty]
 
 
 def every_space(query: Query, edit: Edit | None = None) -> FirstOrder:
     """Declare an arbitrary finite space in the query, with what it becomes if there is an edit."""
-    query.lines += [f"(declare-sort {sort} 0)" for sort in ("Grammar", "Parameter", "Value", "Form")]
-    query.declare("complete")
-    query.lines.append("(declare-fun value (Grammar Parameter) Value)")
-    query.lines += [f"(declare-fun {name} (Grammar Grammar) Bool)" for name in ("earlier", "neighbours")]
+    sorts = ("Grammar", "Parameter", "Value", "Form", "Subspace", "Module")
+    query.lines += [f"(declare-sort {sort} 0)" for sort in sorts]
     theory = Theory(query)
-    s = FirstOrder(theory, theory.relation("generates", Grammar, Form))
+    theory.declare("complete", [])
+    theory.declare("value", ["Grammar", "Parameter"], "Value")
+    theory.declare("earlier", ["Grammar", "Grammar"])
+    theory.declare("neighbours", ["Grammar", "Grammar"])
+    theory.declare("in_module", ["Module", "Parameter"])
+    prover = Prover(theory)
+    s = FirstOrder(prover, theory.relation("generates", Grammar, Form))
     theory.assume(
-        s.every(lambda g: s.every(lambda h: (g == h) | s.some_parameter(lambda p: ~s.agree(g, h, p))))
+        s.every(lambda g: s.every(lambda h: (g == h) | s.some_parameter(lambda p: ~s.agree(g, h, p)))),
+        "definition",
     )
-    theory.assume(s.every(lambda g: s.every(lambda h: s.neighbours(g, h).iff(Model.neighbours(s, g, h)))))
+    theory.assume(
+        s.every(lambda g: s.every(lambda h: s.neighbours(g, h).iff(Model.neighbours(s, g, h)))),
+        "definition",
+        "neighbours",
+    )
     if edit in ("add-form", "remove-form"):
         edited, form = theory.constant(Grammar), theory.constant(Form)
         theory.assume(s.generates(edited, form).iff(edit == "remove-form"))
-        after = FirstOrder(theory, lambda g, f: s.generates(g, f) != ((g == edited) & (f == form)))
+        after = FirstOrder(prover, lambda g, f: s.generates(g, f) != ((g == edited) & (f == form)))
         s.set_edit(after, edited, form)
     elif edit:
-        after = FirstOrder(theory, theory.relation("generates", Grammar, Form))
+        after = FirstOrder(prover, theory.relation("generates", Grammar, Form))
         s.set_edit(after)
         if edit == "add-fresh":
             theory.assume(

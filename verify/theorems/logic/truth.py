@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self, TypeAlias
@@ -70,13 +71,23 @@ class Truth:
         for known, rest in ((self, other), (other, self)):
             if known is TRUE or known is FALSE:
                 return rest if known is TRUE else ~rest
-        return Truth(terms.iff(self.term, other.term))
+        return Equivalence(self, other)
 
     def __eq__(self, other: Truthy) -> Truth:  # type: ignore[override]
         return self.iff(other)
 
     def __ne__(self, other: Truthy) -> Truth:  # type: ignore[override]
         return ~self.iff(other)
+
+
+class Equivalence(Truth):
+    """A term that says that two others are equivalent. It keeps them, so that a proof can go each way."""
+
+    __slots__ = ("sides",)
+
+    def __init__(self, one: Truth, other: Truth) -> None:
+        super().__init__(terms.iff(one.term, other.term))
+        self.sides = (one, other)
 
 
 Truthy: TypeAlias = Truth | bool | np.bool_
@@ -116,7 +127,7 @@ def any_of(parts: Iterable[Truthy]) -> Truth:
 
 @dataclass(frozen=True, eq=False)
 class Element:
-    """A grammar, parameter, subspace or form in a statement. `==` and `!=` give a `Truth`."""
+    """A grammar, parameter, module, subspace or form in a statement. `==` and `!=` give a `Truth`."""
 
     name: str
     number: int = -1  # negative for a first-order variable
@@ -149,11 +160,22 @@ class Parameter(Element):
     """A parameter. A value is named by a parameter and a grammar that has it."""
 
 
+class Module(Element):
+    """A set of parameters. In a finite model, its number has a bit for each."""
+
+
 @dataclass(frozen=True, eq=False)
 class Subspace(Element):
     """A natural class: some values of each parameter, and the grammars that have only those."""
 
-    values: tuple[frozenset[int], ...] = ()
+    listed: tuple[frozenset[int], ...] | None = None  # None for a first-order term
+
+    @property
+    def values(self) -> tuple[frozenset[int], ...]:
+        """The numbers of the values that it keeps, for each parameter."""
+        if self.listed is None:
+            raise NotApplicable("reads the values of a natural class")
+        return self.listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -170,3 +192,18 @@ class Form(Element):
         if self.is_class and (same is TRUE or any(side is None for side in self.generators)):
             raise NotApplicable("counts forms")
         return same
+
+
+SORTS: dict[str, type[Element]] = {sort.__name__: sort for sort in (Grammar, Parameter, Module, Subspace)}
+
+
+def sort_of(argument: inspect.Parameter) -> type[Element]:
+    """What an argument of a theorem or hint ranges over, by its annotation, which may be a string."""
+    if argument.annotation is argument.empty:
+        return Grammar
+    name = str(getattr(argument.annotation, "__name__", argument.annotation)).rpartition(".")[2]
+    if name not in SORTS:
+        raise InputError(
+            f"{argument.name} must be a Grammar, Parameter, Module or Subspace, or be listed in `draws`."
+        )
+    return SORTS[name]
