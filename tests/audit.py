@@ -14,7 +14,7 @@ PARTS = {
     "proviso": (
         "What needs a proviso",
         "These general statements fail in small spaces, mostly because of equivalent grammars. "
-        "Each has a corrected form that is proved, for all sizes or for small spaces.",
+        "Each has a corrected form that is proved for all sizes.",
     ),
     "slip": ("Slips", "A word or figure is wrong, and no argument depends on it."),
     "settled": ("Open questions", "The thesis asks, guesses, or leaves the search or calculation undone."),

@@ -271,7 +271,7 @@ def under_forty_forms(s, t):
     ("name", "expect", "code", "shown"),
     [
         ("under_four_parameters", "proved", 1, 'write expect = "bounded"'),
-        ("under_four_parameters", "bounded", 0, "ok   bounded"),
+        ("under_four_parameters", "bounded", 0, "ok bounded"),
         ("the_whole_holds_all", "bounded", 1, 'write expect = "proved"'),
         ("under_forty_forms", "proved", 1, "expected proved, but it is tested"),
         ("under_forty_forms", "bounded", 1, "expected bounded, but it is tested"),
