@@ -81,7 +81,8 @@ def _computed(
     if max(bounds) > MAX_ERROR and len(found) > 1:
         sensitivity = dynamics.sensitivity(compute, inputs, first, found)
     errors = [bound if bound < 2 else None for bound in bounds]  # no two generations are further apart
-    return found, Accuracy([each.error for each in found], errors, sensitivity, certify)
+    could_certify = not certify and len(first.space) <= MAX_CERTIFIED
+    return found, Accuracy([each.error for each in found], errors, sensitivity, could_certify)
 
 
 def _summary(corpus: Speech) -> CorpusSummary:

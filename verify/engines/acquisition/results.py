@@ -53,7 +53,7 @@ class Accuracy:
     step_errors: list[float]  # a bound on the error, if the generation before it is taken as exact
     errors: list[float | None]  # a bound with all the inherited error, or None if none is known
     sensitivity: list[float] | None = None  # the change in the test of stability, if that was needed
-    tried_to_certify: bool = field(default=False, metadata=HIDDEN)
+    could_certify: bool = field(default=False, metadata=HIDDEN)  # whether that is possible, and was not tried
 
     @property
     def certified(self) -> int:
@@ -87,7 +87,7 @@ class Accuracy:
             sentences.append(
                 f"A test of stability moved no generation by over {_rounded_up(max(self.sensitivity))}."
             )
-            if not self.tried_to_certify:
+            if self.could_certify:
                 sentences.append("--certify seeks a bound for them all.")
         return " ".join(sentences)
 

@@ -69,7 +69,9 @@ def _chain(
     assert isinstance(moves, Moves)
     classes = len(moves.space.classes)
     if one_of_many and 2 * len(inputs.classes) > classes and (triggers := trigger_matrix(moves)):
-        probability = triggers.probabilities(np.bincount(inputs.classes, inputs.chances(), classes))
+        chances = np.zeros(classes)
+        chances[inputs.classes] = inputs.chances()
+        probability = triggers.probabilities(chances)
         roundings = inputs.roundings + classes + 4
     else:
         probability, roundings = _unyoked_probabilities(moves, inputs)
