@@ -21,6 +21,7 @@ __all__ = [
     "simulate",
     "synthesize",
     "trace",
+    "triggers",
 ]
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from learnability.verify.commands.simulate import simulate
     from learnability.verify.commands.synthesize import synthesize
     from learnability.verify.commands.trace import trace
+    from learnability.verify.commands.triggers import triggers
 else:
 
     def __getattr__(name: str) -> object:

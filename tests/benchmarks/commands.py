@@ -62,6 +62,7 @@ def main():
         row(label, ([*command, "gibson-wexler"], options), ([*command, "large.csv"], options))
 
     both("`describe`", "describe")
+    both("`triggers`", "triggers")
     both("`export`", "export", output="out.csv")
     for learner in ("tla", "enumerate", "olfo"):
         both(f"`prove`, {learner}", "prove", learner=learner)
