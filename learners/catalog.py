@@ -37,7 +37,7 @@ def load_learner(
     given = _given(options)
     for name in _compared(given):
         if isinstance(given[name], list | tuple):
-            raise InputError(f"a learner takes one {name}. Only markov compares several.")
+            raise InputError(f"a learner takes one {name}. Only markov and simulate compare several.")
     return _factory(learner, design, base, encoding).build(given)
 
 
@@ -60,7 +60,7 @@ def load_learners(
     if design is not None or not factories:
         factories.append(_factory(None, design, base, encoding))
     given = _given(options)
-    compared = {name: _several(given.pop(name)) for name in _compared(given)}
+    compared = {name: [_typed(name, each) for each in _several(given.pop(name))] for name in _compared(given)}
     taken = {name for factory in factories for name in factory.options}
     found = []
     for factory in factories:
@@ -155,6 +155,16 @@ def _given(options: Mapping[str, object]) -> dict[str, object]:
 def _compared(given: Mapping[str, object]) -> list[str]:
     """The given options of which a comparison may have several values."""
     return [name for name, option in OPTIONS.items() if option.compared and name in given]
+
+
+def _typed(name: str, value: object) -> object:
+    """The value of an option, as a number if it is the text of one that takes numbers."""
+    if OPTIONS[name].kind is not float or not isinstance(value, str):
+        return value
+    try:
+        return float(value)
+    except ValueError:
+        raise InputError(f"the {name} must be a number, written like 0.02, and not {value!r}.") from None
 
 
 def _several(given: object) -> list[object]:

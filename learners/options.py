@@ -4,7 +4,7 @@ To add an option, describe it in `LearnerOptions`, and give the learner's functi
 of that name. This module imports nothing heavy, so that `--help` is quick.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Annotated, TypeAlias, TypedDict
@@ -22,6 +22,7 @@ LEARNERS = {
     "super-greedy": "search:super_greedy",
     "enumerate": "enumeration:enumeration",
     "variational": "variational:variational",
+    "expectation-driven": "variational:expectation_driven",
     "olfo": "deductive:olfo",
     "unique-parse": "parsing:unique_parse",
     "upfs": "parsing:upfs",
@@ -38,7 +39,7 @@ class Option:
     metavar: str | None = None
     choices: tuple[str, ...] = ()
     repeatable: bool = False  # whether one learner takes several values
-    compared: bool = False  # whether `markov` takes several values, and compares a learner with each
+    compared: bool = False  # whether `markov` and `simulate` compare a learner with each of several values
 
 
 class LearnerOptions(TypedDict, total=False):
@@ -60,10 +61,21 @@ class LearnerOptions(TypedDict, total=False):
         str | Sequence[str] | None,
         Option("Hold these values until the learner matures.", metavar="VALUES", repeatable=True),
     ]
-    rate: Annotated[float | None, Option("variational: the learning rate.", float)]
-    penalty: Annotated[bool | None, Option("variational: also punish a grammar that fails.", bool)]
+    rate: Annotated[
+        float | Sequence[float] | None,
+        Option("Learners with weights: the learning rate.", float, "R", compared=True),
+    ]
+    penalty: Annotated[
+        bool | Sequence[bool] | None,
+        Option("variational: also punish a grammar that fails.", bool, compared=True),
+    ]
     tolerance: Annotated[
-        float | None, Option("variational: how near a goal's values the weights must be.", float)
+        float | Sequence[float] | None,
+        Option("Learners with weights: the chance of missing a goal at success.", float, "T", compared=True),
+    ]
+    initial: Annotated[
+        str | Sequence[str] | Mapping[str, Mapping[str, float]] | None,
+        Option("Learners with weights: a weight at the start.", metavar="VALUES@W", repeatable=True),
     ]
     parses: Annotated[bool | None, Option("olfo: work from the supergrammar's parses.", bool)]
     inconsistent: Annotated[bool | None, Option("Allow parses that use two values of one parameter.", bool)]

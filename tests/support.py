@@ -34,7 +34,8 @@ def run_json(*arguments):
 def sampled(problem, target, runs, inputs, rng):
     """For each of many runs by the family's own sampler, the inputs that it needed, or -1."""
     batch = Batch(problem.space, target, problem.accept_supersets, runs, inputs, rng)
-    return analysis_of(problem.learner).sampler(problem.space).sample(batch)
+    outcomes = analysis_of(problem.learner).sampler(problem.space).sample(batch)
+    return getattr(outcomes, "needed", outcomes)
 
 
 def cvc5_status(script):

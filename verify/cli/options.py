@@ -64,8 +64,9 @@ def learner_option(name: str, comparing: bool = False, with_weights: bool = True
     declare = partial(help.option, group, f"--{name}", help=option.help, hidden=hidden)
     if option.kind is bool:
         return declare(is_flag=True)
-    kind = option.kind if option.kind in (int, float) else str
-    repeats = option.repeatable or (comparing and option.compared)
+    listed = comparing and option.compared  # and so may be several values with commas between them
+    kind = option.kind if option.kind in (int, float) and not listed else str
+    repeats = option.repeatable or listed
     return declare(
         type=click.Choice(option.choices) if option.choices else kind,
         metavar=option.metavar or ("N" if kind is int else None),

@@ -16,7 +16,7 @@ FAMILIES = {
     "deductive.Deductive": "deduction.analysis:DeductionAnalysis",
     "designs.design.Design": "designs.analysis:DesignAnalysis",
     "states.StateLearner": "states.analysis:StateAnalysis",
-    "variational.Variational": "variational.analysis:VariationalAnalysis",
+    "variational.WeightLearner": "variational.analysis:VariationalAnalysis",
 }
 
 

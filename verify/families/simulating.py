@@ -42,7 +42,7 @@ def simulate(
         subject = _listed(subject, learner)
     subject.require_complete("simulate draws forms by their chances")
     problem = pose(subject, learner, target, accept_supersets=accept_supersets, executor=executor)
-    return listed.simulate(problem, plan, analysis.sampler(subject), analysis.simulation_scope())
+    return listed.simulate(problem, plan, analysis.sampler(subject), analysis.simulation_scope(), target)
 
 
 def _listed(space: Unlisted, learner: Learner) -> Space:

@@ -122,9 +122,11 @@ CASES = {
     "design": ({"design": "cues.toml"}, ABOUT_GRAMMARS | {"noise"}),
     "states": ({"learner": "patient.py:patient"}, {"bias"}),
     "variational": ({"learner": "variational", "rate": 0.2, "tolerance": 0.2}, None),
+    "expectation": ({"learner": "expectation-driven", "rate": 0.2, "tolerance": 0.2}, None),
     "only a run": ({"learner": "own.py:plain"}, None),
 }
 FINITE = [name for name, (_, refused) in CASES.items() if refused is not None]
+WITH_WEIGHTS = ["variational", "expectation"]
 INPUTS, RUNS = 100, 60
 either_goals = pytest.mark.parametrize("supersets", [False, True], ids=["exact", "supersets"])
 
@@ -154,7 +156,7 @@ def reference_success(name, supersets):
             if space.goals(target, supersets)[step.holds].all():
                 return
 
-    runner = until_near_a_goal if name == "variational" else analysis.run
+    runner = until_near_a_goal if name in WITH_WEIGHTS else analysis.run
     batch = Batch(space, target, supersets, RUNS, INPUTS, np.random.default_rng(0))
     return np.mean(step_by_step(runner, batch) >= 0)
 
@@ -249,7 +251,7 @@ def test_every_command_and_claims_and_evidence_take_gaps(name):
     assert run("check", "claims.toml", "--jobs", 1).exit_code == 0
 
 
-@pytest.mark.parametrize("name", [name for name in CASES if name != "variational"])
+@pytest.mark.parametrize("name", CASES)
 def test_under_noise_simulate_and_markov_agree_with_plain_runs(name):
     asked, runs = question(name, supersets=True), 200 if name == "only a run" else 2000
     space, analysis = load_space(asked["space"]), analysis_of(load_learner(**CASES[name][0]))
@@ -290,7 +292,7 @@ def test_acquire_agrees_with_plain_runs_or_is_refused(name):
     assert second.verdict == ("certified" if name in FINITE else "simulated")
     assert second.generations[0] == first.generations[0]
     assert sum(each.share for each in second.generations[1]) + second.none[1] == pytest.approx(1)
-    if name != "variational":  # whose steps do not show its weights
+    if name not in WITH_WEIGHTS:  # whose steps do not show its weights
         speech = Speech.of_population(space, np.bincount([0, 0, 0, 3], minlength=len(space)) / 4)
         plain = by_runs(load_learner(**options).run, speech, 25, RUNS, np.random.default_rng(0))
         for grammar, share, _ in first.generations[0]:
@@ -310,6 +312,7 @@ def test_each_option_changes_the_learner_or_is_refused(learner):
     samples = {bool: True, int: 3, float: 0.25, str: "v2=no"}
     for name, option in OPTIONS.items():
         value = option.choices[-1] if option.choices else samples.get(option.kind, 0.25)
+        value = "v2=no@0.9" if name == "initial" else value
         try:
             changed = load_learner(learner, **{name: value})
         except InputError as error:

@@ -5,21 +5,23 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-import numpy as np
-
 from learnability.learners.runs import Learner
-from learnability.spaces.bits import Indices
+from learnability.spaces.grammars import Selection
 from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech
-from learnability.verify.core.problem import Problem
-from learnability.verify.engines.simulation.results import Plan, Simulation, TargetRuns
+from learnability.verify.core.problem import Problem, order_asked
+from learnability.verify.engines.simulation.results import Outcomes, Plan, Simulation, TargetRuns, joined
 from learnability.verify.engines.simulation.sampler import Batch, Sampler
 
-AT_ONCE = 2**24  # runs whose outcomes are in memory together
+RUNS_AT_ONCE, BATCHES_AT_ONCE = 2**24, 2**12  # whose outcomes are in memory together
 
 
 def simulate(
-    problem: Problem[Learner], plan: Plan, sampler: Sampler, scope: Sequence[str] = ()
+    problem: Problem[Learner],
+    plan: Plan,
+    sampler: Sampler,
+    scope: Sequence[str] = (),
+    asked: Selection | None = None,
 ) -> Simulation:
     """Simulate each target. Its runs depend on the plan and the target alone.
 
@@ -33,6 +35,7 @@ def simulate(
     else:
         found = list(summaries(problem.targets.tolist()))
     runs = [replace(each, target=space.grammar(t)) for t, each in zip(problem.targets, found, strict=True)]
+    runs = [runs[n] for n in order_asked(space, problem.targets, asked)]
     if plan.noise:
         scope = [
             *scope,
@@ -46,20 +49,29 @@ def _summaries(
 ) -> Iterator[TargetRuns]:
     """The statistics of each target's runs, in order."""
     task = partial(_batch, problem.space, problem.accept_supersets, sampler, plan)
-    firsts, waiting = range(0, plan.runs, sampler.size), iter(targets)
-    while some := list(islice(waiting, max(1, AT_ONCE // plan.runs))):
+    firsts, waiting = range(0, plan.runs, sampler.batch_size(plan.runs)), iter(targets)
+    at_once = max(1, min(RUNS_AT_ONCE // plan.runs, BATCHES_AT_ONCE // len(firsts)))
+    while some := list(islice(waiting, at_once)):
         items = [(target, first) for target in some for first in firsts]
         done = iter(problem.executor.map(task, items, label="simulating", threads=sampler.compiled))
         for _ in some:
-            yield plan.summary({}, np.concatenate(list(islice(done, len(firsts)))))
+            yield _with_names(problem.space, plan.summary({}, joined(list(islice(done, len(firsts))))))
+
+
+def _with_names(space: Space, runs: TargetRuns) -> TargetRuns:
+    """The statistics, with the space's names for the grammars on which runs ended."""
+    if not runs.failures:
+        return runs
+    failures = [replace(end, grammar=space.grammar(space.index(end.grammar))) for end in runs.failures]
+    return replace(runs, failures=failures)
 
 
 def _batch(
     space: Space, accept_supersets: bool, sampler: Sampler, plan: Plan, item: tuple[int, int]
-) -> Indices:
+) -> Outcomes:
     """Simulate one batch. `item` is its target and the number of its first run."""
     target, first = item
-    runs = min(sampler.size, plan.runs - first)
+    runs = min(sampler.batch_size(plan.runs), plan.runs - first)
     noisy = Speech.of(space, target, plan.noise) if plan.noise else None
     rng = plan.rng(target, first)
     return sampler.sample(Batch(space, target, accept_supersets, runs, plan.inputs, rng, noisy))

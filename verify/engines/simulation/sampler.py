@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from math import ceil
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -13,7 +14,7 @@ from learnability.spaces.bits import Bits, Indices, Mask
 from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech
 from learnability.spaces.user_code import running, wrong_value
-from learnability.verify.engines.simulation.results import FAILED
+from learnability.verify.engines.simulation.results import FAILED, Outcomes
 
 SLICE = 2**19  # inputs in one call of a kernel, between which Ctrl-C is heard
 
@@ -53,11 +54,16 @@ class Batch:
 
 
 class Sampler(NamedTuple):
-    """A way to simulate a batch, and the most runs that a batch may have. Seeded results depend on both."""
+    """A way to simulate a batch, and how runs are divided into batches. Seeded results depend on both."""
 
-    sample: Callable[[Batch], Indices]  # for each run, the input after which it had succeeded, or `FAILED`
-    size: int
+    sample: Callable[[Batch], Outcomes]  # for each run, the input after which it had succeeded, or `FAILED`
+    size: int  # the most runs in a batch
     compiled: bool = False  # whether it releases the GIL, so that threads can share the work
+    batches: int = 1  # into how many batches even a few runs are divided
+
+    def batch_size(self, runs: int) -> int:
+        """The runs in each batch, out of so many in all."""
+        return min(self.size, ceil(runs / self.batches))
 
 
 @runtime_checkable

@@ -11,6 +11,7 @@ from learnability.spaces.bits import Indices
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.symbolic.space import SymbolicSpace, named, positions
+from learnability.verify.engines.simulation.weights import WeightedRuns
 from learnability.verify.engines.symbolic.question import Question
 from learnability.verify.engines.symbolic.solving import Budget, Constraints
 from learnability.verify.smt.queries import Solver
@@ -66,7 +67,8 @@ class Teacher:
 
 
 # Given the most inputs that a run may hear, it yields for run after run the inputs needed, or `FAILED`.
-SymbolicSampler: TypeAlias = Callable[[Teacher, int], Iterator[int]]
+# For a learner with weights it yields the whole record of each run.
+SymbolicSampler: TypeAlias = Callable[[Teacher, int], Iterator[int | WeightedRuns]]
 
 
 def combinations(space: SymbolicSpace, settings: Grammar) -> int:

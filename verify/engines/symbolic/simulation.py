@@ -5,12 +5,11 @@ from itertools import islice
 
 import numpy as np
 
-from learnability.spaces.bits import Indices
 from learnability.spaces.grammars import Selection, alternatives, read_values
 from learnability.spaces.symbolic.space import SymbolicSpace, named
 from learnability.verify.core.problem import SUPERSETS_ACCEPTED
 from learnability.verify.core.text import count
-from learnability.verify.engines.simulation.results import Plan, Simulation
+from learnability.verify.engines.simulation.results import Outcomes, Plan, Simulation, joined
 from learnability.verify.engines.symbolic.question import Question
 from learnability.verify.engines.symbolic.sampling import (
     SymbolicSampler,
@@ -46,8 +45,7 @@ def simulate(
     task = partial(_batch, space, sampler, plan, accept_supersets)
     done = iter(executor.map(task, [(row, first) for row in targets for first in firsts], label="simulating"))
     found = [
-        plan.summary(named(space.parameters, row), np.concatenate(list(islice(done, len(firsts)))))
-        for row in targets
+        plan.summary(named(space.parameters, row), joined(list(islice(done, len(firsts))))) for row in targets
     ]
     scope = [count(len(targets), "target")]
     if drawn:
@@ -72,8 +70,8 @@ def _batch(
     plan: Plan,
     accept_supersets: bool,
     item: tuple[list[int], int],
-) -> Indices:
+) -> Outcomes:
     """Simulate one batch, whose random numbers depend on the seed, the target and the first run alone."""
     row, first = item
     teacher = Teacher(space, named(space.parameters, row), accept_supersets, plan.rng(*row, first))
-    return np.fromiter(sampler(teacher, plan.inputs), np.intp, min(BATCH, plan.runs - first))
+    return joined(list(islice(sampler(teacher, plan.inputs), min(BATCH, plan.runs - first))))

@@ -1,7 +1,6 @@
 """Simulation against the exact figures, and each fast path against `Learner.run`."""
 
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 import pytest
@@ -13,7 +12,6 @@ from support import run, run_json
 from learnability import verify
 from learnability.learners import load_learner
 from learnability.learners.search import SearchLearner
-from learnability.learners.variational import even_weights, reinforce
 from learnability.spaces import Space, load_space
 from learnability.spaces.errors import InputError
 from learnability.verify.engines.simulation.results import FAILED, Plan
@@ -89,12 +87,6 @@ def lopsided():
     return Space.from_rule(parameters, forms, legal=lambda g: (g["a"], g["b"]) != ("0", "1"))
 
 
-def sparse():
-    """So few combinations are legal that a variational learner seldom draws one."""
-    parameters = {f"p{i}": ["0", "1"] for i in range(9)}
-    return Space.from_rule(parameters, lambda g: ["x", g["p0"]], legal=lambda g: len(set(g.values())) == 1)
-
-
 @pytest.mark.parametrize(
     ("make", "name", "options"),
     [
@@ -103,26 +95,13 @@ def sparse():
         (lopsided, "super-greedy", {"epsilon": 0.2}),
         (lopsided, "random-walk", {"propose": "parameter"}),
         (lopsided, "enumerate", {}),
-        (lopsided, "variational", {"rate": 0.3, "tolerance": 0.1}),
-        (lopsided, "variational", {"rate": 0.2, "tolerance": 0.2, "penalty": True}),
-        (sparse, "variational", {"rate": 0.1, "tolerance": 0.3}),
     ],
 )
 def test_fast_paths_are_distributed_like_the_learner_itself(make, name, options):
     space, learner, rng = make(), load_learner(name, **options), np.random.default_rng(1)
     fast = analysis_of(learner).sampler(space).sample(Batch(space, len(space) - 1, False, 10_000, 50, rng))
-    slow = step_by_step(
-        partial(until_on_goals, analysis_of(learner)), Batch(space, len(space) - 1, False, 400, 50, rng)
-    )
+    slow = step_by_step(analysis_of(learner).run, Batch(space, len(space) - 1, False, 400, 50, rng))
     assert len(set(slow)) > 10 and stats.ks_2samp(fast, slow).pvalue > 1e-3
-
-
-def until_on_goals(analysis, space, forms, *, target, **options):
-    """A run, cut off at its first success. That is all that a variational learner is asked for."""
-    for step in analysis.run(space, forms, target=target, **options):
-        yield step
-        if space.goals(target)[step.holds].all():
-            return
 
 
 def test_a_learner_of_the_users_own_is_run_step_by_step():
@@ -133,24 +112,6 @@ def test_a_learner_of_the_users_own_is_run_step_by_step():
     (own,) = verify.simulate(GW, Own(), runs=100, **options).targets
     (olfo,) = verify.simulate(GW, "olfo", runs=4000, **options).targets
     assert own.success > 0.8 and own.inputs_interval[0] < olfo.inputs < own.inputs_interval[1]
-
-
-def test_reinforcement_is_yangs():
-    weights, sizes = even_weights(lopsided())
-    reinforce(weights, sizes, np.array([0, 1, 0]), True, 0.1)
-    assert weights == pytest.approx(np.array([[0.4, 0.3, 0.3], [0.45, 0.55, 0], [1, 0, 0]]))
-    reinforce(weights, sizes, np.array([0, 1, 0]), False, 0.1)
-    assert weights == pytest.approx(np.array([[0.36, 0.32, 0.32], [0.505, 0.495, 0], [1, 0, 0]]))
-
-
-def test_a_variational_run_ends_when_it_first_comes_within_tolerance():
-    """Here reward and penalty alike halve the wrong value's weight, from 1/2 to 1/32 in four inputs."""
-    space = Space.from_rule({"p": ["a", "b"]}, lambda g: [g["p"]])
-    options = {"target": "p=b", "penalty": True, "rate": 0.5, "tolerance": 1 / 32}
-    found = [verify.simulate(space, "variational", inputs=n, **options).targets[0] for n in (3, 9)]
-    assert [(runs.success, runs.inputs) for runs in found] == [(0, None), (1, 4)]
-    (lone,) = verify.simulate(Space.from_rule({"p": ["a"]}, lambda g: ["x"]), "variational", inputs=0).targets
-    assert (lone.success, lone.inputs) == (1, 0)
 
 
 def test_the_last_input_counts_and_the_next_does_not():
