@@ -1,11 +1,14 @@
 """Figures about the built-in CoLAG domain."""
 
+from collections import Counter
+from pathlib import Path
+
 import numpy as np
 
 from learnability.spaces import Space, load_space
 from learnability.spaces.bits import Mask
 from learnability.spaces.builtin.colag import LANGUAGES
-from learnability.verify import prove
+from learnability.verify import markov, prove, triggers
 
 
 def ids(space: Space, grammars: Mask) -> list[int]:
@@ -42,3 +45,30 @@ def local_maxima(accept_supersets: bool) -> dict[str, int | None]:
         name: prove("colag", "tla", target=name, accept_supersets=accept_supersets) for name in LANGUAGES
     }
     return {name: proof.targets[0].local_maxima for name, proof in proofs.items()}
+
+
+def triggered() -> dict[str, list[str]]:
+    """The parameters for whose value every grammar has a trigger."""
+    space = load_space("colag")
+    counts = Counter[str]()
+    for each in triggers(space, cues=0).values:
+        counts[each.parameter] += each.triggered
+    return {"parameters": [parameter for parameter, grammars in counts.items() if grammars == len(space)]}
+
+
+def defaults() -> dict[str, list[str] | int]:
+    """The values that some grammar can only take by default, and how many parameters can be put in order."""
+    found = triggers("colag", cues=0)
+    return {"defaults": [each.name for each in found.values if each.default], "ordered": len(found.order)}
+
+
+def design_inputs() -> dict[str, int]:
+    """How the design beside this file fares with its own waits."""
+    targets = markov("colag", design=Path(__file__).with_name("cues.toml")).targets
+    success = np.array([target.success for target in targets], float)
+    inputs = np.array([target.inputs for target in targets], float)
+    return {
+        "confident": bool(success.min() >= 0.999),
+        "mean": round(inputs.mean()),
+        "slowest": round(inputs.max()),
+    }

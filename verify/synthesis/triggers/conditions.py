@@ -105,7 +105,7 @@ def smallest_conditions(
     """
     if not len(grammars):
         return
-    cost = CALL_COST + (40 * len(space) + 2 * space.generated.size) / WORDS_PER_UNIT
+    cost = CALL_COST + (10 * len(space) + space.generated.size) / WORDS_PER_UNIT
 
     def serves(given: Given, asked: Mask) -> Mask:
         budget.spend(cost)
@@ -127,6 +127,8 @@ def smallest_conditions(
                 best = max(found, key=lambda each: np.count_nonzero(each.served & waiting))
                 yield from split(space, parameter, best.given, grammars[best.served & waiting])
                 waiting &= ~best.served
+            if not waiting.any():
+                return
     except OutOfBudget:
         yield from split(space, parameter, pool, grammars[waiting], smallest=False)
 
@@ -134,7 +136,7 @@ def smallest_conditions(
 def _supersets(required: Mask, size: int, budget: SearchBudget) -> list[tuple[int, ...]]:
     """The sets of so many columns that hold all the marked columns of some row, in lexicographic order."""
     sets: set[tuple[int, ...]] = set()
-    for row in np.unique(required, axis=0):
+    for row in required[bits.distinct(required)[0]]:
         marked, free = np.flatnonzero(row).tolist(), np.flatnonzero(~row).tolist()
         if len(marked) <= size:
             budget.spend(SET_COST * min(comb(len(free), size - len(marked)), 2**60))
