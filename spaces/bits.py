@@ -3,6 +3,7 @@
 Member `i` is bit `i % 64` of word `i // 64`, and the bits past the last member are zero.
 """
 
+from itertools import product
 from typing import TypeAlias
 
 import numpy as np
@@ -12,6 +13,8 @@ Bits: TypeAlias = NDArray[np.uint64]
 Mask: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.intp]
 Floats: TypeAlias = NDArray[np.float64]
+
+TILE_WORDS, TILE_WIDTH = 2**16, 64  # the words in a tile of `transpose`, and the most in one of its rows
 
 
 def empty(rows: int, size: int) -> Bits:
@@ -38,13 +41,29 @@ def unpack(bits: Bits, size: int) -> Mask:
 
 
 def transpose(bits: Bits, size: int) -> Bits:
-    """For each of `size` members, the set of rows that hold it. Works in strips to stay small."""
-    result = empty(size, len(bits))
-    strip = 64 * max(1, 2**16 // size)
-    for first in range(0, len(bits), strip):
-        block = pack(np.ascontiguousarray(unpack(bits[first : first + strip], size).T))
-        result[:, first // 64 : first // 64 + block.shape[1]] = block
+    """For each of `size` members, the set of rows that hold it. It works in tiles that fit in a cache."""
+    result, words = empty(size, len(bits)), -(-size // 64)
+    width = max(1, min(words, TILE_WIDTH))
+    height = 64 * (TILE_WORDS // (64 * width))
+    for top, left in product(range(0, len(bits), height), range(0, words, width)):
+        part = bits[top : top + height, left : min(left + width, words)]
+        tile = np.zeros((-(-len(part) // 64), 64, part.shape[1]), np.uint64)
+        tile.reshape(-1, part.shape[1])[: len(part)] = part
+        _transpose_squares(tile)
+        columns = tile.transpose(2, 1, 0).reshape(-1, len(tile))[: size - 64 * left]
+        result[64 * left : 64 * left + len(columns), top // 64 : top // 64 + len(tile)] = columns
     return result
+
+
+def _transpose_squares(tile: Bits) -> None:
+    """Transpose in place each square of 64 × 64 bits, `tile[i, :, j]`, by swapping ever smaller quarters."""
+    for half in (32, 16, 8, 4, 2, 1):
+        low_bits = (2**64 - 1) // (2**half + 1)  # the lower half of each run of 2 × `half` bits
+        pairs = tile.reshape(-1, 2, half * tile.shape[2])
+        upper, lower = pairs[:, 0], pairs[:, 1]
+        swapped = ((upper >> half) ^ lower) & low_bits
+        lower ^= swapped
+        upper ^= swapped << half
 
 
 def distinct(rows: NDArray[np.generic]) -> tuple[Indices, Indices]:

@@ -205,7 +205,7 @@ def from_members(parameters: Parameters, settings: Indices, forms: Sequence[str]
         np.stack([column for _, column in columns], axis=1),
         spelled,
         form_class,
-        members[first],
+        np.ascontiguousarray(members) if len(first) == len(members) else members[first],
     )
 
 
@@ -227,7 +227,9 @@ def _in_order(forms: Sequence[str], members: Bits) -> tuple[tuple[str, ...], Bit
     if len(texts) and not texts[0]:
         raise InputError("a form is empty. A form needs at least one token.")
     repeated = texts[1:] == texts[:-1]
+    if not np.array_equal(order, np.arange(len(members))):  # a copy may take half a gigabyte
+        members = members[order]
     if not repeated.any():
-        return tuple(texts), members[order]
+        return tuple(texts), members
     starts = np.flatnonzero(np.r_[True, ~repeated])
-    return tuple(texts[starts]), np.bitwise_or.reduceat(members[order], starts)
+    return tuple(texts[starts]), np.bitwise_or.reduceat(members, starts)

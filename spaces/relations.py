@@ -13,7 +13,7 @@ def proper_supersets(space: Space) -> Iterator[tuple[int, Indices]]:
     """Each language that has proper supersets, with them. A language is given by its first grammar."""
     first = np.zeros(len(space), np.bool_)
     first[space.language_grammar] = True
-    classes = np.bitwise_count(space.generated[space.language_grammar]).sum(axis=1)
+    classes = np.bitwise_count(space.generated).sum(axis=1)[space.language_grammar]
     for g in space.language_grammar[classes < classes.max()].tolist():
         above = np.flatnonzero(space.supersets(g) & first)
         if len(above) > 1:
@@ -32,4 +32,6 @@ def sole_language(space: Space) -> Indices:
 
 def unambiguous_triggers(space: Space, parameter: str, value: str) -> Mask:
     """The classes of forms that only grammars with this value generate."""
-    return np.asarray(~(space.classes & bits.pack(~space.having({parameter: value}))).any(axis=1))
+    others = ~space.having({parameter: value})
+    theirs = np.bitwise_or.reduce(space.generated, where=others[:, None], initial=0)
+    return ~bits.unpack(theirs, len(space.classes))

@@ -34,7 +34,10 @@ def tabulate(
     def atom(block: Indices, atom: Atom) -> Bits:
         if atom in having:
             return having[atom]
-        return np.where(block[:, [features.index(atom[0])]] == atom[1], ONES, np.uint64(0))
+        column = block[:, [features.index(atom[0])]]
+        if (column == column[0]).all():  # as the leading features are, so that one row serves the block
+            column = column[:1]
+        return np.where(column == atom[1], ONES, np.uint64(0))
 
     members, rows = bits.empty(len(forms), len(settings)), max(1, BLOCK_WORDS // max(1, len(everyone)))
     for first in range(0, len(forms), rows):

@@ -71,7 +71,7 @@ def test_an_export_reads_back(space, tmp_path_factory):
     assert load_space(path) == space
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (3, 64), (65, 129), (200, 70_000)])
+@pytest.mark.parametrize("shape", [(1, 1), (3, 64), (65, 129), (200, 70_000), (1100, 5000), (70_000, 3)])
 def test_transposing_packed_bits(shape):
     mask = np.random.default_rng(0).random(shape) < 0.5
     assert (bits.unpack(bits.transpose(bits.pack(mask), shape[1]), shape[0]) == mask.T).all()
