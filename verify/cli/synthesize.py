@@ -28,6 +28,11 @@ def _classes(context: click.Context, option: click.Parameter, given: tuple[str, 
 @options.space_options
 @click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Write the design to this file.")
 @click.option(
+    "--minimize",
+    type=click.Choice(["inputs", "cues"]),
+    help="What to make small: the expected inputs, or the number of cues. [default: inputs]",
+)
+@click.option(
     "--family",
     type=click.Choice(["properties", "windows", "forms", "conjunctions"]),
     multiple=True,
@@ -58,7 +63,7 @@ def _classes(context: click.Context, option: click.Parameter, given: tuple[str, 
 )
 @options.reporting
 def cues(space: str, **given: Any) -> "Result":
-    """Find a cue design with the fewest cues, and prove it."""
+    """Find a cue design that needs few inputs or few cues, and prove it."""
     return verify.synthesize("cues", space, **given)
 
 

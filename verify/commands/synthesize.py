@@ -18,7 +18,7 @@ from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 
 if TYPE_CHECKING:
     from learnability.verify.synthesis.barriers.schedules import Schedule
-    from learnability.verify.synthesis.cues.search import Synthesis
+    from learnability.verify.synthesis.cues.result import Synthesis
 
 
 class _Shared(TypedDict, total=False):
@@ -35,6 +35,7 @@ class _Shared(TypedDict, total=False):
 class CueOptions(_Shared, total=False):
     """The options of `synthesize("cues", ...)`."""
 
+    minimize: Literal["inputs", "cues"] | None  # by default inputs, unless the languages are infinite
     family: str | Sequence[str]  # properties, windows, forms, conjunctions; by default all
     classes: Mapping[str, Sequence[str]] | None  # token classes that cues may use
     positive: bool
@@ -72,11 +73,11 @@ def synthesize(
     base: Path = Path(),
     **options: Any,
 ) -> "Synthesis | Schedule":
-    """Find a smallest cue design (`"cues"`) or maturation schedule (`"barriers"`), or prove there is none.
+    """Find a cue design (`"cues"`) or a maturation schedule (`"barriers"`), or prove that there is none.
 
     Whatever is found has been proved. Input paths are relative to `base`.
 
-    >>> found = synthesize("cues", "gibson-wexler")
+    >>> found = synthesize("cues", "gibson-wexler", minimize="cues")
     >>> found.verdict, found.cues, found.smallest
     ('found', 3, True)
     >>> synthesize("cues", "gibson-wexler", family="forms", positive=True, one_per_value=True).verdict

@@ -8,7 +8,7 @@ from learnability.learners.designs import Branch, Design, Step
 from learnability.spaces import Space
 from learnability.spaces.errors import InputError, LimitError
 from learnability.verify import check, markov, prove, synthesize
-from learnability.verify.synthesis.cues import families, writing
+from learnability.verify.synthesis.cues import families
 
 NO_DESIGN = 'expect = "refuted"\nfamily = "forms"\npositive = true\none_per_value = true\n'
 
@@ -19,19 +19,18 @@ def one_parameter(*languages):
 
 def test_the_written_design_is_proved_and_reliable(tmp_path):
     file = tmp_path / "cues.toml"
-    found = run_json("synthesize", "cues", "gibson-wexler", "-o", file)
+    found = run_json("synthesize", "cues", "gibson-wexler", "--minimize", "cues", "-o", file)
     assert (found["verdict"], found["cues"], found["smallest"]) == ("found", 3, True)
     assert file.read_text() == found["toml"]
     assert run("prove", "gibson-wexler", "--design", file).exit_code == 0
     assert min(target.success for target in markov("gibson-wexler", design=file).targets) >= 0.999
 
 
-@pytest.mark.parametrize("options", [{}, {"competition": 4}])
-def test_a_long_design_gets_reliable_waits_from_a_bound(monkeypatch, options):
-    monkeypatch.setattr(writing, "MAX_TIMED", 0)
-    design = synthesize("cues", "gibson-wexler", **options).design
-    assert all(step.wait is None for step in design.steps)
-    assert min(target.success for target in markov("gibson-wexler", design=design).targets) >= 0.999
+@pytest.mark.parametrize("options", [{}, {"competition": 4}, {"minimize": "cues", "competition": 4}])
+def test_the_waits_are_long_enough_and_little_more(options):
+    found = synthesize("cues", "gibson-wexler", **options)
+    least = min(target.success for target in markov("gibson-wexler", design=found.design).targets)
+    assert 0.999 <= least == found.success < 0.9999
 
 
 def test_none_exits_with_1_and_writes_nothing(tmp_path):
@@ -42,8 +41,8 @@ def test_none_exits_with_1_and_writes_nothing(tmp_path):
 def test_positive_evidence_cannot_tell_a_subset_from_its_superset():
     space = one_parameter(["c"], ["a"], ["a", "b"])
     assert synthesize("cues", space, positive=True).witnesses == [{"p": "1"}, {"p": "2"}]
-    assert synthesize("cues", space, positive=True, accept_supersets=True).cues == 2
-    assert synthesize("cues", space).cues == 2
+    assert synthesize("cues", space, positive=True, accept_supersets=True, minimize="cues").cues == 2
+    assert synthesize("cues", space, minimize="cues").cues == 2
 
 
 def test_the_scope_leaves_out_steps_that_leave_a_target_undecided():
@@ -59,7 +58,7 @@ def test_the_scope_leaves_out_steps_that_leave_a_target_undecided():
 
 
 def test_a_step_that_gives_everyone_one_value_counts_as_a_cue():
-    found = synthesize("cues", "gibson-wexler", target="v2=no", independent=True)
+    found = synthesize("cues", "gibson-wexler", minimize="cues", target="v2=no", independent=True)
     assert (found.cues, found.toml.count('seen = ".+"')) == (3, 1) and "each with a cue" in found.scope
 
 
@@ -68,7 +67,7 @@ def test_a_class_of_tokens_can_make_a_design_smaller():
         {"order": ["first", "last"], "word": ["a", "b"]},
         lambda g: [f"x x {g['word']} x" if g["order"] == "first" else f"x x {g['word']}"],
     )
-    options = {"family": "properties", "positive": True}
+    options = {"family": "properties", "positive": True, "minimize": "cues"}
     with_class = synthesize("cues", space, classes={"word": ["a", "b"]}, **options)
     assert (synthesize("cues", space, **options).cues, with_class.cues) == (5, 4)
     assert 'word = ["a", "b"]' in with_class.toml
@@ -83,7 +82,7 @@ def test_tokens_and_names_with_special_characters_survive_the_file(tmp_path):
 
 
 def test_a_space_with_one_language_needs_no_cue():
-    found = synthesize("cues", one_parameter(["a"], ["a"]))
+    found = synthesize("cues", one_parameter(["a"], ["a"]), minimize="cues")
     assert (found.verdict, found.cues, found.smallest) == ("found", 0, True)
 
 
@@ -94,21 +93,21 @@ def test_a_competition_may_be_larger_than_the_space():
 def test_a_parameter_with_many_values():
     patterns = np.random.default_rng(0).permutation(255)[:70] + 1
     space = one_parameter(*([f"t{bit}" for bit in range(8) if number >> bit & 1] for number in patterns))
-    assert synthesize("cues", space, family="forms", budget=1).proof.verdict == "proved"
+    assert synthesize("cues", space, family="forms", minimize="cues", budget=2).proof.verdict == "proved"
 
 
 def test_a_stress_space_gets_a_design_with_classes_of_syllables():
-    found = synthesize("cues", "stress-backward:syllables=5", budget=1)
+    found = synthesize("cues", "stress-backward:syllables=5", minimize="cues", budget=2)
     assert found.proof.verdict == "proved" and found.design.classes
 
 
 def test_a_family_that_is_too_large_is_refused_if_named_and_else_left_out(monkeypatch):
     monkeypatch.setattr(families, "MAX_CUES", 200)
     with pytest.raises(LimitError, match="conjunctions"):
-        synthesize("cues", "gibson-wexler", family="conjunctions")
+        synthesize("cues", "gibson-wexler", minimize="cues", family="conjunctions")
     assert (
         "properties, forms (too many to search: windows, conjunctions)"
-        in synthesize("cues", "gibson-wexler").scope
+        in synthesize("cues", "gibson-wexler", minimize="cues").scope
     )
 
 
@@ -165,6 +164,8 @@ def test_barriers():
         ('expect = "proved"\ncues = 3', True),
         ('expect = "proved"\ncues = 4', False),
         ('expect = "refuted"', False),
+        ('expect = "proved"\nminimize = "inputs"\nmax_inputs = 10', True),
+        ('expect = "proved"\nminimize = "inputs"\nmax_inputs = 1', False),
         (
             NO_DESIGN + 'fails_for = "spec=final"',
             True,

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from learnability.verify.claims.claim import EXISTENCE_VERDICTS, Claim, Context, Named, Outcome
 from learnability.verify.commands.synthesize import synthesize
 from learnability.verify.core.results import Verdict
-from learnability.verify.synthesis.cues.search import Synthesis
+from learnability.verify.synthesis.cues.result import Synthesis
 
 
 class Kind(Claim):
@@ -18,6 +18,7 @@ class Kind(Claim):
 
     expect: Literal["proved", "refuted"]
     space: str
+    minimize: Literal["inputs", "cues"] = "cues"  # not the command's default: format 1 means this one
     family: str | list[str] = Field(default_factory=list)
     classes: dict[str, list[str]] | None = None
     positive: bool = False
@@ -29,24 +30,28 @@ class Kind(Claim):
     format: Literal["colag"] | None = None
     parameters: str | list[str] | None = None
     cues: int | None = None  # for a design: exactly the fewest cues that one can have
+    max_inputs: float | None = Field(None, ge=0, allow_inf_nan=False)  # for a design: a bound on its mean
     fails_for: Named | None = None  # for a refutation: no design learns even these targets
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
-        key, other = ("fails_for", "refuted") if self.expect == "proved" else ("cues", "proved")
-        if getattr(self, key) is not None:
-            raise ValueError(f'{key} goes with expect = "{other}". Remove it, or expect that.')
+        for key, expect in {"cues": "proved", "max_inputs": "proved", "fails_for": "refuted"}.items():
+            if getattr(self, key) is not None and self.expect != expect:
+                raise ValueError(f'{key} goes with expect = "{expect}". Remove it, or expect that.')
+        for key, minimize in {"cues": "cues", "max_inputs": "inputs"}.items():
+            if getattr(self, key) is not None and self.minimize != minimize:
+                raise ValueError(f'{key} goes with minimize = "{minimize}". Remove it, or minimize that.')
         return self
 
     def evaluate(self, context: Context) -> Outcome:
-        """Search for the smallest design, and compare the result with what is stated of it."""
+        """Search for the best design, and compare the result with what is stated of it."""
         found = self._search(context, evidence=context.evidence)
         verdict, mismatch = self._particulars(found, context)
         return Outcome(verdict, found.scope, str(found), mismatch, found)
 
     def _search(self, context: Context, **changes: Any) -> Synthesis:
         arguments: dict[str, Any] = self.model_dump(
-            exclude={*Claim.model_fields, "space", "cues", "fails_for"}
+            exclude={*Claim.model_fields, "space", "cues", "max_inputs", "fails_for"}
         )
         arguments |= {
             "budget": context.budget,
@@ -57,7 +62,7 @@ class Kind(Claim):
         return synthesize("cues", self.space, **arguments)
 
     def _particulars(self, found: Synthesis, context: Context) -> tuple[Verdict, str]:
-        """The verdict, and how the result differs from `cues` or `fails_for`.
+        """The verdict, and how the result differs from `cues`, `max_inputs` or `fails_for`.
 
         The verdict is `unknown` if the budget leaves one of those open.
         """
@@ -68,6 +73,13 @@ class Kind(Claim):
                 return "unknown" if (found.at_least or 0) <= self.cues <= found.cues else verdict, bounds
             if found.cues != self.cues:
                 return verdict, f"the fewest cues are {found.cues}, not {self.cues}"
+        if found.verdict == "found" and self.max_inputs is not None:
+            if found.inputs is None:
+                return "unknown", "the inputs of the design that was found cannot be worked out"
+            if found.inputs > self.max_inputs:  # a faster design may exist, unless the bound says not
+                ruled_out = (found.inputs_at_least or 0) > self.max_inputs
+                mismatch = f"the design that was found needs {found.inputs:,.1f} inputs on average"
+                return verdict if ruled_out else "unknown", mismatch
         if found.verdict == "none" and self.fails_for is not None:
             alone = self._search(context, target=self.fails_for).verdict
             if alone != "none":

@@ -1,8 +1,14 @@
-"""The one budget that all the parts of a search for cues draw on."""
+"""The one budget that all the stages of a search for cues draw on."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from learnability.verify.parallel.progress import counting
 from learnability.verify.smt.queries import Solver
+
+WORDS_PER_UNIT = 100_000_000  # of the budget: the words or numbers that array operations read
+TICKS = 1000  # of a progress bar, in the whole budget
 
 
 class OutOfBudget(Exception):
@@ -11,13 +17,39 @@ class OutOfBudget(Exception):
 
 @dataclass
 class SearchBudget:
-    """The work that is left for one search. It counts work and not time, so results repeat."""
+    """The work that is left for one search, in about seconds. It counts steps, so results repeat."""
 
     solver: Solver
     left: float
+    _advance: Callable[[int], None] | None = None
+    _ticks: int = 0  # that the current bar shows
+
+    @property
+    def used(self) -> float:
+        """The share of the whole budget that has been spent."""
+        return 1 - self.left / self.solver.budget
+
+    def charge(self, work: float) -> None:
+        """Take this much from what is left, for work that is done whether or not the budget allows it."""
+        self.left -= work
+        ticks = int(min(max(self.used, 0), 1) * TICKS)
+        if self._advance and ticks > self._ticks:
+            self._advance(ticks - self._ticks)
+            self._ticks = ticks
 
     def spend(self, work: float) -> None:
         """Take this much from what is left, and raise `OutOfBudget` if nothing then is."""
-        self.left -= work
+        self.charge(work)
         if self.left <= 0:
             raise OutOfBudget
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        """Within this block, a long run shows the stage's name and how much of the budget is spent."""
+        with counting(TICKS, f"{name}; budget spent") as self._advance:
+            self._ticks = 0
+            try:
+                self.charge(0)
+                yield
+            finally:
+                self._advance = None

@@ -8,7 +8,7 @@ matches join the sample, so no cue that is returned matches any.
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from math import isqrt
+from math import inf, isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,8 @@ from learnability.spaces.errors import LimitError
 from learnability.spaces.pattern_syntax import words
 from learnability.spaces.patterns import literal
 from learnability.spaces.space import Space
-from learnability.verify.synthesis.cues.families import Batch, Classes, Matcher, feature_classes
+from learnability.verify.synthesis.cues.budget import WORDS_PER_UNIT, OutOfBudget
+from learnability.verify.synthesis.cues.families import CUE_COST, Batch, Classes, Matcher, feature_classes
 
 MAX_TESTS = 3  # in one cue
 MAX_WORDS = 2**24  # in the table of which forms pass which tests
@@ -30,7 +31,6 @@ CAUTION = (0.25, 0.5, 1.0)  # a partial cue scores wanted / (1 + unwanted) ** ca
 BREVITY = 0.9  # each further test multiplies a cue's score by this
 CANDIDATES = 8  # cues that one search returns
 ROUNDS = 8  # of searching and checking
-WORDS_PER_UNIT = 100_000_000  # of a budget
 ROUND_COST = 0.001  # the budget that a round takes however small it is
 
 
@@ -51,6 +51,7 @@ class PatternFinder:
 
     Patterns may name `classes`, and the classes that the tokens' spelling suggests, unless those names are
     `reserved`. If `families` are named, cues come only from them. `spend` is told of each piece of work.
+    Tests are listed, the simplest first, until that has taken all the `room` in a budget.
 
     >>> languages = {"no": ["S V", "S V O"], "yes": ["S V", "S V O", "V", "V O"]}
     >>> space = Space.from_rule({"drop": ["no", "yes"]}, lambda g: languages[g["drop"]])
@@ -66,16 +67,25 @@ class PatternFinder:
         families: Collection[str] = (),
         spend: Callable[[float], None] = lambda work: None,
         reserved: Collection[str] = (),
+        room: float = inf,
     ):
         self.space, self.spend = space, spend
         self.whole_forms = not families or "forms" in families
-        matcher = Matcher(space, classes or {}, by_class=False)
+
+        def afford(work: float) -> None:
+            nonlocal room
+            if work > room:
+                raise OutOfBudget
+            room -= work
+            spend(work)
+
+        matcher = Matcher(space, classes or {}, afford, by_class=False)
         suggested = matcher.classes if families else feature_classes(matcher.tokens) | matcher.classes
         self.classes = {name: tokens for name, tokens in suggested.items() if name not in reserved}
         tests: dict[bytes, tuple[str, int]] = {}  # by the forms that pass, the pattern and its longest cue
-        with suppress(LimitError):
+        with suppress(LimitError, OutOfBudget):
             for (patterns, passing), longest in _batches(matcher, self.classes, families):
-                spend(4 * passing.size / WORDS_PER_UNIT)
+                afford(len(patterns) * CUE_COST + 12 * passing.size / WORDS_PER_UNIT)
                 for (pattern,), row in zip(patterns, passing, strict=True):
                     if row.any():
                         tests.setdefault(row.tobytes(), (pattern, longest))
@@ -85,7 +95,6 @@ class PatternFinder:
         self.longest = np.array([longest for _, longest in tests.values()], np.intp)
         self.passing: Bits = np.frombuffer(b"".join(tests), np.uint64).reshape(len(tests), matcher.words)
         tests.clear()
-        spend(16 * self.passing.size / WORDS_PER_UNIT)
         self._passed = bits.transpose(self.passing, len(space.forms))
 
     def among(self, forms: Indices) -> Bits:
@@ -122,14 +131,14 @@ class Separator:
         self._sample = _spread(np.flatnonzero(unwanted), SAMPLE)
         self._avoided: Bits | None = None  # for each test, which forms of the sample pass it
 
-    def candidates(self, forms: Indices, weights: Floats) -> list[FoundCue]:
+    def candidates(self, forms: Indices, weights: Floats, search: bool = True) -> list[FoundCue]:
         """Some cues that match much of the weight of these forms, none of which may be unwanted.
 
-        The last is the heaviest form itself, if whole forms are allowed.
+        The last is the heaviest form itself, if whole forms are allowed. Without `search` it is the only one.
         """
         finder, size = self.finder, len(self.finder.space.forms)
         found = []
-        if finder.patterns:
+        if search and finder.patterns:
             total = np.cumsum(weights)
             drawn = forms[total.searchsorted((np.arange(SAMPLE) + 0.5) / SAMPLE * total[-1])]
             for tests in self._checked_rules(finder.among(drawn)):

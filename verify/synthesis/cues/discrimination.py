@@ -13,12 +13,13 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices
-from learnability.verify.synthesis.cues.budget import SearchBudget
+from learnability.verify.synthesis.cues.budget import WORDS_PER_UNIT, SearchBudget
 from learnability.verify.synthesis.cues.task import Block, NumberedStep, Task, When
 
 MAX_BLOCKS = 64  # further blocks that are tried, for the sake of a smaller design
-WORDS_PER_UNIT = 100_000_000  # of the budget: words read from the table of cues
 DISCRIMINATOR_COST = 0.000_25  # the budget that a `Discriminator` takes however small it is
+VALUE_COST = 0.000_003  # and that it takes to look at one value
+SET_COST = 0.000_000_1  # and to compare two sets of values
 
 
 class Discriminator:
@@ -28,12 +29,14 @@ class Discriminator:
     that hold a member.
     """
 
-    def __init__(self, task: Task, settings: Indices, members: Indices, parameter: int):
-        self.task, self.parameter = task, parameter
+    def __init__(self, task: Task, budget: SearchBudget, settings: Indices, members: Indices, parameter: int):
+        self.task, self.budget, self.parameter = task, budget, parameter
         value = np.full(len(settings), -1)
         value[members] = settings[members, parameter]
         self.values: list[int] = np.unique(value[members]).tolist()
         words = np.unique(members >> 6)
+        table = len(words) * len(task.cues.cues)
+        budget.spend(DISCRIMINATOR_COST + len(self.values) * (2 * VALUE_COST + table / 4 / WORDS_PER_UNIT))
         self._having = {v: bits.pack(value == v)[words] for v in self.values}
         holds = task.cues.by_word[words] & bits.pack(value >= 0)[words, None]
         self._cues = np.flatnonzero(holds.any(axis=0))
@@ -63,6 +66,7 @@ class Discriminator:
         """The greatest cued part of some values."""
         block = set(values)
         while rows := [members for touched, members in self._reaches if touched <= block]:
+            self.budget.spend(len(block) * VALUE_COST + len(self._reaches) * SET_COST)
             uncued = ~np.bitwise_or.reduce(rows)
             if not (lacking := {v for v in block if (self._having[v] & uncued).any()}):
                 return block
@@ -111,6 +115,7 @@ class Discriminator:
         if len(values) == 2:  # there is no other way to divide them
             return
         for one, other in combinations(sorted(rest if blocks else values), 2):
+            self.budget.spend((2 + len(blocks)) * SET_COST)
             told_apart = any((one in block) != (other in block) for block in blocks)
             if not told_apart and (split := self.split(one, other)):
                 blocks.append(split)
@@ -142,8 +147,9 @@ class Discriminator:
         if self.cued(block) != block:
             return []
         cues, wanted = self._sufficient(block), np.bitwise_or.reduce([self._having[v] for v in block])
-        holds, picked = self._holds[:, cues], []
+        holds, picked = self._holds[:, cues], list[int]()
         while wanted.any():
+            self.budget.spend(5 * VALUE_COST + (holds.size + len(picked)) / WORDS_PER_UNIT)
             picked.append(int(np.bitwise_count(holds & wanted[:, None]).sum(axis=0).argmax()))
             wanted = wanted & ~holds[:, picked[-1]]
         for one in picked[:]:  # later picks may have made it needless
@@ -151,12 +157,3 @@ class Discriminator:
             if not (holds[:, one] & ~np.bitwise_or.reduce(holds[:, rest], axis=1)).any():
                 picked = rest
         return [int(self._cues[cues[one]]) for one in picked]
-
-
-def paid_discriminator(
-    task: Task, budget: SearchBudget, settings: Indices, members: Indices, parameter: int
-) -> Discriminator:
-    """A `Discriminator` whose work is charged to the budget."""
-    cues, words = task.cues.holds.shape
-    budget.spend(DISCRIMINATOR_COST + min(len(members), words) * cues / WORDS_PER_UNIT)
-    return Discriminator(task, settings, members, parameter)

@@ -22,15 +22,18 @@ import numpy as np
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices
 from learnability.verify.smt.terms import FALSE, all_of, any_of, iff, implies, negated
-from learnability.verify.synthesis.cues.discrimination import Discriminator, paid_discriminator
+from learnability.verify.synthesis.cues.discrimination import Discriminator
 from learnability.verify.synthesis.cues.goal_choice import GoalQuery
 from learnability.verify.synthesis.cues.shrinking import shrunk
 
 
-def workable(goals: GoalQuery) -> Indices | None:
-    """The values of chosen grammars for which a design exists, or None if there are none."""
+def workable(goals: GoalQuery, preferred: Indices | None = None) -> Indices | None:
+    """The values of chosen grammars for which a design exists, or None if there are none.
+
+    A target that is in no impasse keeps its `preferred` values, which by default are its first goal's.
+    """
     task = goals.task
-    settings: Indices = task.space.settings[task.goals.argmax(axis=1)]
+    settings = task.space.settings[task.goals.argmax(axis=1)] if preferred is None else preferred
     forbid = _forbid_dependence if task.independent else _forbid_impasses
     if task.independent:
         goals.query.declare(*(_apart(*pair) for span in task.spans for pair in combinations(span, 2)))
@@ -126,7 +129,7 @@ def _forbid_dependence(goals: GoalQuery, settings: Indices) -> bool:
 
 
 def _discriminator(goals: GoalQuery, settings: Indices, members: Indices, parameter: int) -> Discriminator:
-    return paid_discriminator(goals.task, goals.budget, settings, members, parameter)
+    return Discriminator(goals.task, goals.budget, settings, members, parameter)
 
 
 def _unknown_step(goals: GoalQuery, members: Indices, parameter: int) -> tuple[str, list[str], list[str]]:

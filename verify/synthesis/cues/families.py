@@ -13,7 +13,7 @@ words, so the words that are not zero show in which languages a cue is found.
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import combinations_with_replacement, islice, product
 from math import ceil
@@ -29,11 +29,15 @@ from learnability.spaces.patterns import columns_of, literal, parse, quote
 from learnability.spaces.regular.refinement import with_cues
 from learnability.spaces.regular.space import RegularSpace
 from learnability.spaces.space import Space
+from learnability.verify.smt.queries import Solver
+from learnability.verify.synthesis.cues.budget import WORDS_PER_UNIT, OutOfBudget, SearchBudget
 
 FAMILIES = ("properties", "windows", "forms", "conjunctions")  # the simplest cues come first
 MAX_WORK = 2**30  # cues in a family × words in a set of forms
 MAX_CUES = 2**20
+CUE_COST = 0.000_003  # the budget that it takes to list a cue, beyond matching it
 MAX_SEARCH = 2**24  # in a regular space: cues in a family × states of the automata, or 128 if they have fewer
+STATES_PER_UNIT = 2_000_000  # of the budget: cues × states
 ONE_SYMBOL = ("{} .*", ". {} .*", ".* {}")  # the shapes of the `properties`
 TWO_SYMBOLS = (".* {} .* {} .*", ".* {} {} .*")
 WINDOWS = ("{} .*", ".* {}", ".* {} .*")
@@ -59,6 +63,7 @@ class CueTable:
     holds: Bits  # for each cue, the targets of which it is true
     families: list[str]
     classes: dict[str, list[str]]
+    unaffordable: tuple[str, ...] = ()  # the families that were left out for want of budget
 
     @cached_property
     def by_word(self) -> Bits:
@@ -72,7 +77,7 @@ class CueTable:
         holds = bits.pack((shifted & np.uint64(1)) > 0)
         kept = bits.distinct(holds)[0]
         kept = kept[holds[kept].any(axis=1)]
-        return CueTable([self.cues[cue] for cue in kept], holds[kept], self.families, self.classes)
+        return replace(self, cues=[self.cues[cue] for cue in kept], holds=holds[kept])
 
 
 def stress_classes(tokens: Sequence[str]) -> dict[str, list[str]]:
@@ -113,10 +118,13 @@ class Matcher:
     """Matches whole families of cues against a space's forms, from which forms have each symbol where.
 
     In a set of forms, each class begins a new word if `by_class`. Otherwise bit `f` is form number `f`.
+    `afford` is told what a family will cost before it is matched, and may raise.
     """
 
-    def __init__(self, space: Space, classes: Classes, by_class: bool = True):
-        self.space = space
+    def __init__(
+        self, space: Space, classes: Classes, afford: Callable[[float], None], by_class: bool = True
+    ):
+        self.space, self.afford = space, afford
         self._group = space.form_class if by_class else np.zeros_like(space.form_class)
         words = (np.bincount(self._group) + 63) // 64
         self.first_word, self.words = np.cumsum(words) - words, int(words.sum())
@@ -161,9 +169,10 @@ class Matcher:
         return np.stack([bits.pack(row[token]) for row in member])
 
     def check_size(self, family: str, cues: int, places: int = 1) -> None:
-        """Refuse a family that is too large to match."""
+        """Refuse a family that is too large to match, and pay for one that is not."""
         if cues > MAX_CUES or cues * self.words * places > MAX_WORK:
             raise LimitError(f"the family {family} has {cues:,} cues here, which is too many. Name another.")
+        self.afford(cues * (CUE_COST + self.words * (1 + places / 4) / WORDS_PER_UNIT))
 
     @cached_property
     def properties(self) -> Batch:
@@ -219,7 +228,7 @@ def _properties(symbols: Sequence[str]) -> list[str]:
     return patterns + [shape.format(x, y) for shape in TWO_SYMBOLS for x, y in product(symbols, repeat=2)]
 
 
-def _witnessed(space: RegularSpace, family: str) -> Space:
+def _witnessed(space: RegularSpace, family: str, afford: Callable[[float], None]) -> Space:
     """A regular space that lists, for each cue of a family, a form of each language in which it is found.
 
     Cues over tokens are enough, since one with a class or a wildcard is found just where one of those is.
@@ -236,6 +245,7 @@ def _witnessed(space: RegularSpace, family: str) -> Space:
     most = MAX_SEARCH // max(128, len(space.automata.next))
     if len(first := list(islice(cues, most + 1))) > most:
         raise LimitError(f"the family {family} has over {most:,} cues here, which is too many. Name another.")
+    afford(len(first) * len(space.automata.next) / STATES_PER_UNIT)
     parsed = cache(parse)
     return with_cues(space, [[parsed(text) for text in cue] for cue in first])
 
@@ -244,6 +254,7 @@ def _found(forms: Matcher, family: str, generates: Mask) -> Iterator[Batch]:
     """Cues of one family with the targets in which each is found. `generates` is classes × targets."""
     if family == "forms":
         texts = [forms.space.forms[f] for f in forms.space.class_form]
+        forms.afford(len(texts) * 3 * CUE_COST + generates.size / 8 / WORDS_PER_UNIT)
         yield [(literal(text),) for text in texts], bits.pack(generates)
         return
     batches: dict[str, Callable[[], Iterator[Batch]]] = {
@@ -257,35 +268,55 @@ def _found(forms: Matcher, family: str, generates: Mask) -> Iterator[Batch]:
         for cue, words in zip(patterns, matched != 0, strict=True):
             if (key := np.packbits(words).tobytes()) not in tried:
                 tried.add(key)
+                forms.afford(2 * CUE_COST + targets.size / 8 / WORDS_PER_UNIT)
                 yield [cue], np.bitwise_or.reduce(targets.compress(words, axis=1), axis=1)[None]
 
 
 def list_cues(
-    space: Space, targets: Indices, families: Sequence[str], classes: Classes, absence: bool
+    space: Space,
+    targets: Indices,
+    families: Sequence[str],
+    classes: Classes,
+    absence: bool,
+    budget: SearchBudget | None = None,
 ) -> CueTable:
-    """The cues of these families or, if none is named, of each family that is not too large."""
+    """The cues of these families or, if none is named, of each family that is not too large.
+
+    A family is left out, and noted as `unaffordable`, if it would take over half of the budget that is left.
+    """
     named = {spelled("family of cues", family, FAMILIES) for family in families}
-    forms, generates = Matcher(space, classes), np.ascontiguousarray(space.generates(targets).T)
+    reserve, budget = 0.0, budget or SearchBudget(Solver(MAX_WORK), MAX_WORK)
+
+    def afford(work: float) -> None:
+        if budget.left - work < reserve:
+            raise OutOfBudget
+        budget.charge(work)
+
+    forms, generates = Matcher(space, classes, afford), np.ascontiguousarray(space.generates(targets).T)
     everyone = bits.pack(np.ones(len(targets), np.bool_))
-    simplest, searched = {everyone.tobytes(): ANY_FORM}, []
+    simplest, searched, unaffordable = {everyone.tobytes(): ANY_FORM}, [], []
     for family in FAMILIES:
         if named and family not in named:
             continue
+        reserve, found = budget.left / 2, dict[bytes, Cue]()
         try:
             if isinstance(space, RegularSpace):
-                forms = Matcher(_witnessed(space, family), classes)
+                forms = Matcher(_witnessed(space, family, afford), classes, afford)
             for patterns, holds in _found(forms, family, generates):
                 for cue, row in zip(patterns, holds, strict=True):
-                    simplest.setdefault(row.tobytes(), Cue(cue))
+                    found.setdefault(row.tobytes(), Cue(cue))
+        except OutOfBudget:
+            unaffordable.append(family)
         except LimitError:
             if named:
                 raise
         else:
             searched.append(family)
+            simplest |= {key: cue for key, cue in found.items() if key not in simplest}
     if absence:
         for key, present in list(simplest.items()):
             complement = np.frombuffer(key, np.uint64) ^ everyone
             simplest.setdefault(complement.tobytes(), Cue(present.patterns, seen=False))
     simplest.pop(bytes(everyone.nbytes), None)  # a cue that is true of no target
     holds = np.frombuffer(b"".join(simplest), np.uint64).reshape(len(simplest), -1)
-    return CueTable(list(simplest.values()), holds, searched, forms.classes)
+    return CueTable(list(simplest.values()), holds, searched, forms.classes, tuple(unaffordable))

@@ -9,10 +9,11 @@ from learnability.spaces.bits import Indices, Mask
 from learnability.verify.smt.cardinality import exactly_one
 from learnability.verify.smt.queries import Query, Solver
 from learnability.verify.smt.terms import FALSE, TRUE, all_of, any_of
-from learnability.verify.synthesis.cues.budget import OutOfBudget, SearchBudget
+from learnability.verify.synthesis.cues.budget import SearchBudget
 from learnability.verify.synthesis.cues.task import Task
 
 CHECK_COST = 0.02  # the budget that a check takes even if the solver has nothing to do
+SLICE = 5.0  # of the budget, after which z3 pauses so that progress can be shown
 CHARACTERS_PER_UNIT = 2_000_000  # of text written and parsed
 
 
@@ -27,12 +28,13 @@ class GoalQuery:
     budget: SearchBudget
     query: Query
     entered: dict[int, list[str]] = field(default_factory=dict)
+    decisive: bool = True  # whether a verdict rests on its having no solution
     _paid: int = 0  # the lines of the query that the budget has been charged for
 
     @staticmethod
-    def start(task: Task, budget: SearchBudget, name: str) -> "GoalQuery":
+    def start(task: Task, budget: SearchBudget, name: str, decisive: bool = True) -> "GoalQuery":
         """A new query, which no target has entered."""
-        return GoalQuery(task, budget, Solver(budget.solver.budget).query(name))
+        return GoalQuery(task, budget, Solver(budget.solver.budget).query(name), decisive=decisive)
 
     def has(self, target: int) -> list[str]:
         """For each place in a region, the term that says the target's chosen grammar has that value."""
@@ -58,17 +60,17 @@ class GoalQuery:
         return terms
 
     def satisfiable(self) -> bool:
-        """Whether the query has a solution. If not, it is kept as evidence, since a verdict rests on it."""
+        """Whether the query has a solution. If not, and it is `decisive`, it is kept as evidence."""
         query = self.query
         self.budget.spend(CHECK_COST + sum(map(len, query.lines[self._paid :])) / CHARACTERS_PER_UNIT)
         self._paid = len(query.lines)
-        query.solver.budget = self.budget.left
-        before = query.spent
-        status = query.check()
-        if status == "unknown":
-            raise OutOfBudget
-        self.budget.left -= query.spent - before
-        if status == "unsat":
+        while True:
+            query.solver.budget, before = min(self.budget.left, SLICE), query.spent
+            if (status := query.check()) != "unknown":
+                break
+            self.budget.spend(query.solver.budget)
+        self.budget.charge(query.spent - before)
+        if status == "unsat" and self.decisive:
             self.budget.solver.keep(query, status)
         return status == "sat"
 

@@ -5,6 +5,7 @@ pays, so that other groups can share it. The step that rules out most for each c
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from operator import itemgetter
 
@@ -12,15 +13,11 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices
-from learnability.verify.parallel.progress import counting
-from learnability.verify.synthesis.cues.budget import SearchBudget
-from learnability.verify.synthesis.cues.discrimination import (
-    DISCRIMINATOR_COST,
-    WORDS_PER_UNIT,
-    Discriminator,
-    paid_discriminator,
-)
+from learnability.verify.synthesis.cues.budget import WORDS_PER_UNIT, OutOfBudget, SearchBudget
+from learnability.verify.synthesis.cues.discrimination import DISCRIMINATOR_COST, Discriminator
 from learnability.verify.synthesis.cues.task import NumberedStep, Task, When
+
+STEP_COST = 0.000_03  # the budget that it takes to follow one step or branch
 
 
 class _Builder:
@@ -48,7 +45,7 @@ class _Builder:
 
     def _right_steps(self, when: When, parameter: int) -> list[NumberedStep]:
         members = np.flatnonzero(self.task.meets(self.settings, when))
-        return list(paid_discriminator(self.task, self.budget, self.settings, members, parameter).steps(when))
+        return list(Discriminator(self.task, self.budget, self.settings, members, parameter).steps(when))
 
     def _worth(self, step: NumberedStep) -> float:
         """The burden that a step removes for each cue: 0 only if no unfinished target learns anything."""
@@ -100,40 +97,45 @@ def _without(when: When, position: int) -> When:
 def build(task: Task, budget: SearchBudget, settings: Indices) -> list[NumberedStep]:
     """A design for chosen grammars that have no impasse. It may have several cues for a value."""
     builder, steps = _Builder(task, budget, settings), []
-    with counting(len(settings), "target languages") as advance:
-        while unfinished := np.count_nonzero(builder.burden):
-            steps.append(builder.advance())
-            advance(int(unfinished - np.count_nonzero(builder.burden)))
-    return _tidied(task, settings, steps)
+    while builder.burden.any():
+        steps.append(builder.advance())
+    return _tidied(task, budget, settings, steps)
 
 
-def simplified(task: Task, steps: Sequence[NumberedStep]) -> list[NumberedStep]:
+def simplified(task: Task, budget: SearchBudget, steps: Sequence[NumberedStep]) -> list[NumberedStep]:
     """A design that works, with no idle step or condition, and each cue the simplest that can replace it."""
-    return _tidied(task, task.space.settings[list(task.chosen(steps).values())], list(steps))
+    return _tidied(task, budget, task.space.settings[list(task.chosen(steps).values())], list(steps))
 
 
-def _tidied(task: Task, settings: Indices, steps: list[NumberedStep]) -> list[NumberedStep]:
-    """The design without the steps that it can do without, and with each of the rest simplified."""
-    for position in reversed(range(len(steps))):
-        touched = np.flatnonzero(task.meets(settings, steps[position].when))
-        fewer = steps[:position] + steps[position + 1 :]
-        inside = task.hull(settings[touched])
-        relevant = [step for step in fewer if all(inside[task.spans[p]][list(b)].any() for p, b in step.when)]
-        if all(map(task.ends_well, touched.tolist(), task.regions_after(relevant, settings[touched]))):
-            steps = fewer
-    return [_simplest(task, settings, step) for step in steps]
+def _tidied(
+    task: Task, budget: SearchBudget, settings: Indices, steps: list[NumberedStep]
+) -> list[NumberedStep]:
+    """The design without needless steps, and with each of the rest simplified, as far as the budget goes."""
+    with suppress(OutOfBudget):
+        for position in reversed(range(len(steps))):
+            touched = np.flatnonzero(task.meets(settings, steps[position].when))
+            budget.spend(len(steps) * (STEP_COST + len(touched) * len(task.everything) / WORDS_PER_UNIT))
+            fewer = steps[:position] + steps[position + 1 :]
+            inside = task.hull(settings[touched])
+            relevant = [s for s in fewer if all(inside[task.spans[p]][list(b)].any() for p, b in s.when)]
+            if all(map(task.ends_well, touched.tolist(), task.regions_after(relevant, settings[touched]))):
+                steps = fewer
+        for position, step in enumerate(steps):
+            steps[position] = _simplest(task, budget, settings, step)
+    return steps
 
 
-def _simplest(task: Task, settings: Indices, step: NumberedStep) -> NumberedStep:
+def _simplest(task: Task, budget: SearchBudget, settings: Indices, step: NumberedStep) -> NumberedStep:
     """The step without needless conditions, and with the simplest cue that will do for each branch."""
     for position in reversed(range(len(step.when))):
         wider = step._replace(when=_without(step.when, position))
         if task.right(wider, np.arange(len(settings)), settings).all():
             step = wider
     members = np.flatnonzero(task.meets(settings, step.when))
-    discriminator = Discriminator(task, settings, members, step.parameter)
+    discriminator = Discriminator(task, budget, settings, members, step.parameter)
     branches = list(step.branches)
     for position, (cue, block) in enumerate(branches):
+        budget.spend(len(branches) * STEP_COST)
         others = step._replace(branches=(*branches[:position], *branches[position + 1 :]))
         dependent = members[~task.right(others, members, settings[members])]  # only this branch serves them
         served = bits.pack(np.isin(np.arange(len(settings)), dependent))

@@ -26,10 +26,11 @@ import numpy as np
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices, Mask
 from learnability.spaces.space import Space
-from learnability.verify.synthesis.cues.families import CueTable
+from learnability.verify.synthesis.cues.families import ANY_FORM, CueTable
 
 Block: TypeAlias = tuple[int, ...]  # values of one parameter, in order
 When: TypeAlias = tuple[tuple[int, Block], ...]  # these parameters are narrowed to within these blocks
+NO_CUES = CueTable([ANY_FORM], bits.empty(1, 0), [], {})
 
 
 class NumberedStep(NamedTuple):
@@ -57,8 +58,8 @@ class Task:
     """What is to be learned, with which cues, and under which restrictions."""
 
     space: Space
-    targets: Indices  # a grammar for each target language
-    cues: CueTable
+    targets: Indices  # a grammar for each target language or, for speed, for each weighting of one
+    cues: CueTable = NO_CUES  # the search for speed finds its own
     positive: bool = False  # no `unseen` and no `otherwise`
     one_per_value: bool = False  # each branch sets one value, and no two set the same
     independent: bool = False  # no `when`

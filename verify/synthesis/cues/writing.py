@@ -2,16 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import ceil, log
 
 from learnability.learners import designs
-from learnability.learners.designs.checking import LONGEST_WAIT
 from learnability.spaces.pattern_syntax import words
-from learnability.verify.core.problem import Problem
-from learnability.verify.families.designs.waits import CONFIDENCE, waiting
 from learnability.verify.synthesis.cues.task import Block, NumberedStep, Task
-
-MAX_TIMED = 64  # steps; a longer design gets one wait for all of them, from a bound
 
 
 def as_design(task: Task, steps: Sequence[NumberedStep]) -> designs.Design:
@@ -34,25 +28,6 @@ def as_design(task: Task, steps: Sequence[NumberedStep]) -> designs.Design:
     used = {word for pattern in patterns for word in words(pattern)}
     classes = {name: tokens for name, tokens in task.cues.classes.items() if name in used}
     return designs.Design(written, classes, name=f"cues for {task.space.name}")
-
-
-def with_waits(problem: Problem[designs.Design]) -> designs.Design:
-    """The design with waits that are long enough to succeed with 99.9% on every target.
-
-    Infinite languages give forms no chances, so there the design keeps the default wait.
-    """
-    design, space = problem.learner, problem.space
-    if not space.complete or not any(stage.conjectures for stage in design.on(space)):
-        return design
-    if len(design.steps) <= MAX_TIMED and (shortest := waiting(problem, CONFIDENCE).shortest):
-        return design.waiting(shortest.waits)
-    # A run fails only by missing, for one cue or one rival, a form that the target has.
-    chances = sum(len(step.branches) for step in design.steps)
-    if design.steps[-1].compete:
-        chances += len(space)
-    weights = map(space.form_weights, problem.targets)
-    rarest = min(float(each.min() / each.sum()) for each in weights)
-    return design.waiting(min(ceil(log(chances / (1 - CONFIDENCE)) / rarest), LONGEST_WAIT))
 
 
 def _named(task: Task, *blocks: tuple[int, Block]) -> dict[str, str | list[str]]:

@@ -146,11 +146,11 @@ def options(draw):
 def test_none_and_smallest_agree_with_trying_every_design(space, chosen, first_targets):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(slots, "FIRST_TARGETS", first_targets)  # with one, the query must gain the others
-        result = synthesize("cues", space, **chosen)
+        result = synthesize("cues", space, minimize="cues", **chosen)
     fewest = fewest_cues(space, **chosen)
     assert (result.verdict, result.cues) == ("none" if fewest is None else "found", fewest)
     if fewest is None:
-        assert synthesize("cues", space, **chosen, target=result.witnesses).verdict == "none"
+        assert synthesize("cues", space, minimize="cues", **chosen, target=result.witnesses).verdict == "none"
         return
     assert result.smallest and result.proof.verdict == "proved"
     steps = result.design.steps
@@ -209,14 +209,14 @@ def test_windows_use_classes_of_syllables():
 )
 def test_cvc5_agrees_with_the_saved_queries(restriction):
     solver = Solver(saved=[])
-    synthesize_cues(load_space("gibson-wexler"), solver, **restriction)
+    synthesize_cues(load_space("gibson-wexler"), solver, minimize="cues", **restriction)
     assert any(":status unsat" in script for _, script in solver.saved)
     for _, script in solver.saved:
         assert f":status {cvc5_status(script)})" in script
 
 
 def test_a_small_budget_gives_the_best_so_far_and_a_smaller_one_gives_unknown():
-    best = synthesize("cues", "six-parameter", budget=0.3)
+    best = synthesize("cues", "six-parameter", minimize="cues", budget=0.5)
     assert best.verdict == "found" and best.proof.verdict == "proved"
     assert not best.smallest and best.at_least < best.cues and "best so far" in str(best)
     unknown = synthesize("cues", "six-parameter", budget=1e-6)
@@ -224,4 +224,4 @@ def test_a_small_budget_gives_the_best_so_far_and_a_smaller_one_gives_unknown():
 
 
 def test_building_a_design_is_paid_for():
-    assert synthesize("cues", "stress-backward:syllables=5", budget=0.3).verdict == "unknown"
+    assert synthesize("cues", "stress-backward:syllables=5", minimize="cues", budget=0.3).verdict == "unknown"
