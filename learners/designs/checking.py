@@ -30,6 +30,7 @@ from learnability.spaces.patterns import parse
 
 END = "end of the design"  # where a run goes wrong if it takes every step and leaves wrong grammars
 LONGEST_WAIT = 10**12
+MAX_THRESHOLD = 10_000
 MAX_CASES = 1024  # the ways in which one step's meta-cues may combine
 
 
@@ -172,10 +173,23 @@ class Checker:
             names = {**self.classes, **{name: tree for name, (_, tree) in zip(used, chosen, strict=True)}}
             settings: Region = reduce(meet, [region for region, _ in chosen] or [{}])
             rules = self.rules(step.branches, names, *place)
+            self.check_reachable(rules, wait, *place)
             consistent = all(settings.values())
             if consistent and not step.compete:
                 cases.append(Case(settings, rules))
         return Stage(name, when, tuple(cases), wait, step.compete)
+
+    def check_reachable(self, rules: Sequence[Rule], wait: int, *place: str | int) -> None:
+        """Refuse a threshold that is above the wait, in a step that can end when its wait is over."""
+        if all(rule.kind == "seen" for rule in rules):
+            return
+        for number, rule in enumerate(rules):
+            if rule.at_least > wait:
+                with self.at(*place, "branch", number, "at_least"):
+                    raise InputError(
+                        f"a cue cannot show {rule.at_least:,} times within a wait of {wait:,}. "
+                        "Raise the wait, or lower at_least."
+                    )
 
     def rules(
         self, branches: Sequence[Branch], names: Mapping[str, Tree], *place: str | int
@@ -210,6 +224,8 @@ class Checker:
                 )
         with self.at(*place, kinds[0]):
             cue = None if branch.otherwise else self.cue(given[kinds[0]], names)
+        with self.at(*place, "at_least"):
+            at_least = _checked_threshold(branch.at_least, cue)
         with self.at(*place, "set"):
             keeps = self.region(branch.set)
         with self.at(*place, "rule_out"):
@@ -224,7 +240,7 @@ class Checker:
             if len(region) == 1:  # to rule out values of one parameter is to keep its others
                 keeps = meet(keeps, {p: frozenset(self.parameters[p]) - out for p, out in region.items()})
         combinations = tuple(region for region in removed if len(region) > 1)
-        return Rule(kinds[0], cue, keeps, combinations, " and ".join(effects) or "goes on")
+        return Rule(kinds[0], cue, keeps, combinations, " and ".join(effects) or "goes on", at_least)
 
     def region(self, table: object) -> Region:
         """Compile a table of settings, which gives a value or a list of values for some parameters."""
@@ -313,6 +329,22 @@ class Checker:
         if not callable(function := load_object(name, base)):
             raise InputError(f"{name} is not a function. Define one that takes a form.")
         return CueFunction(function, name)
+
+
+def _checked_threshold(at_least: object, cue: Cue | None) -> int:
+    """Return a threshold, after checking that it is in range and that its cue can be counted."""
+    if isinstance(at_least, bool) or not isinstance(at_least, int) or not 1 <= at_least <= MAX_THRESHOLD:
+        raise InputError(
+            f"at_least is a whole number of inputs from 1 to {MAX_THRESHOLD:,}, not {at_least!r}. "
+            "Write at_least = 3."
+        )
+    if at_least > 1 and cue is None:
+        raise InputError("otherwise has no cue to count. Move at_least to a branch with seen or unseen.")
+    if at_least > 1 and isinstance(cue, PairCue):
+        raise InputError(
+            "a pair cue is not counted, since one stray form can make any number of pairs. Remove at_least."
+        )
+    return at_least
 
 
 def _words(cue: object, depth: int = 0) -> set[str]:

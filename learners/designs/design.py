@@ -12,7 +12,7 @@ from learnability.learners.designs.checking import Checker, step_names
 from learnability.learners.designs.running import follow
 from learnability.learners.designs.stages import Rule, Stage
 from learnability.learners.designs.syntax import Branch, WrittenDesign
-from learnability.spaces.errors import unknown_name
+from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import Parameters
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
@@ -73,6 +73,19 @@ class Design(WrittenDesign):
             steps[name] = replace(steps[name], wait=wait)
         return replace(self, steps=list(steps.values()))
 
+    def counting(self, at_least: Mapping[str, Sequence[int]]) -> Design:
+        """This design with other thresholds in the steps named: one for each branch, 1 for `otherwise`."""
+        steps = dict(zip(step_names(self.steps), self.steps, strict=True))
+        for name, thresholds in at_least.items():
+            if name not in steps:
+                raise unknown_name("step", name, list(steps))
+            branches = steps[name].branches
+            if not isinstance(thresholds, Sequence) or len(thresholds) != len(branches):
+                raise InputError(f"“{name}” needs a list of {_counted(len(branches), 'threshold')}.")
+            counted = [replace(branch, at_least=n) for branch, n in zip(branches, thresholds, strict=True)]
+            steps[name] = replace(steps[name], branches=counted)
+        return replace(self, steps=list(steps.values()))
+
     def run(
         self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None
     ) -> Iterator[runs.Step]:
@@ -91,7 +104,8 @@ def _counted(number: int, noun: str) -> str:
 def _condition(branch: Branch) -> str:
     if branch.otherwise:
         return "otherwise"
-    return f"seen {_text(branch.seen)}" if branch.unseen is None else f"unseen {_text(branch.unseen)}"
+    cue = f"seen {_text(branch.seen)}" if branch.unseen is None else f"unseen {_text(branch.unseen)}"
+    return cue if branch.at_least == 1 else f"{cue}, at_least={branch.at_least}"
 
 
 def _conclusion(branch: Branch) -> str:

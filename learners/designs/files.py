@@ -103,7 +103,8 @@ def to_toml(design: Design, comment: str = "") -> str:
         keys = {key: getattr(step, key) for key in STEP_KEYS if key != "branch"}
         block = ["[[step]]", *toml_lines(keys)]
         for branch in step.branches:
-            block += ["[[step.branch]]", *toml_lines(vars(branch))]
+            threshold = None if branch.at_least == 1 else branch.at_least
+            block += ["[[step.branch]]", *toml_lines(vars(branch) | {"at_least": threshold})]
         blocks.append(block)
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 

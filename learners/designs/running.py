@@ -1,5 +1,6 @@
 """The learner that follows a design on a real stream (Definitions 3.2.7 and 3.2.8)."""
 
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import TypeAlias
 
@@ -43,9 +44,11 @@ def watch(
     if not case.cues:
         return None, case.rules[0]
     listeners = [rule.cue.listener() if rule.cue else None for rule in case.rules]
-    shown: set[Rule] = set()
+    showings = Counter[Rule]()
     for heard, form in enumerate(forms, 1):
-        shown.update(rule for rule, hears in zip(case.rules, listeners, strict=True) if hears and hears(form))
+        pairs = zip(case.rules, listeners, strict=True)
+        showings.update(rule for rule, hears in pairs if hears and hears(form))
+        shown = {rule for rule, times in showings.items() if times >= rule.at_least}
         due = [rule for rule in case.rules if rule.kind == "seen" and rule in shown]
         if heard == stage.wait:
             due += [rule for rule in case.rules if rule.kind == "unseen" and rule not in shown]
@@ -72,7 +75,7 @@ def compete(space: Space, stage: Stage, remaining: Indices, forms: Iterator[str]
 def _event(stage: Stage, case: Case, rule: Rule, known: Knowledge) -> str:
     """Say in words why a branch fires, and what it does."""
     if rule.cue:
-        grounds = f"{'finds' if rule.kind == 'seen' else 'waits in vain for'} {rule.cue.text}, so "
+        grounds = f"{rule.grounds}, so "
     else:
         grounds = "no other branch fires within the wait, so " if case.cues else ""
     clash = ", against an earlier setting" if known.contradictory else ""

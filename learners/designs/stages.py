@@ -55,11 +55,26 @@ class Rule:
     keeps: Region
     removes: tuple[Region, ...]
     effect: str  # in words
+    at_least: int = 1  # the threshold: how many inputs must show the cue for it to count as seen
 
     @property
     def condition(self) -> str:
         """The condition on which the branch fires, in words."""
-        return self.kind if self.cue is None else f"{self.kind} {self.cue.text}"
+        if self.cue is None:
+            return self.kind
+        if self.at_least == 1:
+            return f"{self.kind} {self.cue.text}"
+        return (
+            f"seen {self.cue.text} {'at least' if self.kind == 'seen' else 'under'} {self.at_least:,} times"
+        )
+
+    @property
+    def grounds(self) -> str:
+        """What the learner has just done when a branch with a cue fires, in words."""
+        assert self.cue
+        if self.at_least == 1:
+            return f"{'finds' if self.kind == 'seen' else 'waits in vain for'} {self.cue.text}"
+        return f"finds {self.cue.text} {'' if self.kind == 'seen' else 'under '}{self.at_least:,} times"
 
     def spares(self, space: Space, grammars: Indices) -> Mask:
         """Which of these grammars remain after the branch fires."""
@@ -81,6 +96,17 @@ class Case:
         """The distinct cues of these branches."""
         return list(dict.fromkeys(rule.cue for rule in self.rules if rule.cue))
 
+    @cached_property
+    def thresholds(self) -> tuple[int, ...]:
+        """The threshold of each branch."""
+        return tuple(rule.at_least for rule in self.rules)
+
+    def quicker_than(self, rule: Rule) -> list[Rule]:
+        """The `seen` branches with a lower threshold than this one. They may always fire before it can."""
+        if rule.kind != "seen":
+            return []
+        return [other for other in self.rules if other.kind == "seen" and other.at_least < rule.at_least]
+
 
 @dataclass(frozen=True, eq=False)
 class Stage:
@@ -98,6 +124,11 @@ class Stage:
         if self.compete:
             return True
         return any(rule.kind != "seen" for case in self.cases if case.cues for rule in case.rules)
+
+    @property
+    def thresholds(self) -> tuple[int, ...]:
+        """The threshold of each branch, which is the same in every case."""
+        return self.cases[0].thresholds if self.cases else ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,12 +20,14 @@ DEFAULT_WAIT = 100
 class Branch:
     """One way for a step to end: a condition, and what the learner concludes when it is met.
 
-    The condition is exactly one of `seen`, `unseen` and `otherwise`.
+    The condition is exactly one of `seen`, `unseen` and `otherwise`. A cue over one form counts as seen once
+    `at_least` inputs of the step have shown it, and as unseen until then.
     """
 
     seen: CueLike | None = None
     unseen: CueLike | None = None
     otherwise: bool = False
+    at_least: int = 1
     set: Settings = field(default_factory=dict)
     rule_out: Settings | Sequence[Settings] = ()
 

@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 
 END = "end of the design"
 
@@ -39,12 +39,24 @@ def alike(groups, left, right, names):
 
 
 def occurs(cue, forms, names):
-    if not (isinstance(cue, dict) and "same" in cue):
+    if not is_pair(cue):
         return any(matches(cue, form, names) for form in forms)
     return any(
         alike(cue["same"], a, b, names) and not alike(cue["different"], a, b, names)
         for a, b in combinations([f for f in forms if matches(cue.get("both", ".*"), f, names)], 2)
     )
+
+
+def is_pair(cue):
+    return isinstance(cue, dict) and "same" in cue
+
+
+def meets(branch, heard, names):
+    """Whether these inputs, with their repeats, show a branch's cue as often as it asks."""
+    cue = branch.seen or branch.unseen
+    if is_pair(cue):
+        return occurs(cue, set(heard), names)
+    return sum(matches(cue, form, names) for form in heard) >= branch.at_least
 
 
 def listed(value):
@@ -101,11 +113,27 @@ class Reference:
                 values[p] = values.get(p, frozenset(self.space.parameters[p])) - set(listed(v))
         return tuple(sorted(values.items())), frozenset(g for g in left if inside(g, branch.set))
 
+    def due(self, step, heard, names):
+        """The branches that are due if the wait ends on these inputs."""
+        cued = [b for b in step.branches if not b.otherwise and meets(b, heard, names) == bool(b.seen)]
+        return cued or [b for b in step.branches if b.otherwise]
+
+    def can_win(self, step, branch, forms, names):
+        """Whether some inputs make a `seen` branch due, with none due before the last of them."""
+        if is_pair(branch.seen):
+            return occurs(branch.seen, forms, names)
+        showing = [form for form in forms if matches(branch.seen, form, names)]
+        return bool(showing) and any(
+            not any(b.seen and meets(b, before, names) for b in step.branches)
+            for before in combinations_with_replacement(showing, branch.at_least - 1)
+        )
+
     def enabled(self, step, forms, names):
         cued = [
             b
             for b in step.branches
-            if (b.seen and occurs(b.seen, forms, names)) or (b.unseen and not occurs(b.unseen, forms, names))
+            if (b.seen and self.can_win(step, b, forms, names))
+            or (b.unseen and not occurs(b.unseen, forms, names))
         ]
         return cued or [b for b in step.branches if b.otherwise]
 
@@ -136,12 +164,16 @@ class Reference:
         ]
         return min((step.name if step else END for step in wrong), key=order.index, default=None)
 
-    def figures(self, target):
+    def figures(self, target, noise=0):
         """Exact success and inputs with the design's waits, by following every sequence of inputs."""
         weights = [Fraction(w) for w in self.space.form_weights(target)]
         chances = {f: w / sum(weights) for f, w in zip(self.space.language(target), weights, strict=True)}
         if isinstance(self.heard[target], dict):
             chances = self.heard[target]
+        if noise and (strays := frozenset().union(*self.languages) - self.languages[target]):
+            chances = {f: p * (1 - noise) for f, p in chances.items()} | dict.fromkeys(
+                strays, noise / len(strays)
+            )
         steps, goals = self.design.steps, self.goals(target)
 
         def mean(options):
@@ -149,7 +181,7 @@ class Reference:
             return tuple(sum(chance * figures[i] for chance, figures in options) for i in (0, 1))
 
         @cache
-        def value(state, at, heard=frozenset(), count=0):
+        def value(state, at, heard=(), count=0):
             left = state[1]
             ended = (Fraction(self.learned(target, left)), Fraction(0))
             if at == len(steps) or not left & goals:
@@ -170,17 +202,19 @@ class Reference:
             if all(branch.otherwise for branch in step.branches):
                 return value(self.fire(state, step.branches[0]), at + 1)
             hopeful = any(b.seen and occurs(b.seen, chances, names) for b in step.branches)
-            if not hopeful and (count == step.wait or not self.enabled(step, heard, names)):
+            if not hopeful and (count == step.wait or not self.due(step, heard, names)):
                 return ended
             options, stay = [], 0
+            enough = max(b.at_least for b in step.branches)  # more repeats of a form make no difference
             for form, chance in chances.items():
-                due = self.enabled(step, heard | {form}, names)
+                after = tuple(sorted((*heard, form))) if heard.count(form) < enough else heard
+                due = self.due(step, after, names)
                 due = due if count + 1 == step.wait else [b for b in due if b.seen]
                 options += [(chance / len(due), value(self.fire(state, b), at + 1)) for b in due]
-                if not due and count == step.wait and form in heard:
+                if not due and count == step.wait and after == heard:
                     stay += chance
                 elif not due:
-                    options.append((chance, value(state, at, heard | {form}, min(count + 1, step.wait))))
+                    options.append((chance, value(state, at, after, min(count + 1, step.wait))))
             success, inputs = mean(options)
             return success / (1 - stay), (inputs + 1) / (1 - stay)
 

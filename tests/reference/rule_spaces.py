@@ -139,9 +139,10 @@ def designs(draw, space, compete=True):
         watched = draw(
             st.lists(cues | st.just(".* meta .*"), max_size=2) | st.lists(pairs, min_size=1, max_size=1)
         )
-        branches = [
-            Branch(**{draw(st.sampled_from(["seen", "seen", "unseen"])): c}, **draw(effects)) for c in watched
-        ]
+        counted = not any(isinstance(cue, dict) and "same" in cue for cue in watched)
+        at_least = draw(st.sampled_from([1, 1, 3])) if counted else 1
+        kinds = st.sampled_from(["seen", "seen", "unseen"])
+        branches = [Branch(**{draw(kinds): cue}, at_least=at_least, **draw(effects)) for cue in watched]
         if not branches or draw(st.booleans()):
             branches.append(Branch(otherwise=True, **draw(effects)))
         steps.append(Step(branches=branches, when=draw(st.just({}) | regions) if steps else {}))

@@ -71,7 +71,7 @@ def markov(
     >>> found.targets[0].success
     Fraction(2, 5)
     """
-    if inputs is None and (curve or noise is not None):
+    if inputs is None and curve:
         inputs = DEFAULT_INPUTS
     share = None if noise is None else probability(noise, "noise")
     path = None if export is None else Path(export)
@@ -82,6 +82,8 @@ def markov(
     analyses = [analysis_of(runner) for runner in runners]
     for analysis in analyses:
         measures.refuse(analysis.called or analysis.learner.name, but=analysis.measures())
+    if inputs is None and noise is not None and not all(each.runs_end for each in analyses):
+        measures = replace(measures, inputs=DEFAULT_INPUTS)
     if confidence is not None and not (0 < confidence < 1 and any(each.has_waits for each in analyses)):
         raise InputError(
             "--confidence is the success between 0 and 1 that a design's or barrier's waits must give."
@@ -125,10 +127,12 @@ def _analyse(
     analysis = analysis_of(problem.learner)
     found, scope = analysis.statistics(problem, measures), analysis.chain_scope(problem)
     if measures.noise:
-        scope.append(
-            f"for the chance of being on a goal only, {float(measures.noise):g} of the inputs are noise"
-        )
-    waiting = analysis.waiting(problem, confidence)
+        where = "" if analysis.runs_end else "for the chance of being on a goal only, "
+        scope.append(f"{where}{float(measures.noise):g} of the inputs are noise")
+    if measures.noise is None:
+        waiting = analysis.waiting(problem, confidence)
+    else:
+        waiting = analysis.waiting_under_noise(problem, confidence, measures.noise)
     order = order_asked(problem.space, problem.targets, asked)
     targets = _at_times([found[n] for n in order], set(measures.even_times))
     unknown = any(target.error_bound is None or target.unknown for target in targets)

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
@@ -53,6 +54,8 @@ class Analysis(Generic[L]):
     has_steps: ClassVar[bool] = False  # whether a failure names the step that goes wrong
     has_certificate: ClassVar[bool] = False  # whether `prove` fills in `Problem.certificate`
     has_waits: ClassVar[bool] = False  # whether `waiting` has an answer
+    # Whether every run ends by itself, so that success and inputs are defined under noise too.
+    runs_end: ClassVar[bool] = False
 
     def __init__(self, learner: L) -> None:
         self.learner = learner
@@ -180,6 +183,12 @@ class Analysis(Generic[L]):
     def waiting(self, problem: Problem[L], confidence: float | None) -> Report | None:
         """How long the learner must wait to succeed with this chance, or with the family's default."""
         return None
+
+    def waiting_under_noise(
+        self, problem: Problem[L], confidence: float | None, noise: Fraction
+    ) -> Report | None:
+        """As `waiting`, when noise is asked for. Only a learner whose runs end can allow for it."""
+        return self.waiting(problem, confidence)
 
 
 class FiniteAnalysis(Analysis[L], ABC):

@@ -1,6 +1,7 @@
 """Random cue designs for Hypothesis, with every construct of the format."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from hypothesis import strategies as st
@@ -20,10 +21,11 @@ def designs(
     max_steps: int = 4,
     max_branches: int = 3,
     max_wait: int = 3,
+    max_threshold: int = 3,
     python: bool = True,
 ) -> Design:
     """A design for the space. Without `python` no cue is a function, so it can be written to a file."""
-    return _DesignDrawer(draw, space, python).design(max_steps, max_branches, max_wait)
+    return _DesignDrawer(draw, space, python, max_threshold).design(max_steps, max_branches, max_wait)
 
 
 @st.composite
@@ -44,7 +46,8 @@ def patterns(draw: st.DrawFn, words: Sequence[str], depth: int = 3) -> str:
 class _DesignDrawer:
     """Draws each part of a design. Earlier options are the simpler ones, to which Hypothesis shrinks."""
 
-    def __init__(self, draw: st.DrawFn, space: Space, python: bool):
+    def __init__(self, draw: st.DrawFn, space: Space, python: bool, max_threshold: int):
+        self.max_threshold = max_threshold
         self.draw, self.space, self.python, self.tokens = draw, space, python, tokens_of(space)
         # The names of the class and the meta-cue are longer than any token, so as to differ from all.
         self.group, self.meta = (
@@ -72,7 +75,10 @@ class _DesignDrawer:
         for number in range(self.pick(range(1, steps + 1))):
             when, compete = self.when(), self.one_in(8)
             drawn = [] if compete else self.branches(branches)
-            made.append(Step(f"s{number}", drawn, when, self.pick(waits), compete))
+            own_wait = self.pick(waits)
+            if self.one_in(2):
+                drawn = [self.counted(branch, own_wait) for branch in drawn]
+            made.append(Step(f"s{number}", drawn, when, own_wait, compete))
         made += self.some(lambda: Step("last", wait=self.pick(waits), compete=True), 0, 1)
         cases = self.some(
             lambda: {"when": self.earlier_settings(), "pattern": self.draw(self.patterns)}, 1, 3
@@ -129,6 +135,13 @@ class _DesignDrawer:
 
     def cued_branch(self, cue: Any) -> Branch:
         return self.branch(**{self.pick(["seen", "unseen"]): cue})
+
+    def counted(self, branch: Branch, wait: int) -> Branch:
+        """The branch with a threshold that fits within the wait, if its cue is over one form."""
+        cue = branch.unseen if branch.seen is None else branch.seen
+        if branch.otherwise or (isinstance(cue, dict) and "same" in cue):
+            return branch
+        return replace(branch, at_least=self.pick(range(1, min(self.max_threshold, wait) + 1)))
 
     def sound_branch(self) -> Branch:
         """A branch that keeps the values of a form's grammars. It is never wrong, so runs go deep."""

@@ -119,7 +119,7 @@ CASES = {
     ),
     "upfs": ({"learner": "upfs"}, ABOUT_GRAMMARS),
     "unique-parse": ({"learner": "unique-parse"}, ABOUT_GRAMMARS),
-    "design": ({"design": "cues.toml"}, ABOUT_GRAMMARS | {"noise"}),
+    "design": ({"design": "cues.toml"}, ABOUT_GRAMMARS),
     "states": ({"learner": "patient.py:patient"}, {"bias"}),
     "variational": ({"learner": "variational", "rate": 0.2, "tolerance": 0.2}, None),
     "expectation": ({"learner": "expectation-driven", "rate": 0.2, "tolerance": 0.2}, None),
@@ -272,6 +272,8 @@ def test_each_measure_leaves_the_means_alone_or_is_refused(name):
         if measure in CASES[name][1]:
             with pytest.raises(InputError, match="does not apply to"):
                 markov(**{measure: value})
+        elif (name, measure) == ("design", "noise"):  # its runs end, so noise changes the means
+            assert markov(noise=value).targets[0].success < plain.success
         else:
             (found,) = markov(**{measure: value}).targets
             assert float(found.success) == pytest.approx(plain.success)

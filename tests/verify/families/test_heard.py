@@ -131,7 +131,7 @@ def test_what_is_held_after_a_corpus_or_a_mix_of_speakers(case, space, data):
 @given(questions(), st.data())
 def test_designs_with_gaps(question, data):
     space, options, chances, _ = question
-    design = data.draw(designs(space, python=False))
+    design = data.draw(designs(space, python=False, max_threshold=2))
     reference = Reference(space, design, options["accept_supersets"], chances)
     proof = verify.prove(space, design=design, **options)
     assert [verdict.step for verdict in proof.targets] == [reference.first_wrong(t) for t in chances]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,7 +15,7 @@ from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Proof, Report
 from learnability.verify.engines.simulation.sampler import Sampler
 from learnability.verify.engines.symbolic.question import Finding, Question
-from learnability.verify.families.analysis import IN_THE_LIMIT, FiniteAnalysis
+from learnability.verify.families.analysis import CHAIN_MEASURES, IN_THE_LIMIT, FiniteAnalysis
 
 if TYPE_CHECKING:
     from learnability.verify.engines.acquisition.children import Acquirer
@@ -28,6 +30,7 @@ class DesignAnalysis(FiniteAnalysis[Design]):
     ends = "remaining"
     has_steps = True
     has_waits = True
+    runs_end = True
 
     def sampler(self, space: Space) -> Sampler:
         from learnability.verify.families.designs import sampling
@@ -81,6 +84,9 @@ class DesignAnalysis(FiniteAnalysis[Design]):
 
         rechecking.recheck_symbolic_counterexample(question, self.learner, stated)
 
+    def measures(self) -> Collection[str]:
+        return CHAIN_MEASURES | {"noise"}
+
     def statistics(self, problem: Problem[Design], options: MarkovOptions) -> list[TargetStatistics]:
         from learnability.verify.families.designs import chain
 
@@ -100,3 +106,10 @@ class DesignAnalysis(FiniteAnalysis[Design]):
         from learnability.verify.families.designs import waits
 
         return waits.waiting(problem) if confidence is None else waits.waiting(problem, confidence)
+
+    def waiting_under_noise(
+        self, problem: Problem[Design], confidence: float | None, noise: Fraction
+    ) -> Report:
+        from learnability.verify.families.designs import tuning, waits
+
+        return tuning.tuning(problem, noise, waits.CONFIDENCE if confidence is None else confidence)

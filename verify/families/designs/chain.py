@@ -1,6 +1,7 @@
-"""What `markov` reports for a design: success and inputs with finite waits."""
+"""What `markov` reports for a design: success and inputs with finite waits, and under any noise."""
 
 from dataclasses import replace
+from fractions import Fraction
 from math import isfinite
 
 from learnability.learners.designs import Design
@@ -16,9 +17,10 @@ def statistics(problem: Problem[Design], options: MarkovOptions | None = None) -
     options = options or MarkovOptions()
     targets = [problem.space.grammar(target) for target in problem.targets]
     try:
-        propagation = Propagation(problem)
+        propagation = Propagation(problem, noise=options.noise or Fraction(0))
     except OutOfReach:
         return [TargetStatistics(target, None, None, None) for target in targets]
+    options = replace(options, noise=None)
     if options != MarkovOptions():
         rows = range(len(propagation.targets))
         found = [statistics_of(chain_for(propagation, row, options.exact), {}, options) for row in rows]

@@ -69,11 +69,18 @@ def _inputs(occurrence: CueOccurrence, case: Case, rule: Rule, target: int) -> I
         if rival is not rule and rival.kind == "seen" and isinstance(rival.cue, FormCue):
             quiet = quiet[~occurrence.forms(rival.cue)[quiet]]
     if rule.cue and rule.kind == "seen":
+        if case.quicker_than(rule) and not len(occurrence.showing(rule.cue, quiet)):
+            winning = occurrence.winning_forms(case, rule, target)
+            return forms[:0] if winning is None else winning
         ordered = np.concatenate([quiet, forms])
-        return ordered[occurrence.showing(rule.cue, ordered)]
+        return np.tile(ordered[occurrence.showing(rule.cue, ordered)], rule.at_least)
     if not case.cues:
         return forms[:0]
-    return quiet if len(quiet) else forms[:1]
+    heard = [quiet if len(quiet) else forms[:1]]
+    for other in case.rules:  # an absence that is not to be concluded must be refuted often enough
+        if other.cue and other.kind == "unseen" and other.at_least > 1:
+            heard.append(np.tile(quiet[occurrence.showing(other.cue, quiet)], other.at_least - 1))
+    return np.concatenate(heard)
 
 
 def _replay(
@@ -103,8 +110,11 @@ def _replay(
     ends, events = next(steps).holds, []
     for step in steps:
         ends = step.holds
-        if step.form and script[position].ends_on_cue:
-            events.append(Event(step.form, step.event or "keeps it for comparison"))
+        if step.form and (part := script[position]).ends_on_cue:
+            counts = part.rule is not None and part.rule.at_least > 1
+            events.append(
+                Event(step.form, step.event or ("counts it" if counts else "keeps it for comparison"))
+            )
         elif step.event:
             events.append(Event(step.form if script[position].stage.compete else None, step.event))
     return events, ends
@@ -128,6 +138,8 @@ def _cause(paths: Paths, target: int, failure: Failure) -> str:
         cause += "against an earlier setting."
     else:
         cause += "and then no grammar with the target's language remains."
+    if rule.kind == "seen" and rule.at_least > 1:
+        cause += " A cue that occurs at all meets its threshold once the wait is long enough."
     rivals = [r for r, mask in paths.occurrence.enabled(node.case).items() if mask[target] and r is not rule]
     if rivals:
         cause += f" The branch {rivals[0].condition} races with it, and may lose."

@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from learnability.learners.designs.stages import Rule, inside
+from learnability.learners.designs.stages import Case, Rule, inside
 from learnability.spaces.bits import Mask
 from learnability.verify.families.designs.paths import Paths
 from learnability.verify.families.designs.steps import RunEncoding, Values
@@ -32,7 +32,13 @@ class Encoding:
         self.query, self.abbreviate = query, Abbreviations(query)
         self.space, self.goals = paths.goals.space, paths.goals
         self.target, self.survivor = self._grammar("target"), self._grammar("survivor")
-        occurs = cache(lambda cue: self.among(paths.occurrence.present(cue)))
+        present = cache(lambda cue: self.among(paths.occurrence.present(cue)))
+
+        def occurs(case: Case, rule: Rule) -> str:
+            if case.quicker_than(rule):
+                return self.among(paths.occurrence.enabled(case)[rule])
+            return present(rule.cue)
+
         self.steps = RunEncoding(self.abbreviate, self.space.parameters, paths.stages, occurs)
         goal = self._goal_terms(self.goals.accept_supersets)
         query.require(any_of([negated(self._goal_remains(goal)), self._wrong_survivor(goal)]))

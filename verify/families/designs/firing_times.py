@@ -6,17 +6,20 @@ Each step listens afresh to independent inputs, so this does not depend on when 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from learnability.learners.designs.cues import PairCue, RelationCue
 from learnability.learners.designs.stages import Case
 from learnability.spaces.bits import Floats
 from learnability.spaces.speech import Speech
+from learnability.verify.families.designs.counting import CountLattice, CueRates
 from learnability.verify.families.designs.occurrence import CueOccurrence, due
 from learnability.verify.families.designs.outcomes import ROUNDING, FormStep, PairStep, branch_shares
 from learnability.verify.families.designs.subset_chain import OutOfReach
 
 NEGLIGIBLE = 1e-30  # a chance of still listening that is not followed any further
 MAX_TIMES = 2**22  # the inputs of one step that are followed
+MAX_COUNTING_WORK = 2e9  # inputs × the moves between counts, of which each input costs at least 10,000
 
 
 class FiringTimes(NamedTuple):
@@ -37,6 +40,8 @@ def firing_times(
         raise OutOfReach("a cue is a function of two forms")
     if isinstance(cue, PairCue):
         return _of_pairs(PairStep(occurrence, case, cue, [speech], strict=True), case, wait, inputs)
+    if max(case.thresholds) > 1:
+        return _of_counts(case, CueRates(occurrence, case, [speech]), wait, inputs)
     return _of_forms(FormStep(occurrence, case, [speech]), wait, inputs)
 
 
@@ -59,6 +64,34 @@ def _of_forms(step: FormStep, wait: int, inputs: int) -> FiringTimes:
         listening = quiet ** np.arange(last + 1)
         chances = np.outer(np.r_[0, listening[:-1]], rates)
     return FiringTimes(chances, listening, (last + 2) * step.roundings * ROUNDING + 2 * NEGLIGIBLE)
+
+
+def _of_counts(case: Case, rates: CueRates, wait: int, inputs: int) -> FiringTimes:
+    """With thresholds, the counts of the cues are followed one input at a time."""
+    lattice, (kind_chances,) = CountLattice(case, rates, case.thresholds), rates.chances
+    source, kind = np.nonzero(lattice.next >= 0)
+
+    def one_input(shares: Floats) -> "csr_array[np.float64]":
+        """The moves between states, given the chance that no branch fires on each."""
+        rate = kind_chances[kind] * shares[source, kind]
+        return csr_array((rate, (lattice.next[source, kind], source)), (lattice.size,) * 2)
+
+    ordinary = kind_chances @ lattice.before_end[..., :-1], one_input(np.ones(lattice.next.shape))
+    last = kind_chances @ lattice.at_end[..., :-1], one_input(lattice.at_end[..., -1])
+    can_see = bool(kind_chances @ lattice.advances)
+    standing = np.eye(1, lattice.size)[0]
+    chances, listening = [np.zeros(len(case.rules))], [1.0]
+    for heard in range(1, inputs + 1):
+        if listening[-1] < NEGLIGIBLE or not (can_see or heard <= wait <= inputs):
+            break
+        if heard * (len(source) + 10_000) > MAX_COUNTING_WORK:
+            raise OutOfReach("a step listens for too many inputs")
+        firing, moves = last if heard == wait else ordinary
+        chances.append(standing @ firing)
+        standing = moves @ standing
+        listening.append(float(standing.sum()))
+    error = (len(chances) * 2 * rates.roundings + lattice.size) * ROUNDING + 2 * NEGLIGIBLE
+    return FiringTimes(np.array(chances), np.array(listening), error)
 
 
 def _of_pairs(step: PairStep, case: Case, wait: int, inputs: int) -> FiringTimes:

@@ -12,6 +12,7 @@ from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.errors import LimitError
 from learnability.spaces.space import Space
+from learnability.verify.families.designs.races import winning_inputs
 
 MAX_PAIRS = 10_000_000  # that one function of two forms is tried on
 
@@ -40,6 +41,7 @@ class CueOccurrence:
         self.present = cache(self._present)
         self.enabled = cache(self._enabled)
         self.kinds = cache(self._kinds)
+        self._winning_inputs = cache(winning_inputs)
 
     def __reduce__(self) -> tuple[type["CueOccurrence"], tuple[Space]]:
         return CueOccurrence, (self.space,)
@@ -69,6 +71,18 @@ class CueOccurrence:
         forms = self.space.heard_forms(target)
         return [self.space.forms[f] for f in forms[self.showing(cue, forms)]]
 
+    def winning_forms(self, case: Case, rule: Rule, target: int) -> Indices | None:
+        """Forms of the target on which a `seen` branch is due no later than any other, if there are such."""
+        kinds, shows = self.kinds(case)
+        forms = self.space.heard_forms(target)
+        forms = forms[shows[kinds[forms], case.rules.index(rule)]]
+        distinct, firsts = np.unique(kinds[forms], return_index=True)
+        rivals = case.quicker_than(rule)
+        shown = shows[distinct][:, [case.rules.index(rival) for rival in rivals]]
+        thresholds = tuple(rival.at_least for rival in rivals)
+        found = self._winning_inputs(tuple(map(tuple, shown.tolist())), thresholds, rule.at_least)
+        return None if found is None else forms[firsts[found]]
+
     def _present(self, cue: Cue) -> Mask:
         """The grammars from which the cue can be heard."""
         if isinstance(cue, FormCue):
@@ -86,8 +100,14 @@ class CueOccurrence:
         return np.array(found)[self.space.sample_of]
 
     def _enabled(self, case: Case) -> dict[Rule, Mask]:
-        """For each branch, the targets for which it may fire as waits grow without bound."""
+        """For each branch, the targets for which it may fire as waits grow without bound.
+
+        A cue that occurs at all then meets any threshold, unless a lower threshold is always met first.
+        """
         cued = {rule: self.present(rule.cue) == (rule.kind == "seen") for rule in case.rules if rule.cue}
+        for rule in filter(case.quicker_than, case.rules):
+            wins = [self.winning_forms(case, rule, g) is not None for g in self.space.sample_grammar.tolist()]
+            cued[rule] = np.array(wins)[self.space.sample_of]
         otherwise = ~np.any([np.zeros(len(self.space), np.bool_), *cued.values()], axis=0)
         return {rule: cued.get(rule, otherwise) for rule in case.rules}
 

@@ -62,7 +62,7 @@ def branch_shares(due_branches: Mask) -> Floats:
 
 def weight_roundings(speeches: Sequence[Speech]) -> int:
     """A bound on the rounding errors in a sum of one speech's weights. Unweighted forms add up exactly."""
-    weighted = [each for each in speeches if each.roundings or each.space.weights is not None]
+    weighted = (each for each in speeches if each.roundings or each.space.weights is not None)
     return max((2 * (len(each.forms) + each.roundings) for each in weighted), default=0)
 
 

@@ -1,28 +1,37 @@
 """Success and inputs of a whole design with finite waits, by propagating probability through its paths.
 
 A *cell* is a target in one situation of the learner. With finite waits, absence may be concluded of a cue
-that is only rare, so there are more cells than in the limit. Probability moves from cell to cell, one step at
-a time. A run stops counting when the design ends, when no branch can fire, or when no goal remains.
+that is only rare, and noise may show one that is absent, so there are more cells than in the limit.
+Probability moves from cell to cell, one step at a time.
+A run stops counting when the design ends, when no branch can fire, or when no goal remains.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from fractions import Fraction
+from functools import cache, lru_cache
+from types import MappingProxyType
 
 import numpy as np
 
 from learnability.learners.designs import Design
+from learnability.learners.designs.cues import FormCue
 from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import Problem
 from learnability.verify.families.designs.competitions import Competition, competition
+from learnability.verify.families.designs.counting import CountingStep, CueRates
 from learnability.verify.families.designs.goals import Goals
+from learnability.verify.families.designs.noise import NoisySpeeches
 from learnability.verify.families.designs.occurrence import occurrence_of
-from learnability.verify.families.designs.outcomes import ROUNDING, outcomes
+from learnability.verify.families.designs.outcomes import ROUNDING, BranchChances, outcomes
 from learnability.verify.families.designs.paths import Node, unfold
-from learnability.verify.families.designs.subset_chain import OutOfReach
+from learnability.verify.families.designs.subset_chain import OutOfReach, tolerate_out_of_reach
+
+NO_NOISE = Fraction(0)
+AS_WRITTEN: Mapping[str, Sequence[int]] = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -50,15 +59,14 @@ class Propagation:
     than being NaN.
     """
 
-    def __init__(self, problem: Problem[Design], strict: bool = False):
+    def __init__(self, problem: Problem[Design], strict: bool = False, noise: Fraction = NO_NOISE):
         space = problem.space
-        self.strict = strict
+        self.strict, self.noise = strict, noise
         self.stages = problem.learner.on(space)
         self.occurrence = occurrence_of(problem.learner, space)
         self.goals = Goals(space, problem.accept_supersets)
         self.targets, self.row_of = np.unique(representatives(problem), return_inverse=True)
         self.nodes = self._reachable_nodes()
-        self.speeches = [Speech.of(space, t) for t in self.targets]
 
         # The cells are numbered node by node. Each has a row, and says whether a run that ends there wins.
         sizes = [len(node.targets) for node in self.nodes]
@@ -73,19 +81,39 @@ class Propagation:
             competes = node.stage is not None and node.stage.compete
             self._nodes_at[node.stage if competes else node.case].append(node)
         cases = [case for stage in self.stages for case in stage.cases if self._nodes_at[case]]
-        self.outcomes = {case: outcomes(self.occurrence, case, self.speeches, strict) for case in cases}
-        self._cells = cache(self._cells_at)
-        self._moves = cache(self._moves_from)
+        self.cases = dict.fromkeys(cases)  # those that some target reaches
+        self._form_cases = {case for case in cases if case.cues and isinstance(case.cues[0], FormCue)}
+
+        # A step with cues over single forms can do with speeches that have fewer forms.
+        self.speeches: Sequence[Speech]
+        if noise:
+            self.speeches = noisy = NoisySpeeches(space, self.targets, noise)
+            self._lumped = noisy.lumped([self.occurrence.kinds(c)[0] for c in cases if c in self._form_cases])
+        else:
+            self.speeches = self._lumped = [Speech.of(space, t) for t in self.targets]
+        self._outcomes = cache(
+            lambda case: outcomes(
+                self.occurrence, case, self._lumped if case in self._form_cases else self.speeches, strict
+            )
+        )
+        self.rates = cache(lambda case: CueRates(self.occurrence, case, self._lumped))
+        self._counting = lru_cache(32)(lambda case, counts: CountingStep(case, self.rates(case), counts))
+        self.outcome = lru_cache(1024)(self._outcome)
+        self.cells = cache(self._cells_at)
+        self.moves = cache(self._moves_from)
         self._competitions = cache(self._competitions_at)
-        self._competition_results = cache(self._compete)
+        self.competition_results = cache(self._compete)
 
     def _reachable_nodes(self) -> list[Node]:
-        """The situations with a goal left, given that any branch but a `seen` one may fire by chance."""
+        """The situations with a goal left, given that any absence may be concluded by chance."""
 
         @cache
         def possible(case: Case) -> dict[Rule, Mask]:
-            enabled = self.occurrence.enabled(case)
-            return {rule: mask | (rule.kind != "seen") for rule, mask in enabled.items()}
+            anyone = np.ones(len(self.occurrence.space), np.bool_)
+            needs_cue = {} if self.noise else {r: r.cue for r in case.rules if r.cue and r.kind == "seen"}
+            return {
+                r: self.occurrence.present(needs_cue[r]) if r in needs_cue else anyone for r in case.rules
+            }
 
         paths = unfold(self.stages, self.occurrence, self.goals, self.targets, possible, only_with_goals=True)
         if not paths.complete:
@@ -110,6 +138,15 @@ class Propagation:
                 moves.append(np.array([self.cell(node, targets), branch, self.cell(child, targets)]))
         return np.concatenate(moves, axis=1)
 
+    def _outcome(self, case: Case, wait: int, thresholds: tuple[int, ...]) -> BranchChances:
+        """What a case of a step does with this wait and these thresholds."""
+        if max(thresholds) == 1:
+            return self._outcomes(case)(wait)
+        with tolerate_out_of_reach(self.strict):
+            return self._counting(case, thresholds).outcome(wait)
+        rows = len(self.targets)
+        return BranchChances(np.full((rows, len(thresholds) + 1), np.nan), np.full(rows, np.nan), 0)
+
     def _competitions_at(self, stage: Stage) -> list[Competition]:
         """The competition in each cell of a step."""
         space, competitions = self.occurrence.space, []
@@ -124,10 +161,10 @@ class Propagation:
         """The results of a step's competitions, in three rows: success, inputs and roundings."""
         return np.array([result(wait) for result in self._competitions(stage)]).reshape(-1, 3).T
 
-    def totals(self, waits: Mapping[str, int]) -> Totals:
-        """Success and inputs for each of the problem's targets, with other waits for the steps named."""
-        lower, roundings = self.propagate(waits)
-        upper, _ = self.propagate(waits, upper=True)
+    def totals(self, waits: Mapping[str, int], at_least: Mapping[str, Sequence[int]] = AS_WRITTEN) -> Totals:
+        """Success and inputs for each target, with other waits and thresholds for the steps named."""
+        lower, roundings = self.propagate(waits, at_least)
+        upper, _ = self.propagate(waits, at_least, upper=True)
         scale = np.where(lower > 0, lower, upper)
         slack = np.divide(upper - lower, scale, out=0 * lower, where=upper > lower)  # NaN stays NaN
         errors = (roundings + 4 * len(self.stages) * np.bincount(self.rows)) * ROUNDING
@@ -135,7 +172,12 @@ class Propagation:
         success, inputs = lower
         return Totals(np.minimum(success, 1)[self.row_of], inputs[self.row_of], bound[self.row_of])
 
-    def propagate(self, waits: Mapping[str, int], upper: bool = False) -> tuple[Floats, Floats]:
+    def propagate(
+        self,
+        waits: Mapping[str, int],
+        at_least: Mapping[str, Sequence[int]] = AS_WRITTEN,
+        upper: bool = False,
+    ) -> tuple[Floats, Floats]:
         """Success stacked on inputs, and a bound on their rounding errors, for each row.
 
         `upper` adds what was left out as negligible.
@@ -144,26 +186,27 @@ class Propagation:
         reach, won, spent = np.zeros((3, len(self.rows)))
         roundings = np.zeros(len(self.targets))
         reach[: len(self.targets)] = 1
-        ends = self._cells(None)
+        ends = self.cells(None)
         won[ends] = self.wins[ends]
         for stage in self.stages:
             wait = waits.get(stage.name, stage.wait)
             if stage.compete:
-                cells = self._cells(stage)
-                won[cells], spent[cells], errors = self._competition_results(stage, wait)
+                cells = self.cells(stage)
+                won[cells], spent[cells], errors = self.competition_results(stage, wait)
                 np.add.at(roundings, self.rows[cells], errors)
             for case in stage.cases:
-                if case not in self.outcomes:
+                if case not in self.cases:
                     continue
-                chances, inputs, error, slack = self.outcomes[case](wait)
+                thresholds = tuple(at_least.get(stage.name, case.thresholds))
+                chances, inputs, error, slack = self.outcome(case, wait, thresholds)
                 if upper:
                     on_absence = [rule.kind != "seen" for rule in case.rules] + [False]
                     chances = chances + np.outer(slack, on_absence)
                     inputs = inputs + slack
-                cells = self._cells(case)
+                cells = self.cells(case)
                 won[cells] = chances[self.rows[cells], -1] * self.wins[cells]
                 spent[cells] = inputs[self.rows[cells]]
-                source, branch, destination = self._moves(case)
+                source, branch, destination = self.moves(case)
                 np.add.at(reach, destination, reach[source] * chances[self.rows[source], branch])
                 roundings += error
         return np.array([np.bincount(self.rows, reach * value) for value in (won, spent)]), roundings

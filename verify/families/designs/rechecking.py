@@ -6,6 +6,7 @@ routes through the design fit those inputs, and one of them must end as stated.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from learnability.verify.core.results import Counterexample
 from learnability.verify.engines.symbolic.question import Question, point_of
 from learnability.verify.engines.symbolic.solving import Constraints, holds
 from learnability.verify.families.designs.occurrence import occurrence_of
-from learnability.verify.families.designs.symbolic import stages_of
+from learnability.verify.families.designs.symbolic import require_even_races, stages_of
 from learnability.verify.families.designs.symbolic_cues import SymbolicCueOccurrence
 from learnability.verify.families.designs.symbolic_runs import keeps_a_goal, may_fire, spares, survivor
 from learnability.verify.families.rechecking import (
@@ -95,6 +96,7 @@ def _competition(
 def recheck_symbolic_counterexample(question: Question, design: Design, stated: Counterexample) -> None:
     """Replay the run with z3. The stated ends are a sample of the grammars that remain."""
     space, target, stages = question.space, stated.target, stages_of(question, design)
+    require_even_races(stages)
     occurrence = SymbolicCueOccurrence(
         question, (cue for stage in stages for case in stage.cases for cue in case.cues)
     )
@@ -157,11 +159,12 @@ def _routes(
 
 
 def _inputs_to_fire(rule: Rule, forms: Sequence[str]) -> int | None:
-    """How many of the forms a branch must hear before it fires, or None if they do not show its cue."""
+    """How many of the forms a branch must hear before it fires, or None if too few show its cue."""
     if rule.cue is None or rule.kind != "seen":
         return 0
     hears = rule.cue.listener()
-    return next((heard for heard, form in enumerate(forms, 1) if hears(form)), None)
+    showings = (heard for heard, form in enumerate(forms, 1) if hears(form))
+    return next(islice(showings, rule.at_least - 1, None), None)
 
 
 def _blames(stated: Counterexample, stages: Sequence[Stage], wrong_step: Stage | None) -> bool:

@@ -1,6 +1,6 @@
 """Many runs of a design at once. They follow `running`, but jump over the inputs that change nothing."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from math import ceil
 
@@ -9,12 +9,11 @@ import numpy as np
 from learnability.learners.designs import Design
 from learnability.learners.designs.cues import PairCue, RelationCue
 from learnability.learners.designs.stages import Case, Knowledge, Stage
-from learnability.learners.runs import Step
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech
-from learnability.verify.engines.simulation.sampler import Batch, Sampler, step_by_step
+from learnability.verify.engines.simulation.sampler import Batch, Sampler
 from learnability.verify.families.designs.occurrence import CueOccurrence, due, occurrence_of
 
 NEVER = 2**60
@@ -27,14 +26,6 @@ def sampler(space: Space, design: Design) -> Sampler:
 
 
 def _sample(design: Design, batch: Batch) -> Indices:
-    if batch.noisy and any(step.compete for step in design.steps):  # noise can drop a goal from a competition
-
-        def run(
-            space: Space, forms: Iterable[str], *, rng: np.random.Generator, **_: object
-        ) -> Iterator[Step]:
-            return design.run(space, forms, rng=rng)
-
-        return step_by_step(run, batch)
     occurrence = occurrence_of(design, batch.space)
     runs = DesignRuns(occurrence, batch.speech, batch.goals(), batch.runs, batch.inputs, batch.rng)
     return runs.follow(design.on(batch.space))
@@ -62,7 +53,7 @@ class DesignRuns:
     ):
         self.occurrence, self.space = occurrence, occurrence.space
         self.goals, self.inputs, self.rng = goals, inputs, rng
-        self.forms, self.chances = speech.forms, speech.chances
+        self.speech, self.forms, self.chances = speech, speech.forms, speech.chances
         self.clock = np.zeros(runs, np.intp)
         self.needed = np.full(runs, 0 if goals.all() else -1)
 
@@ -120,19 +111,22 @@ class DesignRuns:
         else:
             kinds, shows = self.occurrence.kinds(case)
             chances = np.bincount(kinds[self.forms], self.chances, len(shows))
-            shown_at = self.first_showings(shows, chances.astype(float), runs, final=seen)
+            shown_at = self.first_showings(shows, chances.astype(float), runs, seen, case.thresholds)
         seen_at = shown_at[:, seen].min(axis=1, initial=NEVER)
         expired = (seen_at >= wait) & due(case, shown_at <= wait, over=True).any(axis=1)
         heard = np.where(expired, wait, seen_at)
         return heard, due(case, shown_at <= heard[:, None], over=expired[:, None])
 
-    def first_showings(self, shows: Mask, chances: Floats, runs: int, final: Mask) -> Indices:
-        """Draw for each run when an input first shows each column of `shows`, or NEVER.
+    def first_showings(
+        self, shows: Mask, chances: Floats, runs: int, final: Mask, thresholds: Sequence[int] = (1,)
+    ) -> Indices:
+        """Draw for each run when each column of `shows` has shown as often as its threshold, or NEVER.
 
-        Each row of `shows` is a kind of input, with its chance. A run stops once a `final` column shows.
+        Each row of `shows` is a kind of input, with its chance. A run stops once a `final` column has.
         """
         shows, chances = shows[chances > 0], chances[chances > 0]
         shown_at = np.full((runs, shows.shape[1]), NEVER)
+        showings = np.zeros(shown_at.shape, np.int32) if max(thresholds) > 1 else None
         clock = np.zeros(runs, np.intp)
         live = np.arange(runs)
         while len(live):
@@ -143,6 +137,9 @@ class DesignRuns:
             clock[live] += self.gaps(cumulative[:, -1])
             draws = self.rng.random(len(live)) * cumulative[:, -1]
             shown = shows[(cumulative > draws[:, None]).argmax(axis=1)]
+            if showings is not None:
+                showings[live] += shown
+                shown = showings[live] >= thresholds
             shown_at[live] = np.minimum(shown_at[live], np.where(shown, clock[live, None], NEVER))
             live = live[~shown[:, final].any(axis=1) & (clock[live] <= self.inputs)]
         return shown_at
@@ -194,17 +191,36 @@ class DesignRuns:
         return shown_at
 
     def compete(self, wait: int, remaining: Indices, runs: Indices) -> None:
-        """Hold a competition. A goal is among the rivals, so the run succeeds once every other has lost."""
-        if not len(rivals := remaining[~self.goals[remaining]]):
+        """Hold a competition. While no goal can lose, a run succeeds once every other rival has lost."""
+        goals = self.goals[remaining]
+        if not self.space.generates(remaining[goals])[:, self.speech.classes].all():
+            self.compete_under_noise(wait, remaining, runs)
+        elif not goals.all():
+            heard = self.losing_times(remaining[~goals], len(runs)).max(axis=1)
+            self.clock[runs] += heard
+            self.settle(runs[(heard <= wait) & (self.clock[runs] <= self.inputs)])
+
+    def compete_under_noise(self, wait: int, remaining: Indices, runs: Indices) -> None:
+        """Hold a competition in which a goal may lose too. It ends when under two languages are left."""
+        rivals = self.space.language_grammar[np.unique(self.space.language_of[remaining])]
+        if len(rivals) < 2:
             return
+        lost_at, goals = self.losing_times(rivals, len(runs)), self.goals[rivals]
+        decided = np.partition(lost_at, -2, axis=1)[:, -2]
+        end = np.minimum(decided, np.minimum(wait, self.inputs - self.clock[runs]))
+        only_goals_from = lost_at[:, ~goals].max(axis=1, initial=0)
+        won = (only_goals_from <= end) & (lost_at[:, goals].max(axis=1) > end)
+        self.clock[runs[won]] += only_goals_from[won]
+        self.settle(runs[won])
+        self.needed[runs[~won]] = -1
+
+    def losing_times(self, rivals: Indices, runs: int) -> Indices:
+        """Draw for each run the first input that each rival fails to generate, or NEVER."""
         by_class = np.bincount(self.space.form_class[self.forms], self.chances)
         fails = ~self.space.generates(rivals)[:, np.flatnonzero(by_class)].T
         firsts, kinds = bits.distinct(fails)
         chances = np.bincount(kinds, by_class[by_class > 0]).astype(float)
-        final = np.zeros(len(rivals), np.bool_)
-        heard = self.first_showings(fails[firsts], chances, len(runs), final).max(axis=1)
-        self.clock[runs] += heard
-        self.settle(runs[(heard <= wait) & (self.clock[runs] <= self.inputs)])
+        return self.first_showings(fails[firsts], chances, runs, np.zeros(len(rivals), np.bool_))
 
 
 def _merged(groups: Sequence[tuple[Knowledge, Indices]]) -> list[tuple[Knowledge, Indices]]:

@@ -1,4 +1,4 @@
-"""All the runs of a design as a propositional formula, given a term for whether each cue occurs.
+"""All the runs of a design as a propositional formula, given a term for whether each cue can be seen.
 
 The solver picks the branch that fires at each step, among those that are enabled. That choice stands for
 the order of inputs.
@@ -6,7 +6,6 @@ the order of inputs.
 
 from collections.abc import Callable, Mapping, Sequence
 
-from learnability.learners.designs.cues import Cue
 from learnability.learners.designs.stages import Case, Region, Rule, Stage
 from learnability.spaces.grammars import Parameters
 from learnability.verify.smt.abbreviations import Abbreviations
@@ -20,7 +19,7 @@ class RunEncoding:
     """Terms for what a design's learner knows at the end of an unknown run.
 
     `open` says which values are still open, `fired` which branches fired, and `competed` whether the run
-    ended in a competition.
+    ended in a competition. `occurs` gives the term that says that a branch's cue can meet its threshold.
     """
 
     def __init__(
@@ -28,7 +27,7 @@ class RunEncoding:
         abbreviate: Abbreviations,
         parameters: Parameters,
         stages: Sequence[Stage],
-        occurs: Callable[[Cue], str],
+        occurs: Callable[[Case, Rule], str],
     ):
         self.abbreviate, self.occurs = abbreviate, occurs
         self.open = {p: dict.fromkeys(values, TRUE) for p, values in parameters.items()}
@@ -59,7 +58,7 @@ class RunEncoding:
 
     def _choose(self, case: Case, applies: str) -> str:
         """Let exactly one enabled branch fire, if there is one. Returns whether one does."""
-        occurs = {rule: self.occurs(rule.cue) for rule in case.rules if rule.cue}
+        occurs = {rule: self.occurs(case, rule) for rule in case.rules if rule.cue}
         cued = {rule: term if rule.kind == "seen" else negated(term) for rule, term in occurs.items()}
         enabled = {rule: cued.get(rule) or negated(any_of(cued.values())) for rule in case.rules}
         self.fired |= {rule: f"fires{n}" for n, rule in enumerate(case.rules, len(self.fired))}

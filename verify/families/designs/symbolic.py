@@ -16,7 +16,7 @@ from learnability.spaces.symbolic.terms import Choices, Term, Variable, all_of, 
 from learnability.verify.core.text import count
 from learnability.verify.engines.symbolic.exists_forall import skolem_functions
 from learnability.verify.engines.symbolic.question import Finding, Question, values_at
-from learnability.verify.engines.symbolic.solving import Constraints, Point, holds
+from learnability.verify.engines.symbolic.solving import Constraints, Point, Undecided, holds
 from learnability.verify.families.designs.steps import RunEncoding
 from learnability.verify.families.designs.symbolic_cues import SymbolicCueOccurrence, tokens
 from learnability.verify.families.designs.symbolic_runs import replayed, route, spares, survivor, within
@@ -33,8 +33,19 @@ def stages_of(question: Question, design: Design) -> tuple[Stage, ...]:
     )
 
 
+def require_even_races(stages: Sequence[Stage]) -> None:
+    """Raise `Undecided` if thresholds decide a race, which the flags of the cues do not show."""
+    for stage in stages:
+        if any(case.quicker_than(rule) for case in stage.cases for rule in case.rules):
+            raise Undecided(
+                f"the seen branches of “{stage.name}” differ in at_least, "
+                "which the symbolic methods do not follow"
+            )
+
+
 def settle(question: Question, stages: Sequence[Stage]) -> Finding:
     """Look for a target and an order of inputs on which the design ends wrongly."""
+    require_even_races(stages)
     occurrence = SymbolicCueOccurrence(
         question, (cue for stage in stages for case in stage.cases for cue in case.cues)
     )
@@ -112,9 +123,12 @@ class WrongRuns:
         self.question, self.occurrence, self.stages = question, occurrence, stages
         self.guesses = counter()  # numbers the unknown forms that corrections bring in
         self.wrong = wrong = Constraints(question.budget, "design-run", question.asked, *lemmas)
-        steps = RunEncoding(
-            Abbreviations(wrong.query), question.values, stages, lambda c: wrong.encode(occurrence.flag(c))
-        )
+
+        def occurs(_: Case, rule: Rule) -> str:
+            assert rule.cue
+            return wrong.encode(occurrence.flag(rule.cue))
+
+        steps = RunEncoding(Abbreviations(wrong.query), question.values, stages, occurs)
         self.fired = {rule: wrong.adopt(symbol) for rule, symbol in steps.fired.items()}
         self.open = {p: {v: wrong.adopt(symbol) for v, symbol in steps.open[p].items()} for p in steps.open}
         self.competed, self.other = wrong.adopt(steps.competed), question.grammar("other")

@@ -128,12 +128,12 @@ def _events(
     """The events of a step in which this branch fires, checked against the target."""
     if rule.cue is None or rule.kind == "unseen":
         _check(may_fire(occurrence, case, target, [rule]), target, stage)
-        grounds = f"waits in vain for {rule.cue.text}" if rule.cue else "no other branch fires"
+        grounds = rule.grounds if rule.cue else "no other branch fires"
         return [Event(None, f"at “{stage.name}”, {grounds}, so {rule.effect}")]
-    forms, hears = occurrence.example(rule.cue, target) or [], rule.cue.listener()
+    forms, hears = (occurrence.example(rule.cue, target) or []) * rule.at_least, rule.cue.listener()
     shown = [hears(spell(form)) for form in forms]
     _check(any(shown) and all(question.space.generates(target, form) for form in forms), target, stage)
-    words = ["notes it"] * (len(forms) - 1) + [f"at “{stage.name}”, finds {rule.cue.text}, so {rule.effect}"]
+    words = ["notes it"] * (len(forms) - 1) + [f"at “{stage.name}”, {rule.grounds}, so {rule.effect}"]
     return [Event(spell(form), question.gloss(form) + text) for form, text in zip(forms, words, strict=True)]
 
 

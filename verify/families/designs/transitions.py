@@ -12,9 +12,11 @@ import numpy as np
 
 from learnability.learners.designs.cues import PairCue, RelationCue
 from learnability.learners.designs.stages import Case
-from learnability.spaces.bits import Mask
+from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.class_distribution import whole_numbers
 from learnability.spaces.errors import LimitError
+from learnability.spaces.space import Space
+from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.exploration import Exploration
 from learnability.verify.families.designs.occurrence import due
@@ -23,8 +25,9 @@ from learnability.verify.families.designs.propagation import Propagation
 
 MAX_MOVES = 300_000
 
-# What a learner remembers within a step: the branches whose cues have shown, the grammars that have lost a
-# competition, or the two readings of each form that may yet be half of a pair.
+# What a learner remembers within a step: the branches whose cues have shown, with a (branch, count) for each
+# that is partway to its threshold; the grammars that have lost a competition; or the two readings of each
+# form that may yet be half of a pair.
 Memory: TypeAlias = frozenset[int | tuple[int, int]]
 
 
@@ -69,12 +72,8 @@ class _Transitions:
             propagation.targets[row],
             propagation.occurrence,
         )
-        speech = propagation.speeches[row]
-        self.space, self.forms, self.weights = (
-            speech.space,
-            speech.forms,
-            whole_numbers(speech.weights).tolist(),
-        )
+        self.space = propagation.occurrence.space
+        self.forms, self.weights = _whole_weights(self.space, self.target, propagation.noise)
         self.goals = self.space.goals(self.target, propagation.goals.accept_supersets)
         self.inputs = cache(self._inputs)
 
@@ -111,16 +110,21 @@ class _Transitions:
         left, waiting = node.known.remaining, node.stage is not None and heard < node.stage.wait
         if node.stage and node.stage.compete:
             left = np.setdiff1d(left, np.array(list(memory), np.intp))
+            if not self.goals[left].any():  # noise has dropped the last goal
+                return False
             going_on = waiting and len(set(self.space.language_of[left])) > 1
         else:
-            going_on = node.case is not None and self._can_fire(node.case, memory, waiting)
+            going_on = node.case is not None and self._can_fire(node, node.case, memory, waiting)
         return Listening(node, heard, memory) if going_on else bool(self.goals[left].all())
 
-    def _can_fire(self, case: Case, memory: Memory, waiting: bool) -> bool:
+    def _can_fire(self, node: Node, case: Case, memory: Memory, waiting: bool) -> bool:
         """Whether some branch can still fire, now or when the wait is over."""
-        enabled = self.occurrence.enabled(case)
-        seen = any(rule.kind == "seen" and enabled[rule][self.target] for rule in case.rules)
-        return seen or (waiting and bool(due(case, _shown(case, memory), over=True).any()))
+        seen = {branch for branch, rule in enumerate(case.rules) if rule.kind == "seen"}
+        if isinstance(case.cues[0], PairCue):
+            can_see = bool(seen) and any(self.inputs(node))
+        else:
+            can_see = any(seen & addition for addition in self.inputs(node))
+        return can_see or (waiting and bool(due(case, _shown(case, memory), over=True).any()))
 
     def moves(self, state: Listening) -> Iterator[tuple[RunState, Fraction]]:
         """The states that one input can lead to, with their chances. A state may come more than once."""
@@ -132,14 +136,35 @@ class _Transitions:
             if (case := node.case) is None:
                 yield self.enter(node, later, memory | addition), chance
                 continue
-            after = memory | addition
-            if isinstance(case.cues[0], PairCue):
-                after = _after_pairing(case, memory, addition)
+            remember = _after_pairing if isinstance(case.cues[0], PairCue) else _after_counting
+            after = remember(case, memory, addition)
             branches = np.flatnonzero(due(case, _shown(case, after), over))
             for branch in branches:
                 yield self.enter(node.children.get(case.rules[branch])), chance / len(branches)
             if not len(branches):
                 yield self.enter(node, later, after), chance
+
+
+def _whole_weights(space: Space, target: int, noise: Fraction) -> tuple[Indices, list[int]]:
+    """The forms that are heard from a target, with whole weights that give their chances exactly."""
+    own, forms = Speech.of(space, target), Speech.of(space, target, noise).forms
+    weights = dict(zip(own.forms.tolist(), whole_numbers(own.weights).tolist(), strict=True))
+    if not (strays := sum(form not in weights for form in forms.tolist())):
+        return own.forms, list(weights.values())
+    scale, stray = (noise.denominator - noise.numerator) * strays, noise.numerator * sum(weights.values())
+    return forms, [weights[form] * scale if form in weights else stray for form in forms.tolist()]
+
+
+def _after_counting(case: Case, memory: Memory, addition: Memory) -> Memory:
+    """The memory of a step with cues over single forms, after a form that shows these branches' cues."""
+    counts = dict(entry for entry in memory if isinstance(entry, tuple))
+    after = set(memory)
+    for branch, threshold in enumerate(case.thresholds):
+        if branch in addition and branch not in memory:
+            count = counts.get(branch, 0)
+            after.discard((branch, count))
+            after.add(branch if count + 1 == threshold else (branch, count + 1))
+    return frozenset(after)
 
 
 def _shown(case: Case, memory: Memory) -> Mask:

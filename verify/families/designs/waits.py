@@ -13,7 +13,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, label
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Report
-from learnability.verify.families.designs.propagation import Propagation, representatives
+from learnability.verify.families.designs.propagation import AS_WRITTEN, Propagation, representatives
 from learnability.verify.families.designs.subset_chain import OutOfReach
 
 CONFIDENCE = 0.999
@@ -93,16 +93,21 @@ def brief_waiting(problem: Problem[Design]) -> Waiting:
     return replace(found, note=note) if found.given else found
 
 
-def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search: bool = True) -> Waiting:
-    """How the design does with its own waits, and the shortest that give `confidence` on every target."""
+def check_confidence(confidence: float) -> None:
+    """Refuse a confidence that is no chance, or is too near 1 for floats to settle."""
     if not 0 < confidence <= 1 - 1e-9:
         raise InputError(f"the confidence is a chance above 0 and below 1, such as 0.999, not {confidence}.")
+
+
+def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search: bool = True) -> Waiting:
+    """How the design does with its own waits, and the shortest that give `confidence` on every target."""
+    check_confidence(confidence)
     if not problem.space.complete:
         return Waiting(confidence, None, None, "Waits depend on the chances of forms: give markov a length.")
     given = None
     try:
         propagation = Propagation(problem, strict=True)
-        given = _summary(
+        given = summary(
             problem,
             propagation,
             {stage.name: stage.wait for stage in propagation.stages if stage.conjectures},
@@ -112,13 +117,19 @@ def waiting(problem: Problem[Design], confidence: float = CONFIDENCE, *, search:
         if (waits := _shortest(propagation, list(given.waits), confidence)) is None:
             note = f"No waits give {100 * confidence:.10g}% on every target, of those tried up to 10^12."
             return Waiting(confidence, given, None, note)
-        return Waiting(confidence, given, _summary(problem, propagation, waits))
+        return Waiting(confidence, given, summary(problem, propagation, waits))
     except OutOfReach as error:
         return Waiting(confidence, given, None, f"The waiting times are unknown: {error}. Use simulate.")
 
 
-def _summary(problem: Problem[Design], propagation: Propagation, waits: Mapping[str, int]) -> WaitSummary:
-    totals = propagation.totals(waits)
+def summary(
+    problem: Problem[Design],
+    propagation: Propagation,
+    waits: Mapping[str, int],
+    at_least: Mapping[str, Sequence[int]] = AS_WRITTEN,
+) -> WaitSummary:
+    """How the design does with these waits and thresholds in the steps named."""
+    totals = propagation.totals(waits, at_least)
     hardest = problem.space.grammar(problem.targets[totals.success.argmin()])
     inputs = float(totals.inputs.mean()), float(totals.inputs.max())
     return WaitSummary(dict(waits), float(totals.success.min()), hardest, *inputs)
@@ -127,8 +138,11 @@ def _summary(problem: Problem[Design], propagation: Propagation, waits: Mapping[
 def _shortest(propagation: Propagation, steps: Sequence[str], confidence: float) -> dict[str, int] | None:
     """Find the shortest wait that suffices for all the steps together, and then shorten each in turn."""
     waits: dict[str, int] = {}
+    least = {stage.name: max(stage.thresholds, default=1) for stage in propagation.stages}
 
     def suffices(changed: Sequence[str], wait: int) -> bool:
+        if any(wait < least[step] for step in changed):
+            return False
         (success, _), _ = propagation.propagate(waits | dict.fromkeys(changed, wait))
         return bool(np.min(success) >= confidence)
 

@@ -1,6 +1,6 @@
 """Every construct, on random spaces, against the brute-force reference and the running learner."""
 
-from dataclasses import replace
+from fractions import Fraction
 from itertools import islice
 
 import numpy as np
@@ -8,19 +8,22 @@ import pytest
 from hypothesis import event, given, settings
 from hypothesis import strategies as st
 from reference.designs import Reference
-from support import cvc5_status, sampled
+from support import cvc5_status
 
 from learnability.learners.designs import load_design, write_design
 from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import pose
 from learnability.verify.engines.markov.statistics import MarkovOptions
+from learnability.verify.engines.simulation.sampler import Batch
 from learnability.verify.families.designs import chain as timing
 from learnability.verify.families.designs import explicit as verdicts
-from learnability.verify.families.designs import paths
+from learnability.verify.families.designs import paths, sampling
 from learnability.verify.families.designs.encoding import Encoding
 from learnability.verify.smt.queries import Solver
 from learnability.verify.strategies import spaces
 from learnability.verify.strategies.random_designs import designs
+
+NOISES = st.sampled_from([Fraction(0), Fraction(1, 5)])
 
 
 @st.composite
@@ -97,12 +100,12 @@ def test_with_long_waits_the_running_learner_takes_one_of_the_runs(problem):
         )
 
 
-@settings(max_examples=60)
-@given(problems(max_grammars=6, max_forms=5))
-def test_figures_match_exact_arithmetic_within_their_bound(problem):
-    rounded, exact = timing.statistics(problem), timing.statistics(problem, MarkovOptions(exact=True))
+@settings(max_examples=80)
+@given(problems(max_grammars=6, max_forms=5), NOISES)
+def test_figures_match_exact_arithmetic_within_their_bound(problem, noise):
+    rounded, exact = (timing.statistics(problem, MarkovOptions(e, noise=noise)) for e in (False, True))
     for target, near, fractions in zip(problem.targets[:3], rounded, exact, strict=False):
-        success, inputs = reference(problem).figures(target)
+        success, inputs = reference(problem).figures(target, noise)
         event(f"partial success: {0 < success < 1}")
         assert (fractions.success, fractions.inputs) == (success, inputs)
         assert abs(near.success - success) <= near.error_bound * success
@@ -111,17 +114,18 @@ def test_figures_match_exact_arithmetic_within_their_bound(problem):
 
 
 @settings(max_examples=40)
-@given(problems())
-def test_both_simulations_match_the_figures(problem):
+@given(problems(), NOISES)
+def test_both_simulations_match_the_figures(problem, noise):
     space, design, rng = problem.space, problem.learner, np.random.default_rng(0)
-    figures = timing.statistics(problem)
+    figures = timing.statistics(problem, MarkovOptions(noise=noise))
     target = max(problem.targets, key=lambda t: figures[t].success * (1.01 - figures[t].success))
     goals, success = problem.goals(target), figures[target].success
-    fast = sampled(replace(problem, learner=design), target, runs=4000, inputs=10**6, rng=rng) >= 0
+    speech, sample = Speech.of(space, target, noise), sampling.sampler(space, design).sample
+    fast = sample(Batch(space, target, problem.accept_supersets, 4000, 10**6, rng, speech)) >= 0
     assert abs(fast.mean() - success) <= 5 * np.sqrt(success * (1 - success) / 4000 + 1e-7)
     cut, forms = (
-        sampled(replace(problem, learner=design), target, runs=4000, inputs=3, rng=rng),
-        Speech.of(space, target).stream(rng),
+        sample(Batch(space, target, problem.accept_supersets, 4000, 3, rng, speech)),
+        speech.stream(rng),
     )
     slow = np.array([needed(design.run(space, islice(forms, 3), rng=rng), goals) for _ in range(300)])
     for inputs in range(-1, 4):

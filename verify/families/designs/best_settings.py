@@ -1,0 +1,174 @@
+"""The search for the waits and thresholds that do best, by branch and bound.
+
+Settings are ranked first by how far the lowest success falls short of the confidence, in tenths of a
+percentage point rounded up. Then they are ranked by the sum of the waits, and then by that of the thresholds.
+A step can be set by itself for the chance that it errs, which gives a start. Each step in turn then gets its
+best setting given the others, until none changes. Last, a few steps are searched all together.
+"""
+
+from collections.abc import Iterator, Mapping
+from heapq import heappop, heappush
+from itertools import count
+from math import ceil, isqrt
+from typing import Literal, TypeAlias
+
+from learnability.learners.designs.cues import FormCue
+from learnability.learners.designs.stages import Stage
+from learnability.verify.families.designs.propagation import Propagation
+from learnability.verify.families.designs.success_bounds import Bound, Box, Setting, SuccessBounds
+
+MAX_WAIT = 10**6
+MAX_COUNTS = 1000  # the most that the thresholds of one step's cues may multiply to
+RESOLUTION = 0.001  # short of the confidence, a longer wait must gain this much to be worth it
+TOLERANCE = 1e-12  # so that roundings do not break a tie
+MAX_BOXES = 4000  # that are split in one search
+MAX_JOINT_STEPS = 3
+MAX_JOINT_CELLS = 2000
+
+Settings: TypeAlias = dict[Stage, Setting]
+Boxes: TypeAlias = Mapping[Stage, Box]
+Rank: TypeAlias = tuple[int, int, int]
+# What is known to do no better: any other settings, any change to one step, or only those that were tried.
+Optimum: TypeAlias = Literal["overall", "for each step", "among those tried"]
+
+
+def best_settings(propagation: Propagation, confidence: float) -> tuple[Settings, Optimum]:
+    """The best settings that are found for every step, and how far they are known to be the best."""
+    bounds = SuccessBounds(propagation)
+    given = {stage: Setting(stage.wait, stage.thresholds) for stage in propagation.stages}
+    ranges = {stage: _whole_range(stage) for stage in propagation.stages}
+    free = [stage for stage, box in ranges.items() if box.low != box.high]
+
+    settings = dict(given)
+    for stage in free:
+        share = 1 - (1 - confidence) / len(free)
+        settings |= _Search(bounds.alone(stage), share, {stage: given[stage]}).run(ranges, MAX_BOXES // 8)[0]
+    judge = _Search(bounds.jointly(given), confidence, {})
+    settings = min(settings, given, key=lambda each: judge.rank(_points(each)))
+
+    complete: dict[Stage, bool] = {}  # for the steps that were searched since another last changed
+    while pending := [stage for stage in free if stage not in complete]:
+        stage = max(pending, key=lambda each: settings[each].wait)
+        search = _Search(bounds.in_context(stage, settings), confidence, {stage: settings[stage]})
+        found, finished = search.run(ranges, MAX_BOXES // 4)
+        if found[stage] != settings[stage]:
+            complete.clear()
+        settings |= found
+        complete[stage] = finished
+
+    overall = len(free) < 2 and all(complete.values())
+    if not overall and len(free) <= MAX_JOINT_STEPS and len(propagation.rows) <= MAX_JOINT_CELLS:
+        search = _Search(bounds.jointly(settings), confidence, {stage: settings[stage] for stage in free})
+        found, overall = search.run(ranges, MAX_BOXES)
+        if settings | found != settings:
+            settings, complete = settings | found, dict.fromkeys(free, False)
+    # Among several goal languages, noise can make a longer competition worse, which the bounds ignore.
+    competes = any(stage.compete for stage in free)
+    if bounds.missed or (competes and propagation.noise and propagation.goals.accept_supersets):
+        return settings, "among those tried"
+    if overall:
+        return settings, "overall"
+    return settings, "for each step" if all(complete.values()) else "among those tried"
+
+
+def counted_branches(stage: Stage) -> list[list[int]]:
+    """The branches whose cues can be counted, in groups that have one cue and so are given one threshold."""
+    groups: dict[object, list[int]] = {}
+    for branch in range(len(stage.thresholds)):
+        cues = tuple(case.rules[branch].cue for case in stage.cases)
+        if isinstance(cues[0], FormCue):
+            groups.setdefault(cues, []).append(branch)
+    return list(groups.values())
+
+
+def _whole_range(stage: Stage) -> Box:
+    """All the settings that are searched for a step. A wait that makes no difference stays as it is."""
+    groups = counted_branches(stage)
+    counted = {branch for group in groups for branch in group}
+    most = int((MAX_COUNTS + 0.5) ** (1 / len(groups))) if groups else 1
+    highest = tuple(most if branch in counted else 1 for branch in range(len(stage.thresholds)))
+    shortest, longest = (1, MAX_WAIT) if stage.conjectures else (stage.wait, stage.wait)
+    return Box(Setting(shortest, (1,) * len(highest)), Setting(longest, highest))
+
+
+def _points(settings: Settings) -> Boxes:
+    return {stage: Box(setting, setting) for stage, setting in settings.items()}
+
+
+class _Search:
+    """A best-first search for settings of some steps that rank before those that they have."""
+
+    def __init__(self, bound: Bound, confidence: float, start: Settings):
+        self.bound, self.confidence, self.start = bound, confidence, start
+        self.groups = {stage: counted_branches(stage) for stage in start}
+
+    def rank(self, boxes: Boxes) -> Rank:
+        """A rank that no settings in these boxes come before."""
+        return ceil(max(self.confidence - self.bound(boxes) - TOLERANCE, 0) / RESOLUTION), *_size(boxes)
+
+    def run(self, ranges: Boxes, budget: int) -> tuple[Settings, bool]:
+        """The best settings found within a budget of boxes, and whether all others were ruled out."""
+        best, best_rank, order = self.start, self.rank(_points(self.start)), count()
+        queue: list[tuple[Rank, int, Boxes]] = [((0, 0, 0), next(order), {s: ranges[s] for s in self.start})]
+        for split in range(budget):
+            if not queue or queue[0][0] >= best_rank:
+                return best, True
+            *_, boxes = heappop(queue)
+            parts = list(self._halves(boxes))
+            if split % 4 == 0 and (best_rank[0] or split > budget // 4):  # to have something if time runs out
+                parts.append(_points({stage: _middle(stage, box) for stage, box in boxes.items()}))
+            for part in parts:
+                if (0, *_size(part)) >= best_rank or (rank := self.rank(part)) >= best_rank:
+                    continue
+                if all(box.low == box.high for box in part.values()):
+                    best, best_rank = {stage: box.low for stage, box in part.items()}, rank
+                else:
+                    heappush(queue, (rank, next(order), part))
+        return best, False
+
+    def _halves(self, boxes: Boxes) -> Iterator[Boxes]:
+        """Split the wait or threshold whose range has the largest ratio, at its geometric mean."""
+        choices: list[tuple[int, int, Stage, list[int]]] = []
+        for stage, (low, high) in boxes.items():
+            choices.append((low.wait, high.wait, stage, []))
+            choices += [(low.thresholds[g[0]], high.thresholds[g[0]], stage, g) for g in self.groups[stage]]
+        least, most, stage, group = max(choices, key=lambda choice: choice[1] / choice[0])
+        middle, (low, high) = _between(least, most), boxes[stage]
+        for half in Box(low, _changed(high, group, middle)), Box(_changed(low, group, middle + 1), high):
+            if (box := _allowed(stage, half)) is not None:
+                yield {**boxes, stage: box}
+
+
+def _size(boxes: Boxes) -> tuple[int, int]:
+    return sum(low.wait for low, _ in boxes.values()), sum(sum(low.thresholds) for low, _ in boxes.values())
+
+
+def _between(least: int, most: int) -> int:
+    """The geometric mean, but near the low end of a wide range, since high thresholds are slow to judge."""
+    return min(isqrt(least * most), 8 * least)
+
+
+def _changed(setting: Setting, branches: list[int], value: int) -> Setting:
+    """The setting with another threshold for these branches or, if there are none, with another wait."""
+    if not branches:
+        return setting._replace(wait=value)
+    return setting._replace(
+        thresholds=tuple(value if b in branches else n for b, n in enumerate(setting.thresholds))
+    )
+
+
+def _allowed(stage: Stage, box: Box) -> Box | None:
+    """The box, narrowed to thresholds that fit within the wait where that matters. None if it is empty."""
+    if not stage.conjectures:
+        return box
+    low, high = box
+    low = low._replace(wait=max([low.wait, *low.thresholds]))
+    high = high._replace(thresholds=tuple(min(n, high.wait) for n in high.thresholds))
+    return Box(low, high) if low.wait <= high.wait else None
+
+
+def _middle(stage: Stage, box: Box) -> Setting:
+    """An allowed setting inside a box."""
+    thresholds = tuple(map(_between, box.low.thresholds, box.high.thresholds))
+    wait = _between(box.low.wait, box.high.wait)
+    return Setting(max([wait, *thresholds]) if stage.conjectures else wait, thresholds)

@@ -1,0 +1,174 @@
+"""Upper bounds on a design's success over whole ranges of waits and thresholds.
+
+The *worth* of an outcome of a step is the chance of success after it. A cell is worth its best outcome, less
+what each other outcome falls short by, times its chance. So lower bounds on the chances give an upper bound
+on success. Each chance moves one way with the wait and with each threshold, and is least at a corner.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from learnability.learners.designs.stages import Case, Stage
+from learnability.spaces.bits import Floats, Mask
+from learnability.verify.families.designs.propagation import Propagation
+from learnability.verify.families.designs.subset_chain import OutOfReach
+
+Place: TypeAlias = Case | Stage  # a case of a step, or a competition, whose outcomes are to win and to lose
+
+
+class Setting(NamedTuple):
+    """A step's wait, and the threshold of each of its branches."""
+
+    wait: int
+    thresholds: tuple[int, ...]
+
+
+class Box(NamedTuple):
+    """The settings of a step that lie between two, in every coordinate."""
+
+    low: Setting
+    high: Setting
+
+
+Bound: TypeAlias = Callable[[Mapping[Stage, Box]], float]  # on the lowest success; exact for single settings
+
+
+class SuccessBounds:
+    """The bounds for one problem. `missed` says whether some setting could not be judged."""
+
+    def __init__(self, propagation: Propagation):
+        self.propagation, self.missed = propagation, False
+        self.places: dict[Stage, list[Place]] = {
+            stage: [stage] if stage.compete else [case for case in stage.cases if case in propagation.cases]
+            for stage in propagation.stages
+        }
+        self.rows = cache(lambda place: propagation.rows[propagation.cells(place)])
+        self._sources = cache(lambda case: propagation.cells(case).searchsorted(propagation.moves(case)[0]))
+        self._right = cache(self._right_outcomes)
+
+    def jointly(self, settings: Mapping[Stage, Setting]) -> Bound:
+        """The bound for boxes of any steps, while the others keep these settings."""
+
+        def bound(boxes: Mapping[Stage, Box]) -> float:
+            values = self._values(self._chances({s: Box(at, at) for s, at in settings.items()} | dict(boxes)))
+            return float(values[: len(self.propagation.targets)].min())
+
+        return bound
+
+    def in_context(self, stage: Stage, settings: Mapping[Stage, Setting]) -> Bound:
+        """As `jointly` for one step, and quicker, since success is linear in the chances of its outcomes."""
+        chances = self._chances({each: Box(at, at) for each, at in settings.items()})
+        values, reach = self._values(chances), self._reach(chances)
+        best, losses = values[: len(self.propagation.targets)].copy(), {}
+        for place in self.places[stage]:
+            worth = self._worth(place, values)
+            losses[place] = reach[self.propagation.cells(place), None] * (worth.max(axis=1)[:, None] - worth)
+            best += np.bincount(self.rows(place), (losses[place] * chances[place]).sum(axis=1), len(best))
+        return self._linear(stage, best, losses)
+
+    def alone(self, stage: Stage) -> Bound:
+        """The bound on the chance that one step does what it should, if all those before it have."""
+        right = {place: self._right(place) for places in self.places.values() for place in places}
+        reach = self._reach({p: mask / np.maximum(mask.sum(axis=1), 1)[:, None] for p, mask in right.items()})
+        losses = {p: reach[self.propagation.cells(p), None] * ~right[p] for p in self.places[stage]}
+        return self._linear(stage, np.ones(len(self.propagation.targets)), losses)
+
+    def _linear(self, stage: Stage, best: Floats, losses: Mapping[Place, Floats]) -> Bound:
+        def bound(boxes: Mapping[Stage, Box]) -> float:
+            success = best.copy()
+            for place, loss in losses.items():
+                lost = np.einsum("cb,cb->c", loss, self._least_chances(place, boxes[stage]))
+                success -= np.bincount(self.rows(place), lost, len(best))
+            return float(success.min())
+
+        return bound
+
+    def _right_outcomes(self, place: Place) -> Mask:
+        """For each cell, the outcomes that keep a goal and, if there are such, also occur in the limit."""
+        keeps_goal = self._worth(place, np.ones(len(self.propagation.rows))) > 0
+        if isinstance(place, Stage):
+            return keeps_goal
+        targets = self.propagation.targets[self.rows(place)]
+        enabled = np.array([mask[targets] for mask in self.propagation.occurrence.enabled(place).values()]).T
+        intended = keeps_goal & np.column_stack([enabled, ~enabled.any(axis=1)])
+        return np.where(intended.any(axis=1, keepdims=True), intended, keeps_goal)
+
+    def _worth(self, place: Place, values: Floats) -> Floats:
+        """The worth of each outcome in each cell of a place, given the values of the later cells."""
+        cells = self.propagation.cells(place)
+        if isinstance(place, Stage):
+            return np.tile([1.0, 0.0], (len(cells), 1))
+        worth = np.zeros((len(cells), len(place.rules) + 1))
+        _, branch, destination = self.propagation.moves(place)
+        worth[self._sources(place), branch] = values[destination]
+        worth[:, -1] = self.propagation.wins[cells]
+        return worth
+
+    def _values(self, chances: Mapping[Place, Floats]) -> Floats:
+        """The most that each cell can be worth, by backward induction."""
+        values = self.propagation.wins.astype(np.float64)
+        for place in reversed(list(chances)):
+            worth = self._worth(place, values)
+            best = worth.max(axis=1)
+            lost = np.einsum("cb,cb->c", best[:, None] - worth, chances[place])
+            values[self.propagation.cells(place)] = best - lost
+        return values
+
+    def _reach(self, chances: Mapping[Place, Floats]) -> Floats:
+        """The chance of getting to each cell."""
+        reach = np.zeros(len(self.propagation.rows))
+        reach[: len(self.propagation.targets)] = 1
+        for place, by_cell in chances.items():
+            if isinstance(place, Case):
+                source, branch, destination = self.propagation.moves(place)
+                np.add.at(reach, destination, reach[source] * by_cell[self._sources(place), branch])
+        return reach
+
+    def _chances(self, boxes: Mapping[Stage, Box]) -> dict[Place, Floats]:
+        """The least chances at every place, in the order of the steps."""
+        return {p: self._least_chances(p, boxes[stage]) for stage, own in self.places.items() for p in own}
+
+    def _least_chances(self, place: Place, box: Box) -> Floats:
+        """For each cell of a place, a lower bound on the chance of each outcome throughout a box."""
+        if isinstance(place, Stage):
+            won = self.propagation.competition_results(place, box.high.wait)[0]
+            return np.column_stack([0 * won, 1 - won])
+        least = np.zeros((len(self.propagation.targets), len(place.rules) + 1))
+        corners = defaultdict[Setting, list[int]](list)
+        for outcome, corner in _least_corners(place, box):
+            corners[corner].append(outcome)
+        for corner, outcomes in corners.items():
+            try:
+                least[:, outcomes] = self.propagation.outcome(place, *corner).chances[:, outcomes]
+            except OutOfReach:
+                if box.low == box.high:  # so that no setting is chosen unseen
+                    self.missed, least[:] = True, 1
+        return np.asarray(least[self.rows(place)])
+
+
+def _least_corners(case: Case, box: Box) -> Iterable[tuple[int, Setting]]:
+    """Each outcome of a step with the corner of the box at which it is least likely, if that is known.
+
+    The outcomes are the branches and then that none ever fires. A higher threshold holds a `seen` branch
+    back, and helps an `unseen` one. A longer wait helps the `seen` branches and holds back the others, unless
+    there are several of those, which then also take chances from each other.
+    """
+    kinds = [rule.kind for rule in case.rules]
+    ranges = list(zip(box.low.thresholds, box.high.thresholds, strict=True))
+    seen = {rule.cue for rule in case.rules if rule.kind == "seen"}
+    always_fires = "otherwise" in kinds or any(r.kind == "unseen" and r.cue in seen for r in case.rules)
+    wait_has_one_effect = len(kinds) - kinds.count("seen") < 2 or box.low.wait == box.high.wait
+    for outcome, kind in enumerate([*kinds, "none"]):
+        if kind in ("unseen", "otherwise") and not wait_has_one_effect:
+            continue
+        thresholds = tuple(
+            high if (other == "seen") == (branch == outcome) else low
+            for branch, (other, (low, high)) in enumerate(zip(kinds, ranges, strict=True))
+        )
+        if kind == "none" and always_fires:
+            continue
+        yield outcome, Setting(box.low.wait if kind in ("seen", "none") else box.high.wait, thresholds)
