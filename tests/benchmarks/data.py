@@ -61,6 +61,7 @@ def main(folder):
     headers = ["job", "seconds", "MB", "target"]
     stated = [
         command("describe colag", "5 s, 1 GB"),
+        command("triggers colag", "10 s"),
         command("prove colag --learner tla", "10 s, 1 GB"),
         command("prove colag --learner olfo", "30 s, 1 GB"),
         command("prove colag --learner tla --propose any"),

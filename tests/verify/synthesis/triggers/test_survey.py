@@ -12,6 +12,7 @@ from learnability.learners.designs import Branch, Design, Step
 from learnability.spaces import Space, from_patterns, load_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.gaps import with_gaps
+from learnability.spaces.patterns import parse
 from learnability.verify import prove, triggers
 
 FORMS = [" ".join(tokens) for length in (1, 2, 3) for tokens in product(["a", "b[+F]"], repeat=length)]
@@ -180,6 +181,9 @@ def test_a_cue_that_only_a_very_long_form_refutes_is_not_offered():
     found = triggers(space)
     branches = [Branch(seen=c, set={"short": x.value}) for x in found.values for c in x.groups[0].cues]
     assert prove(space, design=Design([Step("short", branches)], found.classes)).verdict == "proved"
+    (group,) = triggers(space, unheard=".{20,}").values[1].groups
+    cues = [[cue] if isinstance(cue, str) else cue for cue in group.cues]
+    assert cues and not any(all(parse(text).matches("a " * 30 + "b") for text in cue) for cue in cues)
 
 
 @needs_shared
