@@ -114,10 +114,13 @@ class Encoding:
         space = self.space
         if not space.has_gaps:
             return self._goal_terms(supersets=True)
-        heard_within = np.zeros((len(space.language_grammar), len(space.sample_grammar)), np.bool_)
+        below: list[list[str]] = [[] for _ in space.language_grammar]
         for sample, languages in enumerate(self.goals.consistent):
-            heard_within[languages, sample] = True
-        terms = [self.among(samples[space.sample_of]) for samples in heard_within]
+            members = np.flatnonzero(space.sample_of == sample).tolist()
+            is_heard = self.abbreviate(any_of(map(self.is_target, members)))
+            for language in languages.tolist():
+                below[language].append(is_heard)
+        terms = [self.abbreviate(any_of(samples)) for samples in below]
         return [terms[language] for language in space.language_of.tolist()]
 
     def _some(self, leaves: Sequence[str], allowed: Values) -> str:
