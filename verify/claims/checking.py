@@ -16,7 +16,7 @@ from learnability.verify.claims.files import LocatedClaim
 from learnability.verify.core.figures import Bars, Plot
 from learnability.verify.core.results import HIDDEN, Result, Section, Verdict, to_jsonable
 from learnability.verify.core.tables import Part, Table, Value, as_text
-from learnability.verify.core.text import WIDTH, Verbatim, count, folded
+from learnability.verify.core.text import WIDTH, count, folded
 
 MARGIN = 14  # of the text below a claim's name
 MAX_DRAWN_CLAIMS = 12
@@ -52,7 +52,7 @@ class Checked:
         if isinstance(self.account, Result):
             yield from self.account.contents()
         else:
-            yield Verbatim(self.account) if "\n---" in self.account else self.account
+            yield self.account
 
     def about(self) -> str:
         """What the claim says, and how far its verdict reaches."""

@@ -41,7 +41,8 @@ class Bars(Plot):
     x: str  # what the length of a bar measures
     series: Mapping[str, Mapping[str, float]]  # a lone series may be named ""
     _: KW_ONLY
-    shares: bool = False  # whether x runs from 0 to 1
+    shares: bool = False  # whether x runs from 0 to 1, unless all the bars would then be tiny
+    stacked: bool = False  # whether the series are parts of one bar
 
 
 @dataclass(frozen=True)

@@ -48,9 +48,8 @@ def _table(table: Table, most: int, ending: str) -> str:
     def cells(tag: str, texts: Iterable[str]) -> str:
         return "".join(_cell(tag, side, text) for side, text in zip(sides, texts, strict=True))
 
-    lines = ['<div style="overflow-x: auto"><table>']
-    if table.title:
-        lines.append(f'<caption style="text-align: left">{_breakable(table.title)}</caption>')
+    lines = [f'<p class="title"><strong>{_breakable(table.title)}</strong></p>'] if table.title else []
+    lines.append('<div style="overflow-x: auto"><table>')
     lines += [f"<thead><tr>{cells('th', cut.columns)}</tr></thead>", "<tbody>"]
     for row, texts in zip(table.first_rows(most), cut.texts(), strict=True):
         opening = '<tr class="marked">' if table.marked and table.marked(row) else "<tr>"

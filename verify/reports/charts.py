@@ -33,6 +33,7 @@ HATCHES = ["", "/////", ".....", "xxxxx", "\\\\\\\\\\", "-----"]
 MAX_STROKES, MAX_BARS, MAX_LINES = 150, 40, 12
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 LEGEND_WIDTH = 66  # characters
+SMALL_SHARE = 0.25
 WIDE_RANGE = 2000  # beyond which a strip's axis is logarithmic without being asked
 
 
@@ -68,7 +69,7 @@ def _curves(plot: Curves, choices: Choices) -> Figure:
         if (
             len(names) > 1 or len(x) == 1
         ):  # markers are staggered, so that equal curves do not hide each other
-            spacing = None if len(x) <= 12 else (0.16 * (n + 0.5) / len(names), 0.16)
+            spacing = None if len(x) <= 21 else (0.16 * (n + 0.5) / len(names), 0.16)
             style |= {"marker": MARKERS[n % len(MARKERS)], "markersize": 4, "markevery": spacing}
         handles += axes.plot(x, y, **style, clip_on=False, zorder=3)
         across.append(x)
@@ -90,40 +91,36 @@ def _curves(plot: Curves, choices: Choices) -> Figure:
 @figure_of.register
 def _bars(plot: Bars, choices: Choices) -> Figure:
     every = list(dict.fromkeys(name for values in plot.series.values() for name in values))
-    names, series = every[:MAX_BARS], len(plot.series)
-    labels = [wrapped(name, 44, 4) for name in names]
-    pitch = max(0.16 * series, LINE_HEIGHT * max(map(lines_in, labels), default=1)) + 0.1
-    legend_height = 1.3 * LINE_HEIGHT * series if series > 1 else 0
-    figure = titled_figure(
-        plot.title + _left_out(len(every), MAX_BARS), 0.8 + pitch * len(names) + legend_height
-    )
+    names, several = every[:MAX_BARS], len(plot.series) > 1
+    labels, abreast = [wrapped(name, 44, 4) for name in names], 1 if plot.stacked else len(plot.series)
+    pitch = max(0.16 * abreast, LINE_HEIGHT * max(map(lines_in, labels), default=1)) + 0.1
+    height = 0.8 + pitch * len(names) + (1.3 * LINE_HEIGHT * len(plot.series) if several else 0)
+    figure = titled_figure(plot.title + _left_out(len(every), MAX_BARS), height)
     axes = figure.add_subplot(xlabel=plot.x)
-    thickness, handles = min(0.8, 0.2 * series / pitch) / series, []
+    thickness, starts, handles = min(0.8 / abreast, 0.2 / pitch), np.zeros(len(names)), []
     for n, values in enumerate(plot.series.values()):
-        rows = [row for row, name in enumerate(names) if name in values]
-        lengths = [values[names[row]] for row in rows]
-        places = np.array(rows) + (n - (series - 1) / 2) * thickness
-        fill: dict[str, Any] = {
-            "facecolor": "white" if n else BLUE,
-            "edgecolor": COLOURS[n % len(COLOURS)],
-            "linewidth": 0.6,
-        }
-        bars = axes.barh(
-            places, np.array(lengths, np.float64), thickness, hatch=HATCHES[n % len(HATCHES)], **fill
-        )
-        axes.bar_label(bars, [_tick(length, digits=3) for length in lengths], padding=3, size=8)
-        handles.append(bars)
+        lengths = np.array([values.get(name, 0) for name in names], np.float64)
+        offset = 0 if plot.stacked else (n - (abreast - 1) / 2) * thickness
+        fill: dict[str, Any] = {"facecolor": "white" if n else BLUE, "edgecolor": COLOURS[n % len(COLOURS)]}
+        fill |= {"hatch": HATCHES[n % len(HATCHES)], "linewidth": 0.6}
+        handles.append(axes.barh(np.arange(len(names)) + offset, lengths, thickness, starts, **fill))
+        if plot.stacked:
+            starts = starts + lengths
+        else:
+            numbers = [_tick(values[name], digits=3) if name in values else "" for name in names]
+            axes.bar_label(handles[-1], numbers, padding=3, size=8)
     axes.set_yticks(range(len(names)), labels, parse_math=False)
     axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
-    axes.margins(x=0.12)
-    _scale_x(axes, choices.log_axis and not plot.shares)
-    if plot.shares:
+    axes.margins(x=0.15)
+    _scale_x(axes, log=False)
+    everything = [value for values in plot.series.values() for value in values.values()]
+    if plot.shares and not 0 < max(everything, default=0) < SMALL_SHARE:
         axes.set_xlim(0, 1)
-    elif not choices.log_axis and all(
-        isinstance(v, int) for each in plot.series.values() for v in each.values()
-    ):
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    if series > 1:
+    else:
+        whole = all(isinstance(value, int) for value in everything)
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=whole, steps=[1, 2, 5, 10]))
+        axes.set_xlim(left=0)
+    if several:
         _legend(figure, handles, [wrapped(name, LEGEND_WIDTH, 2) for name in plot.series], columns=1)
     return figure
 

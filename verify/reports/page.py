@@ -40,8 +40,10 @@ def save_html(
     template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
     parts = [*result.contents(), *result.appendices()]
     opening, *rest = parts
-    if isinstance(opening, str):  # the heading takes the place of its first line
-        opening = opening.partition("\n")[2]
+    if isinstance(opening, str):
+        first_line, _, others = opening.partition("\n")
+        if _words(first_line) <= _words(result.headline):  # the heading says all that it does
+            opening = others
     page = template.render(
         status=result.status,
         heading=result.headline.removeprefix(f"{result.status}: "),
@@ -53,6 +55,10 @@ def save_html(
         notice="" if can_draw() else NEEDS_PLOT,
     )
     write_text(path, page)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
 
 
 def _html(part: Part) -> Markup:

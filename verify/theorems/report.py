@@ -1,10 +1,12 @@
 """The result of checking a theorem."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from learnability.verify.core.results import HIDDEN, Result, Verdict
+from learnability.verify.core.tables import Part, Table
 from learnability.verify.strategies.cases import Case
 
 # A way of checking that succeeded: random tests, a proof up to a size, proofs of the listed induction steps,
@@ -35,12 +37,16 @@ class TheoremReport(Result):
         """The premises that were not shown to be needed."""
         return [name for name, needed in self.needed.items() if not needed]
 
-    def __str__(self) -> str:
+    def appendices(self) -> Iterator[Table]:
+        yield Table("premises", ["premise", "shown to be needed"], list(self.needed.items()))
+
+    def contents(self) -> Iterator[Part]:
         lines = [f"{self.verdict}: {self.name}.", f"Scope: {self.scope}.", *self.methods]
         if needed := [name for name in self.needed if self.needed[name]]:
             lines.append(f"Premises that it fails without: {', '.join(needed)}.")
         if self.spare:
             lines.append(f"Premises not shown to be needed: {', '.join(self.spare)}.")
+        yield "\n".join(lines)
         if self.counterexample:
-            lines += ["", str(self.counterexample)]
-        return "\n".join([*lines, *(f"Wrote {path}." for path in self.files)])
+            yield self.counterexample.table()
+        yield "\n".join(f"Wrote {path}." for path in self.files)

@@ -59,13 +59,14 @@ class Kind(Claim):
             wrong = self._check_counterexample(theorem, report, context)
         else:
             wrong = self._shortfalls(report)
-        detail = str(report)
+        advice = []
         if (self.expect, report.verdict) == ("proved", "bounded"):
-            detail += (
-                '\nIt is proved only up to a size. If that is all that you claim, write expect = "bounded".'
-            )
+            advice = [
+                'It is proved only up to a size. If that is all that you claim, write expect = "bounded".'
+            ]
         if self.expect in ("bounded", "tested") and report.verdict == "proved":
-            detail += '\nThat is more than you claim: write expect = "proved".'
+            advice = ['That is more than you claim: write expect = "proved".']
+        detail = replace(report, methods=[*report.methods, *advice])
         return Outcome(report.verdict, report.scope, detail, "; ".join(wrong), report)
 
     def _shortfalls(self, report: TheoremReport) -> Iterator[str]:

@@ -110,6 +110,7 @@ class Triggers(Result):
             "share of the grammars that need it",
             series,
             shares=True,
+            stacked=True,
         )
         if rarest := {each.name: 1 / each.rarest for each in needed if each.rarest}:
             yield Bars("rarity", "The wait for a trigger", "inputs, in the worst language", {"": rarest})
