@@ -1,5 +1,6 @@
 """The `acquire` command: its input, its results, and what it does when it cannot compute."""
 
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -168,6 +169,24 @@ def test_an_unstable_balance_is_unknown_and_a_tilted_one_is_not(certify):
         assert error is None or 2 * abs(shares[0].share - 0.5) <= error
     assert tilted.verdict == ("certified" if certify else "computed") and tilted.exit_code == 0
     assert by_value(tilted.generations[-1])["VO"] == pytest.approx(1)
+
+
+def test_a_negligible_share_that_would_spread_is_not_lost_in_silence():
+    def step(space, slips, heard):  # one input of OV is enough, and so are two rare slips in a row
+        rare = Fraction(1, 10**60)
+        return {2: 1} if slips == 2 or heard.parsed_by(1) else {0: 1 - rare, slips + 1: rare}
+
+    eager = StateLearner("eager", lambda space: [0], step, lambda space, slips: slips // 2)
+    found = verify.acquire(TWO, eager, inputs=1000, speakers="order=VO", generations=45, jobs=1)
+    assert found.verdict == "unknown"
+
+
+def test_so_many_inputs_that_rounding_may_matter_are_unknown():
+    many_forms = Space.from_rule(
+        {"order": ["VO", "OV"]}, lambda g: [f"{g['order']} {n}" for n in range(30_000)]
+    )
+    found = verify.acquire(many_forms, "tla", inputs=10**8, speakers="order=VO")
+    assert found.exit_code == 3 and "With so many inputs" in str(found)
 
 
 def test_tables_and_figures():

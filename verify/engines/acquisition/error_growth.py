@@ -22,7 +22,8 @@ from learnability.spaces.bits import Floats
 from learnability.verify.engines.acquisition.children import Children
 
 SLACK = 1 + 1e-6  # covers the roundings in the bounds themselves
-MAX_PRODUCTS = 64  # the generations through which an error is followed before it is merged with later ones
+# Earlier errors are merged once they are more than so many, and cost so many multiplications.
+MAX_PRODUCTS, MAX_WORK = 32, 2**22
 
 
 class Jacobian(NamedTuple):
@@ -71,7 +72,7 @@ def error_bounds(
         inherited = 2 * inputs * scaled
         if jacobians:
             matrix, error = jacobians[k]
-            if len(products) > MAX_PRODUCTS:
+            if len(products) > max(MAX_PRODUCTS, MAX_WORK // len(matrix) ** 3):
                 products, sizes = identity, np.array([bound])
             from_scaling = float(_norm(matrix)) * scaled * bound / mass
             remainder = error * scaled + from_scaling + 2 * (inputs * scaled) ** 2

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
+from math import log10
 
 import numpy as np
 
@@ -96,12 +97,15 @@ def _offspring(space: Space, compute: Compute, inputs: int, shares: Floats) -> C
 def sensitivity(compute: Compute, inputs: int, first: Speech, found: list[Children]) -> list[float]:
     """How far each generation moves if the shares of all those before it are nudged at random.
 
-    It is a test of stability that any space can afford, and no proof.
+    It is a test of stability that any space can afford, and no proof. A share that is negligible is raised
+    until it is heard. So is a share of 0, if there is time for one that has underflowed to grow.
     """
     rng = np.random.default_rng(0)
+    underflow_matters = len(found) * log10(max(inputs, 1)) > 300
 
     def nudged(speech: Speech, number: int) -> Children:
         shares = (found[0] if number == 1 else compute(speech, inputs)).grammars
+        shares = shares + 2 * NEGLIGIBLE * ((shares > 0) | underflow_matters)
         return Children(shares * (1 + NUDGE * rng.uniform(-1, 1, len(shares))))
 
     twins = lineage(first, len(found), nudged)

@@ -17,7 +17,8 @@ from learnability.verify.core.text import count
 from learnability.verify.engines.simulation.results import Plan
 
 MAX_ERROR = 1e-6  # the error that a certified generation may have
-MAX_SENSITIVITY = 1e-3  # how far a generation may move in the test of stability
+MAX_DOUBT = 1e-3  # the most that one step may err, or that the test of stability may move a generation
+LEAST_SHOWN = 0.00005  # a smaller share rounds to 0 in the text
 LEADING = 8  # the grammars that text and figures show
 
 
@@ -65,9 +66,17 @@ class Accuracy:
     def unstable(self) -> int | None:
         """The first generation that fails the test of stability, if one does."""
         moved = enumerate(self.sensitivity or [], 1)
-        return next((number for number, distance in moved if distance > MAX_SENSITIVITY), None)
+        return next((number for number, distance in moved if distance > MAX_DOUBT), None)
+
+    @property
+    def too_coarse(self) -> bool:
+        """Whether even a single generation has no useful bound."""
+        return max(self.step_errors) > MAX_DOUBT
 
     def __str__(self) -> str:
+        if self.too_coarse:
+            bound = _rounded_up(max(self.step_errors))
+            return f"With so many inputs, rounding errors may add up to {bound} in a generation. Use fewer."
         known = [error or 0 for error in self.errors[: max(self.certified, 1)]]
         bound = _rounded_up(max(known))
         if len(known) == len(self.errors):
@@ -117,7 +126,7 @@ class Acquisition(Result):
         """Whether every generation has a small bound on its error, or else how its shares were found."""
         if self.accuracy is None:
             return "simulated"
-        if self.accuracy.unstable:
+        if self.accuracy.unstable or self.accuracy.too_coarse:
             return "unknown"
         return "certified" if self.accuracy.certified == len(self.generations) else "computed"
 
@@ -216,11 +225,11 @@ class Acquisition(Result):
 
     def _undecided(self) -> Iterator[str]:
         """Sentences on the learners that do not hold just one grammar."""
-        some = "Up to " if len(self.generations) > 1 else ""
-        if several := max(self.several):
-            yield f"{some}{percent(several)} of learners hold several grammars, and pass on any one of them."
-        if none := max(self.none):
-            yield f"{some}{percent(none)} of learners hold no grammar. They have no share, and do not speak."
+        who = "the learners of some generation" if len(self.generations) > 1 else "the learners"
+        if (several := max(self.several)) >= LEAST_SHOWN:
+            yield f"{percent(several)} of {who} hold several grammars, and pass on any one of them."
+        if (none := max(self.none)) >= LEAST_SHOWN:
+            yield f"{percent(none)} of {who} hold no grammar. They have no share, and do not speak."
         if not self.generations[-1]:
             yield f"Generation {len(self.generations):,} has no speaker, so none follows it."
 
@@ -241,7 +250,7 @@ class Acquisition(Result):
             {f"{each.parameter}={each.value}": each for each in shares} for shares in self._all_values()
         ]
         yield self._plot("grammars", "The leading grammars", grammars)
-        yield self._plot("values", "Each value's share", values)
+        yield self._plot("values", "Each value's share", values, by_change=True)
 
     def _all_values(self) -> list[Sequence[ValueShare]]:
         """The shares of the values from generation 0, which is empty for a corpus."""
@@ -261,7 +270,11 @@ class Acquisition(Result):
         ]
 
     def _plot(
-        self, name: str, subject: str, series: Sequence[Mapping[str, GrammarShare | ValueShare]]
+        self,
+        name: str,
+        subject: str,
+        series: Sequence[Mapping[str, GrammarShare | ValueShare]],
+        by_change: bool = False,
     ) -> Plot:
         """Bars for one generation, and curves for several. `series` begins with generation 0."""
         title = f"{subject}: {self.learner} on {self.space}, after {count(self.inputs, 'input')}"
@@ -272,6 +285,9 @@ class Acquisition(Result):
         numbers = range(0 if self.speakers else 1, len(series))
         names = list(dict.fromkeys(key for shares in reversed(series) for key in shares))
         absent = GrammarShare({}, 0.0)
+        if by_change:  # since a figure may have no room for them all
+            changes = {key: [shares[key].share for shares in series if shares] for key in names}
+            names.sort(key=lambda key: round(min(changes[key]) - max(changes[key]), 9))
         found = {key: [series[number].get(key, absent) for number in numbers] for key in names}
         lines = {
             key: [(n, each.share) for n, each in zip(numbers, row, strict=True)] for key, row in found.items()
@@ -295,9 +311,9 @@ def _share_text(share: float) -> str:
     >>> [_share_text(share) for share in (0, 1e-9, 0.86041, 0.99999)]
     ['0.0000', '<0.0001', '0.8604', '>0.9999']
     """
-    if 0 < share < 0.00005:
+    if 0 < share < LEAST_SHOWN:
         return "<0.0001"
-    return ">0.9999" if 0.99995 <= share < 1 - 1e-12 else f"{share:.4f}"
+    return ">0.9999" if 1 - LEAST_SHOWN <= share < 1 - 1e-12 else f"{share:.4f}"
 
 
 def _rounded_up(bound: float) -> str:
