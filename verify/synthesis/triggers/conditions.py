@@ -16,8 +16,7 @@ import numpy as np
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices, Mask
 from learnability.spaces.space import Space
-from learnability.verify.synthesis.cues.budget import OutOfBudget, SearchBudget
-from learnability.verify.synthesis.cues.covering import WORDS_PER_UNIT
+from learnability.verify.synthesis.cues.budget import WORDS_PER_UNIT, OutOfBudget, SearchBudget
 
 Given: TypeAlias = tuple[int, ...]  # some parameters, by number
 CALL_COST = 0.000_2  # the budget that it takes to try one set of parameters, however small the space

@@ -18,10 +18,9 @@ from learnability.spaces.pattern_syntax import Tokens, words
 from learnability.spaces.patterns import Pattern, generating, parse
 from learnability.spaces.regular.refinement import with_cues, with_forms
 from learnability.spaces.space import Space
-from learnability.verify.synthesis.cues.budget import OutOfBudget, SearchBudget
+from learnability.verify.synthesis.cues.budget import WORDS_PER_UNIT, OutOfBudget, SearchBudget
 from learnability.verify.synthesis.cues.covering import (
     BREVITY,
-    WORDS_PER_UNIT,
     PatternFinder,
     Separator,
 )
