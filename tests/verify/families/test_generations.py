@@ -76,7 +76,7 @@ def test_learners_with_states(case, space, inputs, data):
 @settings(max_examples=80)
 @given(spaces(max_grammars=6, max_forms=4, tokens=("a", "b")), st.sampled_from([4, 3, 2, 1, 0]), st.data())
 def test_designs(space, inputs, data):
-    design = data.draw(designs(space, python=False, max_threshold=2))
+    design = data.draw(designs(space, python=False))
     holdings = partial(brute.by_streams, partial(follow, space, design.on(space)), inputs)
     assert_agrees(space, design, data.draw(sources(space)), inputs, holdings, count=2)
 
