@@ -1,6 +1,7 @@
 """The definition of a design, by brute force on sets of strings. It shares no code with the product."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, combinations_with_replacement
@@ -186,7 +187,7 @@ class Reference:
             ended = (Fraction(self.learned(target, left)), Fraction(0))
             if at == len(steps) or not left & goals:
                 return ended
-            step = steps[at]
+            step = replace(steps[at], wait=steps[at].wait or self.design.wait)
             if self.skips(state, step):
                 return value(state, at + 1)
             if step.compete:
