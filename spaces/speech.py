@@ -62,8 +62,7 @@ class Speech:
             own = replace(own, listed=(forms[occurs], weights[occurs]))
         if not noise:
             return own
-        of_others = ~space.generates(target) & space.classes.any(axis=1)
-        others = of_others[space.form_class] & ~space.unheard_forms
+        others = possible_noise(space) & ~space.generates(target)[space.form_class]
         if not others.any():
             return own
         chances = others * (float(noise) / others.sum())
@@ -187,6 +186,11 @@ class Speech:
         for kind, weight in zip(heard, whole_numbers(self.weights).tolist(), strict=True):
             sums[kind] += weight
         return sums
+
+
+def possible_noise(space: Space) -> Mask:
+    """The forms that are noise for each target that does not generate them."""
+    return np.asarray(space.classes.any(axis=1))[space.form_class] & ~space.unheard_forms
 
 
 def _with_foreign(space: Space, forms: list[str]) -> Space:

@@ -8,7 +8,7 @@ best setting given the others, until none changes. Last, a few steps are searche
 
 from collections.abc import Iterator, Mapping
 from heapq import heappop, heappush
-from itertools import count
+from itertools import chain, count
 from math import ceil, isqrt
 from typing import Literal, TypeAlias
 
@@ -16,14 +16,15 @@ from learnability.learners.designs.cues import FormCue
 from learnability.learners.designs.stages import Stage
 from learnability.verify.families.designs.propagation import Propagation
 from learnability.verify.families.designs.success_bounds import Bound, Box, Setting, SuccessBounds
+from learnability.verify.parallel.progress import counting
 
 MAX_WAIT = 10**6
 MAX_COUNTS = 1000  # the most that the thresholds of one step's cues may multiply to
 RESOLUTION = 0.001  # short of the confidence, a longer wait must gain this much to be worth it
 TOLERANCE = 1e-12  # so that roundings do not break a tie
-MAX_BOXES = 4000  # that are split in one search
+MAX_WORK = 20e6  # as `SuccessBounds` counts it: about 20 seconds
+MAX_SEARCH_WORK = 1.5e6  # in any one search
 MAX_JOINT_STEPS = 3
-MAX_JOINT_CELLS = 2000
 
 Settings: TypeAlias = dict[Stage, Setting]
 Boxes: TypeAlias = Mapping[Stage, Box]
@@ -36,39 +37,45 @@ def best_settings(propagation: Propagation, confidence: float) -> tuple[Settings
     """The best settings that are found for every step, and how far they are known to be the best."""
     bounds = SuccessBounds(propagation)
     given = {stage: Setting(stage.wait, stage.thresholds) for stage in propagation.stages}
-    ranges = {stage: _whole_range(stage) for stage in propagation.stages}
-    free = [stage for stage, box in ranges.items() if box.low != box.high]
+    free = [stage for stage in propagation.stages if stage.conjectures or counted_branches(stage)]
 
     settings = dict(given)
-    for stage in free:
-        share = 1 - (1 - confidence) / len(free)
-        settings |= _Search(bounds.alone(stage), share, {stage: given[stage]}).run(ranges, MAX_BOXES // 8)[0]
-    judge = _Search(bounds.jointly(given), confidence, {})
+    with counting(len(free), "setting each step by itself") as advance:
+        for stage in free:
+            share, work = 1 - (1 - confidence) / len(free), min(MAX_SEARCH_WORK, MAX_WORK / len(free)) / 3
+            for together in (True, False):  # with one threshold for all its cues, a start is soon found
+                search = _Search(bounds, bounds.alone(stage), share, {stage: settings[stage]}, together)
+                settings |= search.run(work)[0]
+            advance(1)
+    judge = _Search(bounds, bounds.jointly(given), confidence, {})
     settings = min(settings, given, key=lambda each: judge.rank(_points(each)))
 
     complete: dict[Stage, bool] = {}  # for the steps that were searched since another last changed
-    while pending := [stage for stage in free if stage not in complete]:
-        stage = max(pending, key=lambda each: settings[each].wait)
-        search = _Search(bounds.in_context(stage, settings), confidence, {stage: settings[stage]})
-        found, finished = search.run(ranges, MAX_BOXES // 4)
-        if found[stage] != settings[stage]:
-            complete.clear()
-        settings |= found
-        complete[stage] = finished
+    with counting(100, "improving the steps; budget spent") as advance:
+        while bounds.work < MAX_WORK and (pending := [stage for stage in free if stage not in complete]):
+            stage, before = max(pending, key=lambda each: settings[each].wait), bounds.work
+            search = _Search(bounds, bounds.in_context(stage, settings), confidence, {stage: settings[stage]})
+            found, finished = search.run(min(MAX_SEARCH_WORK, MAX_WORK / len(free)))
+            if found[stage] != settings[stage]:
+                complete.clear()
+            settings |= found
+            complete[stage] = finished
+            advance(int(100 * bounds.work / MAX_WORK) - int(100 * before / MAX_WORK))
 
-    overall = len(free) < 2 and all(complete.values())
-    if not overall and len(free) <= MAX_JOINT_STEPS and len(propagation.rows) <= MAX_JOINT_CELLS:
-        search = _Search(bounds.jointly(settings), confidence, {stage: settings[stage] for stage in free})
-        found, overall = search.run(ranges, MAX_BOXES)
+    each_step = all(complete.get(stage) for stage in free)
+    overall = each_step and len(free) < 2
+    if 1 < len(free) <= MAX_JOINT_STEPS:
+        search = _Search(bounds, bounds.jointly(settings), confidence, {s: settings[s] for s in free})
+        found, overall = search.run(2 * MAX_SEARCH_WORK)
         if settings | found != settings:
-            settings, complete = settings | found, dict.fromkeys(free, False)
+            settings, each_step = settings | found, False
     # Among several goal languages, noise can make a longer competition worse, which the bounds ignore.
     competes = any(stage.compete for stage in free)
     if bounds.missed or (competes and propagation.noise and propagation.goals.accept_supersets):
         return settings, "among those tried"
     if overall:
         return settings, "overall"
-    return settings, "for each step" if all(complete.values()) else "among those tried"
+    return settings, "for each step" if each_step else "among those tried"
 
 
 def counted_branches(stage: Stage) -> list[list[int]]:
@@ -96,26 +103,36 @@ def _points(settings: Settings) -> Boxes:
 
 
 class _Search:
-    """A best-first search for settings of some steps that rank before those that they have."""
+    """A best-first search for settings of some steps that rank before those that they `start` with.
 
-    def __init__(self, bound: Bound, confidence: float, start: Settings):
-        self.bound, self.confidence, self.start = bound, confidence, start
+    If `together`, all the cues of a step are given one threshold.
+    """
+
+    def __init__(
+        self, bounds: SuccessBounds, bound: Bound, confidence: float, start: Settings, together: bool = False
+    ):
+        self.bounds, self.bound, self.confidence, self.start = bounds, bound, confidence, start
         self.groups = {stage: counted_branches(stage) for stage in start}
+        if together:
+            self.groups = {stage: [list(chain(*own))] if own else [] for stage, own in self.groups.items()}
 
     def rank(self, boxes: Boxes) -> Rank:
         """A rank that no settings in these boxes come before."""
         return ceil(max(self.confidence - self.bound(boxes) - TOLERANCE, 0) / RESOLUTION), *_size(boxes)
 
-    def run(self, ranges: Boxes, budget: int) -> tuple[Settings, bool]:
-        """The best settings found within a budget of boxes, and whether all others were ruled out."""
+    def run(self, work: float) -> tuple[Settings, bool]:
+        """The best settings that are found with so much work, and whether all others were ruled out."""
         best, best_rank, order = self.start, self.rank(_points(self.start)), count()
-        queue: list[tuple[Rank, int, Boxes]] = [((0, 0, 0), next(order), {s: ranges[s] for s in self.start})]
-        for split in range(budget):
-            if not queue or queue[0][0] >= best_rank:
-                return best, True
+        whole = {stage: _whole_range(stage) for stage in self.start}
+        queue: list[tuple[Rank, int, Boxes]] = [((0, 0, 0), next(order), whole)]
+        limit, splits = self.bounds.work + work, 0
+        while queue and queue[0][0] < best_rank:
+            if self.bounds.work > limit:
+                return best, False
             *_, boxes = heappop(queue)
-            parts = list(self._halves(boxes))
-            if split % 4 == 0 and (best_rank[0] or split > budget // 4):  # to have something if time runs out
+            parts, splits = list(self._halves(boxes)), splits + 1
+            if splits % 2 == 0 and (best_rank[0] or self.bounds.work > limit - work / 2):
+                # Single settings are tried on the way, so as to have something if the work runs out.
                 parts.append(_points({stage: _middle(stage, box) for stage, box in boxes.items()}))
             for part in parts:
                 if (0, *_size(part)) >= best_rank or (rank := self.rank(part)) >= best_rank:
@@ -124,7 +141,7 @@ class _Search:
                     best, best_rank = {stage: box.low for stage, box in part.items()}, rank
                 else:
                     heappush(queue, (rank, next(order), part))
-        return best, False
+        return best, True
 
     def _halves(self, boxes: Boxes) -> Iterator[Boxes]:
         """Split the wait or threshold whose range has the largest ratio, at its geometric mean."""

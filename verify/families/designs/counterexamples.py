@@ -55,7 +55,9 @@ def _script(paths: Paths, target: int, route: Sequence[Rule]) -> Iterator[StepIn
         case = known.case(stage)
         enabled = [rule for rule, mask in occurrence.enabled(case).items() if mask[target]] if case else []
         if not (case and enabled):
-            yield StepInputs(stage, space.heard_witnesses(target), None)
+            forms = space.heard_forms(target)
+            heard = _refuting(occurrence, case, forms) if case else forms
+            yield StepInputs(stage, [space.forms[f] for f in heard], None)
             return
         rule = next((rule for rule in enabled if rule in route), enabled[0])
         yield StepInputs(stage, [space.forms[f] for f in _inputs(occurrence, case, rule, target)], rule)
@@ -76,11 +78,17 @@ def _inputs(occurrence: CueOccurrence, case: Case, rule: Rule, target: int) -> I
         return np.tile(ordered[occurrence.showing(rule.cue, ordered)], rule.at_least)
     if not case.cues:
         return forms[:0]
-    heard = [quiet if len(quiet) else forms[:1]]
-    for other in case.rules:  # an absence that is not to be concluded must be refuted often enough
-        if other.cue and other.kind == "unseen" and other.at_least > 1:
-            heard.append(np.tile(quiet[occurrence.showing(other.cue, quiet)], other.at_least - 1))
-    return np.concatenate(heard)
+    return _refuting(occurrence, case, quiet if len(quiet) else forms[:1])
+
+
+def _refuting(occurrence: CueOccurrence, case: Case, forms: Indices) -> Indices:
+    """These forms, with enough repeats to refute each `unseen` branch whose cue they show."""
+    repeats = [
+        np.tile(forms[occurrence.showing(rule.cue, forms)], rule.at_least - 1)
+        for rule in case.rules
+        if rule.cue and rule.kind == "unseen" and rule.at_least > 1
+    ]
+    return np.concatenate([forms, *repeats])
 
 
 def _replay(

@@ -16,7 +16,7 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.speech import Speech
 from learnability.verify.families.designs.occurrence import CueOccurrence, due
-from learnability.verify.families.designs.outcomes import BranchChances, branch_shares, weight_roundings
+from learnability.verify.families.designs.outcomes import BranchChances, KindWeights, branch_shares
 from learnability.verify.families.designs.subset_chain import OutOfReach
 
 MAX_COUNTS = 20_000  # the combinations of counts in one step
@@ -28,17 +28,15 @@ class CueRates:
     """The chance of each kind of input to a step, in a row for each distinct way in which it is heard."""
 
     def __init__(self, occurrence: CueOccurrence, case: Case, speeches: Sequence[Speech]):
-        kinds, shows = occurrence.kinds(case)
-        mass = np.array(
-            [np.bincount(kinds[each.forms], each.weights, len(shows)) for each in speeches], float
-        )
+        _, shows = occurrence.kinds(case)
+        mass, roundings = KindWeights.of(occurrence, case, speeches)
         firsts, self.row_of = bits.distinct(mass)
         self.chances: Floats = mass[firsts] / mass[firsts].sum(axis=1, keepdims=True)
         # For each branch, the number of its cue. `otherwise` gets 0, and `due` ignores what it is shown.
         self.cue_of = [case.cues.index(rule.cue) if rule.cue else 0 for rule in case.rules]
         cues = [rule.cue for rule in case.rules]
         self.shows: Mask = shows[:, [cues.index(cue) for cue in case.cues]]  # by kind and cue
-        self.roundings = weight_roundings(speeches) + 2 * len(shows) + 8
+        self.roundings = roundings + 2 * len(shows) + 8
 
 
 class CountLattice:

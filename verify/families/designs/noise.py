@@ -1,15 +1,16 @@
 """The speech of many targets under noise, which has every form of the space and so is too large to keep."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import overload
 
 import numpy as np
 
-from learnability.spaces.bits import Indices
+from learnability.spaces.bits import Floats, Indices
 from learnability.spaces.space import Space
-from learnability.spaces.speech import Speech
+from learnability.spaces.speech import Speech, possible_noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,16 +35,24 @@ class NoisySpeeches(Sequence[Speech]):
             return replace(self, targets=self.targets[row])
         return Speech.of(self.space, self.targets[row], self.noise)
 
-    def lumped(self, partitions: Iterable[Indices]) -> list[Speech]:
-        """The speeches with one form standing for all those that none of these partitions tells apart."""
-        blocks, firsts = np.zeros(len(self.space.forms), np.intp), np.zeros(1, np.intp)
-        for kinds in partitions:
-            finer = blocks * (kinds.max() + 1) + kinds
-            _, firsts, blocks = np.unique(finer, return_index=True, return_inverse=True)
-        order, lumped = np.argsort(firsts), []
-        for speech in self:
-            weights = np.bincount(blocks[speech.forms], speech.weights, len(firsts)).astype(np.float64)
-            heard = order[weights[order] > 0]
-            roundings = speech.roundings + len(speech.forms)
-            lumped.append(replace(speech, listed=(firsts[heard], weights[heard]), roundings=roundings))
-        return lumped
+    @cached_property
+    def _own(self) -> list[tuple[Speech, Indices]]:
+        """For each target, its speech without noise, and its forms that would be noise for another."""
+        possible = possible_noise(self.space)
+        languages = map(self.space.form_numbers, self.targets)
+        pairs = zip(self.targets, languages, strict=True)
+        return [(Speech.of(self.space, target), forms[possible[forms]]) for target, forms in pairs]
+
+    def by_kind(self, kinds: Indices, size: int) -> tuple[Floats, int]:
+        """The chance of each kind of form for each target, and a bound on the roundings in each.
+
+        It takes time only for the targets' own forms, since the noise is all the others.
+        """
+        own = np.array([np.bincount(kinds[each.forms], each.weights, size) for each, _ in self._own], float)
+        generated = np.array([np.bincount(kinds[forms], minlength=size) for _, forms in self._own])
+        strays = np.bincount(kinds[possible_noise(self.space)], minlength=size) - generated
+        own /= own.sum(axis=1, keepdims=True)
+        total = strays.sum(axis=1, keepdims=True)
+        mixed = float(1 - self.noise) * own + float(self.noise) * strays / np.maximum(total, 1)
+        inexact = max(len(each.forms) for each, _ in self._own) if self.space.weights is not None else 0
+        return np.where(total > 0, mixed, own), 4 * inexact + 2 * size + 12

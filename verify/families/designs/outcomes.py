@@ -14,6 +14,7 @@ from learnability.learners.designs.stages import Case
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Mask
 from learnability.spaces.speech import Speech
+from learnability.verify.families.designs.noise import NoisySpeeches
 from learnability.verify.families.designs.occurrence import CueOccurrence, due
 from learnability.verify.families.designs.pair_cue_waits import Groups, PairCueSurvival
 from learnability.verify.families.designs.subset_chain import (
@@ -33,6 +34,22 @@ class BranchChances(NamedTuple):
     inputs: Floats  # expected, until a branch fires or none can
     roundings: Floats | float  # a bound on the relative error of both, in roundings
     slack: Floats | float = 0.0  # a bound on what the chances of absence, and the inputs, leave out
+
+
+class KindWeights(NamedTuple):
+    """The weight of each kind of input to a step, in a row for each target, and the roundings in each."""
+
+    weights: Floats
+    roundings: int
+
+    @staticmethod
+    def of(occurrence: CueOccurrence, case: Case, speeches: Sequence[Speech]) -> "KindWeights":
+        """Add up each speech by the kinds of a step's cues over single forms."""
+        kinds, shows = occurrence.kinds(case)
+        if isinstance(speeches, NoisySpeeches):
+            return KindWeights(*speeches.by_kind(kinds, len(shows)))
+        by_kind = [np.bincount(kinds[each.forms], each.weights, len(shows)) for each in speeches]
+        return KindWeights(np.array(by_kind, float), weight_roundings(speeches))
 
 
 def outcomes(
@@ -70,9 +87,8 @@ class FormStep:
     """A step whose cues are over single forms. Its state is the set of absences not yet refuted."""
 
     def __init__(self, occurrence: CueOccurrence, case: Case, speeches: Sequence[Speech]):
-        kinds, shows = occurrence.kinds(case)
-        by_kind = [np.bincount(kinds[each.forms], each.weights, len(shows)) for each in speeches]
-        mass: Floats = np.array(by_kind, float)
+        _, shows = occurrence.kinds(case)
+        mass, roundings = KindWeights.of(occurrence, case, speeches)
         firsts, self.row_of = bits.distinct(mass)  # targets with the same masses share a row
         mass = mass[firsts]
         total = mass.sum(axis=1)
@@ -99,7 +115,7 @@ class FormStep:
         self.can_fire = (self.firing_rate > 0)[:, None] | due(case, refuted, over=True).any(axis=1)
         self.chain.count_inputs_in(self.can_fire)
         terms = len(shows) + len(unseen) + len(refuted)
-        self.roundings = weight_roundings(speeches) + 2 * terms + 8
+        self.roundings = roundings + 2 * terms + 8
 
     def outcome(self, wait: int) -> BranchChances:
         """The outcome with this wait: a sum over its last input, those before it and those after it."""

@@ -16,7 +16,6 @@ from types import MappingProxyType
 import numpy as np
 
 from learnability.learners.designs import Design
-from learnability.learners.designs.cues import FormCue
 from learnability.learners.designs.stages import Case, Rule, Stage
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.speech import Speech
@@ -30,6 +29,7 @@ from learnability.verify.families.designs.outcomes import ROUNDING, BranchChance
 from learnability.verify.families.designs.paths import Node, unfold
 from learnability.verify.families.designs.subset_chain import OutOfReach, tolerate_out_of_reach
 
+CACHED_ROWS = 100_000  # outcomes × targets that are kept while waits and thresholds are searched
 NO_NOISE = Fraction(0)
 AS_WRITTEN: Mapping[str, Sequence[int]] = MappingProxyType({})
 
@@ -82,23 +82,16 @@ class Propagation:
             self._nodes_at[node.stage if competes else node.case].append(node)
         cases = [case for stage in self.stages for case in stage.cases if self._nodes_at[case]]
         self.cases = dict.fromkeys(cases)  # those that some target reaches
-        self._form_cases = {case for case in cases if case.cues and isinstance(case.cues[0], FormCue)}
 
-        # A step with cues over single forms can do with speeches that have fewer forms.
         self.speeches: Sequence[Speech]
         if noise:
-            self.speeches = noisy = NoisySpeeches(space, self.targets, noise)
-            self._lumped = noisy.lumped([self.occurrence.kinds(c)[0] for c in cases if c in self._form_cases])
+            self.speeches = NoisySpeeches(space, self.targets, noise)
         else:
-            self.speeches = self._lumped = [Speech.of(space, t) for t in self.targets]
-        self._outcomes = cache(
-            lambda case: outcomes(
-                self.occurrence, case, self._lumped if case in self._form_cases else self.speeches, strict
-            )
-        )
-        self.rates = cache(lambda case: CueRates(self.occurrence, case, self._lumped))
+            self.speeches = [Speech.of(space, t) for t in self.targets]
+        self._outcomes = cache(lambda case: outcomes(self.occurrence, case, self.speeches, strict))
+        self.rates = cache(lambda case: CueRates(self.occurrence, case, self.speeches))
         self._counting = lru_cache(32)(lambda case, counts: CountingStep(case, self.rates(case), counts))
-        self.outcome = lru_cache(1024)(self._outcome)
+        self.outcome = lru_cache(max(64, CACHED_ROWS // len(self.targets)))(self._outcome)
         self.cells = cache(self._cells_at)
         self.moves = cache(self._moves_from)
         self._competitions = cache(self._competitions_at)

@@ -8,12 +8,15 @@ on success. Each chance moves one way with the wait and with each threshold, and
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from math import prod
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from learnability.learners.designs.cues import FormCue
 from learnability.learners.designs.stages import Case, Stage
 from learnability.spaces.bits import Floats, Mask
+from learnability.verify.families.designs.counting import MAX_COUNTS
 from learnability.verify.families.designs.propagation import Propagation
 from learnability.verify.families.designs.subset_chain import OutOfReach
 
@@ -38,10 +41,14 @@ Bound: TypeAlias = Callable[[Mapping[Stage, Box]], float]  # on the lowest succe
 
 
 class SuccessBounds:
-    """The bounds for one problem. `missed` says whether some setting could not be judged."""
+    """The bounds for one problem. `missed` says whether some setting could not be judged.
+
+    `work` estimates the microseconds that they have taken, in a way that is the same on every machine.
+    """
 
     def __init__(self, propagation: Propagation):
-        self.propagation, self.missed = propagation, False
+        self.propagation, self.missed, self.work = propagation, False, 0.0
+        self._judged: set[object] = set()
         self.places: dict[Stage, list[Place]] = {
             stage: [stage] if stage.compete else [case for case in stage.cases if case in propagation.cases]
             for stage in propagation.stages
@@ -134,7 +141,9 @@ class SuccessBounds:
 
     def _least_chances(self, place: Place, box: Box) -> Floats:
         """For each cell of a place, a lower bound on the chance of each outcome throughout a box."""
+        self.work += 60 + len(self.rows(place)) / 10
         if isinstance(place, Stage):
+            self._charge((place, box.high.wait), 40 * len(self.rows(place)))
             won = self.propagation.competition_results(place, box.high.wait)[0]
             return np.column_stack([0 * won, 1 - won])
         least = np.zeros((len(self.propagation.targets), len(place.rules) + 1))
@@ -142,12 +151,29 @@ class SuccessBounds:
         for outcome, corner in _least_corners(place, box):
             corners[corner].append(outcome)
         for corner, outcomes in corners.items():
+            self._charge_for(place, corner)
             try:
                 least[:, outcomes] = self.propagation.outcome(place, *corner).chances[:, outcomes]
             except OutOfReach:
                 if box.low == box.high:  # so that no setting is chosen unseen
                     self.missed, least[:] = True, 1
         return np.asarray(least[self.rows(place)])
+
+    def _charge(self, result: object, work: float) -> None:
+        """Add the work for a result, unless it has been computed before."""
+        if result not in self._judged:
+            self._judged.add(result)
+            self.work += work
+
+    def _charge_for(self, case: Case, setting: Setting) -> None:
+        if not (case.cues and isinstance(case.cues[0], FormCue)):
+            self._charge((case, setting), 20 * len(self.propagation.targets))
+            return
+        rows, kinds = self.propagation.rates(case).chances.shape
+        counts, jumps = prod(setting.thresholds), sum(setting.thresholds)
+        tables = (rows + 10 * kinds) * min(counts, MAX_COUNTS) * len(case.rules) / 20
+        self._charge((case, setting.thresholds), 500 + tables + (60 * jumps if len(case.cues) > 1 else 0))
+        self._charge((case, setting), 150 + rows * (jumps + 60) / 30)
 
 
 def _least_corners(case: Case, box: Box) -> Iterable[tuple[int, Setting]]:

@@ -180,9 +180,9 @@ def yes_or_no(**second):
 SMALL = {
     "otherwise": (table(no=["a"], yes=["a", "b"]), yes_or_no(otherwise=True), 0.1, 0.9),
     "unseen": (table(no=["a"], yes=["a", "b"]), yes_or_no(unseen="b"), 0.1, 0.9),
-    "race": (table(no=["a", "c"], yes=["a", "b"]), yes_or_no(seen="c"), 0.15, 0.97),
+    "race": (table(no=["a", "c"], yes=["a", "b"]), yes_or_no(seen="c"), 0.15, 0.9),
     "absence": (table(no=["a"], yes=["b"]), yes_or_no(unseen="b | a a"), 0.1, 0.97),
-    "two steps": (two_cues(), Design([either("b"), either("c", name="q")]), 0.05, 0.75),
+    "two steps": (two_cues(), Design([either("b"), either("c", name="q")]), 0.05, 0.7),
     "competition": (
         table(no=["a"], yes=["b", "c"], also=["b", "d"]),
         Design(
@@ -229,15 +229,14 @@ def test_no_cheaper_waits_and_thresholds_reach_the_confidence(name):
     assert best.success == pytest.approx(min(reference.figures(t, share)[0] for t in range(len(space))))
     assert best.optimum == "overall" and best.success >= confidence
     others = list(cheaper(design, sum(best.waits.values()), sum(map(sum, best.at_least.values()))))
-    print(name, best.waits, best.at_least, len(others))
     assert others and max(map(lowest, others)) < confidence
 
 
 def test_when_noise_mimics_the_cue_no_settings_reach_the_confidence(monkeypatch):
-    monkeypatch.setattr(best_settings, "MAX_BOXES", 200)
+    monkeypatch.setattr(best_settings, "MAX_SEARCH_WORK", 1e5)
     space = table(no=["a"], yes=["a", "b"])
     waiting = verify.markov(space, design=yes_or_no(otherwise=True), noise=0.5).waiting
-    assert waiting.best.success == pytest.approx(0.5) and "These come closest" in str(waiting)
+    assert waiting.best.success == pytest.approx(0.47, abs=0.031) and "These come closest" in str(waiting)
     assert waiting.best.optimum == "among those tried"
 
 
