@@ -26,13 +26,14 @@ def load_design(
     if isinstance(design, str) and (".py:" in design or design.endswith(".py")):
         design = load_object(design, base)
     elif isinstance(design, str | os.PathLike):
-        design = _read(read_toml(base / design, encoding))
+        design = read_design(read_toml(base / design, encoding))
     if not isinstance(design, Design):
         raise InputError(f"a {type(design).__name__} is not a design. Give a TOML file or a Design.")
     return design if wait is None else design.waiting(checked_wait(wait))
 
 
-def _read(document: Document) -> Design:
+def read_design(document: Document) -> Design:
+    """The design in a parsed file."""
     data = _table(document, document.data, DESIGN_KEYS, ())
     if _names_python(data.get("step")):  # the cues are loaded only when the design meets a space
         require_permission(document.path)

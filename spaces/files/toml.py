@@ -100,7 +100,12 @@ class Document:
 
 def read_toml(path: Path, encoding: str | None = None) -> Document:
     """Parse a TOML file. The headers and keys of claims, steps and branches may be in any letter case."""
-    text = normalize("NFC", read_text(path, encoding)).translate(_SPACES)
+    return parse_toml(read_text(path, encoding), path)
+
+
+def parse_toml(text: str, path: Path) -> Document:
+    """Parse some text as `read_toml` would if it were in this file."""
+    text = normalize("NFC", text).translate(_SPACES)
     text = _HEADER.sub(lambda header: header[0].lower(), text)
     try:
         document = Document(path, text, tomllib.loads(text))

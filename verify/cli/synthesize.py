@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learnability import verify
-from learnability.verify.cli import options
+from learnability.verify.cli import help, options
 
 if TYPE_CHECKING:
     from learnability.verify.core.results import Result
@@ -24,14 +24,19 @@ def _classes(context: click.Context, option: click.Parameter, given: tuple[str, 
     return classes
 
 
-@command.command()
+@command.command(
+    cls=help.Command, heading="The search", example="learnability synthesize cues colag -o cues.toml"
+)
 @options.space_options
-@click.option("-o", "--output", type=options.PATH, metavar="FILE", help="Write the design to this file.")
+@help.option(
+    help.OUTPUT, "-o", "--output", type=options.PATH, metavar="FILE", help="Write the design to this file."
+)
 @click.option(
     "--minimize",
     type=click.Choice(["inputs", "cues"]),
     help="What to make small: the expected inputs, or the number of cues. [default: inputs]",
 )
+@click.option("--from", "start_from", metavar="DESIGN", help="Repair this design with a small change.")
 @click.option(
     "--family",
     type=click.Choice(["properties", "windows", "forms", "conjunctions"]),
@@ -54,20 +59,24 @@ def _classes(context: click.Context, option: click.Parameter, given: tuple[str, 
 )
 @options.target_options
 @options.evidence_option
-@click.option(
+@help.option(
+    help.RESOURCES,
     "--budget",
     type=float,
     default=60.0,
     show_default=True,
     help="Work for the whole search, in about seconds.",
 )
+@options.output_options
 @options.reporting
 def cues(space: str, **given: Any) -> "Result":
     """Find a cue design that needs few inputs or few cues, and prove it."""
     return verify.synthesize("cues", space, **given)
 
 
-@command.command()
+@command.command(
+    cls=help.Command, heading="The search", example="learnability synthesize barriers gibson-wexler"
+)
 @options.space_options
 @click.option("--learner", metavar="NAME", default="tla", show_default=True, help="A search learner.")
 @options.together(*map(options.learner_option, ["epsilon", "propose", "start"]))
@@ -76,6 +85,7 @@ def cues(space: str, **given: Any) -> "Result":
 @options.evidence_option
 @options.budget_option
 @options.executor_options
+@options.output_options
 @options.reporting
 def barriers(space: str, **given: Any) -> "Result":
     """Find the simplest maturation schedule under which a search learner learns every target."""

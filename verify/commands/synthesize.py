@@ -5,7 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 
-from learnability.learners.catalog import LearnerLike, load_learner
+from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
+from learnability.learners.designs import Design
 from learnability.learners.options import LearnerOptions
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, unknown_name
@@ -42,6 +43,7 @@ class CueOptions(_Shared, total=False):
     one_per_value: bool
     independent: bool
     competition: int | None  # allow a closing competition among at most this many grammars
+    start_from: DesignLike | None  # repair this design
     output: str | PathLike[str] | None
 
 
@@ -94,7 +96,7 @@ def synthesize(
     listed = load_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     result: Synthesis | Schedule
     if what == "cues":
-        result = _cues(listed, solver, **options)
+        result = _cues(listed, solver, base, encoding, **options)
     else:
         result = _barriers(listed, solver, base, **options)
     if evidence is not None:
@@ -105,14 +107,57 @@ def synthesize(
 
 
 def _cues(
-    space: Space, solver: Solver, output: str | PathLike[str] | None = None, **options: Any
+    space: Space,
+    solver: Solver,
+    base: Path,
+    encoding: str | None,
+    output: str | PathLike[str] | None = None,
+    start_from: DesignLike | None = None,
+    **options: Any,
 ) -> "Synthesis":
     from learnability.verify.synthesis.cues.search import synthesize_cues
 
-    result = synthesize_cues(space, solver, **options)
+    if space.has_gaps:
+        raise InputError("the search supposes that every form can be heard. Give a space with no gaps.")
+    if start_from is None:
+        result = synthesize_cues(space, solver, **options)
+    else:
+        result = _repair(space, solver, start_from, base, encoding, **options)
     if output is not None and result.toml is not None:
         write_text(output, result.toml)
     return result
+
+
+def _repair(
+    space: Space,
+    solver: Solver,
+    given: DesignLike,
+    base: Path,
+    encoding: str | None,
+    family: str | Sequence[str] = (),
+    classes: Mapping[str, Sequence[str]] | None = None,
+    target: Selection | None = None,
+    accept_supersets: bool = False,
+    **others: object,
+) -> "Synthesis":
+    from learnability.learners.designs.files import load_design, read_design, to_toml
+    from learnability.spaces.files.toml import parse_toml
+    from learnability.verify.synthesis.cues.families import named_families
+    from learnability.verify.synthesis.cues.repair.search import repair
+
+    if refused := [option for option, value in others.items() if value]:
+        flag = "--" + refused[0].replace("_", "-")
+        raise InputError(
+            f"a repair keeps the shape of your design, so --from cannot go with {flag}. Keep one."
+        )
+    space.require_complete("a repair needs every form")
+    design = load_design(given, base, encoding)
+    document = design.source
+    if document is None or isinstance(given, Design):  # a `Design` may have been changed since it was read
+        document = parse_toml(to_toml(design), document.path if document else base / "design.toml")
+        design = read_design(document)
+    problem = pose(space, design, target, accept_supersets=accept_supersets, solver=solver)
+    return repair(problem, document, named_families(family), classes or {})
 
 
 def _barriers(

@@ -6,7 +6,7 @@ from learnability.verify.families.designs.paths import Failure, Paths
 
 TOOLS = (
     "`learnability triggers` lists the cues and defaults that each value allows, "
-    "and `learnability synthesize cues` searches for a design."
+    "and `learnability synthesize cues --from DESIGN` looks for a repair."
 )
 
 

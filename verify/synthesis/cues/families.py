@@ -272,6 +272,14 @@ def _found(forms: Matcher, family: str, generates: Mask) -> Iterator[Batch]:
                 yield [cue], np.bitwise_or.reduce(targets.compress(words, axis=1), axis=1)[None]
 
 
+def named_families(family: str | Sequence[str]) -> list[str]:
+    """The families that a user names, checked."""
+    return [
+        spelled("family of cues", name, FAMILIES)
+        for name in ([family] if isinstance(family, str) else family)
+    ]
+
+
 def list_cues(
     space: Space,
     targets: Indices,
@@ -284,7 +292,7 @@ def list_cues(
 
     A family is left out, and noted as `unaffordable`, if it would take over half of the budget that is left.
     """
-    named = {spelled("family of cues", family, FAMILIES) for family in families}
+    named = named_families(families)
     reserve, budget = 0.0, budget or SearchBudget(Solver(MAX_WORK), MAX_WORK)
 
     def afford(work: float) -> None:

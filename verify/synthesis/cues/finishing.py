@@ -54,6 +54,8 @@ def finished(problem: Problem[Design], draft: Synthesis, budget: SearchBudget) -
         budget.charge(cost / 2)
     success, inputs = np.array([(each.success, each.inputs) for each in figures], float).T
     if np.isfinite(inputs).all():
+        rows = zip(figures, success.tolist(), inputs.tolist(), strict=True)
+        found = replace(found, targets=[(each.target, chance, mean) for each, chance, mean in rows])
         found = replace(
             found, inputs=float(inputs.mean()), most_inputs=float(inputs.max()), success=float(success.min())
         )

@@ -1,16 +1,18 @@
 """What `synthesize cues` returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import floor
 from typing import Literal
 
 from learnability.learners.designs import Design
 from learnability.spaces.grammars import Grammar
+from learnability.verify.core.figures import Plot
 from learnability.verify.core.results import HIDDEN, Proof, Result
-from learnability.verify.core.tables import Part, Table
+from learnability.verify.core.tables import Part, Table, Value, percent
 from learnability.verify.core.text import Verbatim, count
 from learnability.verify.families.designs.waits import CONFIDENCE
+from learnability.verify.families.proof_figures import proof_figures
 from learnability.verify.synthesis.cues.baselines import OlfoComparison
 
 SHOWN = 12  # of the targets that show there is no design
@@ -37,6 +39,8 @@ class Synthesis(Result):
     olfo: OlfoComparison | None = None
     out_of_budget: bool = False  # whether a larger budget might give a better result
     diff: str | None = None  # for a repair: the changes to the design's file
+    # Each target with its success and inputs, if those are known.
+    targets: list[tuple[Grammar, float, float]] = field(default_factory=list, metadata=HIDDEN)
     design: Design | None = field(default=None, metadata=HIDDEN, repr=False, compare=False)
     proof: Proof | None = field(default=None, metadata=HIDDEN, repr=False, compare=False)
 
@@ -54,6 +58,18 @@ class Synthesis(Result):
             yield "\n".join([*self._size(), *self._speed(), scope])
             if text := self.toml if self.diff is None else self.diff:
                 yield Verbatim(text.rstrip())
+
+    def appendices(self) -> Iterator[Table]:
+        if self.proof:
+            rows: Sequence[Sequence[Value]] = self.targets or [
+                (each.target, None, None) for each in self.proof.targets
+            ]
+            columns, title = ["target", "success", "inputs"], "With the design's waits"
+            yield Table("targets", columns, rows, title=title, main=True, formats={"success": percent})
+
+    def figures(self) -> Iterator[Plot]:
+        if self.proof:
+            yield from proof_figures(self.proof)
 
     @property
     def _why_unknown(self) -> str:

@@ -18,7 +18,7 @@ from learnability.verify.smt.queries import Solver
 from learnability.verify.synthesis.cues.baselines import least_inputs, olfo_beside
 from learnability.verify.synthesis.cues.budget import OutOfBudget, SearchBudget
 from learnability.verify.synthesis.cues.covering import PatternFinder
-from learnability.verify.synthesis.cues.families import FAMILIES, Classes, list_cues
+from learnability.verify.synthesis.cues.families import FAMILIES, Classes, list_cues, named_families
 from learnability.verify.synthesis.cues.fastest import fast_design, with_frequent_cues
 from learnability.verify.synthesis.cues.finishing import finished, finishing_cost
 from learnability.verify.synthesis.cues.frequencies import Frequencies
@@ -51,8 +51,6 @@ def synthesize_cues(
         raise InputError(f"a competition is among 2 or more grammars, not {competition!r}. Give its size.")
     if competition is not None and positive:
         raise InputError("a competition ends by concluding absence, so it cannot be --positive. Keep one.")
-    if space.has_gaps:
-        raise InputError("the search supposes that every form can be heard. Give a space with no gaps.")
     fast = (
         space.complete
         if minimize is None
@@ -60,10 +58,7 @@ def synthesize_cues(
     )
     if fast:
         space.require_complete("--minimize inputs needs the chance of each form")
-    named = [
-        spelled("family of cues", name, FAMILIES)
-        for name in ([family] if isinstance(family, str) else family)
-    ]
+    named = named_families(family)
     problem = pose(space, Design([]), target, accept_supersets=accept_supersets, solver=solver)
     targets = np.array([group[0] for group in problem.equivalents(weighted=fast)])
     task = Task(
