@@ -58,11 +58,18 @@ def statistics(problem: Problem[Deductive], options: MarkovOptions = PLAIN) -> l
         return followed(problem, options, partial(statistics, problem), process(problem.space, learner))
     learner.observer(problem.space)  # built once, before the work is shared out
     task = partial(_target_statistics, problem, options)
-    return for_each_target(problem, partial(problem.executor.map, task, label="targets"))
+    compiled = options == PLAIN and lattice.suits_space(learner, problem.space)
+    return for_each_target(problem, partial(problem.executor.map, task, label="targets", threads=compiled))
 
 
 def _target_statistics(problem: Problem[Deductive], options: MarkovOptions, target: int) -> TargetStatistics:
     beliefs = BeliefProcess(problem.learner, Speech.of(problem.space, target), problem.goals(target))
+    if options == PLAIN and _suits_lattice(beliefs):
+        from learnability.verify.engines.markov.acyclic import acyclic_means
+
+        chain, values = lattice.lattice_chain(beliefs)
+        if means := acyclic_means(chain, np.argsort(np.bitwise_count(values))):  # each move drops a value
+            return TargetStatistics({}, *means)
     return statistics_of(chain_for(beliefs, options.exact), problem.space.grammar(target), options)
 
 
@@ -81,7 +88,7 @@ def _process(
     if lattice.suits(beliefs):
         chain, values = lattice.lattice_chain(beliefs)
         return Process(
-            [chain], partial(_holdings, beliefs, [BeliefState("deduce", Belief(v)) for v in values])
+            [chain], partial(_holdings, beliefs, [BeliefState("deduce", Belief(v)) for v in values.tolist()])
         )
 
     def successors(state: BeliefState) -> Iterator[tuple[BeliefState, float]]:
@@ -117,9 +124,14 @@ def _require_few(states: Sized) -> None:
     within("states of a deductive learner", len(states), "Use simulate, or a lower threshold.")
 
 
+def _suits_lattice(process: BeliefProcess) -> bool:
+    """Whether the compiled loop can build the chain, with the few roundings that it states."""
+    return lattice.suits(process) and process.total <= lattice.MAX_TOTAL
+
+
 def chain_for(process: BeliefProcess, exact: bool = False) -> Chain:
     """The Markov chain on the states that the learner can reach from its start."""
-    if not exact and lattice.suits(process) and process.total <= lattice.MAX_TOTAL:
+    if not exact and _suits_lattice(process):
         return lattice.lattice_chain(process)[0]
 
     def successors(state: BeliefState) -> Iterable[tuple[BeliefState, Fraction | float]]:

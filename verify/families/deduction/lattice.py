@@ -1,61 +1,71 @@
-"""The chain of the plain OLFO, built for many states at once.
+"""The chain of the plain OLFO on a large space, built in a compiled loop.
 
 Each grammar is a machine word with a bit for each of its values. A form then leaves open the bitwise
-or of the remaining grammars that generate it, which is `Observer.supported` for whole arrays.
+or of the remaining grammars that generate it, which is `Observer.supported` for all forms at once.
 """
+
+from functools import lru_cache
 
 import numpy as np
 
-from learnability.spaces.cubes import ValueSet
+from learnability.learners.deductive import Deductive
+from learnability.learners.observers import Observer
+from learnability.spaces import bits
+from learnability.spaces.bits import Bits
 from learnability.spaces.limits import within
+from learnability.spaces.space import Space
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.engines.markov.exploration import Numbering
 from learnability.verify.families.deduction.belief_process import BeliefProcess
 
-MAX_BATCH = 2**24  # the most states × grammars × kinds of form in one batch
+MIN_GRAMMARS = 150  # in a smaller space, importing Numba takes longer than building the chain in Python
+MAX_OFFERS = 2**26  # the most grammars × kinds of form
 MAX_TOTAL = 2**53 - 1  # whole weights with this sum add up in floats without rounding
+FIRST_CAPACITY = 2**11  # states; the loop is run again with more room if that is too little
+
+
+def suits_space(learner: Deductive, space: Space) -> bool:
+    """Whether the learner has no options, the values fit in a word, and the space repays compiled code."""
+    plain = not (learner.parses or learner.stalled or learner.threshold > 1)
+    return plain and sum(map(len, space.parameters.values())) <= 64 and len(space) >= MIN_GRAMMARS
 
 
 def suits(process: BeliefProcess) -> bool:
-    """Whether the learner has no options, and its values and kinds are few enough for arrays."""
-    learner, values = process.learner, process.observer.cubes.everything
-    plain = not (learner.parses or learner.stalled or learner.threshold > 1)
-    small = len(process.space) * len(process.weights) <= MAX_BATCH
-    return plain and small and values < 2**64
+    """Whether `lattice_chain` can build this chain."""
+    small = len(process.space) * len(process.weights) <= MAX_OFFERS
+    return small and suits_space(process.learner, process.space)
 
 
-def lattice_chain(process: BeliefProcess) -> tuple[Chain, list[ValueSet]]:
+def lattice_chain(process: BeliefProcess) -> tuple[Chain, Bits]:
     """The chain that `chain.chain_for` builds, in another order, with the open values of each state.
 
     Its count of roundings holds only if the weights add up to at most `MAX_TOTAL`.
     """
-    cubes, size = process.observer.cubes, len(process.space)
-    word = np.min_scalar_type(cubes.everything)
-    firsts = np.array([rivals & -rivals for rivals in cubes.rivals], word)
-    codes = np.bitwise_or.reduce(firsts << cubes.settings.astype(word), axis=1)  # each grammar's word
+    from learnability.verify.families.deduction.lattice_kernel import explore
+
+    codes, having = _codes(process.observer)
     members = process.space.classes[process.observer.classes[list(process.weights)]]
-    generates = np.unpackbits(members.view(np.uint8), axis=1, count=size, bitorder="little")
-    offers = np.ascontiguousarray(generates.T) * codes[:, None]  # by grammar and kind
+    generates = bits.unpack(bits.transpose(members, len(codes)), len(members))
+    offers = generates * codes[:, None]  # by grammar and kind
     unit = 1 if process.total <= MAX_TOTAL else process.total
     weights = np.array([weight / unit for weight in process.weights.values()])
-    numbering = Numbering([int(np.bitwise_or.reduce(codes))])
-    states, done, batches = numbering.states, 0, []
-    while done < len(states):
-        within("states of a deductive learner", len(states), "Use simulate.")
-        values = np.array(states[done : done + MAX_BATCH // offers.size], word)[:, None]
-        # The grammars that remain in each state of the batch, and what each kind of form leaves open there.
-        rows, remaining = np.divmod(np.flatnonzero((codes & ~values) == 0), size)
-        heads = np.searchsorted(rows, np.arange(len(values)))
-        learned = np.logical_and.reduceat(process.goals[remaining], heads)
-        kept = np.bitwise_or.reduceat(offers[remaining], heads)
-        source, kind = np.nonzero((kept != values) & (kept != 0) & ~learned[:, None])
-        # Number the new states, and add up the weights of the kinds that make the same move.
-        reached, which = np.unique(kept[source, kind], return_inverse=True)
-        found = np.array([numbering.number(state) for state in reached.tolist()], np.intp)
-        pairs, pair = np.unique((source + done) * 2**32 + found[which], return_inverse=True)
-        batches.append((pairs, np.bincount(pair, weights[kind]) / (process.total / unit), learned))
-        done += len(values)
-    pairs, rates, goal = map(np.concatenate, zip(*batches, strict=True))
-    source, other = np.divmod(pairs, 2**32)
-    end = np.bincount(source, minlength=done) == 0
-    return Chain(source, other, rates, np.arange(done) == 0, goal, end, roundings=1), states
+    wrong, capacity = bits.pack(~process.goals), FIRST_CAPACITY
+    while not len((explored := explore(offers, having, wrong, weights, capacity))[0]):
+        within("states of a deductive learner", capacity + 1, "Use simulate.")
+        capacity *= 4
+    states, learned, indptr, destination, weight = explored
+    within("states of a deductive learner", len(states), "Use simulate.")
+    numbers, exits = np.arange(len(states)), np.diff(indptr)
+    chances = weight / (process.total / unit)
+    return Chain(
+        np.repeat(numbers, exits), destination, chances, numbers == 0, learned, exits == 0, 1
+    ), states
+
+
+@lru_cache(maxsize=1)
+def _codes(observer: Observer) -> tuple[Bits, Bits]:
+    """The values of each grammar as one word, and for each value the packed set of grammars that have it."""
+    cubes = observer.cubes
+    word = np.uint32 if cubes.everything < 2**32 else np.uint64
+    firsts = np.array([rivals & -rivals for rivals in cubes.rivals], word)
+    codes = np.bitwise_or.reduce(firsts << cubes.settings.astype(word), axis=1)
+    return codes, bits.transpose(codes.astype(np.uint64)[:, None], cubes.everything.bit_length())

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from functools import cache
 from itertools import islice
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -23,6 +24,7 @@ from learnability.verify.families.deduction import chain as timing
 from learnability.verify.families.deduction import explicit as verdicts
 from learnability.verify.families.deduction import lattice
 from learnability.verify.families.deduction.as_design import as_design
+from learnability.verify.parallel.executor import Executor
 from learnability.verify.smt.queries import Solver
 from learnability.verify.strategies import spaces
 
@@ -293,8 +295,8 @@ def test_the_method_says_how_much_z3_confirmed(monkeypatch):
     assert "17 of the 18" in verify.prove(space, "olfo").method
 
 
-def test_the_batched_chain_matches_the_learners_own_steps(monkeypatch):
-    monkeypatch.setattr(lattice, "MAX_BATCH", 30_000)  # several batches
+def test_the_compiled_chain_matches_the_learners_own_steps(monkeypatch):
+    monkeypatch.setattr(lattice, "FIRST_CAPACITY", 2)  # so that the loop runs out of room
     problem = pose(
         load_space("stress-one-level:syllables=3"), load_learner("olfo"), "qs=none,edge=none,icc=none"
     )
@@ -306,3 +308,13 @@ def test_the_batched_chain_matches_the_learners_own_steps(monkeypatch):
         assert [one.success, one.inputs, one.on_goal] == pytest.approx(
             [plain.success, plain.inputs, plain.on_goal]
         )
+
+
+@given(spaces(max_grammars=12), st.booleans())
+def test_the_compiled_means_are_within_their_bound_of_the_exact_ones(space, supersets):
+    problem = pose(space, load_learner("olfo"), accept_supersets=supersets, executor=Executor(1))
+    with patch.object(lattice, "MIN_GRAMMARS", 0):
+        fast = timing.statistics(problem)
+    for found, exact in zip(fast, timing.statistics(problem, MarkovOptions(exact=True)), strict=True):
+        assert found.success == exact.success
+        assert abs(Fraction(found.inputs) - exact.inputs) <= Fraction(found.error_bound) * exact.inputs
