@@ -17,14 +17,13 @@ from learnability.learners.weights import (
     grammar_chances,
     initial_weights,
     log_products,
-    named_weights,
     normalized,
     read_initial,
     value_numbers,
 )
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.errors import InputError
-from learnability.spaces.grammars import show
+from learnability.spaces.grammars import named_weights, show
 from learnability.spaces.space import Space
 
 Rule: TypeAlias = Literal["reward-only", "reward–penalty", "expectation-driven"]

@@ -14,10 +14,9 @@ import numpy as np
 from learnability.learners.search import probability
 from learnability.spaces.bits import Floats, Indices
 from learnability.spaces.errors import InputError
-from learnability.spaces.grammars import Parameters, read_values
+from learnability.spaces.grammars import NamedWeights, Parameters, read_values
 from learnability.spaces.space import Space
 
-NamedWeights: TypeAlias = dict[str, dict[str, float]]  # by parameter, and then by value
 Initial: TypeAlias = tuple[tuple[str, float], ...]  # values such as "v2=no", each with its weight
 
 NO_LEGAL_GRAMMAR = "the initial weights give every legal grammar a chance of 0. Use weights above 0."
@@ -52,12 +51,6 @@ def grammar_chances(space: Space, weights: Floats) -> Floats:
     if logs.max() == -np.inf:
         raise InputError(NO_LEGAL_GRAMMAR)
     return normalized(logs)
-
-
-def named_weights(parameters: Parameters, weights: Floats) -> NamedWeights:
-    """The weights by parameter and value."""
-    each = iter(weights.tolist())
-    return {parameter: {value: next(each) for value in values} for parameter, values in parameters.items()}
 
 
 def read_initial(initial: str | Sequence[str] | Mapping[str, Mapping[str, float]] | None) -> Initial:

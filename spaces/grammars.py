@@ -9,6 +9,7 @@ from learnability.spaces.errors import InputError, unknown_name
 Grammar: TypeAlias = dict[str, str]
 Parameters: TypeAlias = Mapping[str, Sequence[str]]
 Values: TypeAlias = str | Mapping[str, str]
+NamedWeights: TypeAlias = dict[str, dict[str, float]]  # by parameter, and then by value
 Selection: TypeAlias = Values | Collection[Values]
 
 
@@ -89,6 +90,12 @@ def read_values(parameters: Parameters, values: Values) -> Grammar:
         if grammar.setdefault(parameter, value) != value:
             raise InputError(f"{parameter} is given two values in {values!r}. Give each in its own option.")
     return grammar
+
+
+def named_weights(parameters: Parameters, weights: Iterable[float]) -> NamedWeights:
+    """A sequence with a weight for each value of each parameter in turn, by parameter and value."""
+    each = map(float, weights)
+    return {parameter: {value: next(each) for value in values} for parameter, values in parameters.items()}
 
 
 def alternatives(selection: Selection | None) -> list[Values]:

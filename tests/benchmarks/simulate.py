@@ -2,6 +2,7 @@
 
 import random
 import time
+from math import prod
 
 from timing import process, report
 
@@ -51,6 +52,8 @@ def super_greedy(forms, languages, neighbours, goals, *_, epsilon):
 
 
 def variational(forms, languages, _, goals, settings, sizes, *, rate):
+    assert len(settings) == prod(sizes)  # so that the chance of a grammar is the product of its weights
+    goal_rows = [row for row, g in settings.items() if goals[g]]
     weights = [[1 / size] * size for size in sizes]
     for heard in range(1, LONGEST + 1):
         tried = tuple(random.choices(range(len(row)), row)[0] for row in weights)
@@ -61,10 +64,8 @@ def variational(forms, languages, _, goals, settings, sizes, *, rate):
                 [(1 - rate) * w + rate * (v == chosen) for v, w in enumerate(row)]
                 for row, chosen in zip(weights, tried, strict=True)
             ]
-            if all(max(row) >= 0.98 for row in weights):
-                leading = settings.get(tuple(row.index(max(row)) for row in weights))
-                if leading is not None and goals[leading]:
-                    return heard
+            if sum(prod(map(list.__getitem__, weights, row)) for row in goal_rows) >= 0.98:
+                return heard
     return LONGEST
 
 

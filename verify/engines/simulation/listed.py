@@ -49,7 +49,7 @@ def _summaries(
 ) -> Iterator[TargetRuns]:
     """The statistics of each target's runs, in order."""
     task = partial(_batch, problem.space, problem.accept_supersets, sampler, plan)
-    firsts, waiting = range(0, plan.runs, sampler.batch_size(plan.runs)), iter(targets)
+    firsts, waiting = range(0, plan.runs, sampler.batch_size(plan)), iter(targets)
     at_once = max(1, min(RUNS_AT_ONCE // plan.runs, BATCHES_AT_ONCE // len(firsts)))
     while some := list(islice(waiting, at_once)):
         items = [(target, first) for target in some for first in firsts]
@@ -71,7 +71,7 @@ def _batch(
 ) -> Outcomes:
     """Simulate one batch. `item` is its target and the number of its first run."""
     target, first = item
-    runs = min(sampler.batch_size(plan.runs), plan.runs - first)
+    runs = min(sampler.batch_size(plan), plan.runs - first)
     noisy = Speech.of(space, target, plan.noise) if plan.noise else None
     rng = plan.rng(target, first)
     return sampler.sample(Batch(space, target, accept_supersets, runs, plan.inputs, rng, noisy))

@@ -11,10 +11,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from learnability.learners.weights import NamedWeights
 from learnability.spaces.bits import Floats, Indices
 from learnability.spaces.errors import InputError, LimitError
-from learnability.spaces.grammars import Grammar, label
+from learnability.spaces.grammars import Grammar, NamedWeights, label
 from learnability.verify.core.figures import Curves, Plot, Strips
 from learnability.verify.core.results import HIDDEN, OPTIONAL, Report, Result, to_jsonable
 from learnability.verify.core.tables import Interval, Part, Table, Value, percent

@@ -14,9 +14,10 @@ from learnability.spaces.bits import Bits, Indices, Mask
 from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech
 from learnability.spaces.user_code import running, wrong_value
-from learnability.verify.engines.simulation.results import FAILED, Outcomes
+from learnability.verify.engines.simulation.results import FAILED, Outcomes, Plan
 
 SLICE = 2**19  # inputs in one call of a kernel, between which Ctrl-C is heard
+LEAST_WORK = 2**22  # the inputs that a batch may hear, under which dividing it costs more than it saves
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,11 @@ class Sampler(NamedTuple):
     sample: Callable[[Batch], Outcomes]  # for each run, the input after which it had succeeded, or `FAILED`
     size: int  # the most runs in a batch
     compiled: bool = False  # whether it releases the GIL, so that threads can share the work
-    batches: int = 1  # into how many batches even a few runs are divided
+    batches: int = 1  # into how many batches even a few runs are divided, if they may be long
 
-    def batch_size(self, runs: int) -> int:
-        """The runs in each batch, out of so many in all."""
-        return min(self.size, ceil(runs / self.batches))
+    def batch_size(self, plan: Plan) -> int:
+        """The runs in each batch of a plan."""
+        return min(self.size, max(ceil(plan.runs / self.batches), LEAST_WORK // max(plan.inputs, 1)))
 
 
 @runtime_checkable

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from learnability.learners.weights import NamedWeights, named_weights
 from learnability.spaces.bits import Floats, Indices
-from learnability.spaces.grammars import Grammar, Parameters
+from learnability.spaces.grammars import Grammar, NamedWeights, Parameters, named_weights
 from learnability.spaces.symbolic.space import named
 
 MAX_ENDINGS = 10  # that are reported for one target

@@ -35,7 +35,7 @@ class Simulator:
 
     def sample(self, batch: Batch) -> WeightedRuns:
         """Simulate a batch. A run ends on its first success, unless there is noise that could undo it."""
-        runs, criterion, advance = self._begin(batch.speech, batch.goals(), batch.keys(), not batch.noisy)
+        runs, criterion, advance = self.begin(batch.speech, batch.goals(), batch.keys(), not batch.noisy)
         times = checkpoints(batch.inputs)
         course = [criterion.sums(runs.weights)]
         for begin, end in pairwise(times):
@@ -48,11 +48,11 @@ class Simulator:
             rng.integers(2**64, size=runs, dtype=np.uint64),
             np.zeros(len(speech.space), np.bool_),
         )
-        state, _, advance = self._begin(speech, no_goals, keys, stops=False)
+        state, _, advance = self.begin(speech, no_goals, keys, stops=False)
         advance(0, inputs)
         return state.weights
 
-    def _begin(
+    def begin(
         self, speech: Speech, goals: Mask, keys: Bits, stops: bool
     ) -> tuple[kernels.Runs, Criterion, Callable[[int, int], bool]]:
         """Start a run for each key.

@@ -18,8 +18,9 @@ from learnability.verify.families.variational.diagrams import TERMINALS, add_mar
 
 U = np.uint64
 MAX_REDRAWS = 50  # of an illegal grammar, before one is drawn from the list
+UNDRAWABLE = 2.0**-54  # a weight so far under the spacing of uniform numbers needs no draw
 LEAST_MASS = 1e-250  # under which a sum of products may have lost terms to underflow
-move, reward_rivals = inlined(variational.move), inlined(variational.reward_rivals)
+move, reward_rivals = inlined(variational.move), compiled(variational.reward_rivals)
 
 
 class Grammars(NamedTuple):
@@ -60,16 +61,22 @@ def advance_variational(
         weights, run_key, due = runs.weights[run], runs.keys[run], begin
         for i in range(begin, end):
             key, g = splitmix64(run_key, i), -1
+            c = draw_class(cumulative, guide, uniform(key, 0))
             for attempt in range(MAX_REDRAWS):  # draw values by their weights, until they are legal
                 g = 0  # a node of the trie until the last parameter, and then a grammar's number
                 for p in range(count):
                     own, following = U(first[p]), U(first[p + 1])
-                    u = uniform(key, 2 + attempt * count + p) - weights[own]
+                    counter = 2 + attempt * count + p
                     if following - own == U(2):  # the usual case, which is quicker without loops
-                        position = int(u >= 0)
+                        if weights[own + U(1)] < UNDRAWABLE:
+                            position = 0
+                        elif weights[own] < UNDRAWABLE:
+                            position = 1
+                        else:
+                            position = int(uniform(key, counter) >= weights[own])
                         rewards[own], rewards[own + U(1)] = 1 - position, position
                     else:
-                        position = 0
+                        position, u = 0, uniform(key, counter) - weights[own]
                         for k in range(own + U(1), following):
                             position += u >= 0
                             u -= weights[k]
@@ -85,7 +92,7 @@ def advance_variational(
                 rewards.fill(0.0)
                 for v in values[g]:
                     rewards[v] = 1.0
-            parsed = generates(parsers, draw_class(cumulative, guide, uniform(key, 0)), g) == 1
+            parsed = generates(parsers, c, g) == 1
             if parsed or penalty:
                 if not parsed:
                     reward_rivals(rewards, first)
@@ -137,7 +144,7 @@ def advance_expectation(
                     break
 
 
-@inlined
+@compiled
 def _judged(criterion: Criterion, weights: Floats, needed: Indices, run: int, i: int) -> int:
     """Update a run's `needed` after input i, and return the input after which to do so again."""
     met, safe = judge(criterion, weights)

@@ -10,11 +10,12 @@ from scipy import stats
 from learnability import verify
 from learnability.learners import load_learner
 from learnability.learners.variational import move, reward_rivals
-from learnability.learners.weights import first_values, initial_weights, named_weights, value_numbers
+from learnability.learners.weights import first_values, initial_weights, value_numbers
 from learnability.spaces import Space, Speech
 from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import named_weights
 from learnability.verify.engines.simulation.draws import splitmix64, uniform
-from learnability.verify.engines.simulation.results import FAILED
+from learnability.verify.engines.simulation.results import FAILED, Plan
 from learnability.verify.engines.simulation.sampler import Batch, step_by_step
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.families.variational import sampling
@@ -106,6 +107,13 @@ def test_skipping_the_test_of_success_changes_nothing(name, options, noise, monk
     found = simulate()
     monkeypatch.setattr(sampling, "SLICE", 0)  # a loop that takes one input tests after it
     assert found.targets[0].success > 0 and simulate() == found
+
+
+def test_long_runs_are_shared_among_cores_with_the_same_result():
+    asked = {"target": "p=a", "runs": 40, "inputs": 10**7}
+    assert sampling.sampler(TWO, load_learner("variational")).batch_size(Plan(40, 10**7, 0)) < 10
+    alone = verify.simulate(TWO, "variational", **asked, jobs=1)
+    assert alone.targets[0].runs == 40 and alone == verify.simulate(TWO, "variational", **asked, jobs=2)
 
 
 def replayed(learner, speech, inputs):
