@@ -25,7 +25,7 @@ def _classes(context: click.Context, option: click.Parameter, given: tuple[str, 
 
 
 @command.command(
-    cls=help.Command, heading="The search", example="learnability synthesize cues colag -o cues.toml"
+    cls=help.Command, heading="The search", example="learnability synthesize cues gibson-wexler -o cues.toml"
 )
 @options.space_options
 @help.option(

@@ -1,11 +1,13 @@
 """What commands return. A result knows its exit code and its JSON object, and declares what it shows.
 
-What it shows is plain data: `contents` yields paragraphs and tables, and `figures` describes plots. Its text,
-its `repr`, its view in a notebook, `to_frame`, `--table`, `--figure` and `--html` all follow from those two.
+What it shows is plain data: `contents` yields paragraphs and tables, `appendices` the tables that text has no
+room for, and `figures` describes plots. Its text, its `repr`, its view in a notebook, `to_frame`, `--table`,
+`--figure` and `--html` all follow from those.
 """
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass, replace
@@ -73,9 +75,10 @@ class Shown:
         if "__repr__" not in vars(cls):  # or `dataclass` would write one that lists every field
             cls.__repr__ = Shown.__repr__  # type: ignore[method-assign]
 
+    @abstractmethod
     def contents(self) -> Iterator[Part]:
         """The paragraphs and tables, in the order of reading. The first line sums up the rest."""
-        yield str(self)
+        raise NotImplementedError
 
     def appendices(self) -> Iterator[Table]:
         """More tables, for pages, notebooks and files. Text leaves them out, and does not pay for them."""

@@ -1,11 +1,13 @@
 import inspect
 import os
+import shlex
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import click
 import numpy as np
 import pytest
 from support import SHARED, needs_shared, run, run_json
@@ -14,6 +16,7 @@ from learnability import verify
 from learnability.learners import LEARNERS
 from learnability.spaces import BUILT_IN
 from learnability.spaces.files.guard import writing
+from learnability.verify.cli import main
 
 PROGRAM = Path(sys.executable).with_name("learnability")
 ENGLISH = "spec=first,comp=final,v2=no"
@@ -27,6 +30,35 @@ def scratch(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", verify.__all__)
 def test_each_command_has_help_and_a_public_function(name):
     assert run(name, "--help").exit_code == 0 and inspect.getdoc(getattr(verify, name))
+
+
+def leaves(command, path=()):
+    if not isinstance(command, click.Group):
+        return [path]
+    context = click.Context(command)
+    names = command.list_commands(context)
+    return [leaf for name in names for leaf in leaves(command.get_command(context, name), (*path, name))]
+
+
+@pytest.mark.parametrize("path", leaves(main), ids=" ".join)
+def test_each_help_ends_with_an_example_that_runs(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shown = run(*path, "--help").stdout
+    example = shown.split("\nExample:\n")[1].replace("\\\n", "")
+    assert f"learnability {' '.join(path)} " in example and max(map(len, shown.splitlines())) <= 80
+    for program, *words in map(shlex.split, example.splitlines()):
+        if program == "echo":
+            Path(words[-1]).write_text(" ".join(words[:-2]))
+        else:
+            assert program == "learnability" and run(*words).exit_code in (0, 1)
+
+
+def test_help_is_grouped_and_lists_only_what_applies():
+    markov, simulate = (run(name, "--help").stdout for name in ("markov", "simulate"))
+    assert markov.index("The learner:") < markov.index("What to measure:") < markov.index("Output:")
+    assert "--rate" in simulate and "--rate" not in markov and "variational" not in markov
+    refused = run("markov", "gibson-wexler", "--learner", "variational", "--rate", "0.1")
+    assert refused.exit_code == 2 and "simulate" in refused.stderr
 
 
 def test_help_imports_nothing_heavy():
