@@ -18,15 +18,18 @@ class Verbatim(str):
 def fold(line: str, width: int = WIDTH, indent: str = "") -> list[str]:
     """A line as several that fit the width, with `indent` before all but the first.
 
-    It is broken at spaces. A grammar that is too long for any line is broken after its commas.
+    It is broken at spaces, but not within a short quotation. A grammar that is too long for any line is
+    broken after its commas.
 
     >>> fold("ends on spec=final,comp=final,v2=no", 22)
     ['ends on spec=final,', 'comp=final,v2=no']
+    >>> fold("it lacks “S V O”", 12)
+    ['it lacks', '“S V O”']
     """
     if len(line) <= width:
         return [line]
     pieces: list[str] = []
-    for word in re.findall(r" *[^ ]+", line):
+    for word in re.findall(r" *(?:“[^”]{1,40}”|[^ ])+", line):
         too_long = len(indent) + len(word.lstrip()) > width
         pieces += re.split(r"(?<=,)(?=[^,=]+=)", word) if too_long else [word]
     lines = pieces[:1]
