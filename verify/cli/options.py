@@ -222,13 +222,15 @@ def reporting(function: Callable[..., "Result"]) -> Callable[..., None]:
     @wraps(function)
     def command(as_json: bool, **options: Any) -> None:
         from learnability.spaces.files.guard import guarding
-        from learnability.verify.parallel.progress import showing
+        from learnability.verify.parallel.progress import heartbeat, showing
 
         outputs = _Outputs(**{f.name: options.pop(f.name) for f in fields(_Outputs) if f.name in options})
         with guarding(), showing():
-            result = function(**options)
+            with heartbeat():
+                result = function(**options)
             try:
-                outputs.save(result)
+                with heartbeat():
+                    outputs.save(result)
             finally:
                 click.echo(json.dumps(result.to_json(), allow_nan=False) if as_json else str(result))
         click.get_current_context().exit(result.exit_code)

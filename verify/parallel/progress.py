@@ -1,16 +1,18 @@
-"""Progress bars on stderr. They are off unless a caller switches them on, and short runs show none."""
+"""Progress on stderr. It is off unless a caller switches it on, and short runs show none."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from threading import Lock
+from threading import Event, Lock, Thread
 
 # Seconds before a bar appears, and between its updates. A log should get only a few lines.
 ON_TERMINAL, IN_LOG = (1.0, 0.2), (10.0, 15.0)
+FIRST_BEAT = 3  # the time spent appears after so many times the delay of a bar
 
 _shown = ContextVar("shown", default=False)
+_bars: list[object] = []  # those that are on show
 
 
 @contextmanager
@@ -21,6 +23,32 @@ def showing(on: bool = True) -> Iterator[None]:
         yield
     finally:
         _shown.reset(token)
+
+
+@contextmanager
+def heartbeat() -> Iterator[None]:
+    """Within this block, a long run shows the time that it has spent whenever it has no bar to show."""
+    start, finished, terminal = time.monotonic(), Event(), sys.stderr.isatty()
+    delay, interval = ON_TERMINAL if terminal else IN_LOG
+    end = "\r" if terminal else "\n"  # on a terminal, whatever comes next is written over the line
+
+    def beat() -> None:
+        pause, line = FIRST_BEAT * delay, ""
+        while not finished.wait(pause):
+            pause = interval
+            if not _bars:
+                line = f"working: {time.monotonic() - start:.0f} s"
+                print(line, end=end, file=sys.stderr, flush=True)
+        if terminal and line:
+            print(" " * len(line), end=end, file=sys.stderr, flush=True)
+
+    thread = Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()
 
 
 @contextmanager
@@ -48,6 +76,8 @@ def counting(total: int, label: str = "") -> Iterator[Callable[[int], None]]:
                     mininterval=interval,
                     miniters=1,
                 )
+                _bars.append(bar)
+                stack.callback(_bars.pop)
                 stack.callback(bar.close)
 
     with ExitStack() as stack:

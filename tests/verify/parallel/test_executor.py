@@ -190,6 +190,22 @@ def test_progress_shows_only_when_asked_and_slow(capsys, monkeypatch):
     assert not out and "targets" in err and "9/9" in err
 
 
+def test_work_without_a_bar_shows_the_time_spent(capsys, monkeypatch):
+    with progress.heartbeat():
+        pass
+    assert capsys.readouterr() == ("", "")
+    monkeypatch.setattr(progress, "IN_LOG", (0, 0.01))
+    with progress.showing(), progress.counting(2, "targets") as advance:
+        advance(1)
+        with progress.heartbeat():
+            time.sleep(0.1)
+    assert "working" not in capsys.readouterr().err
+    with progress.heartbeat():
+        time.sleep(0.3)
+    out, err = capsys.readouterr()
+    assert not out and err.startswith("working: ")
+
+
 @pytest.fixture(scope="module")
 def scheduler():
     distributed = pytest.importorskip("distributed")
