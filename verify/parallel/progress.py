@@ -38,9 +38,9 @@ def heartbeat() -> Iterator[None]:
             pause = interval
             if not _bars:
                 line = f"working: {time.monotonic() - start:.0f} s"
-                print(line, end=end, file=sys.stderr, flush=True)
+                sys.stderr.write(line + end)
         if terminal and line:
-            print(" " * len(line), end=end, file=sys.stderr, flush=True)
+            sys.stderr.write(" " * len(line) + end)
 
     thread = Thread(target=beat, daemon=True)
     thread.start()
