@@ -3,12 +3,13 @@
 import re
 from pathlib import Path
 
+import numpy as np
 from timing import call, process, report
 
 from learnability.learners.designs import Branch, Design, Step
 from learnability.spaces import Space, load_space
 from learnability.spaces.patterns import matching
-from learnability.verify import prove
+from learnability.verify import markov, prove
 
 DESIGNS = Path(__file__).resolve().parents[2] / "proofs" / "chapter3"
 COMMANDS = [
@@ -60,7 +61,43 @@ def growth():
         yield f"{len(space):,}", f"{seconds:.2f}", f"{call(str, proof, repeat=1)[0]:.2f}"
 
 
+def competitions():
+    """Few legal grammars among 2^20 combinations, each with 30 forms drawn from a pool."""
+    for pool in ("10 for each grammar", "100"):
+        for n in (30, 300, 1000):
+            rng = np.random.default_rng(0)
+            settings = np.unique(rng.integers(2, size=(n, 20)), axis=0)
+            size = 100 if pool == "100" else 10 * n
+            drawn = np.concatenate([rng.choice(size, 30, replace=False) for _ in settings])
+            used, form = np.unique(drawn, return_inverse=True)
+            parameters = {f"p{i}": ("0", "1") for i in range(20)}
+            grammar = np.repeat(np.arange(len(settings)), 30)
+            space = Space.from_pairs(parameters, settings, [f"f{k}" for k in used], grammar, form)
+            seconds, proof = call(prove, space, design=Design([Step("all", compete=True)]), repeat=1)
+            assert proof.verdict == "proved"
+            yield pool, f"{len(space):,}", f"{seconds + call(str, proof, repeat=1)[0]:.2f}"
+
+
+def noise():
+    for space, design in [
+        ("gibson-wexler", "v2-first.toml"),
+        ("dresher:syllables=5", "manual-repaired.toml"),
+    ]:
+        seconds, found = call(markov, space, design=DESIGNS / design, noise=0.01, repeat=1)
+        best = found.waiting.best
+        yield (
+            f"`{space}`",
+            design,
+            f"{seconds:.1f}",
+            f"{best.success:.4f}, {best.optimum}" if best else "unknown",
+        )
+
+
 if __name__ == "__main__":
     report(["command", "seconds", "MB", "goal"], commands())
     report(["pattern, on 361,736 forms", "seconds", "Python's re"], patterns())
     report(["grammars, with one step for each parameter", "verdict, seconds", "report, seconds"], growth())
+    report(["forms in the pool", "grammars in a competition", "verdict and report, seconds"], competitions())
+    report(
+        ["space, at a noise of 0.01", "design", "seconds", "lowest success with the best settings"], noise()
+    )

@@ -69,6 +69,8 @@ def best_settings(propagation: Propagation, confidence: float) -> tuple[Settings
         found, overall = search.run(2 * MAX_SEARCH_WORK)
         if settings | found != settings:
             settings, each_step = settings | found, False
+    if 0 < judge.rank(_points(given))[0] <= judge.rank(_points(settings))[0]:
+        settings = given  # for a target that cannot be helped, shorter waits would only harm the others
     # Among several goal languages, noise can make a longer competition worse, which the bounds ignore.
     competes = any(stage.compete for stage in free)
     if bounds.missed or (competes and propagation.noise and propagation.goals.accept_supersets):
@@ -88,11 +90,15 @@ def counted_branches(stage: Stage) -> list[list[int]]:
     return list(groups.values())
 
 
+def highest_threshold(stage: Stage) -> int:
+    """The highest threshold that is searched for a step. The more cues it counts, the lower this is."""
+    cues = len(counted_branches(stage))
+    return int((MAX_COUNTS + 0.5) ** (1 / cues)) if cues else 1
+
+
 def _whole_range(stage: Stage) -> Box:
     """All the settings that are searched for a step. A wait that makes no difference stays as it is."""
-    groups = counted_branches(stage)
-    counted = {branch for group in groups for branch in group}
-    most = int((MAX_COUNTS + 0.5) ** (1 / len(groups))) if groups else 1
+    counted, most = set(chain(*counted_branches(stage))), highest_threshold(stage)
     highest = tuple(most if branch in counted else 1 for branch in range(len(stage.thresholds)))
     shortest, longest = (1, MAX_WAIT) if stage.conjectures else (stage.wait, stage.wait)
     return Box(Setting(shortest, (1,) * len(highest)), Setting(longest, highest))

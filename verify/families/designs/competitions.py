@@ -6,8 +6,9 @@ lose too, and the inputs are counted only while one is left.
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import filterfalse
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -43,6 +44,7 @@ def competition(space: Space, remaining: Indices, goals: Mask, speech: Speech, q
     parses = space.generates(rivals)[:, speech.classes].T  # classes × rivals
     mass, roundings = speech.class_weights, weight_roundings([speech])
     right, wrong = parses[:, goals[rivals]], parses[:, ~goals[rivals]]
+    wrong = wrong & right.any(axis=1, keepdims=True)  # once no goal is left, the others do not matter
     if len(rivals) <= MAX_SETS:
         wrong = wrong[:, _undominated(wrong)]
         with suppress(OutOfReach):
@@ -70,6 +72,7 @@ def _by_subset_chain(right: Mask, wrong: Mask, mass: Floats, roundings: int) -> 
     def is_decided(members: int) -> bool:
         return members.bit_count() < 2 or not members & ~wrong_rivals
 
+    _require_few_sets(all_rivals, keeps, is_decided)
     chain = SubsetChain(all_rivals, keeps, masses[None], masses.sum(keepdims=True), is_decided)
     chain.count_inputs_in(np.array([not is_decided(members) for members in chain.sets]))
     won = np.array([members > 0 and not members & wrong_rivals for members in chain.sets])
@@ -80,6 +83,15 @@ def _by_subset_chain(right: Mask, wrong: Mask, mass: Floats, roundings: int) -> 
         return CompetitionResult(sets[0] @ won, inputs[0], (wait + 1) * roundings)
 
     return result
+
+
+def _require_few_sets(rivals: int, keeps: Sequence[int], is_decided: Callable[[int], bool]) -> None:
+    """Give up on a chain with too many undecided sets, far sooner than by finding all its moves."""
+    sets = {rivals}
+    for kept in sorted(keeps, key=int.bit_count, reverse=True):
+        sets.update(filterfalse(is_decided, {members & kept for members in sets} - sets))
+        if len(sets) > MAX_SETS:
+            raise OutOfReach("a competition has too many rival grammars to follow")
 
 
 def _by_inclusion_exclusion(wrong: Mask, mass: Floats, tied: bool, roundings: int) -> Competition:
@@ -126,12 +138,13 @@ def _sieve(wrong: Mask, mass: Floats) -> tuple[Floats, Floats, Indices]:
 def _by_noisy_inclusion_exclusion(kept: Mask, wrong: Mask, mass: Floats, roundings: int) -> Competition:
     """Solve by inclusion and exclusion a competition whose one goal lasts only the `kept` kinds of input.
 
+    No `wrong` rival lasts any other kind.
     Let g be the chance that the goal lasts one input, and q that a set of wrong rivals lasts it too. The set
     spends (1 − q^n) / (1 − q) of n inputs beside the goal, and on each the set loses and the goal does not
     with chance g − q.
     """
     g = float(mass[kept].sum() / mass.sum())
-    q, coefficients, sizes = _sieve(wrong & kept[:, None], mass)
+    q, coefficients, sizes = _sieve(wrong, mass)
     some_rival_never_loses = wrong[kept].all(axis=0).any()
     roundings += 2 * wrong.shape[1] + 8
 
@@ -172,12 +185,14 @@ def _by_union_bound(q: Floats) -> Competition:
     return lambda wait: CompetitionResult(max(0, 1 - (q**wait).sum()), np.nan, 0)
 
 
-def _undominated(parses: Mask) -> Mask:
+def _undominated(parses: Mask) -> Indices:
     """The rivals that can be the last to lose, with one of each set that parse the same forms.
 
     A rival that parses only what another does is always dropped no later than that one.
     """
-    included = parses.T.astype(np.float32) @ (~parses).astype(np.float32) == 0
-    earlier = np.tri(len(included), k=-1, dtype=np.bool_)
-    dominated = included & (~included.T | earlier)
-    return np.asarray(~dominated.any(axis=1))
+    firsts = np.sort(bits.distinct(parses.T)[0]) if parses.size else np.empty(0, np.intp)
+    packed = np.packbits(parses[:, firsts].T, axis=1)
+    included = np.ones((len(firsts),) * 2, np.bool_)
+    for column in packed.T:
+        included &= column[:, None] & ~column == 0
+    return np.asarray(firsts[included.sum(axis=1) == 1])

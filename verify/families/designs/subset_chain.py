@@ -16,6 +16,7 @@ from learnability.verify.engines.markov.exploration import Exploration
 
 MAX_SETS = 500
 MAX_ENTRIES = 4_000_000
+MAX_SQUARED_FIRST = 100  # a matrix with more states is squared only for long waits
 MAX_CACHED_ENTRIES = 10_000  # the powers of a larger matrix are computed afresh each time
 
 
@@ -65,6 +66,7 @@ class SubsetChain:
         np.add.at(matrix, (np.arange(size - 1)[:, None], moves), mass.T)
         self._powers = [np.ascontiguousarray((matrix / total).transpose(2, 0, 1))]
         self._powers[0][:, -1, -1] = 1
+        self._states: dict[int, Floats] = {0: np.tile(np.eye(1, size), (len(mass), 1, 1))}  # by the inputs
 
     def count_inputs_in(self, counted: Mask) -> None:
         """Set the subsets, for each target, in which an input adds to the expected number of inputs."""
@@ -72,7 +74,10 @@ class SubsetChain:
 
     def after(self, inputs: int) -> tuple[Floats, Floats]:
         """For each target, the chance of each subset after so many inputs, and the mean inputs counted."""
-        powers = self._powers if self._powers[0].size < MAX_CACHED_ENTRIES else self._powers[:1]
+        matrix = self._powers[0]
+        if len(matrix[0]) > MAX_SQUARED_FIRST and inputs <= len(matrix[0]) * inputs.bit_length() // 4:
+            return self._stepped(inputs)
+        powers = self._powers if matrix.size < MAX_CACHED_ENTRIES else self._powers[:1]
         state = np.zeros_like(powers[0][:, :1])
         state[:, 0, 0] = 1
         for bit in range(inputs.bit_length()):
@@ -80,4 +85,13 @@ class SubsetChain:
                 powers.append(powers[-1] @ powers[-1])
             if inputs >> bit & 1:
                 state = state @ powers[bit]
+        return state[:, 0, :-1], state[:, 0, -1]
+
+    def _stepped(self, inputs: int) -> tuple[Floats, Floats]:
+        """As `after`, one input at a time from the last result before, which is quicker for short waits."""
+        known = max(earlier for earlier in self._states if earlier <= inputs)
+        state = self._states[known]
+        for _ in range(inputs - known):
+            state = state @ self._powers[0]
+        self._states[inputs] = state
         return state[:, 0, :-1], state[:, 0, -1]

@@ -143,7 +143,7 @@ class SuccessBounds:
         """For each cell of a place, a lower bound on the chance of each outcome throughout a box."""
         self.work += 60 + len(self.rows(place)) / 10
         if isinstance(place, Stage):
-            self._charge((place, box.high.wait), 40 * len(self.rows(place)))
+            self._charge((place, box.high.wait), 60 * len(self.rows(place)))
             won = self.propagation.competition_results(place, box.high.wait)[0]
             return np.column_stack([0 * won, 1 - won])
         least = np.zeros((len(self.propagation.targets), len(place.rules) + 1))

@@ -1,22 +1,28 @@
 """What `markov --noise` reports on a design: how its own waits and thresholds do, and which do best."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from math import isnan
 
 from learnability.learners.designs import Design
+from learnability.learners.designs.stages import Stage
 from learnability.spaces.grammars import label
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Report
 from learnability.verify.families.designs.best_settings import (
+    MAX_WAIT,
     TOLERANCE,
     Optimum,
     best_settings,
     counted_branches,
+    highest_threshold,
 )
 from learnability.verify.families.designs.propagation import Propagation
 from learnability.verify.families.designs.subset_chain import OutOfReach
+from learnability.verify.families.designs.success_bounds import Setting
 from learnability.verify.families.designs.waits import CONFIDENCE, WaitSummary, check_confidence, summary
 
 HOW_GOOD: dict[Optimum, str] = {
@@ -78,14 +84,33 @@ def tuning(problem: Problem[Design], noise: Fraction, confidence: float = CONFID
     except OutOfReach as error:
         note = f"The best waits and thresholds are unknown: {error}. Use simulate."
         return Tuning(confidence, float(noise), given, None, [], note)
-    changes = []
-    for stage, (wait, thresholds) in settings.items():
-        keys = [f"wait = {wait}"] if stage.conjectures else []
-        counted = sorted(branch for group in counted_branches(stage) for branch in group)
-        keys += [f"at_least = {thresholds[branch]} in branch {branch + 1}" for branch in counted]
-        if keys:
-            changes.append(f"“{stage.name}”: {', '.join(keys)}")
     if isnan(found.mean_inputs):  # the search ranked them by a lower bound on success
         optimum = "among those tried"
     best = BestSettings(**vars(found), at_least=at_least, optimum=optimum)
-    return Tuning(confidence, float(noise), given, best, changes)
+    if all(each == (stage.wait, stage.thresholds) for stage, each in settings.items()):
+        note = f"No other waits and thresholds were found that do better. {_range(settings)}"
+        return Tuning(confidence, float(noise), given, best, [], note)
+    changes = [f"“{stage.name}”: {keys}" for stage, each in settings.items() if (keys := _keys(stage, each))]
+    return Tuning(confidence, float(noise), given, best, changes, _range(settings))
+
+
+def _keys(stage: Stage, setting: Setting) -> str:
+    """What to write in a step, and in which of its branches."""
+    keys = [f"wait = {setting.wait}"] if stage.conjectures else []
+    numbers = defaultdict[int, list[str]](list)
+    for branch in sorted(chain(*counted_branches(stage))):
+        numbers[setting.thresholds[branch]].append(str(branch + 1))
+    for threshold, own in numbers.items():
+        keys.append(f"at_least = {threshold} in {'branches' if len(own) > 1 else 'branch'} {', '.join(own)}")
+    return "; ".join(keys)
+
+
+def _range(stages: Iterable[Stage]) -> str:
+    """The waits and thresholds that the search covers, in words."""
+    highest = sorted({highest_threshold(stage) for stage in stages if counted_branches(stage)})
+    text = f"The search covers waits up to {MAX_WAIT:,}"
+    if highest:
+        text += f" and thresholds up to {highest[-1]:,}"
+    if len(highest) > 1:
+        text += f", but only up to {highest[0]:,} in the step with the most cues"
+    return f"{text}."

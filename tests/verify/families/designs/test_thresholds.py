@@ -1,6 +1,7 @@
 """Branches that ask for their cue several times, and designs under noise."""
 
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from math import comb
 
@@ -17,7 +18,14 @@ from learnability.spaces import InputError, Space, load_space
 from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import pose
 from learnability.verify.engines.markov.statistics import MarkovOptions
-from learnability.verify.families.designs import best_settings, chain, competitions, explicit, rechecking
+from learnability.verify.families.designs import (
+    best_settings,
+    chain,
+    competitions,
+    explicit,
+    rechecking,
+    subset_chain,
+)
 from learnability.verify.families.designs.propagation import Propagation
 from learnability.verify.families.designs.subset_chain import OutOfReach
 from learnability.verify.families.designs.success_bounds import Box, Setting, SuccessBounds
@@ -165,11 +173,20 @@ def test_the_bound_on_a_box_holds_throughout_it_and_is_exact_on_one_setting(prob
             assert bound({stage: Box(low, high)}) >= success - 1e-12
 
 
+def test_a_competition_with_many_states_gives_the_same_by_steps_and_by_squaring(monkeypatch):
+    space = load_space("all-but-self:n=3")
+    solve = partial(competitions.competition, space, np.arange(8), space.goals(0), Speech.of(space, 0), False)
+    stepped = solve()
+    found = [stepped(wait)[:2] for wait in (20, 9, 33)]
+    monkeypatch.setattr(subset_chain, "MAX_SQUARED_FIRST", 500)
+    assert np.array(found) == pytest.approx(np.array([solve()(wait)[:2] for wait in (20, 9, 33)]), 1e-12)
+
+
 def two_cues():
-    forms = {"p": [("b", 3)], "q": [("c", 2)]}
+    forms = {"p": [("b", 5)], "q": [("c", 4)]}
     return Space.from_rule(
         dict.fromkeys(forms, ("no", "yes")),
-        lambda g: [("a", 2), *(form for name in forms if g[name] == "yes" for form in forms[name])],
+        lambda g: [("a", 1), *(form for name in forms if g[name] == "yes" for form in forms[name])],
     )
 
 
@@ -182,7 +199,7 @@ SMALL = {
     "unseen": (table(no=["a"], yes=["a", "b"]), yes_or_no(unseen="b"), 0.1, 0.9),
     "race": (table(no=["a", "c"], yes=["a", "b"]), yes_or_no(seen="c"), 0.15, 0.9),
     "absence": (table(no=["a"], yes=["b"]), yes_or_no(unseen="b | a a"), 0.1, 0.97),
-    "two steps": (two_cues(), Design([either("b"), either("c", name="q")]), 0.05, 0.7),
+    "two steps": (two_cues(), Design([either("b"), either("c", name="q")]), 0.15, 0.65),
     "competition": (
         table(no=["a"], yes=["b", "c"], also=["b", "d"]),
         Design(
@@ -238,6 +255,13 @@ def test_when_noise_mimics_the_cue_no_settings_reach_the_confidence(monkeypatch)
     waiting = verify.markov(space, design=yes_or_no(otherwise=True), noise=0.5).waiting
     assert waiting.best.success == pytest.approx(0.47, abs=0.031) and "These come closest" in str(waiting)
     assert waiting.best.optimum == "among those tried"
+
+
+def test_a_design_that_no_settings_help_keeps_its_own():
+    space = table(no=["a"], yes=["a", "b"], other=["c"])
+    waiting = verify.markov(space, design=yes_or_no(otherwise=True), noise=0.01).waiting
+    assert (waiting.best.success, waiting.best.waits) == (0, {"p": 100})
+    assert "No other waits and thresholds were found" in str(waiting)
 
 
 def test_the_best_settings_go_back_into_the_design_and_simulate_agrees(tmp_path):
