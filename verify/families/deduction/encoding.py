@@ -7,7 +7,8 @@ when some stuck class holds a grammar that is no goal. Weak equivalents are goal
 
 For the learners that parse, "some grammar has the value" becomes "some parse uses no rival of it", and a
 form is excused if it has several parses and the learner needs one. Sets of grammars and of parses are
-both decision diagrams, so the query grows with their structure, not with the number of grammars.
+both decision diagrams, so the query grows with their structure, not with the number of grammars. A small set
+without structure is listed instead, which z3 settles far sooner.
 """
 
 from functools import cache
@@ -21,6 +22,14 @@ from learnability.verify.smt.cardinality import exactly_one
 from learnability.verify.smt.diagrams import decision_diagram
 from learnability.verify.smt.queries import Query
 from learnability.verify.smt.terms import FALSE, TRUE, all_of, any_of, implies
+
+MAX_LISTED = 256  # the most grammars in a set that is written as a list
+
+
+def _is_scattered(grammars: GrammarSet) -> bool:
+    """Whether a set is small, with few consecutive members, so that a diagram would not make it shorter."""
+    members, consecutive = grammars.bit_count(), (grammars & (grammars >> 1)).bit_count()
+    return members <= MAX_LISTED and 4 * consecutive <= members
 
 
 class Encoding:
@@ -38,6 +47,7 @@ class Encoding:
         self._required: dict[int, ValueSet] = {}
         self._abbreviate = Abbreviations(query)
         self._diagram = cache(self._build_diagram)
+        self._having_all = cache(self._encode_having_all)
         self._some = cache(self._encode_some)
         self._keeping = cache(self._encode_keeping)
         self._several = cache(self._encode_several)
@@ -59,14 +69,13 @@ class Encoding:
         if not values:
             return
         self._required[kind] = required | values
-        parses = observer.parses[kind] if isinstance(observer, ParseObserver) else self._diagram(members)
-        if isinstance(observer, ParseObserver) and observer.rule != "olfo":
-            excused = self._several(parses, observer.rule == "upfs")
-        self.query.require(
-            implies(
-                self.among("target", observer.speakers(kind)), any_of([excused, self._keeps(parses, values)])
-            )
-        )
+        if not isinstance(observer, ParseObserver):
+            keeps = self._grammars_keep(members, values)
+        else:
+            keeps = self._keeps(observer.parses[kind], values)
+            if observer.rule != "olfo":
+                excused = self._several(observer.parses[kind], observer.rule == "upfs")
+        self.query.require(implies(self.among("target", observer.speakers(kind)), any_of([excused, keeps])))
 
     @staticmethod
     def symbol(who: str, value: ValueSet) -> str:
@@ -75,7 +84,28 @@ class Encoding:
 
     def among(self, who: str, grammars: GrammarSet) -> str:
         """The grammar `who` is one of these."""
-        return self._some(self._diagram(grammars), who)
+        if not _is_scattered(grammars):
+            return self._some(self._diagram(grammars), who)
+        return self._listed(who, grammars)
+
+    def _listed(self, who: str, grammars: GrammarSet) -> str:
+        """`who` has every value of one of these grammars."""
+        return any_of([self._having_all(who, grammar.bit_length() - 1) for grammar in singles(grammars)])
+
+    def _grammars_keep(self, grammars: GrammarSet, values: ValueSet) -> str:
+        """Each of these values, if it is open, belongs to one of these grammars that is in the class."""
+        if not _is_scattered(grammars):
+            return self._keeps(self._diagram(grammars), values)
+        return all_of(
+            implies(self.symbol("open", value), self._listed("open", grammars & self.cubes.having[value]))
+            for value in singles(values)
+        )
+
+    def _encode_having_all(self, who: str, grammar: int) -> str:
+        """`who` has every value of the grammar with this number."""
+        setting = self.cubes.settings[grammar].tolist()
+        values = [(rivals & -rivals) << v for rivals, v in zip(self.cubes.rivals, setting, strict=True)]
+        return self._abbreviate(all_of([self.symbol(who, value) for value in values]))
 
     def _keeps(self, parses: ParseCounts, values: ValueSet) -> str:
         """These parses leave each of these values open, if it is open."""
