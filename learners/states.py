@@ -31,7 +31,7 @@ class Heard:
     input that would have given the same answers.
     """
 
-    __slots__ = ("_form", "_generates", "consulted")
+    __slots__ = ("__weakref__", "_form", "_generates", "consulted")
 
     def __init__(self, generates: bytes, form: str | None):
         self._generates = generates  # for each grammar, 1 if it generates the input and 0 if not

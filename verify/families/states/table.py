@@ -5,8 +5,11 @@ called on a state and an input that some target brings together.
 
 One call fills many cells. `step` is a function of the state and of the answers that `heard` gives it. So
 every symbol that gives the same answers, on the grammars that were asked about, has the same outcome.
+That fails if `heard` outlives the call, as it does in a state, since it can then be asked more. Such a call
+fills one cell.
 """
 
+import weakref
 from array import array
 from collections.abc import Hashable
 from fractions import Fraction
@@ -143,7 +146,9 @@ class TransitionTable:
         if self._calls <= REPEATED_CALLS or self._calls % REPEAT_EVERY == 0:
             self._require_same(state, symbol, chances)
         outcome = self._outcome_number(chances)
-        alike = self._alike(symbol, heard.consulted)
+        consulted, kept = heard.consulted, weakref.ref(heard)
+        del heard
+        alike = self._alike(symbol, consulted if kept() is None else {WHOLE_INPUT})
         if alike == 1 << symbol:
             row[symbol] = outcome
         else:

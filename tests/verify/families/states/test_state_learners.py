@@ -2,7 +2,7 @@ import json
 import random
 import sys
 from copy import deepcopy
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -44,6 +44,26 @@ mine = StateLearner("mine", initial, step, lambda space, state: state[0])
 
 def learner(step, initial=lambda space: [0], holds=lambda space, state: 0, **options):
     return StateLearner("mine", initial, step, holds, **options)
+
+
+def test_an_input_that_a_state_keeps_without_hashing_it_stands_for_no_other():
+    @dataclass(frozen=True)
+    class Late:
+        time: int
+        grammar: int = 1
+        kept: object = field(default=None, hash=False)
+
+    def step(space, state, heard):
+        """Wait until calls are no longer repeated, keep one input, and judge it on the next."""
+        if state.kept is not None:
+            return {Late(-1, 0 if state.kept.parsed_by(0) else 1): 1}
+        if state.time == 300:
+            return {Late(301, kept=heard): 1}
+        return {state if state.time < 0 else Late(state.time + 1): 1}
+
+    late = learner(step, lambda space: [Late(0)], lambda space, state: state.grammar)
+    nested = Space.from_rule({"p": ["a", "b"]}, lambda g: ["a", g["p"]])
+    assert markov(nested, late, target="p=b").targets[0].success == pytest.approx(0.5)
 
 
 def test_a_goal_that_is_always_left_again_is_not_learned():
