@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from learnability.learners.runs import Step
-from learnability.spaces.bits import Indices
+from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, wrong_value
@@ -15,11 +15,17 @@ from learnability.spaces.user_code import running, wrong_value
 def subsets_first(space: Space) -> Indices:
     """The grammars from the fewest forms to the most, so that each comes before its proper supersets.
 
-    Where the forms are too many to list, classes of forms are counted instead, to the same effect.
+    Infinite languages come last, from the fewest classes of forms to the most, which also puts subsets first.
     """
-    if not space.complete:
-        return np.argsort(np.bitwise_count(space.generated).sum(axis=1), kind="stable")
-    return np.argsort(space.language_size[space.language_of], kind="stable")
+    if space.complete:
+        return np.argsort(space.language_size[space.language_of], kind="stable")
+
+    def size(classes: Mask) -> tuple[bool, int]:
+        forms = space.count_forms(classes)
+        return (True, int(classes.sum())) if forms is None else (False, forms)
+
+    sizes = [size(space.generates(g)) for g in space.language_grammar]
+    return np.array(sorted(range(len(space)), key=lambda g: sizes[space.language_of[g]]))
 
 
 @dataclass(frozen=True)

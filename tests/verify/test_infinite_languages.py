@@ -2,18 +2,20 @@
 
 import json
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from reference.regular import LONG, STRINGS, regular_and_listed
+from reference.regular import LONG, STRINGS, patterns, regular_and_listed
 from support import run, run_json
 
 from learnability import verify
 from learnability.learners import StateLearner, load_learner
 from learnability.learners.designs import Branch, Design, Step
 from learnability.spaces import InputError, from_patterns, load_space
+from learnability.spaces.gaps import with_gaps
 from learnability.spaces.patterns import generating, parse
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.strategies import designs
@@ -87,6 +89,65 @@ def test_designs_have_the_verdicts_of_the_listed_space(spaces, data):
     exact, bounded = (verify.prove(space, design=design) for space in spaces)
     assert verdicts(exact) == verdicts(bounded)
     assert exact.report.races == bounded.report.races and exact.report.dead == bounded.report.dead
+
+
+def gap_in(listed, data):
+    """A pattern that matches some form, and leaves each grammar something to hear."""
+    unheard = data.draw(st.one_of(patterns, st.builds("{} .*".format, patterns)))
+    matched = set(filter(parse(unheard).matches, listed.forms))
+    assume(matched and not any(matched.issuperset(listed.language(g)) for g in range(len(listed))))
+    return unheard, matched
+
+
+@settings(max_examples=8)
+@given(regular_and_listed(), st.data())
+def test_gaps_give_the_verdicts_of_the_listed_space(spaces, data):
+    regular, listed = spaces
+    assume(set(regular.tokens) == {"a", "b"})
+    (unheard, _), design = gap_in(listed, data), data.draw(designs(regular, python=False))
+    assume(analysis_of(design).reduced(with_gaps(regular, unheard)).forms[-1].count(" ") < LONG)
+    for learner in ("tla", "olfo", WANDERER, design):
+        exact, bounded = (verify.prove(space, learner, unheard=unheard, jobs=1) for space in spaces)
+        assert verdicts(exact) == verdicts(bounded)
+
+
+@settings(max_examples=8)
+@given(regular_and_listed(), st.data())
+def test_triggers_under_gaps_are_those_of_the_whole_languages(spaces, data):
+    regular, listed = spaces
+    assume(set(regular.tokens) == {"a", "b"})
+    unheard, missing = gap_in(listed, data)
+    assume(with_gaps(regular, unheard).forms[-1].count(" ") < LONG)
+    languages = [set(listed.language(g)) for g in range(len(listed))]
+    bounded = verify.triggers(listed, unheard=unheard, cues=0).values
+    for value, same in zip(verify.triggers(regular, unheard=unheard).values, bounded, strict=True):
+        assert (value.needed, value.triggered, value.default) == (same.needed, same.triggered, same.default)
+        for group in value.groups:
+            rivals = listed.having(group.when) & ~listed.having({value.parameter: value.value})
+            ambiguous = set().union(*compress(languages, rivals))
+            assert group.example not in ambiguous | missing
+            for cue in group.cues:
+                parts = [parse(text) for text in ([cue] if isinstance(cue, str) else cue)]
+                assert not any(all(part.matches(form) for part in parts) for form in ambiguous)
+
+
+@pytest.mark.parametrize(("unheard", "triggered"), [(".{11,40}", 2), (".{11,}", 0)])
+def test_a_trigger_may_lie_beyond_a_long_gap(folder, unheard, triggered):
+    values = run_json("triggers", "space.csv", "--unheard", unheard)["values"]
+    (free,) = (each for each in values if each["value"] == "free")
+    assert (free["needed"], free["triggered"]) == (2, triggered)
+    assert [len(group["example"].split()) for group in free["groups"]] == ([41] if triggered else [])
+    proof = verify.prove("space.csv", design="long.toml", unheard=unheard)
+    assert proof.verdict == ("proved" if triggered else "refuted")
+
+
+def test_enumeration_tries_a_finite_language_before_an_infinite_one():
+    languages = {"endless": ["a+"], "three": ["a | b | c"], "one": ["b"]}
+    space = from_patterns({"size": list(languages)}, lambda g: languages[g["size"]])
+    for each in (space, space.up_to(8)):
+        assert verify.prove(each, "enumerate", target="size=endless", unheard="a a+").verdict == "refuted"
+        assert verify.prove(each, "enumerate", target="size=three", unheard="b | c").verdict == "proved"
+    assert "numbers of classes" in verify.prove(space, "enumerate", unheard="c").scope
 
 
 @settings(max_examples=15)

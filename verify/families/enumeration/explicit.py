@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from learnability.learners.enumeration import Enumeration
+from learnability.learners.enumeration import Enumeration, subsets_first
 from learnability.spaces.bits import Indices
 from learnability.spaces.errors import Disagreement, InputError
 from learnability.verify.core.problem import Problem
@@ -29,7 +29,15 @@ def prove(problem: Problem[Enumeration]) -> Proof:
     failed = next((t for t in problem.targets.tolist() if not verdicts[t].learnable), None)
     counterexample = None if failed is None else _counterexample(problem, order, failed)
     method = "reachability along the list, which ranks the grammars"
-    return Proof.of(problem, [verdicts[t] for t in problem.targets.tolist()], counterexample, method)
+    return Proof.of(problem, list(verdicts.values()), counterexample, method, _scope(problem))
+
+
+def _scope(problem: Problem[Enumeration]) -> list[str]:
+    """How infinite languages are ordered, where gaps make the verdict depend on that."""
+    space = problem.space
+    if space.has_gaps and not space.complete and problem.learner.ordering is subsets_first:
+        return ["infinite languages are tried in order of their numbers of classes"]
+    return []
 
 
 def recheck(problem: Problem[Enumeration], certificate: dict[str, Any]) -> list[bool]:
