@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from timing import call, process, report
 
-from learnability.learners.designs import Branch, Design, Step
+from learnability.learners.designs import Branch, Design, Step, load_design
 from learnability.spaces import Space, load_space
 from learnability.spaces.patterns import matching
-from learnability.verify import markov, prove
+from learnability.verify import markov, prove, synthesize
 
 DESIGNS = Path(__file__).resolve().parents[2] / "proofs" / "chapter3"
 COMMANDS = [
@@ -79,18 +79,11 @@ def competitions():
 
 
 def noise():
-    for space, design in [
-        ("gibson-wexler", "v2-first.toml"),
-        ("dresher:syllables=5", "manual-repaired.toml"),
-    ]:
-        seconds, found = call(markov, space, design=DESIGNS / design, noise=0.01, repeat=1)
+    colag = synthesize("cues", "colag").design
+    for space, design in [("gibson-wexler", load_design(DESIGNS / "v2-first.toml")), ("colag", colag)]:
+        seconds, found = call(markov, space, design=design, noise=0.01, repeat=1)
         best = found.waiting.best
-        yield (
-            f"`{space}`",
-            design,
-            f"{seconds:.1f}",
-            f"{best.success:.4f}, {best.optimum}" if best else "unknown",
-        )
+        yield f"`{space}`", len(design.steps), f"{seconds:.1f}", f"{best.success:.4f}, {best.optimum}"
 
 
 if __name__ == "__main__":
@@ -99,5 +92,5 @@ if __name__ == "__main__":
     report(["grammars, with one step for each parameter", "verdict, seconds", "report, seconds"], growth())
     report(["forms in the pool", "grammars in a competition", "verdict and report, seconds"], competitions())
     report(
-        ["space, at a noise of 0.01", "design", "seconds", "lowest success with the best settings"], noise()
+        ["space, at a noise of 0.01", "steps", "seconds", "lowest success with the best settings"], noise()
     )

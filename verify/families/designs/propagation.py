@@ -142,13 +142,15 @@ class Propagation:
 
     def _competitions_at(self, stage: Stage) -> list[Competition]:
         """The competition in each cell of a step."""
-        space, competitions = self.occurrence.space, []
-        for node in self._nodes_at[stage]:
-            rivals = node.known.remaining
-            for target, row in zip(node.targets, self.targets.searchsorted(node.targets), strict=True):
-                goals = space.goals(target, self.goals.accept_supersets)
-                competitions.append(competition(space, rivals, goals, self.speeches[row], quick=self.strict))
-        return competitions
+        rivals = [node.known.remaining for node in self._nodes_at[stage] for _ in node.targets]
+        cells_of = defaultdict[int, list[int]](list)
+        for cell, row in enumerate(self.rows[self.cells(stage)].tolist()):
+            cells_of[row].append(cell)
+        space, found = self.occurrence.space, {}
+        for row, cells in cells_of.items():  # a noisy speech is built just once for all its cells
+            speech, goals = self.speeches[row], space.goals(self.targets[row], self.goals.accept_supersets)
+            found |= {cell: competition(space, rivals[cell], goals, speech, self.strict) for cell in cells}
+        return [found[cell] for cell in range(len(rivals))]
 
     def _compete(self, stage: Stage, wait: int) -> Floats:
         """The results of a step's competitions, in three rows: success, inputs and roundings."""

@@ -14,11 +14,13 @@ from support import run, run_json
 
 from learnability import verify
 from learnability.learners.designs import Branch, Design, Step, load_design, to_toml, write_design
+from learnability.learners.designs.running import follow
 from learnability.spaces import InputError, Space, load_space
 from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import pose
 from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.designs import (
+    acquisition,
     best_settings,
     chain,
     competitions,
@@ -84,6 +86,30 @@ def test_a_high_threshold_wins_a_race_only_if_the_inputs_can_be_spread_over_its_
     assert proof.verdict == ("refuted" if fires else "proved")
     if fires:
         assert len(proof.counterexample.run) == at_least and f"“a .” {at_least} times" in str(proof)
+
+
+@settings(max_examples=20)
+@given(counted_steps(), st.integers(0, 6))
+def test_acquire_follows_thresholds(problem, inputs):
+    space, speech = (
+        problem.space,
+        Speech.of_weights(problem.space, np.arange(len(problem.space.forms)) % 2 * 1.0),
+    )
+    (stage,), chances = problem.learner.on(space), speech.to_dict()
+    expected = np.zeros(len(space))
+    for forms in product(chances, repeat=inputs):
+        due = []
+        *_, last = follow(space, [stage], iter(forms), lambda rules, due=due: due.extend(rules) or rules[0])
+        for held in [np.flatnonzero(rule.spares(space, np.arange(3))) for rule in due] or [last.holds]:
+            expected[held] += np.prod([chances[form] for form in forms]) / len(held) / max(len(due), 1)
+    found = acquisition.children(problem.learner, speech, inputs)
+    assert found.grammars == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_race_that_thresholds_decide_is_unknown_unless_the_space_can_be_listed():
+    step = Step("s", [Branch(seen=".*", set={"p1": "0"}), Branch(seen=".*", at_least=2, set={"p1": "1"})])
+    proof = verify.prove("clark:n=21", design=Design([step]))
+    assert proof.verdict == "unknown" and "differ in at_least" in proof.method
 
 
 def test_a_counterexample_that_shows_its_cue_too_seldom_is_rejected():
