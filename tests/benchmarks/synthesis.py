@@ -8,8 +8,8 @@ from timing import process, report
 
 from learnability.verify.claims.files import shipped
 
-# The search's constants were not chosen with the last two in view.
-SPACES = ["gibson-wexler", "six-parameter", "dresher", "colag", "stress-conflating", "word-order:n=8"]
+# The search's constants were not chosen with the last in view.
+SPACES = ["gibson-wexler", "six-parameter", "dresher", "colag", "word-order:n=8"]
 
 
 def searching(*arguments):

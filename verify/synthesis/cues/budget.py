@@ -22,12 +22,13 @@ class SearchBudget:
     solver: Solver
     left: float
     _advance: Callable[[int], None] | None = None
+    _reserved: float = 0
     _ticks: int = 0  # that the current bar shows
 
     @property
     def used(self) -> float:
         """The share of the whole budget that has been spent."""
-        return 1 - self.left / self.solver.budget
+        return 1 - (self.left + self._reserved) / self.solver.budget
 
     def charge(self, work: float) -> None:
         """Take this much from what is left, for work that is done whether or not the budget allows it."""
@@ -42,6 +43,17 @@ class SearchBudget:
         self.charge(work)
         if self.left <= 0:
             raise OutOfBudget
+
+    @contextmanager
+    def keeping(self, reserve: float) -> Iterator[None]:
+        """Within this block, this much of what is left cannot be spent."""
+        self.left -= reserve
+        self._reserved += reserve
+        try:
+            yield
+        finally:
+            self.left += reserve
+            self._reserved -= reserve
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:

@@ -18,7 +18,7 @@ from learnability.verify.synthesis.cues.task import Block, NumberedStep, Task, W
 
 MAX_BLOCKS = 64  # further blocks that are tried, for the sake of a smaller design
 DISCRIMINATOR_COST = 0.000_25  # the budget that a `Discriminator` takes however small it is
-VALUE_COST = 0.000_003  # and that it takes to look at one value
+VALUE_COST = 0.000_006  # and that it takes to look at one value
 SET_COST = 0.000_000_1  # and to compare two sets of values
 
 

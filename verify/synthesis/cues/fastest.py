@@ -18,6 +18,7 @@ from learnability.verify.synthesis.cues.planning import LEAST_PRICE, PRICE, Plan
 from learnability.verify.synthesis.cues.task import NumberedStep, Task
 
 MAX_DEFAULTS = 3  # further blocks of a step that are tried for `otherwise`
+GOAL_SHARE = 0.25  # of what is left of the budget: the most that choosing goals for a plan may take
 SECOND_PLAN = 0.1  # with more than this share of the budget spent, one plan is enough
 
 
@@ -88,9 +89,14 @@ def _best_plan(task: Task, frequencies: Frequencies, budget: SearchBudget) -> tu
 
 
 def _plannable(task: Task, preferred: Indices, budget: SearchBudget) -> Indices | None:
-    """The values of goals, mostly the preferred ones, that `seen` cues and `otherwise` can tell apart."""
-    forms = replace(task, cues=list_cues(task.space, task.targets, ["forms"], {}, False, budget))
-    return workable(GoalQuery.start(forms, budget, "a plan", decisive=False), preferred)
+    """The values of goals that `seen` cues and `otherwise` can tell apart, if z3 soon finds some.
+
+    As far as it can, it keeps the preferred ones.
+    """
+    with suppress(OutOfBudget), budget.keeping(budget.left * (1 - GOAL_SHARE)):
+        forms = replace(task, cues=list_cues(task.space, task.targets, ["forms"], {}, False, budget))
+        return workable(GoalQuery.start(forms, budget, "a plan", decisive=False), preferred)
+    return None
 
 
 def _numbered(

@@ -20,14 +20,14 @@ def finishing_cost(problem: Problem[Design], steps: int, cues: int) -> float:
     space = problem.space
     values = sum(map(len, space.parameters.values()))
     per_cue = 0.000_5 + values * 0.000_01 + (10 * len(space.forms) + 100 * len(space)) / WORDS_PER_UNIT
-    per_step = 0.001 + len(problem.targets) * 0.000_005
+    per_step = 0.001 + values * 0.000_05 + len(problem.targets) * 0.000_005
     return cues * per_cue + steps * per_step
 
 
 def finished(problem: Problem[Design], draft: Synthesis, budget: SearchBudget) -> tuple[Synthesis, Floats]:
     """The draft result with the problem's design, once that is proved, and its inputs on each target.
 
-    A design that has been found is always proved, however little of the budget is left.
+    The proof is finished however little of the budget is left.
     """
     design = problem.learner
     analysis = analysis_of(design)

@@ -29,6 +29,7 @@ from learnability.verify.synthesis.cues.task import NumberedStep, Task, size
 from learnability.verify.synthesis.cues.waits import with_waits
 from learnability.verify.synthesis.cues.writing import as_design
 
+OVERDRAFT = 15.0  # the work beyond the budget that it may take to time and prove the best design so far
 BASELINE_SHARE = 0.2  # of the budget: the most that the figures beside a design's may take
 
 
@@ -102,10 +103,8 @@ class _Search:
         steps, mattered = self._any_design()
         if steps is None:
             return self._none(mattered)
-        reserve = finishing_cost(self.problem, len(steps), size(steps))
-        self.budget.left -= reserve
-        steps, at_least = smallest(self.task, self.budget, steps, mattered)
-        self.budget.left += reserve
+        with self.budget.keeping(finishing_cost(self.problem, len(steps), size(steps))):
+            steps, at_least = smallest(self.task, self.budget, steps, mattered)
         if self.task.cues.unaffordable:  # a family that was left out may hold a smaller design
             at_least = min(at_least, counting_bound(self.task))
         found, _ = self._finished(self.task, steps)
@@ -155,6 +154,8 @@ class _Search:
 
     def _finished(self, task: Task, steps: Sequence[NumberedStep]) -> tuple[Synthesis, Floats]:
         """The result with these steps, once they have waits and a proof, and their inputs on each target."""
+        if finishing_cost(self.problem, len(steps), size(steps)) > self.budget.left + OVERDRAFT:
+            raise OutOfBudget
         draft, problem = self.result("found"), replace(self.problem, learner=as_design(task, steps))
         if (
             problem.space.complete
@@ -165,7 +166,7 @@ class _Search:
 
     def result(self, verdict: Literal["found", "none", "unknown"]) -> Synthesis:
         """A result with this verdict, and with the scope of the search so far."""
-        spent = self.budget.used >= (SEARCH_SHARE if self.minimize == "inputs" else 1)
+        spent = self.budget.used >= (SEARCH_SHARE if self.minimize == "inputs" else 0.99)
         return Synthesis(
             verdict,
             self.task.space.name,
