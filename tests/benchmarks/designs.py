@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from timing import call, process, report
@@ -79,7 +80,9 @@ def competitions():
 
 
 def noise():
-    colag = synthesize("cues", "colag").design
+    with TemporaryDirectory() as folder:
+        synthesize("cues", "colag", output=(path := Path(folder) / "colag.toml"))
+        colag = load_design(path)
     for space, design in [("gibson-wexler", load_design(DESIGNS / "v2-first.toml")), ("colag", colag)]:
         seconds, found = call(markov, space, design=design, noise=0.01, repeat=1)
         best = found.waiting.best

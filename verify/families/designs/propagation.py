@@ -146,7 +146,7 @@ class Propagation:
         cells_of = defaultdict[int, list[int]](list)
         for cell, row in enumerate(self.rows[self.cells(stage)].tolist()):
             cells_of[row].append(cell)
-        space, found = self.occurrence.space, {}
+        space, found = self.occurrence.space, dict[int, Competition]()
         for row, cells in cells_of.items():  # a noisy speech is built just once for all its cells
             speech, goals = self.speeches[row], space.goals(self.targets[row], self.goals.accept_supersets)
             found |= {cell: competition(space, rivals[cell], goals, speech, self.strict) for cell in cells}
