@@ -1,10 +1,12 @@
-"""What a design's expected inputs are held against: a bound for every learner, and the OLFO.
+"""What a design's expected inputs are held against: a bound for every design, and the OLFO.
 
 The bound. Take a target t and a rival u with no goal in common. Let q be the chance that an input of t is
 also a form of u, and let no such form be more than ρ ≥ 1 times as likely from t as from u. A learner that
 fails with chance at most δ on each ends on a goal of t, within n inputs that are all shared, with chance at
 most δ if they come from u, and so at most δρⁿ if they come from t. It therefore needs more than n inputs of t
 with chance at least qⁿ − δ − δρⁿ. The sum of those chances over n is at most its expected inputs.
+
+The learner must come to an end, as a design's does. One that guesses can stand on a goal sooner.
 """
 
 from dataclasses import dataclass, field

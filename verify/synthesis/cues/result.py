@@ -35,7 +35,7 @@ class Synthesis(Result):
     inputs: float | None = None  # expected, with the design's waits, and averaged over the targets
     most_inputs: float | None = None  # those that the slowest target expects
     success: float | None = None  # with the design's waits, on the hardest target
-    inputs_at_least: float | None = None  # no learner with 99.9% success on every target averages fewer
+    inputs_at_least: float | None = None  # no design with 99.9% success on every target averages fewer
     olfo: OlfoComparison | None = None
     out_of_budget: bool = False  # whether a larger budget might give a better result
     diff: str | None = None  # for a repair: the changes to the design's file
@@ -111,7 +111,7 @@ class Synthesis(Result):
             yield f"It needs {self.inputs:,.1f} inputs on average, and {slowest}."
         if self.inputs_at_least:
             least = floor(self.inputs_at_least * 10) / 10
-            yield f"No learner with 99.9% success on every target averages fewer than {least:,.1f}."
+            yield f"No design with 99.9% success on every target averages fewer than {least:,.1f}."
         if self.olfo is None:
             return
         if self.olfo.inputs is None or self.proof is None:

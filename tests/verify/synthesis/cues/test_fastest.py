@@ -78,6 +78,13 @@ def test_the_bound_is_close_for_one_subset():
     assert 0.75 * found.inputs < found.inputs_at_least < found.inputs
 
 
+def test_the_bound_is_stated_only_of_designs_since_a_guessing_learner_beats_it():
+    space = Space.from_rule({"p": ["no", "yes"]}, lambda g: ["a", "b"] if g["p"] == "yes" else ["a"])
+    found = synthesize("cues", space)
+    assert mean_inputs(markov(space, "enumerate")) < found.inputs_at_least
+    assert "No design with 99.9% success on every target averages fewer" in str(found)
+
+
 @pytest.mark.parametrize("minimize", ["inputs", "cues"])
 def test_many_values_stay_within_a_small_budget(monkeypatch, minimize):
     charged, charge = [], budget.SearchBudget.charge
