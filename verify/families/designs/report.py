@@ -201,7 +201,7 @@ def _race(race: Race) -> str:
 
 
 def _costs(costs: Costs) -> str:
-    cues, steps = count(costs.cues, "cue"), count(costs.depth, "step")
+    cues, steps = count(costs.cues, "distinct cue"), count(costs.depth, "step")
     text = f"The design has {cues}, and a learner takes at most {steps}."
     if costs.competition:
         text += f" A competition is among at most {count(costs.competition, 'grammar')}."

@@ -76,7 +76,10 @@ class Waiting(Report):
             kind = "Waits" if isnan(self.shortest.mean_inputs) else "The shortest waits"
             lines.append(f"{kind} that give {100 * self.confidence:.10g}% on every target:")
             lines += [f"  “{step}”: wait = {wait}" for step, wait in self.shortest.waits.items()]
-            lines.append(f"With those, {self.shortest}.")
+            if self.given and self.given.waits == self.shortest.waits:
+                lines.append("Those are its own waits.")
+            else:
+                lines.append(f"With those, {self.shortest}.")
         if self.note:
             lines.append(self.note)
         yield "\n".join(lines)
