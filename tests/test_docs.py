@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from support import ROOT
@@ -72,3 +73,28 @@ def test_the_architecture_names_files_that_exist():
     text = (ROOT / "docs/explanation/architecture.md").read_text(encoding="utf-8")
     paths = re.findall(r"`((?:spaces|learners|verify|tests)/[\w/.]*)`", text)
     assert paths and [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_readme_links_to_every_page():
+    linked = {ROOT / target for target in re.findall(r"\]\(([^)#]+)", PAGES[0].read_text(encoding="utf-8"))}
+    assert [page for page in PAGES[1:] if page not in linked] == []
+
+
+def words_and_colours(path):
+    """What an SVG shows, apart from its layout, which varies with the fonts and with Matplotlib's version."""
+    texts = ElementTree.parse(path).iterfind(".//{*}text")
+    words = sorted(word for text in texts for word in "".join(text.itertext()).split())
+    colours = set(re.findall(r"(?:fill|stroke): ?(#\w{6})", path.read_text(encoding="utf-8")))
+    return words, colours - {"#000000", "#ffffff"}
+
+
+def test_the_readme_shows_the_picture_that_its_command_draws(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    fences = FENCE.findall(PAGES[0].read_text(encoding="utf-8"))
+    (example,) = (text for language, _, text in fences if language == "console" and "traps.svg" in text)
+    run_console(example)
+    words, colours = words_and_colours(tmp_path / "traps.svg")
+    assert "maximum" in words and colours
+    assert words_and_colours(ROOT / "docs/traps.svg") == (words, colours), (
+        "Run the README's command in docs/."
+    )
