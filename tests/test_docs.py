@@ -95,6 +95,4 @@ def test_the_readme_shows_the_picture_that_its_command_draws(tmp_path, monkeypat
     run_console(example)
     words, colours = words_and_colours(tmp_path / "traps.svg")
     assert "maximum" in words and colours
-    assert words_and_colours(ROOT / "docs/traps.svg") == (words, colours), (
-        "Run the README's command in docs/."
-    )
+    assert words_and_colours(ROOT / "docs/traps.svg") == (words, colours), "Run its command in docs/."
