@@ -7,6 +7,7 @@ grammars is an integer with one bit for each grammar. Deductive learners meet mi
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
+from operator import lshift
 from typing import TypeAlias
 
 import numpy as np
@@ -17,6 +18,7 @@ from learnability.spaces.grammars import Parameters
 ValueSet: TypeAlias = int
 GrammarSet: TypeAlias = int
 MAX_MEMOIZED_BITS = 2**28  # for hulls, each of which takes about 1,000 bits beside its grammars
+MAX_CODES = 2**14  # the most grammars whose values are listed, for the hulls of small sets
 
 
 def singles(values: ValueSet) -> Iterator[ValueSet]:
@@ -105,17 +107,36 @@ class Cubes(Coding):
         last, found = self._last
         if values != last:
             found = self.legal
-            for value in singles(self.everything & ~values):
-                found &= ~self.having[value]
+            for rivals in self.rivals:
+                if lost := rivals & ~values:
+                    kept = rivals ^ lost  # whichever has fewer values is looked up
+                    found &= self._any_of(kept) if kept.bit_count() < lost.bit_count() else ~self._any_of(lost)
             self._last = (values, found)
         return found
+
+    def _any_of(self, values: ValueSet) -> GrammarSet:
+        """The grammars that have one of these values of a parameter."""
+        if values in self.having:
+            return self.having[values]
+        return sum([self.having[value] for value in singles(values)])
+
+    @cached_property
+    def _codes(self) -> list[ValueSet]:
+        """The values of each grammar."""
+        firsts = [rivals & -rivals for rivals in self.rivals]
+        return [sum(map(lshift, firsts, row)) for row in self.settings.tolist()]
 
     def hull(self, grammars: GrammarSet) -> ValueSet:
         """The values that some of these grammars have: the smallest natural class that holds them."""
         if (found := self._hulls.get(grammars)) is None:
             if len(self._hulls) * (len(self.settings) + 1000) > MAX_MEMOIZED_BITS:
                 self._hulls.clear()
-            found = sum([value for value, having in self.having.items() if having & grammars])
+            if 4 * grammars.bit_count() < len(self.having) and len(self.settings) <= MAX_CODES:
+                found = 0
+                for grammar in singles(grammars):
+                    found |= self._codes[grammar.bit_length() - 1]
+            else:
+                found = sum([value for value, having in self.having.items() if having & grammars])
             self._hulls[grammars] = found
         return found
 
