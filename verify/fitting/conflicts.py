@@ -11,9 +11,11 @@ from math import ceil
 import numpy as np
 
 from learnability.spaces import bits
-from learnability.spaces.bits import Bits, Indices
+from learnability.spaces.bits import Bits, Indices, Mask
 
 CONSTRAINTS_PER_ROUND = 16  # how many surviving grammars each round adds to the integer program
+# HiGHS prepares a program without looking at the clock, in a time that grows with its pairs of variables.
+PAIRS_PER_SECOND = 3 * 10**7
 
 
 def smallest_conflict(sets: Bits, holding: Indices, budget: float) -> tuple[list[int], int]:
@@ -21,7 +23,7 @@ def smallest_conflict(sets: Bits, holding: Indices, budget: float) -> tuple[list
 
     Each row is a set of grammars, and all the rows together must have none in common. `holding[g]` is the
     number of rows that hold grammar `g`. The rows that are returned meet the bound, unless `budget` seconds
-    ran out first. Even then, no row of them is redundant.
+    are too few. Even then, no row of them is redundant.
     """
     deadline = time.monotonic() + budget
     best = _irredundant(sets, _greedy_cover(sets, []))
@@ -29,7 +31,10 @@ def smallest_conflict(sets: Bits, holding: Indices, budget: float) -> tuple[list
     hardest = np.argsort(-holding, kind="stable")  # the grammars that the fewest rows rule out come first
     considered = hardest[:CONSTRAINTS_PER_ROUND]
     while bound < len(best) and (seconds := deadline - time.monotonic()) > 0:
-        chosen, least = _minimum_cover(sets, considered, seconds)
+        rows, rules_out = _candidates(sets, considered)
+        if len(rows) ** 2 > PAIRS_PER_SECOND * seconds:
+            break
+        chosen, least = _minimum_cover(rows, rules_out, seconds)
         bound = max(bound, least)
         best = min(best, _irredundant(sets, _greedy_cover(sets, chosen)), key=len)
         survivors = hardest[bits.unpack(_intersection(sets, chosen), len(holding))[hardest]]
@@ -61,19 +66,24 @@ def _irredundant(sets: Bits, rows: list[int]) -> list[int]:
     return rows
 
 
-def _minimum_cover(sets: Bits, grammars: Indices, seconds: float) -> tuple[list[int], int]:
-    """The fewest rows that rule out these grammars, and a lower bound on their number."""
-    from scipy.optimize import Bounds, LinearConstraint, milp
-
+def _candidates(sets: Bits, grammars: Indices) -> tuple[Indices, Mask]:
+    """One row for each way of ruling out some of these grammars, and which of them it rules out."""
     word, bit = np.divmod(grammars, 64)
     rules_out = ((sets[:, word] >> bit.astype(np.uint64)) & np.uint64(1)) == 0
     rows, _ = bits.distinct(rules_out)
+    return rows, rules_out[rows]
+
+
+def _minimum_cover(rows: Indices, rules_out: Mask, seconds: float) -> tuple[list[int], int]:
+    """The fewest of these rows that between them rule out every column, and a lower bound on their number."""
+    from scipy.optimize import Bounds, LinearConstraint, milp
+
     ones = np.ones(len(rows))
     found = milp(
         ones,
         integrality=ones.astype(np.intp),
         bounds=Bounds(0, 1),
-        constraints=LinearConstraint(rules_out[rows].T.astype(np.float64), lb=1),
+        constraints=LinearConstraint(rules_out.T.astype(np.float64), lb=1),
         options={"time_limit": seconds, "mip_rel_gap": 0},
     )
     if found.x is None:
