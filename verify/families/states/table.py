@@ -175,7 +175,8 @@ class TransitionTable:
     def _alike(self, symbol: int, consulted: set[int]) -> int:
         """The symbols on which the consulted grammars agree with this one, as the bits of an integer."""
         alone = 1 << symbol
-        if WHOLE_INPUT in consulted:
+        whole_class = len(consulted) == len(self.space) and not self.learner.reads_forms
+        if whole_class or WHOLE_INPUT in consulted:
             return alone
         alike, generates = (1 << len(self.alphabet)) - 1, self._generates[symbol]
         for grammar in consulted.difference(self._generated):
