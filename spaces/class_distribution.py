@@ -8,6 +8,7 @@ many forms there are.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from math import fsum, lcm
 from typing import Any, TypeAlias
@@ -84,9 +85,9 @@ def whole_numbers(weights: Floats) -> NDArray[np.object_]:
     [2, 5, 2]
     """
     distinct, position = np.unique(weights, return_inverse=True)
-    fractions = [Fraction(repr(weight)) for weight in distinct.tolist()]
-    common = lcm(*(fraction.denominator for fraction in fractions))
-    return np.array([int(fraction * common) for fraction in fractions], object)[position]
+    ratios = [Decimal(repr(weight)).as_integer_ratio() for weight in distinct.tolist()]
+    common = lcm(*{denominator for _, denominator in ratios})
+    return np.array([top * (common // bottom) for top, bottom in ratios], object)[position]
 
 
 def _exact_limbs(weights: Floats) -> tuple[list[Floats], Numbers]:

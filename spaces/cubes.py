@@ -110,7 +110,9 @@ class Cubes(Coding):
             for rivals in self.rivals:
                 if lost := rivals & ~values:
                     kept = rivals ^ lost  # whichever has fewer values is looked up
-                    found &= self._any_of(kept) if kept.bit_count() < lost.bit_count() else ~self._any_of(lost)
+                    found &= (
+                        self._any_of(kept) if kept.bit_count() < lost.bit_count() else ~self._any_of(lost)
+                    )
             self._last = (values, found)
         return found
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from inspect import getdoc
 from itertools import islice
 from math import prod
@@ -278,7 +279,8 @@ def _described(space: Space, pattern: str | None, shown: int | None) -> Descript
 
     match = None if pattern is None else _match(space, pattern)
     supersets, sole = list(relations.proper_supersets(space)), relations.sole_language(space)
-    pairs = ((space.grammar(small), space.grammar(large)) for small, above in supersets for large in above)
+    grammar = cache(space.grammar)  # each may be in very many pairs
+    pairs = ((grammar(small), grammar(large)) for small, above in supersets for large in above)
     groups = (group for group in space.by_language(range(len(space))) if len(group) > 1)
     return Description(
         name=space.name,

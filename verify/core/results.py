@@ -46,6 +46,10 @@ def to_jsonable(value: Any, keep: tuple[type, ...] = ()) -> Any:
     """
     if value is None or isinstance(value, (str, int, *keep)):
         return value
+    if type(value) is list and set(map(type, value)) <= {str, int}:
+        return value.copy()
+    if type(value) is dict and set(map(type, [*value, *value.values()])) == {str}:  # such as a grammar
+        return value.copy()
     if isinstance(value, np.ndarray | np.generic):
         return to_jsonable(value.tolist(), keep)
     if isinstance(value, float):
