@@ -38,6 +38,8 @@ def drops(observer: Observer, target: int) -> Iterator[tuple[int, ValueSet]]:
             if (kept := observer.supported(values, kind)) != values:
                 yield kind, values & ~kept
                 values = kept
+                if values.bit_count() == len(observer.cubes.rivals):  # every parameter is set
+                    return
 
 
 def limit(problem: Problem[Deductive], target: int) -> Limit:

@@ -17,7 +17,7 @@ from learnability.spaces.space import Space
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.families.deduction.belief_process import BeliefProcess
 
-MIN_GRAMMARS = 150  # in a smaller space, importing Numba takes longer than building the chain in Python
+MIN_CELLS = 500_000  # grammars × classes; below it, importing Numba takes longer than working in Python
 MAX_OFFERS = 2**26  # the most grammars × kinds of form
 MAX_TOTAL = 2**53 - 1  # whole weights with this sum add up in floats without rounding
 FIRST_CAPACITY = 2**11  # states; the loop is run again with more room if that is too little
@@ -26,7 +26,8 @@ FIRST_CAPACITY = 2**11  # states; the loop is run again with more room if that i
 def suits_space(learner: Deductive, space: Space) -> bool:
     """Whether the learner has no options, the values fit in a word, and the space repays compiled code."""
     plain = not (learner.parses or learner.stalled or learner.threshold > 1)
-    return plain and sum(map(len, space.parameters.values())) <= 64 and len(space) >= MIN_GRAMMARS
+    values = sum(map(len, space.parameters.values()))
+    return plain and values <= 64 and len(space) * len(space.classes) >= MIN_CELLS
 
 
 def suits(process: BeliefProcess) -> bool:

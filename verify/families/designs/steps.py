@@ -50,8 +50,7 @@ class RunEncoding:
             known = self.abbreviate(self._knows(case.when))
             fires.append(self._choose(case, self.abbreviate(all_of([unmatched, known]))))
             unmatched = self.abbreviate(all_of([unmatched, negated(known)]))
-        for rule in (rule for case in stage.cases for rule in case.rules):
-            self._narrow(rule.keeps, self.fired[rule])
+        self._narrow([rule for case in stage.cases for rule in case.rules])
         if stage.compete:
             self.competed = self.abbreviate(any_of([self.competed, taken]))
         self.running = self.abbreviate(all_of([self.running, implies(taken, any_of(fires))]))
@@ -69,12 +68,20 @@ class RunEncoding:
         )
         return fires
 
-    def _narrow(self, keeps: Region, fired: str) -> None:
-        """Close the values that a branch does not keep, if it fired."""
-        for p, kept in keeps.items():
-            self.narrowed[p] = self.abbreviate(any_of([self.narrowed[p], fired]))
-            for value in [value for value in self.open[p] if value not in kept]:
-                self.open[p][value] = self.abbreviate(all_of([self.open[p][value], negated(fired)]))
+    def _narrow(self, rules: Sequence[Rule]) -> None:
+        """Close the values that the branch which fired does not keep. At most one of these rules fires."""
+        for p in dict.fromkeys(p for rule in rules for p in rule.keeps):
+            setting = [rule for rule in rules if p in rule.keeps]
+            some_fired = self.abbreviate(any_of(self.fired[rule] for rule in setting))
+            self.narrowed[p] = self.abbreviate(any_of([self.narrowed[p], some_fired]))
+            keeping: dict[str, list[str]] = {value: [] for value in self.open[p]}
+            for rule in setting:
+                for value in keeping.keys() & rule.keeps[p]:
+                    keeping[value].append(self.fired[rule])
+            for value, fired in keeping.items():
+                if len(fired) < len(setting):
+                    kept = any_of([negated(some_fired), *fired])
+                    self.open[p][value] = self.abbreviate(all_of([self.open[p][value], kept]))
 
     def remains(self, grammar: Values) -> str:
         """The term that says that no branch removed this grammar. A competition is not counted."""

@@ -313,7 +313,7 @@ def test_the_compiled_chain_matches_the_learners_own_steps(monkeypatch):
 @given(spaces(max_grammars=12), st.booleans())
 def test_the_compiled_means_are_within_their_bound_of_the_exact_ones(space, supersets):
     problem = pose(space, load_learner("olfo"), accept_supersets=supersets, executor=Executor(1))
-    with patch.object(lattice, "MIN_GRAMMARS", 0):
+    with patch.object(lattice, "MIN_CELLS", 0):
         fast = timing.statistics(problem)
     for found, exact in zip(fast, timing.statistics(problem, MarkovOptions(exact=True)), strict=True):
         assert found.success == exact.success
