@@ -69,6 +69,17 @@ def test_links(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text(encoding="utf-8")), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@each_page
+def test_links_to_sections(page):
+    links = re.findall(r"\]\(([\w./-]+\.md)?#([^)]+)\)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if link[1] not in anchors(page.parent / (link[0] or page.name))] == []
+
+
 def test_the_architecture_names_files_that_exist():
     text = (ROOT / "docs/explanation/architecture.md").read_text(encoding="utf-8")
     paths = re.findall(r"`((?:spaces|learners|verify|tests)/[\w/.]*)`", text)
