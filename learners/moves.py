@@ -179,7 +179,10 @@ class Moves(MoveTable):
         Bits past the last class are arbitrary. Yoking is left out.
         """
         positive, row = self.chances > 0, self.row[chunk]
-        errors, parses = ~generated[self.source[chunk]], generated[self.destination[chunk]]
+        errors = ~generated.take(self.source[chunk], axis=0)
+        parses = generated.take(self.destination[chunk], axis=0)
+        if (positive == np.array([[False], [True]])).all():  # a greedy rule
+            return np.asarray(errors & parses)
         if not (positive == positive[:, :, :1]).all():
             unpacked = bits.unpack(parses, classes)
             moving = positive[row[:, None], unpacked.view(np.uint8), self.count_parsing(unpacked, chunk)]
@@ -246,13 +249,13 @@ class Jumps(MoveTable):
     def unyoked_graph(self, target: int | np.intp) -> Bicliques:
         """For each class that is heard, the grammars that err on it lead to those that the rule may keep."""
         classes, allowed = self.space.heard(target), bits.pack(self.allowed)
-        parsers, erring = self.space.classes[classes] & allowed, ~self.space.classes[classes] & allowed
-        if_unparsed, if_parsed = self._positive[self.row[classes]].T
-        destinations = np.zeros_like(parsers)
-        destinations[if_unparsed] |= erring[if_unparsed]
-        destinations[if_parsed] |= parsers[if_parsed]
-        triggers = if_unparsed | if_parsed
-        return Bicliques(len(self.space), erring[triggers], destinations[triggers])
+        if_unparsed, if_parsed = self._positive[self.row].T
+        classes = classes & (if_unparsed | if_parsed)
+        parsers = self.space.classes[classes] & allowed
+        erring, destinations = parsers ^ allowed, parsers
+        destinations[~if_parsed[classes]] = 0
+        destinations[if_unparsed[classes]] |= erring[if_unparsed[classes]]
+        return Bicliques(len(self.space), erring, destinations)
 
     def every_move_from(self, grammars: Mask) -> Bicliques:
         """See `MoveTable.every_move_from`."""

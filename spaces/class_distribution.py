@@ -16,6 +16,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.errors import LimitError
 from learnability.spaces.space import Space
@@ -23,6 +24,7 @@ from learnability.spaces.space import Space
 Numbers: TypeAlias = NDArray[Any]  # all floats, or all Fractions
 
 LIMB_BITS = 31  # with 2**21 forms at most, a sum of limbs stays below 2**53
+STRIP = 2**16  # the entries of a mask that fit in a cache as floats
 
 
 @dataclass(frozen=True)
@@ -67,11 +69,16 @@ class ClassDistribution:
 
     def mass(self, chosen: Mask) -> Numbers:
         """For each row of `chosen`, the total chance of the classes that it marks."""
-        return self._scaled(chosen.astype(np.float64) @ self.limbs)
+        if not isinstance(chosen, np.ndarray) or chosen.ndim < 2 or chosen.size <= STRIP:
+            return self._scaled(chosen.astype(np.float64) @ self.limbs)
+        strips = np.array_split(chosen, min(len(chosen), chosen.size // STRIP))
+        return self._scaled(np.concatenate([strip.astype(np.float64) @ self.limbs for strip in strips]))
 
     def generates(self, space: Space) -> Mask:
         """Which of the classes each grammar generates."""
-        return np.ascontiguousarray(space.generators(self.classes).T)
+        if len(space) * len(self.classes) <= 4 * STRIP:
+            return np.ascontiguousarray(space.generators(self.classes).T)
+        return bits.unpack(bits.transpose(space.classes[self.classes], len(space)), len(self.classes))
 
     def _scaled(self, limbs: Floats) -> Numbers:
         whole = limbs.astype(np.int64).astype(object) if self.exact else limbs
