@@ -20,12 +20,29 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache, NullCache
 
+from learnability.verify.parallel import progress
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def compiled(function: Function) -> Function:
     """Compile a function on its first call, to machine code that releases the GIL and is cached on disk."""
-    kernel = numba.njit(nogil=True, error_model="numpy")(function)
+    return _kernel(function)
+
+
+def compiled_in_place(function: Function) -> Function:
+    """Like `compiled`, for a kernel that neither makes nor returns an array. It compiles much sooner."""
+    return _kernel(function, _nrt=False)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function that only `compiled_in_place` kernels call. Python must not call it."""
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+
+
+def _kernel(function: Function, **options: Any) -> Function:
+    kernel = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     kernel._cache = _KernelCache(function)
     return cast(Function, kernel)
 
@@ -51,7 +68,9 @@ class _KernelCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(Exception):  # there is no folder for a cache, or a file in it is damaged
-            return self._files.load_overload(sig, target_context)
+            if (cached := self._files.load_overload(sig, target_context)) is not None:
+                return cached
+        progress.say_once("Compiling the fast loops. This takes a few seconds, and is kept for later runs.")
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:

@@ -12,17 +12,20 @@ ON_TERMINAL, IN_LOG = (1.0, 0.2), (10.0, 15.0)
 FIRST_BEAT = 3  # the time spent appears after so many times the delay of a bar
 
 _shown = ContextVar("shown", default=False)
+_watched = ContextVar("watched", default=False)  # it stays on where an outer bar hides the inner ones
+_said: set[str] = set()
 _bars: list[object] = []  # those that are on show
 
 
 @contextmanager
 def showing(on: bool = True) -> Iterator[None]:
     """Within this block, long runs show their progress."""
-    token = _shown.set(on)
+    shown, watched = _shown.set(on), _watched.set(on or _watched.get())
     try:
         yield
     finally:
-        _shown.reset(token)
+        _shown.reset(shown)
+        _watched.reset(watched)
 
 
 @contextmanager
@@ -85,3 +88,10 @@ def counting(total: int, label: str = "") -> Iterator[Callable[[int], None]]:
             yield advance
         finally:
             shown = False
+
+
+def say_once(text: str) -> None:
+    """Tell a user who is shown progress what the run is waiting for, even from inside a task."""
+    if _watched.get() and text not in _said:
+        _said.add(text)
+        sys.stderr.write(f"{text}\n")

@@ -183,9 +183,11 @@ def test_a_negligible_share_that_would_spread_is_not_lost_in_silence():
 
 def test_so_many_inputs_that_rounding_may_matter_are_unknown():
     many_forms = Space.from_rule(
-        {"order": ["VO", "OV"]}, lambda g: [f"{g['order']} {n}" for n in range(30_000)]
+        {"order": ["VO", "OV"], "idle": ["a", "b"]}, lambda g: [f"{g['order']} {n}" for n in range(30_000)]
     )
-    found = verify.acquire(many_forms, "tla", inputs=10**8, speakers="order=VO")
+    # A learner that settles makes no more errors. One that hears both orders moves for ever.
+    assert verify.acquire(many_forms, "tla", inputs=10**8, speakers="order=VO").exit_code == 0
+    found = verify.acquire(many_forms, "tla", inputs=10**8, speakers="idle=a")
     assert found.exit_code == 3 and "With so many inputs" in str(found)
 
 

@@ -146,7 +146,7 @@ def test_text_shows_every_extra():
         "sideways",
         "Convergence",
         "inputs if success",
-        "with no bound",
+        "certified to an absolute error",
     ]:
         assert words in text
 

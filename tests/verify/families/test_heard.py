@@ -121,10 +121,10 @@ def test_what_is_held_after_a_corpus_or_a_mix_of_speakers(case, space, data):
     holdings = process.holdings().toarray().astype(float)
     if process.lumped:
         holdings /= holdings.sum(axis=1, keepdims=True)
-    for inputs, found in zip([0, 3, INPUTS], process.distributions([0, 3, INPUTS]), strict=True):
+    for inputs, found in zip([0, 3, INPUTS], process.distributions([0, 3, INPUTS], speech), strict=True):
         after = reference.after(chances, inputs)
         expected = [sum(c for s, c in after.items() if g in reference.holds(s)) for g in range(len(space))]
-        assert found @ holdings == pytest.approx(expected, abs=1e-12)
+        assert found.chances @ holdings == pytest.approx(expected, abs=1e-12)
 
 
 @settings(max_examples=50)
@@ -179,7 +179,7 @@ def test_parsing_learners_with_gaps_and_noise(learner, data):
 def test_a_parsing_learner_ignores_a_form_of_no_grammar():
     speech = Speech.of_corpus(load_space("gibson-wexler"), {"S V O O O": 1, "what": 1})
     process = analysis_of(upfs()).process(speech.space)(speech)
-    (after,) = process.distributions([5])
+    ((after, _),) = process.distributions([5], speech)
     assert (after @ process.holdings()).tolist() == [1] * 8
 
 

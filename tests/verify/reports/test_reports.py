@@ -188,7 +188,7 @@ def test_every_table_that_was_asked_for_is_written(ending):
     assert sorted(os.listdir()) == sorted(files.values())
     if ending == "csv":
         assert {name: len(read_csv(file)) for name, file in files.items()} == sizes
-        more = ["≈ on a goal after 1,000", "error bound"]
+        more = ["on a goal after 1,000", "error bound"]
         assert list(read_csv("t.csv")) == ["spec", "comp", "v2", "learner", "success", "inputs", *more]
 
 

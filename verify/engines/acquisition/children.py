@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
-from math import expm1
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,7 +19,7 @@ from learnability.spaces.bits import Floats
 from learnability.spaces.speech import Speech
 
 if TYPE_CHECKING:
-    from learnability.verify.engines.markov.process import Process, ProcessBuilder
+    from learnability.verify.engines.markov.process import ProcessBuilder
 
 
 class Children(NamedTuple):
@@ -69,26 +68,10 @@ def by_runs(
 def by_process(builder: ProcessBuilder, speech: Speech, inputs: int) -> Children:
     """Compute the children from the chance of each state of a learner's process."""
     process = builder(speech)
-    (chances,) = process.distributions([inputs])
+    ((chances, error),) = process.distributions([inputs], speech)
     holdings = process.holdings()
     sizes = np.diff(holdings.indptr)
     several = 0.0 if process.lumped else float(chances[sizes > 1].sum())
     shares = np.asarray(holdings.T @ (chances / np.maximum(sizes, 1)))
-    return Children(shares, several, float(chances[sizes == 0].sum()), _error_bound(process, speech, inputs))
-
-
-def _error_bound(process: Process, speech: Speech, inputs: int) -> float:
-    """A bound on the sum of the rounding errors in the shares that a process gives.
-
-    A stochastic matrix never enlarges a sum of errors, so those of the single inputs add up. Each input errs
-    by the roundings in a state's probabilities, counted twice since staying is what they leave, and by those
-    of sums with at most a term for each state. A squaring doubles its matrix's error and adds such sums,
-    which comes to no more for each input. A timeout only moves chance between states, with a few more sums.
-    """
-    from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF
-
-    in_speech = 2 * (speech.roundings + len(speech.forms))  # a chain may take the weights as exact
-    in_probabilities = in_speech + max(chain.roundings for chain in process.chains)
-    for_each_input = 2 * in_probabilities + 8 * (len(process.chains[0]) + 2)
-    # The start of each stage is normalized, and at the end each state's chance is shared out.
-    return expm1((inputs + len(process.chains) + 1) * for_each_input * UNIT_ROUNDOFF)
+    error += (len(chances) + 2) * 2.0**-52  # from sharing out each state's chance
+    return Children(shares, several, float(chances[sizes == 0].sum()), error)

@@ -109,13 +109,7 @@ class AbsorptionSolver:
     def deviation(self) -> tuple[float, float]:
         """The standard deviation of the number of inputs, over starts and runs, and its bound."""
         second_moments = self._solve(self.transient, 2 * self.inputs.values - 1, self._no_states)
-        second, second_bound = self.mean(second_moments)
-        first, first_bound = self.mean(self.inputs)
-        variance, error = second - first**2, second * (second_bound + 5 * first_bound)
-        if error and not error < variance * 1e-3:
-            raise Uncertified
-        relative_error = float(error / variance) if error else 0.0
-        return float(variance) ** 0.5, relative_error + 4 * UNIT_ROUNDOFF
+        return deviation(*self.mean(self.inputs), *self.mean(second_moments))
 
     def inputs_if_success(self) -> tuple[Number, float]:
         """The expected number of inputs of the runs that succeed, and its bound. Success must not be 0."""
@@ -152,6 +146,15 @@ class AbsorptionSolver:
         if (states != self.transient).any():
             system = type(system)(self.chain, states)
         return system.solve(reward if self.exact else reward.astype(np.float64), bonus)
+
+
+def deviation(first: Number, first_bound: float, second: Number, second_bound: float) -> tuple[float, float]:
+    """A standard deviation and its relative bound, from the first two moments and theirs."""
+    variance, error = second - first**2, second * (second_bound + 5 * first_bound)
+    if error and not error < variance * 1e-3:
+        raise Uncertified
+    relative_error = float(error / variance) if error else 0.0
+    return float(variance) ** 0.5, relative_error + 4 * UNIT_ROUNDOFF
 
 
 def _rounded(exact: Solution) -> Solution:

@@ -9,16 +9,24 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import expm1
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from learnability.spaces.bits import Floats, Indices
+from learnability.spaces.bits import Indices
 from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.linear_system import Uncertified
-from learnability.verify.engines.markov.transient import MAX_DENSE_BYTES, MAX_SPARSE_WORK, TransientSolver
+from learnability.verify.engines.markov.transient import (
+    MAX_DENSE_BYTES,
+    MAX_SPARSE_WORK,
+    ROUNDING,
+    Chance,
+    Distribution,
+    TransientSolver,
+)
 
 
 class Timeout(NamedTuple):
@@ -43,28 +51,32 @@ class Process:
     lumped: bool = False  # whether a state holds just one of its row's grammars, each being equally likely
     timeout: Timeout | None = None  # only with a single chain
 
-    def distributions(self, times: Sequence[int]) -> Iterator[Floats]:
-        """The chance of each state after each of these numbers of inputs, which must rise.
+    def distributions(self, times: Sequence[int], speech: Speech) -> Iterator[Distribution]:
+        """The chance of each state after each of these numbers of inputs of its speech, which must rise.
 
         It raises `Uncertified` if that would take too long.
         """
+        in_speech = 2 * (speech.roundings + len(speech.forms))  # a chain may take the weights as exact
+        chains = [replace(chain, roundings=chain.roundings + in_speech) for chain in self.chains]
         if self.timeout is not None:
-            yield from _with_timeout(self.chains[0], self.timeout, times)
+            yield from _with_timeout(chains[0], self.timeout, times)
             return
-        start, begin = self.chains[0].start, 0
-        for chain, wait in zip(self.chains, [*self.waits, None], strict=True):
-            solver = TransientSolver(replace(chain, start=start), chain.moving)
+        start, error, begin = chains[0].start, 0.0, 0
+        for chain, wait in zip(chains, [*self.waits, None], strict=True):
+            solver = TransientSolver(replace(chain, start=start), chain.moving, error)
             remaining = [time - begin for time in times if time >= begin]
             if wait is None or remaining[-1] < wait:
                 yield from solver.distributions(remaining)
                 return
-            *during, start = solver.distributions([*(time for time in remaining if time < wait), wait])
+            *during, (start, error) = solver.distributions(
+                [*(time for time in remaining if time < wait), wait]
+            )
             yield from during
             begin += wait
 
-    def on_goal(self, times: Sequence[int]) -> list[float]:
+    def on_goal(self, times: Sequence[int], speech: Speech) -> list[Chance]:
         """The chance of being on a goal after each of these numbers of inputs, which must rise."""
-        return [min(float(chances @ self.chains[0].goal), 1.0) for chances in self.distributions(times)]
+        return [each.of(self.chains[0].goal) for each in self.distributions(times, speech)]
 
 
 class ProcessBuilder(Protocol):
@@ -88,11 +100,14 @@ def holding_one(state_of: Indices) -> csr_array[np.bool_]:
     return csr_array((np.ones(len(state_of), np.bool_), (state_of, np.arange(len(state_of)))))
 
 
-def _with_timeout(chain: Chain, timeout: Timeout, times: Sequence[int]) -> Iterator[Floats]:
+def _with_timeout(chain: Chain, timeout: Timeout, times: Sequence[int]) -> Iterator[Distribution]:
     """Follow a semi-Markov process one input at a time.
 
     The learners that time out on an input are those that entered their state `wait` inputs earlier, and have
     stayed there since. So it is enough to remember the last `wait` arrivals, and no state needs a counter.
+
+    Each input errs by the roundings in a state's probabilities, counted twice since staying is what they
+    leave, and by those of a few sums with at most a term for each state.
     """
     moves = chain.matrix(chain.moving)
     staying, entering = np.maximum(1 - moves.sum(axis=1), 0), moves.T.tocsr()
@@ -102,6 +117,7 @@ def _with_timeout(chain: Chain, timeout: Timeout, times: Sequence[int]) -> Itera
     if work > MAX_SPARSE_WORK or 8 * len(timed) * min(timeout.wait, times[-1]) > MAX_DENSE_BYTES:
         raise Uncertified
     lasting = staying[timed] ** timeout.wait
+    for_each_input = (2 * chain.roundings + 8 * (len(chain) + 2)) * ROUNDING
     chances, heard = chain.initial, 0
     arrivals = deque([chances[timed]])
     for time in times:
@@ -114,4 +130,4 @@ def _with_timeout(chain: Chain, timeout: Timeout, times: Sequence[int]) -> Itera
                 chances += onward @ expiring
             arrivals.append(arriving[timed])
         heard = time
-        yield chances
+        yield Distribution(chances, expm1((time + 1) * for_each_input))

@@ -21,7 +21,7 @@ from learnability.verify.engines.markov.statistics import Curve, MarkovOptions, 
 
 TARGETS_SHOWN, DETAILS_SHOWN = 40, 80  # rows of a table in the text
 DIRECTIONS = ["stay", "sideways", "forward", "backward"]
-CURVE_COLUMNS = ["inputs", "≈ on a goal"]
+CURVE_COLUMNS = ["inputs", "on a goal"]
 ON_GOAL = "chance of being on a goal"
 KEYS_EVEN_IF_NULL = {"target", "success", "inputs", "error_bound"}
 KEYS_UNLESS_EMPTY = {"bounds", "unknown", "more"}
@@ -190,7 +190,7 @@ def _over_targets(result: Markov) -> str:
 
 
 def _on_goal_heading(options: MarkovOptions) -> str:
-    return f"≈ on a goal after {options.inputs:,}"
+    return f"on a goal after {options.inputs:,}"
 
 
 def _learners_table(result: Markov) -> Table:
@@ -213,7 +213,7 @@ def _measures(target: TargetStatistics, options: MarkovOptions) -> dict[str, Val
     if options.conditional:
         measures["inputs if success"] = "none succeed" if target.success == 0 else target.inputs_if_success
     if options.quantile is not None:
-        measures[f"≈ {options.quantile * 100:.10g}% by"] = target.quantile
+        measures[f"{options.quantile * 100:.10g}% by"] = target.quantile
     if options.inputs is not None:
         measures[_on_goal_heading(options)] = target.on_goal
     return measures | target.more
@@ -316,7 +316,11 @@ def _accuracy(result: Markov) -> Iterator[str]:
             yield f"{subject} exact."
         elif worst is not None:
             yield f"{subject} certified to a relative error below 1e{floor(log10(worst)) + 1}."
-    if result.options.quantile is not None or result.options.inputs is not None:
-        yield "Numbers marked ≈ are computed in floating point, with no bound."
+    if errors := [target.bounds["on_goal"] for target in targets if "on_goal" in target.bounds]:
+        digits = floor(log10(max(errors))) + 1
+        yield f"The chance of being on a goal is certified to an absolute error below 1e{digits}."
+    if margins := [int(target.bounds["quantile"]) for target in targets if "quantile" in target.bounds]:
+        how = f"certified to within {count(max(margins), 'input')}" if any(margins) else "exact"
+        yield f"The quantile is {how}."
     if unknown := sum(target.error_bound is None or bool(target.unknown) for target in targets):
         yield f"unknown: some numbers for {count(unknown, 'target')} could not be certified or computed."

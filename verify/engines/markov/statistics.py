@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -17,7 +17,7 @@ from learnability.verify.engines.markov.absorption import AbsorptionSolver, Numb
 from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.export import write_chain
 from learnability.verify.engines.markov.linear_system import Uncertified
-from learnability.verify.engines.markov.transient import TransientSolver
+from learnability.verify.engines.markov.transient import Chance, TransientSolver, quantile_error
 
 CURVE_POINTS = 50
 POINTS_PER_DECADE = 8
@@ -46,6 +46,11 @@ class MarkovOptions:
         for name in (f.name for f in fields(self) if f.name not in set(but)):
             if getattr(self, name) is not None and getattr(self, name) is not False:
                 raise InputError(f"--{name.replace('_', '-')} does not apply to {learner}. Leave it out.")
+
+    @property
+    def suits_batches(self) -> bool:
+        """Whether the solver that takes chains side by side can give all that is asked of a chain."""
+        return not (self.exact or self.per_start or self.export)
 
     @property
     def even_times(self) -> list[int]:
@@ -126,9 +131,18 @@ class TargetStatistics:
     starts: list[StartStatistics] | None = None
     maxima: list[Maximum] | None = None
     bias: list[Bias] | None = None
-    bounds: dict[str, float] = field(default_factory=dict)  # relative, for `sd` and `inputs_if_success`
+    # Relative for `sd` and `inputs_if_success`; absolute for `quantile`, and for `on_goal` with its curve.
+    bounds: dict[str, float] = field(default_factory=dict)
     unknown: list[str] = field(default_factory=list)  # extras that were asked for and could not be found
     more: dict[str, Any] = field(default_factory=dict)  # measures particular to a kind of learner
+
+    def with_chances(self, chances: list[Chance] | None, options: MarkovOptions) -> "TargetStatistics":
+        """These statistics with the chances of being on a goal at `options.times`, or None if unknown."""
+        if chances is None:
+            return replace(self, unknown=[*self.unknown, "on_goal"])
+        values, errors = zip(*chances, strict=True)
+        curve = list(zip(options.times, values, strict=True)) if options.curve else None
+        return replace(self, on_goal=values[-1], curve=curve, bounds=self.bounds | {"on_goal": max(errors)})
 
 
 def statistics_of(
@@ -141,28 +155,27 @@ def statistics_of(
     solution = analysis.solution
     extras: dict[str, Any] = {"bounds": {}}
     asked = {"sd": options.sd, "inputs_if_success": options.conditional and solution.success != 0}
-    asked |= {"quantile": options.quantile is not None, "on_goal": options.inputs is not None}
+    asked |= {"quantile": options.quantile is not None}
     for name in filter(asked.__getitem__, asked):
         for method in filter(None, [analysis, analysis.exactly]):
             with suppress(Uncertified, OverflowError):
                 _add(extras, name, method, options)
                 break
     unknown = [name for name in asked if asked[name] and name not in extras]
-    return TargetStatistics(
+    found = TargetStatistics(
         target, solution.success, solution.inputs, solution.error_bound, **extras, unknown=unknown
     )
+    if options.inputs is None:
+        return found
+    chances = None
+    with suppress(Uncertified, OverflowError):
+        chances = list(TransientSolver(analysis.chain, analysis.chain.running).on_goal(options.times))
+    return found.with_chances(chances, options)
 
 
 def _add(extras: dict[str, Any], name: str, analysis: AbsorptionSolver, options: MarkovOptions) -> None:
-    chain = analysis.chain
-    if name == "on_goal":
-        chances = TransientSolver(chain, chain.running).on_goal(options.times)
-        extras.update(
-            on_goal=chances[-1],
-            curve=list(zip(options.times, chances, strict=True)) if options.curve else None,
-        )
-    elif name == "quantile":
-        extras[name] = _quantile(analysis, Fraction(str(options.quantile)))
+    if name == "quantile":
+        extras[name], extras["bounds"][name] = _quantile(analysis, Fraction(str(options.quantile)))
     else:
         value, bound = analysis.deviation() if name == "sd" else analysis.inputs_if_success()
         if isinstance(value, Fraction) and not options.exact:  # fractions were only the fallback
@@ -172,23 +185,30 @@ def _add(extras: dict[str, Any], name: str, analysis: AbsorptionSolver, options:
         extras[name], extras["bounds"][name] = value, bound
 
 
-def _quantile(analysis: AbsorptionSolver, share: Fraction) -> int | str:
-    """The fewest inputs after which `share` of the learners are on a goal."""
+def _quantile(analysis: AbsorptionSolver, share: Fraction) -> tuple[int | str, int]:
+    """The fewest inputs after which `share` of the learners are on a goal, and by how many it may be off."""
     chain, success, bound = analysis.chain, analysis.solution.success, analysis.solution.error_bound
     if success is None or bound is None:
         raise Uncertified
+    if analysis.exact and success == share:  # the share is the limit, and may be only approached
+        return _longest_success(chain), 0
+    if not is_reached(share, success, bound):
+        return "never", 0
+    solver = TransientSolver(chain, chain.running)
+    quantile = solver.quantile(float(share))
+    return quantile, quantile_error(solver.on_goal, quantile, float(share))
+
+
+def is_reached(share: Fraction, success: Number, bound: float) -> bool:
+    """Whether more than this share succeeds, or less. It raises `Uncertified` if the bound cannot tell."""
     margin = 2 * Fraction(bound)
-    if success * (1 + margin) < share:
-        return "never"
-    if success * (1 - margin) > share or (analysis.exact and not _lingers(chain)):
-        return TransientSolver(chain, chain.running).quantile(float(share))
-    if analysis.exact:
-        return "never"  # the share is the limit, and is only approached
-    raise Uncertified
+    if success * (1 - margin) <= share <= success * (1 + margin):
+        raise Uncertified
+    return success > share
 
 
-def _lingers(chain: Chain) -> bool:
-    """Whether runs that succeed can be of any length."""
+def _longest_success(chain: Chain) -> int | str:
+    """The most inputs that a run which succeeds can take, or "never" if there is no most."""
     source, other, leave = (
         chain.source[chain.running],
         chain.destination[chain.running],
@@ -197,6 +217,8 @@ def _lingers(chain: Chain) -> bool:
     np.add.at(leave, source, chain.probability[chain.running])
     hopeful = chain.reaching(chain.goal, chain.running) & ~chain.stopped
     held = hopeful & (chain.start > 0)
-    for _ in range(len(chain)):
+    for inputs in range(len(chain) + 1):
+        if not held.any():
+            return inputs
         held = hopeful & (held & (leave < 1) | (np.bincount(other[held[source]], minlength=len(chain)) > 0))
-    return bool(held.any())
+    return "never"

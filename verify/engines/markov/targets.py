@@ -23,7 +23,7 @@ from learnability.verify.engines.markov.statistics import (
     TargetStatistics,
     statistics_of,
 )
-from learnability.verify.engines.markov.transient import TransientSolver
+from learnability.verify.engines.markov.transient import Chance, TransientSolver
 
 Builder = Callable[[int, bool], Chain]  # from a target, and whether to use Fractions
 # The statistics of the starts, from the success, the inputs and perhaps the curve of each state.
@@ -54,24 +54,18 @@ def followed(
     solved = solve(replace(options, inputs=None, curve=False, noise=None))
     task = partial(_curve, problem.space, problem.accept_supersets, process, options)
     curves = problem.solve_once(partial(problem.executor.map, task, label="following"), weighted=True)
-    return [
-        replace(each, unknown=[*each.unknown, "on_goal"])
-        if curve is None
-        else replace(each, on_goal=curve[-1][1], curve=curve if options.curve else None)
-        for each, curve in zip(solved, curves, strict=True)
-    ]
+    return [each.with_chances(curve, options) for each, curve in zip(solved, curves, strict=True)]
 
 
 def _curve(
     space: Space, accept_supersets: bool, process: ProcessBuilder, options: MarkovOptions, target: int
-) -> list[tuple[int, float]] | None:
+) -> list[Chance] | None:
     """The chance of being on a goal at each time that is wanted, or None if that would take too long."""
     speech = Speech.of(space, target, options.noise or 0)
     try:
-        chances = process(speech, target, accept_supersets).on_goal(options.times)
+        return process(speech, target, accept_supersets).on_goal(options.times, speech)
     except Uncertified:
         return None
-    return list(zip(options.times, chances, strict=True))
 
 
 def analysed(

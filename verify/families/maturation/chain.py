@@ -9,6 +9,7 @@ each unit of chance that is still running, and later inputs do not enlarge it, s
 times the expected inputs. Where the bound is too large, the matrix is squared in ball arithmetic.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -31,7 +32,7 @@ from learnability.verify.engines.markov.linear_system import Uncertified
 from learnability.verify.engines.markov.process import ProcessBuilder
 from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics, statistics_of
 from learnability.verify.engines.markov.targets import followed, for_each_target
-from learnability.verify.engines.markov.transient import TransientSolver
+from learnability.verify.engines.markov.transient import Chance, TransientSolver, quantile_error
 from learnability.verify.families.maturation.waits import transition_matrix
 from learnability.verify.families.search.lumping import chain_states
 from learnability.verify.families.search.transitions import chain_for, staged_process
@@ -129,16 +130,20 @@ def _solve_stages(
     if not bound <= MAX_RELATIVE_ERROR:
         raise Uncertified
     found = TargetStatistics({}, mature.success, inputs if wanted.exact else float(inputs), float(bound))
+    on_goal = partial(_on_goal, begun, waits, absolute + 2 * sum(stage.relative for stage in stages))
     if wanted.quantile is not None:
-        quantile = _quantile(begun, waits, wanted.quantile)
-        found = replace(found, quantile=quantile, unknown=["quantile"] if quantile is None else [])
-    if wanted.inputs is not None:
         try:
-            curve = _curve(begun, waits, wanted.times)
+            quantile = _quantile(begun, waits, wanted.quantile)
+            error = quantile_error(on_goal, quantile, wanted.quantile) if isinstance(quantile, int) else 0
+            found = replace(found, quantile=quantile, bounds={"quantile": error})
         except Uncertified:
-            return replace(found, unknown=[*found.unknown, "on_goal"])
-        found = replace(found, on_goal=curve[-1][1], curve=curve if wanted.curve else None)
-    return found
+            found = replace(found, unknown=["quantile"])
+    if wanted.inputs is None:
+        return found
+    try:
+        return found.with_chances(list(on_goal(wanted.times)), wanted)
+    except Uncertified:
+        return found.with_chances(None, wanted)
 
 
 def _carry_by_steps(chain: Chain, wait: int, chances: Numbers) -> AfterStage:
@@ -200,28 +205,27 @@ def _carry_by_squaring(chain: Chain, wait: int, chances: Numbers, exact: bool) -
     return AfterStage(after, used, loose + UNDERFLOW, 4 * UNIT_ROUNDOFF)
 
 
-def _quantile(chains: list[Chain], waits: list[int], share: float) -> int | str | None:
-    """The inputs after which `share` of the runs are on a goal, "never", or None if that is unknown.
+def _quantile(chains: list[Chain], waits: list[int], share: float) -> int | str:
+    """The inputs after which `share` of the runs are on a goal, or "never".
 
     Each chain starts where the learners stand when its stage begins.
     """
     begins = [0, *accumulate(waits)]
-    try:
-        for chain, following, begin in zip(chains, chains[1:], begins, strict=False):
-            if following.initial @ following.goal >= share:
-                return begin + TransientSolver(chain, chain.running).quantile(share)
-        mature = statistics_of(chains[-1], {}, MarkovOptions(quantile=share)).quantile
-    except Uncertified:
-        return None
+    for chain, following, begin in zip(chains, chains[1:], begins, strict=False):
+        if following.initial @ following.goal >= share:
+            return begin + TransientSolver(chain, chain.running).quantile(share)
+    mature = statistics_of(chains[-1], {}, MarkovOptions(quantile=share)).quantile
+    if mature is None:
+        raise Uncertified
     return begins[-1] + mature if isinstance(mature, int) else mature
 
 
-def _curve(chains: list[Chain], waits: list[int], times: list[int]) -> list[tuple[int, float]]:
-    """The chance of being on a goal at each of these times, from the chain of the stage in which it falls."""
+def _on_goal(chains: list[Chain], waits: list[int], inherited: float, times: list[int]) -> Iterator[Chance]:
+    """The chance of being on a goal at each of these times, from the chain of the stage in which it falls.
+
+    `inherited` bounds the error in each chain's start.
+    """
     begins = [0, *accumulate(waits)]
-    curve: list[tuple[int, float]] = []
     for chain, begin, end in zip(chains, begins, [*begins[1:], inf], strict=True):
-        if during := [time for time in times if begin <= time < end]:
-            chances = TransientSolver(chain, chain.running).on_goal([time - begin for time in during])
-            curve += zip(during, chances, strict=True)
-    return curve
+        if during := [time - begin for time in times if begin <= time < end]:
+            yield from TransientSolver(chain, chain.running, inherited).on_goal(during)

@@ -14,8 +14,8 @@ from learnability.learners.moves import Moves
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.spaces.class_distribution import ClassDistribution
 from learnability.spaces.speech import Speech
-from learnability.verify.engines.jit import compiled
-from learnability.verify.engines.markov.batched.kernels import Indices32
+from learnability.verify.engines.jit import compiled, compiled_in_place
+from learnability.verify.engines.markov.batched.kernels import Indices32, add_by_source
 from learnability.verify.engines.markov.batched.simd import (
     LANES,
     difference_size,
@@ -27,10 +27,9 @@ from learnability.verify.engines.markov.batched.simd import (
     zero,
 )
 from learnability.verify.engines.markov.batched.solve import (
+    Batch,
     Layout,
-    Means,
     goal_reachability,
-    solve_batch,
     unpack_lanes,
 )
 from learnability.verify.families.search.overlaps import Overlaps, overlaps
@@ -53,8 +52,8 @@ class Prepared:
         return Prepared(moves, layout, overlaps(moves, layout.entry))
 
 
-def means(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: Indices) -> list[Means | None]:
-    """Mean success and inputs for at most `LANES` targets, or None for each that could not be certified."""
+def batch_for(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: list[int]) -> Batch:
+    """The chains of at most `LANES` targets. They are repeated to fill any lanes that are left."""
     moves, layout = prepared.moves, prepared.layout
     space, padded = moves.space, np.resize(targets, LANES)
     goals = np.zeros(len(space), np.uint8)
@@ -73,11 +72,12 @@ def means(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: Ind
     terms = 2 if moves.ignores_parsing else 2 + moves.chances.shape[2]
     roundings = max(each.roundings for each in inputs) + 1 + terms
     if moves.yoked:
-        reaches_goal, total = goal_reachability(layout, rates, goals)
+        reaches_goal, total = goal_reachability(layout, rates, goals)[0], np.zeros((len(space), LANES))
+        add_by_source(rates, layout.source, total)
         each_move = total * unpack_lanes(reaches_goal) / np.maximum(moves.degree, 1)[:, None]
         each_move.take(layout.source, axis=0, out=rates, mode="clip")
         roundings += int(moves.degree.max())
-    return solve_batch(layout, rates, goals, starts, roundings)[: len(targets)]
+    return Batch(layout, rates, goals, starts, roundings)
 
 
 def _fill_from_overlaps(
@@ -141,7 +141,7 @@ def _fill_by_parsing(moves: Moves, layout: Layout, inputs: list[ClassDistributio
     rates[:] = found.T[layout.entry]
 
 
-@compiled
+@compiled_in_place
 def _rates_from_overlaps(
     weights: Floats,
     indptr: Indices32,
@@ -189,7 +189,7 @@ def _assign_bits(weights: Indices) -> tuple[Indices, Indices, Floats]:
     return which[:found], position[:found], weight[: bit // 64]
 
 
-@compiled
+@compiled_in_place
 def _set_bits(generators: Bits, classes: Indices, position: Indices, generated: Bits, lane: int) -> None:
     """Set each class's position in the rows of the grammars that generate it, and in the last row."""
     for c in range(len(classes)):

@@ -29,6 +29,7 @@ from learnability.verify.families.search.transitions import chain_for, staged_pr
 
 MIN_BATCHED_WORK = 2_000_000  # moves × targets from which compiled loops repay their import
 TARGET_OVERHEAD = 4000  # the fixed cost of solving one target alone, in moves
+CLASSES_PER_MOVE = 1000  # so many classes of forms double the cost of a move
 
 
 def process(space: Space, learner: SearchLearner) -> ProcessBuilder:
@@ -39,8 +40,8 @@ def process(space: Space, learner: SearchLearner) -> ProcessBuilder:
 def statistics(problem: Problem[SearchLearner], wanted: MarkovOptions = PLAIN) -> list[TargetStatistics]:
     """The statistics of each target.
 
-    If only success and inputs are wanted, many targets are solved in batches. Any that this leaves
-    uncertified are solved one by one.
+    Many targets are solved in batches, if the options allow. Any that this leaves uncertified are solved one
+    by one.
     """
     space, accept_supersets = problem.space, problem.accept_supersets
     if wanted.noise:
@@ -51,8 +52,8 @@ def statistics(problem: Problem[SearchLearner], wanted: MarkovOptions = PLAIN) -
 
     def solve(targets: list[int]) -> list[TargetStatistics]:
         found = {}
-        if from_chain == PLAIN and isinstance(moves, Moves) and _repays_batching(moves, len(targets)):
-            found = _solve_in_batches(problem, moves, starts, targets)
+        if wanted.suits_batches and isinstance(moves, Moves) and _repays_batching(moves, len(targets)):
+            found = _solve_in_batches(problem, moves, starts, wanted, targets)
         rest = [target for target in targets if target not in found]
         task = partial(_solve_one, moves, starts, accept_supersets, wanted)
         found |= zip(rest, problem.executor.map(task, rest, label="targets"), strict=True)
@@ -84,22 +85,32 @@ def _require_few_rows(
 
 
 def _repays_batching(moves: Moves, targets: int) -> bool:
-    work = targets * (len(moves.source) + TARGET_OVERHEAD)
+    words = 1 + len(moves.space.classes) // CLASSES_PER_MOVE
+    work = targets * (len(moves.source) * words + TARGET_OVERHEAD)
     return targets > 2 and len(moves.source) > 0 and work >= MIN_BATCHED_WORK
 
 
 def _solve_in_batches(
-    problem: Problem[SearchLearner], moves: Moves, starts: Mask, targets: list[int]
+    problem: Problem[SearchLearner], moves: Moves, starts: Mask, wanted: MarkovOptions, targets: list[int]
 ) -> dict[int, TargetStatistics]:
-    """Success and inputs by the SIMD solver, for those of the targets that it can certify."""
+    """The statistics by the SIMD solver, for those of the targets that it can certify."""
     from learnability.verify.engines.markov.batched.simd import LANES
-    from learnability.verify.families.search.batched_transitions import Prepared, means
+    from learnability.verify.engines.markov.batched.statistics import batch_statistics
+    from learnability.verify.families.search.batched_transitions import Prepared, batch_for
 
-    task = partial(means, Prepared.of(moves), starts, problem.accept_supersets)
-    batched = np.split(np.array(targets), range(LANES, len(targets), LANES))
-    parts = problem.executor.map(task, batched, label="targets", threads=True)
-    found = [each for part in parts for each in part]
-    return {target: TargetStatistics({}, *each) for target, each in zip(targets, found, strict=True) if each}
+    build = partial(batch_for, Prepared.of(moves), starts, problem.accept_supersets)
+
+    def solve(targets: list[int], options: MarkovOptions) -> dict[int, TargetStatistics]:
+        batched = [targets[first : first + LANES] for first in range(0, len(targets), LANES)]
+        task = partial(batch_statistics, build, options)
+        parts = problem.executor.map(task, batched, label="targets", threads=True)
+        found = [each for part in parts for each in part]
+        return {target: each for target, each in zip(targets, found, strict=True) if each}
+
+    if wanted.quantile is not None:  # a batch takes as long as its slowest chain, so slow ones go together
+        means = solve(targets, PLAIN)
+        targets = sorted(means, key=lambda target: -(means[target].inputs or 0))
+    return solve(targets, wanted)
 
 
 def _solve_one(

@@ -3,15 +3,15 @@
 import numpy as np
 
 from learnability.verify.engines.markov.batched.simd import LANES, empty_vectors
-from learnability.verify.engines.markov.batched.solve import Layout, Means, solve_batch
+from learnability.verify.engines.markov.batched.solve import Batch, Layout
 from learnability.verify.engines.markov.exploration import Numbering
 from learnability.verify.families.states.graph import state_graph
 from learnability.verify.families.states.table import TransitionTable
 from learnability.verify.families.states.transitions import chain_for
 
 
-def means(table: TransitionTable, accept_supersets: bool, targets: list[int]) -> list[Means | None]:
-    """Success and inputs for at most LANES targets, or None for those that could not be certified.
+def batch_for(table: TransitionTable, accept_supersets: bool, targets: list[int]) -> Batch | None:
+    """The chains of at most LANES targets, or None if none of them has a move.
 
     The starts must be equally likely. In each target's chain, a state that only the others reach is a goal
     that no move enters.
@@ -28,7 +28,7 @@ def means(table: TransitionTable, accept_supersets: bool, targets: list[int]) ->
     ]
     moves = np.unique(np.concatenate(keys))
     if not len(moves):
-        return [None] * len(targets)
+        return None
     layout = Layout.of(*np.divmod(moves, len(states)), len(states))
     rates, goals = np.zeros((len(moves), LANES)), np.ones((len(states), LANES), np.bool_)
     for lane, (chain, number, key) in enumerate(zip(chains, numbers, keys, strict=True)):
@@ -38,4 +38,4 @@ def means(table: TransitionTable, accept_supersets: bool, targets: list[int]) ->
     lane_goals = np.packbits(goals, bitorder="little")
     starts = np.arange(len(states)) < len(table.starts())
     roundings = max(chain.roundings for chain in chains)
-    return solve_batch(layout, aligned, lane_goals, starts, roundings)[: len(targets)]
+    return Batch(layout, aligned, lane_goals, starts, roundings)

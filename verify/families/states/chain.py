@@ -38,26 +38,32 @@ def statistics(problem: Problem[StateLearner], options: MarkovOptions) -> list[T
 def _solve(
     problem: Problem[StateLearner], table: TransitionTable, options: MarkovOptions, targets: list[int]
 ) -> list[TargetStatistics]:
-    """Many targets with no extra measures are solved in batches, and otherwise each by itself."""
+    """Many targets are solved in batches if the options allow, and otherwise each by itself."""
     starts = table.starts()
     many = len(targets) > 2 and len(targets) * len(starts) >= COMPILED_WORK
-    if not (many and options == MarkovOptions() and len(set(starts.values())) == 1):
+    if not (many and options.suits_batches and not options.maxima and len(set(starts.values())) == 1):
         return problem.executor.map(
             partial(_one, table, problem.accept_supersets, options), targets, label="targets"
         )
     from learnability.verify.engines.markov.batched.simd import LANES
 
     batches = [targets[first : first + LANES] for first in range(0, len(targets), LANES)]
-    solved = problem.executor.map(partial(_batch, table, problem.accept_supersets), batches, label="targets")
+    solved = problem.executor.map(
+        partial(_batch, table, problem.accept_supersets, options), batches, label="targets"
+    )
     return [each for batch in solved for each in batch]
 
 
-def _batch(table: TransitionTable, accept_supersets: bool, targets: list[int]) -> list[TargetStatistics]:
-    from learnability.verify.families.states.batched_transitions import means
+def _batch(
+    table: TransitionTable, accept_supersets: bool, options: MarkovOptions, targets: list[int]
+) -> list[TargetStatistics]:
+    from learnability.verify.engines.markov.batched.statistics import batch_statistics
+    from learnability.verify.families.states.batched_transitions import batch_for
 
+    solved = batch_statistics(partial(batch_for, table, accept_supersets), options, targets)
     return [
-        TargetStatistics({}, *found) if found else _one(table, accept_supersets, MarkovOptions(), target)
-        for target, found in zip(targets, means(table, accept_supersets, targets), strict=True)
+        found or _one(table, accept_supersets, options, target)
+        for target, found in zip(targets, solved, strict=True)
     ]
 
 

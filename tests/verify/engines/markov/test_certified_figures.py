@@ -18,7 +18,7 @@ from learnability.verify.engines.markov.batched import kernels
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.families.search import chain as timing
 from learnability.verify.families.search import overlaps
-from learnability.verify.families.search.batched_transitions import Prepared, means
+from learnability.verify.families.search.batched_transitions import Prepared, batch_for
 from learnability.verify.families.search.transitions import chain_for
 
 GW = load_space("gibson-wexler")
@@ -30,9 +30,8 @@ def holds(found, truth, bound):
 
 
 def together(space, learner, targets, accept_supersets=False):
-    return means(
-        Prepared.of(learner.moves(space)), learner.starts(space), accept_supersets, np.array(targets)
-    )
+    prepared, targets = Prepared.of(learner.moves(space)), list(targets)
+    return batch_for(prepared, learner.starts(space), accept_supersets, targets).means()[: len(targets)]
 
 
 @settings(max_examples=60)
@@ -170,13 +169,15 @@ def test_a_solver_that_lies_certifies_nothing(monkeypatch):
 
 
 def test_wrong_visits_leave_a_residual():
-    jumps, visits, left = np.full((1, 8), 1.0), np.array([[1.0] * 8, [2.0] * 8]), np.ones((2, 8))
-    visits[1, 3], visits[0, 5] = 2.5, np.nan
-    entries = np.array([0], np.uint32), np.array([0, 0, 1, 1, 1], np.uint32)
-    largest, _ = kernels._residual(
-        kernels.JumpMatrix(jumps, *entries), visits, np.array([[0.0] * 8, [1.0] * 8]), left
+    work, out = kernels.Workspace(*np.zeros((8, 2, 8))), np.empty((4, 8))
+    work.correction[:] = [[1.0], [2.0]]
+    work.correction[1, 3], work.correction[0, 5] = 2.5, np.nan
+    jumps = kernels.JumpMatrix(
+        np.ones((1, 8)), np.array([0], np.uint32), np.array([0, 0, 1, 1, 1], np.uint32)
     )
-    assert largest.tolist() == [0, 0, 0, 0.5, 0, np.inf, 0, 0]
+    holding_time = np.array([[1.0] * 8, [0.0] * 8])
+    kernels.correct(jumps, holding_time, np.array([0, 255], np.uint8), np.ones((2, 8)), work, out)
+    np.testing.assert_equal(out[2], [0, 0, 0, 0.5, 0, np.nan, 0, 0])
 
 
 def test_blocked_elimination_factors_the_matrix():

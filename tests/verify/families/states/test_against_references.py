@@ -11,7 +11,7 @@ from learnability.verify import markov, prove, simulate, trace
 from learnability.verify.core.problem import pose
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.families.states import chain
-from learnability.verify.families.states.batched_transitions import means
+from learnability.verify.families.states.batched_transitions import batch_for
 from learnability.verify.families.states.table import TransitionTable
 from learnability.verify.strategies import spaces
 
@@ -103,7 +103,8 @@ def test_figures_match_the_brute_force(case):
 def test_batches_match_the_brute_force(case):
     space, learner, accept_supersets = case
     learner = replace(learner, initial=lambda space: {("s", 0): Fraction(1, 2), ("s", 1): Fraction(1, 2)})
-    found = means(TransitionTable(learner, space), accept_supersets, list(range(len(space))))
+    batch = batch_for(TransitionTable(learner, space), accept_supersets, list(range(len(space))))
+    found = batch.means()[: len(space)] if batch else [None] * len(space)
     for solved, each in zip(found, references(space, learner, accept_supersets), strict=True):
         if solved is not None:
             for value, true in zip(

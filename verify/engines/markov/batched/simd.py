@@ -15,7 +15,7 @@ import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
 LANES = 8
@@ -34,7 +34,7 @@ register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager,
 def empty_vectors(*shape: int) -> NDArray[np.float64]:
     """An unfilled array of vectors, none of which straddles two cache lines."""
     spare = np.empty((prod(shape) + 1) * LANES)
-    first = -spare.ctypes.data % CACHE_LINE // spare.itemsize
+    first = -spare.__array_interface__["data"][0] % CACHE_LINE // spare.itemsize
     return spare[first : first + prod(shape) * LANES].reshape(*shape, LANES)
 
 
@@ -78,6 +78,49 @@ def _positive(_: Any, vector: Any) -> Any:
     return types.uint8(_VECTOR), generate
 
 
+def _masked(_: Any, lanes: Any, vector: Any) -> Any:
+    """`masked(lanes, vector)` keeps the lanes whose bits are set in a byte, and has 0 in the others."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        chosen = builder.bitcast(arguments[0], ir.VectorType(ir.IntType(1), LANES))
+        return builder.select(chosen, arguments[1], ir.Constant(_LLVM_VECTOR, [0.0] * LANES))
+
+    return _VECTOR(types.uint8, _VECTOR), generate
+
+
+def _splat(_: Any, number: Any) -> Any:
+    """`splat(number)` has that number in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = ir.Constant(_LLVM_VECTOR, ir.Undefined)
+        for lane in range(LANES):
+            vector = builder.insert_element(vector, arguments[0], ir.IntType(32)(lane))
+        return vector
+
+    return _VECTOR(types.float64), generate
+
+
+def _larger(_: Any, one: Any, another: Any) -> Any:
+    """`larger(one, another)` is the maximum in each lane. It is NaN if either is."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first, second = arguments
+        is_nan = builder.fcmp_unordered("!=", first, first)
+        return builder.select(builder.or_(is_nan, builder.fcmp_ordered(">", first, second)), first, second)
+
+    return _VECTOR(_VECTOR, _VECTOR), generate
+
+
+def _absolute(_: Any, vector: Any) -> Any:
+    """`absolute(vector)` is the absolute value in each lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(_LLVM_VECTOR, [_LLVM_VECTOR])
+        return builder.call(get_or_insert_function(builder.module, kind, f"llvm.fabs.v{LANES}f64"), arguments)
+
+    return _VECTOR(_VECTOR), generate
+
+
 def _popcount(_: Any, word: Any) -> Any:
     """`popcount(word)` is the number of bits that are set in one 64-bit word."""
     return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
@@ -101,17 +144,17 @@ def _difference_size(_: Any, array: Any, one: Any, another: Any) -> Any:
 
 def _define_operator(symbol: Any, instruction: str) -> None:
     """Make an arithmetic operator on two vectors compile to one LLVM instruction."""
-
-    def typed(_: Any, left: Any, right: Any) -> Any:
-        return _VECTOR(_VECTOR, _VECTOR), lambda _, builder, __, pair: getattr(builder, instruction)(*pair)
-
-    operation = intrinsic(typed)
-    # Numba asks for the implementation, given the operands' types. Neither function may have annotations.
-    overload(symbol)(lambda a, b: (lambda a, b: operation(a, b)) if a == b == _VECTOR else None)
+    # Numba asks for the result's type, given those of the operands.
+    type_callable(symbol)(lambda _: lambda a, b: _VECTOR if a == b == _VECTOR else None)
+    lower_builtin(symbol, _VectorType, _VectorType)(
+        lambda _, builder, __, pair: getattr(builder, instruction)(*pair)
+    )
 
 
 load, store, zero, positive = map(intrinsic, (_load, _store, _zero, _positive))
+masked, splat, larger, absolute = map(intrinsic, (_masked, _splat, _larger, _absolute))
 popcount, difference_size = map(intrinsic, (_popcount, _difference_size))
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")

@@ -9,6 +9,10 @@ A residual r changes each result by at most max|r| times its sum over all states
 start, max|r| bounds both relative errors. The residual is a compensated sum of flows z[i]·J[i, j]. Each flow
 is rounded once and used at both its ends, which is the same as rounding its rate: `perturbation_bound`
 allows for that. `kernels` has the iterative solver.
+
+Second moments take one more solve, in which each state starts with the inputs that were spent on it. Its
+success is the sum of the inputs of the runs that succeed, and its inputs is the sum of T (T + 1) / 2 over
+runs of T inputs.
 """
 
 from dataclasses import dataclass
@@ -18,10 +22,11 @@ import numpy as np
 
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.verify.engines.markov.batched import kernels
-from learnability.verify.engines.markov.batched.kernels import Indices32, LaneMasks, States, Workspace
+from learnability.verify.engines.markov.batched.kernels import Indices32, JumpMatrix, LaneMasks, Workspace
 from learnability.verify.engines.markov.batched.simd import LANES, empty_vectors
 from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, perturbation_bound
 
+MAX_REFINEMENTS = 3
 Means = tuple[float, float, float]  # success, inputs, and a bound on their relative error
 
 
@@ -46,10 +51,11 @@ class Layout:
         )
 
 
-def goal_reachability(layout: Layout, rates: Floats, goals: LaneMasks) -> tuple[LaneMasks, Floats]:
-    """For each state, the chains in which it can reach a goal, and its chance of leaving in each."""
-    leaving = np.zeros((len(goals), LANES))
-    return kernels.goal_reachability(rates, layout.source, layout.indptr, goals, leaving), leaving
+def goal_reachability(layout: Layout, rates: Floats, goals: LaneMasks) -> tuple[LaneMasks, LaneMasks]:
+    """The chains in which each state can reach a goal, and those in which each entry is possible."""
+    found, possible = goals.copy(), np.empty(len(rates), np.uint8)
+    kernels.reach_backward(rates, layout.source, layout.indptr, found, np.zeros_like(goals), possible)
+    return found, possible
 
 
 def unpack_lanes(chains: LaneMasks) -> Mask:
@@ -57,47 +63,102 @@ def unpack_lanes(chains: LaneMasks) -> Mask:
     return np.unpackbits(chains, bitorder="little").view(np.bool_).reshape(-1, LANES)
 
 
-def solve_batch(
-    layout: Layout, rates: Floats, goals: LaneMasks, starts: Mask, roundings: int
-) -> list[Means | None]:
-    """The means of the chain in each column of `rates`, or None where they could not be certified.
+class Batch:
+    """The chains in the columns of `rates`, which is overwritten.
 
-    Each rate is within `roundings` roundings of the truth. `rates` is overwritten.
+    Each rate is within `roundings` roundings of the truth. The `starts` are equally likely. The attributes
+    that have a row for each state leave out those that are never left, entered or a goal.
     """
-    reaches_goal, holding_time = goal_reachability(layout, rates, goals)
-    transient = reaches_goal & ~goals
-    kernels.to_holding_times(holding_time, transient)
-    jumps, in_matrix = kernels.to_jump_matrix(rates, layout.source, layout.indptr, holding_time)
-    states = States(in_matrix, goals, holding_time)
-    work = Workspace(*empty_vectors(len(Workspace._fields), len(jumps.indptr) // 2))
-    rounding = (2 * layout.max_terms * UNIT_ROUNDOFF) ** 2 * layout.max_terms
 
-    def summed(starts: Mask, tolerance: Floats | float) -> tuple[Floats, Floats]:
-        """A row of success and one of inputs, summed over these starts, and the largest residuals."""
-        tolerances = np.full(LANES, tolerance)
-        success, inputs, residual = kernels.sum_over_starts(jumps, states, starts, rounding, tolerances, work)
-        return np.array([success, inputs]), residual
+    def __init__(self, layout: Layout, rates: Floats, goals: LaneMasks, starts: Mask, roundings: int):
+        reaches_goal, possible = goal_reachability(layout, rates, goals)
+        transient, size = reaches_goal & ~goals, len(goals)
+        source, indptr = layout.source.copy(), layout.indptr.copy()
+        used, holding_time = goals != 0, empty_vectors(size)
+        scratch = np.empty(len(source) + size + 1, np.uint32)
+        entries, states = kernels.to_jump_matrix(
+            JumpMatrix(rates, source, indptr), possible, transient, used.view(np.uint8), holding_time, scratch
+        )
+        kept = used.nonzero()[0]
+        self.jumps = JumpMatrix(rates[:entries], source[:entries], indptr[: 2 * states + 1])
+        self.holding_time, self.goals, self.transient = holding_time[:states], goals[kept], transient[kept]
+        self.starts, self.learners, self.size = starts[kept], np.count_nonzero(starts), size
+        self.roundings, self.max_terms = roundings, layout.max_terms
+        self.certain = int(np.bitwise_and.reduce(reaches_goal))  # the chains in which no run fails
+        self.unavoidable = perturbation_bound(size, roundings + 2) + 2 * (size + 4) * UNIT_ROUNDOFF
+        self._work = Workspace(*empty_vectors(len(Workspace._fields), states))
 
-    size, learners = len(starts), np.count_nonzero(starts)
-    unavoidable = perturbation_bound(size, roundings + 2) + 2 * (size + 4) * UNIT_ROUNDOFF
-    allowed = (MAX_RELATIVE_ERROR - unavoidable) / 1.01  # the error that the residual may add
-    if learners == size:
-        totals, bound = summed(starts, allowed)
-    else:
-        # The error is relative to the sums over all states, so the residual must be smaller by their ratio.
+    def means(self, accuracy: float = 1) -> list[Means | None]:
+        """The means of each chain, or None where they could not be certified.
+
+        The solver aims at this part of the error that is allowed.
+        """
+        allowed = accuracy * (MAX_RELATIVE_ERROR - self.unavoidable) / 1.01  # for the residual to add
+        if self.learners == self.size:
+            totals, bounds = self._summed(1.0, allowed)
+        else:
+            totals, bounds = self._summed_over_some(allowed)
+        self._totals, found = totals, list[Means | None]()
+        for lane, (success, inputs, bound) in enumerate(zip(*totals.tolist(), bounds.tolist(), strict=True)):
+            bound = bound * 1.001 + self.unavoidable
+            if bound <= MAX_RELATIVE_ERROR and isfinite(success + inputs):
+                success = 1.0 if self.certain >> lane & 1 else min(success / self.learners, 1.0)
+                found.append((success, inputs / self.learners, bound))
+            else:
+                found.append(None)
+        return found
+
+    def second_moments(self, accuracy: float) -> tuple[Floats, Floats]:
+        """A row for the mean of T over all runs, counting 0 for a failure, and one for that of T (T + 1) / 2.
+
+        Also gives bounds on their relative errors. It must follow `means`.
+        """
+        spent, first_residual = self._work.visits * self.holding_time, self._residual
         with np.errstate(all="ignore"):
-            over_all, residual = summed(np.ones_like(starts), 1e-3)
-            ceiling = over_all / np.where(residual < 0.5, 1 - residual, np.nan)
-            estimate, _ = summed(starts, 1e-6)
-            totals, residual = summed(starts, allowed * np.fmax((estimate / ceiling).min(axis=0), 1e-9))
+            ceiling = self._totals / (1 - first_residual) if self.learners == self.size else self._ceiling
+            allowed = accuracy * MAX_RELATIVE_ERROR * self._totals[1] / self.size
+            totals, residual = self._summed(spent, allowed / 4)
+            own = residual * ceiling / np.abs(totals)
+            if self.learners == self.size:
+                inherited = first_residual * np.ones_like(totals)
+            else:  # the first residual is relative to the same sums over all states
+                _, rough = self._summed(1.0, 1e-3)
+                over_all, last = self._summed(self._work.visits * self.holding_time, 1e-3)
+                over_all = (over_all + last * ceiling) / np.where(rough < 0.5, 1 - rough, np.nan)
+                inherited = first_residual * over_all / np.abs(totals)
+        return totals / self.learners, (own + inherited + 2 * self.unavoidable) * 1.01
+
+    def _summed_over_some(self, allowed: float) -> tuple[Floats, Floats]:
+        """The sums over the starts, and bounds on their relative errors, if not every state is a start.
+
+        The error is relative to the sums over all states, so the residual must be smaller by their ratio.
+        """
+        start = self.starts[:, None]
+        with np.errstate(all="ignore"):
+            over_all, residual = self._summed(1.0, 1e-3)
+            self._ceiling = ceiling = over_all / np.where(residual < 0.5, 1 - residual, np.nan)
+            estimate, _ = self._summed(start, 1e-6)
+            totals, residual = self._summed(start, allowed * np.fmax((estimate / ceiling).min(axis=0), 1e-9))
             bound = residual * (ceiling / np.abs(totals)).max(axis=0)
-        idle = ~unpack_lanes(transient[starts]).any(axis=0)  # the chains in which every start has stopped
-        totals[0, idle] = unpack_lanes(goals[starts]).sum(axis=0)[idle]
+        idle = ~unpack_lanes(self.transient[self.starts]).any(axis=0)  # every start has stopped
+        totals[0, idle] = unpack_lanes(self.goals[self.starts]).sum(axis=0)[idle]
         totals[1, idle] = 0
         bound[idle] = 0
+        return totals, bound
 
-    success, inputs = totals / learners
-    (certain,) = unpack_lanes(np.bitwise_and.reduce(reaches_goal, keepdims=True))
-    success = np.where(certain, 1, np.minimum(success, 1))
-    found = zip(success.tolist(), inputs.tolist(), (bound * 1.001 + unavoidable).tolist(), strict=True)
-    return [means if means[2] <= MAX_RELATIVE_ERROR and isfinite(sum(means)) else None for means in found]
+    def _summed(self, weights: Floats | Mask | float, tolerance: Floats | float) -> tuple[Floats, Floats]:
+        """A row of success and one of inputs, summed over weighted starts, and bounds on the residuals."""
+        work, aim, out = self._work, np.empty(LANES), np.empty((4, LANES))
+        start = np.empty_like(work.visits)
+        start[:] = work.residual[:] = weights
+        work.visits[:], aim[:] = 0, tolerance
+        rounding = (2 * self.max_terms * UNIT_ROUNDOFF) ** 2 * self.max_terms  # lost for each visit
+        largest_start = 1 if isinstance(weights, float) else np.abs(start).max(axis=0, initial=1)
+        for _ in range(MAX_REFINEMENTS):
+            kernels.bicgstab(self.jumps, work, aim)
+            kernels.correct(self.jumps, self.holding_time, self.goals, start, work, out)
+            self._residual: Floats = out[2] + rounding * (largest_start + out[3])
+            if not (self._residual > tolerance).any():
+                break
+            aim /= 16  # the solver sees a preconditioned residual, which may be the smaller
+        return out[:2], self._residual
