@@ -7,10 +7,12 @@ Stability of Numerical Algorithms", section 3.1). That is too coarse for a slow 
 """
 
 from math import fsum
+from typing import NamedTuple
 
 import numpy as np
 
-from learnability.spaces.bits import Floats, Mask
+from learnability.spaces.bits import Floats, Indices, Mask
+from learnability.spaces.class_distribution import Numbers
 from learnability.verify.engines.markov.chain import (
     MAX_RELATIVE_ERROR,
     UNIT_ROUNDOFF,
@@ -22,21 +24,37 @@ UNDERFLOW = 1e-290  # more than a residual can lose to it
 NEARLY_CERTAIN = 1 - 1e-6
 
 
-def dense_means(chain: Chain) -> tuple[float, float, float] | None:
+class DenseChain(NamedTuple):
+    """A `Chain` whose probabilities are a matrix with 0 on its diagonal. Time stops as it does by default."""
+
+    matrix: Numbers
+    start: Indices
+    goal: Mask
+    roundings: int
+
+    def listed(self) -> Chain:
+        """The same chain as a list of its transitions."""
+        source, destination = np.nonzero(self.matrix > 0)
+        probability = self.matrix[source, destination]
+        return Chain(source, destination, probability, self.start, self.goal, roundings=self.roundings)
+
+    def live(self) -> Mask:
+        """The states that are no goals, and from which one can be reached."""
+        possible, reached, frontier = self.matrix > 0, self.goal.copy(), self.goal
+        while (frontier := possible[:, frontier].any(axis=1) & ~reached).any():
+            reached |= frontier
+        return reached & ~self.goal
+
+
+def dense_means(chain: DenseChain) -> tuple[float, float, float] | None:
     """Success, inputs and a bound on their relative error, or None if they cannot be certified this way.
 
-    The chain must be in floats, and stop by default: on the goals and the states that cannot reach one.
+    The chain must be in floats.
     """
-    size, live = len(chain), ~chain.stopped
-    if not live.any() or chain.probability[chain.running].min() < UNDERFLOW:
+    live, initial = chain.live(), chain.start / chain.start.sum()
+    rows, success, inputs = chain.matrix[live], chain.goal.astype(np.float64), np.zeros(len(live))
+    if not live.any() or ((rows > 0) & (rows < UNDERFLOW)).any():
         return None
-    matrix = np.zeros((size, size))
-    np.add.at(
-        matrix,
-        (chain.source[chain.running], chain.destination[chain.running]),
-        chain.probability[chain.running],
-    )
-    rows, success, inputs = matrix[live], chain.goal.astype(np.float64), np.zeros(size)
     rewards = np.column_stack([rows @ success, np.ones(len(rows))])
     try:
         success[live], inputs[live] = np.linalg.solve(np.diag(rows.sum(axis=1)) - rows[:, live], rewards).T
@@ -45,7 +63,7 @@ def dense_means(chain: Chain) -> tuple[float, float, float] | None:
     inputs_error = _residual_bound(rows, live, inputs, reward=1)
     if not inputs_error <= MAX_RELATIVE_ERROR:
         return None
-    mean_success, mean_inputs = (fsum(chain.initial * values) for values in (success, inputs))
+    mean_success, mean_inputs = (fsum(initial * values) for values in (success, inputs))
     if (live | chain.goal).all():
         mean_success, success_error = 1.0, 0.0
     elif 0 < mean_success < NEARLY_CERTAIN:  # the general solver tells a success of exactly 0 or 1

@@ -25,7 +25,7 @@ from learnability.verify.engines.markov.targets import analysed, followed, for_e
 from learnability.verify.families.search import measures
 from learnability.verify.families.search.lumping import chain_states
 from learnability.verify.families.search.reachability import batches, local_maxima
-from learnability.verify.families.search.transitions import chain_for, staged_process
+from learnability.verify.families.search.transitions import chain_for, dense_chain_for, staged_process
 
 MIN_BATCHED_WORK = 2_000_000  # moves × targets from which compiled loops repay their import
 TARGET_OVERHEAD = 4000  # the fixed cost of solving one target alone, in moves
@@ -116,6 +116,10 @@ def _solve_in_batches(
 def _solve_one(
     moves: MoveTable, starts: Mask, accept_supersets: bool, wanted: MarkovOptions, target: int
 ) -> TargetStatistics:
+    if isinstance(moves, Jumps) and replace(wanted, maxima=False, bias=False) == PLAIN:
+        chain = dense_chain_for(moves, target, starts, accept_supersets)
+        if means := dense_means(chain):
+            return TargetStatistics({}, *means)
     space = moves.space
     states = chain_states([moves], space.heard(target), space.goals(target, accept_supersets))
 
@@ -123,9 +127,6 @@ def _solve_one(
         return chain_for(moves, target, starts, accept_supersets, exact, states)
 
     per_start = partial(grammar_starts, space, np.where(starts, states.block_of, -1))
-    only_means = replace(wanted, maxima=False, bias=False) == PLAIN
-    if only_means and isinstance(moves, Jumps) and (means := dense_means(build(target, exact=False))):
-        return TargetStatistics({}, *means)
     return analysed(space, build, wanted, target, per_start)
 
 

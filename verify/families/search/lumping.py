@@ -75,9 +75,11 @@ def flows(
     table = jumps.table if inputs.exact else jumps.chances
     if_unparsed, if_parsed = table[jumps.row[inputs.classes]].T[:, :, None]
     errors = inputs.chances()[:, None] * leaving
-    to_parsers = if_parsed * parsing
-    matrix = _product(errors.T, to_parsers + if_unparsed * erring)
-    to_own_group = to_parsers + if_unparsed * np.maximum(erring - 1, 0)  # no grammar proposes itself
+    to_group = to_own_group = if_parsed * parsing
+    if if_unparsed.any():
+        to_own_group = to_group + if_unparsed * np.maximum(erring - 1, 0)  # no grammar proposes itself
+        to_group = to_group + if_unparsed * erring
+    matrix = _product(errors.T, to_group)
     np.fill_diagonal(matrix, (errors * to_own_group).sum(axis=0))
     return matrix
 

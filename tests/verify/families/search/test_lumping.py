@@ -14,7 +14,7 @@ from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.limits import LIMITS
 from learnability.verify import markov, prove, simulate
 from learnability.verify.engines.markov.dense import dense_means
-from learnability.verify.families.search.transitions import chain_for
+from learnability.verify.families.search.transitions import chain_for, dense_chain_for
 
 GW, TARGET = "gibson-wexler", "spec=final,comp=final,v2=no"
 ANY = ("--learner", "tla", "--propose", "any")
@@ -51,7 +51,7 @@ def test_the_dense_solver_is_within_its_bound_of_the_reference(case):
     table, starts = case.learner.move_table(case.space), case.learner.starts(case.space)
     for target in case.grammars:
         truths = case.mean(case.success(target)), case.mean(case.inputs(target))
-        if found := dense_means(chain_for(table, target, starts, case.accept_supersets)):
+        if found := dense_means(dense_chain_for(table, target, starts, case.accept_supersets)):
             for figure, truth in zip(found[:2], truths, strict=True):
                 assert abs(Fraction(figure) - truth) <= Fraction(found[2]) * truth
         else:
