@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from zlib import crc32
 from xml.etree import ElementTree
 
 import pytest
@@ -40,7 +41,9 @@ def run_console(text):
 
 def run_python(text, namespace, page):
     if ">>> " not in text:
-        exec(compile(text, str(page), "exec"), namespace)
+        source = Path(f"example_{crc32(text.encode())}.py").absolute()  # Hypothesis reads a test's source
+        source.write_text(text, encoding="utf-8")
+        exec(compile(text, source, "exec"), namespace)
         return
     test = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     test.globs = namespace
