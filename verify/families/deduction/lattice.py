@@ -21,6 +21,7 @@ MIN_CELLS = 500_000  # grammars × classes; below it, importing Numba takes long
 MAX_OFFERS = 2**26  # the most grammars × kinds of form
 MAX_TOTAL = 2**53 - 1  # whole weights with this sum add up in floats without rounding
 FIRST_CAPACITY = 2**11  # states; the loop is run again with more room if that is too little
+OFFERS_PER_STATE = 256  # a large job starts with more room, since its first states cost the most
 
 
 def suits_space(learner: Deductive, space: Space) -> bool:
@@ -49,7 +50,8 @@ def lattice_chain(process: BeliefProcess) -> tuple[Chain, Bits]:
     offers = generates * codes[:, None]  # by grammar and kind
     unit = 1 if process.total <= MAX_TOTAL else process.total
     weights = np.array([weight / unit for weight in process.weights.values()])
-    wrong, capacity = bits.pack(~process.goals), FIRST_CAPACITY
+    wrong = bits.pack(~process.goals)
+    capacity = max(FIRST_CAPACITY, 2 ** (offers.size // OFFERS_PER_STATE).bit_length())
     while not len((explored := explore(offers, having, wrong, weights, capacity))[0]):
         within("states of a deductive learner", capacity + 1, "Use simulate.")
         capacity *= 4
