@@ -86,7 +86,9 @@ def main():
     Path("compete.toml").write_text('[[step]]\nname = "all"\ncompete = true\n')
     for command in WARM_UP:
         run(command)
-    rows = [row(f"`{job}`", cost(job), other and cost(other), aim) for job, other, aim in JOBS if is_chosen(job)]
+    rows = [
+        row(f"`{job}`", cost(job), other and cost(other), aim) for job, other, aim in JOBS if is_chosen(job)
+    ]
     if is_chosen("first"):
         rows.append(first_run())
     report(["Job", "Time", "CPU time", "Memory", "The plainer job", "Ratio (of CPU time)", "At most"], rows)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from learnability.learners.states import StateLearner
 from learnability.spaces.limits import within
@@ -16,6 +17,9 @@ from learnability.verify.families.states import measures
 from learnability.verify.families.states.graph import state_graph
 from learnability.verify.families.states.table import TransitionTable
 from learnability.verify.families.states.transitions import chain_for, chain_under
+
+if TYPE_CHECKING:
+    from learnability.verify.families.states.batched_transitions import BatchBuilder
 
 COMPILED_WORK = 100_000  # starts × targets from which the batched solver repays its import
 FEWER_TARGETS = "Choose fewer targets with --target."
@@ -46,24 +50,19 @@ def _solve(
             partial(_one, table, problem.accept_supersets, options), targets, label="targets"
         )
     from learnability.verify.engines.markov.batched.simd import LANES
+    from learnability.verify.families.states.batched_transitions import BatchBuilder
 
     batches = [targets[first : first + LANES] for first in range(0, len(targets), LANES)]
-    solved = problem.executor.map(
-        partial(_batch, table, problem.accept_supersets, options), batches, label="targets"
-    )
-    return [each for batch in solved for each in batch]
+    task = partial(_batch, BatchBuilder(table, problem.accept_supersets), options)
+    return [each for batch in problem.executor.map(task, batches, label="targets") for each in batch]
 
 
-def _batch(
-    table: TransitionTable, accept_supersets: bool, options: MarkovOptions, targets: list[int]
-) -> list[TargetStatistics]:
+def _batch(build: "BatchBuilder", options: MarkovOptions, targets: list[int]) -> list[TargetStatistics]:
     from learnability.verify.engines.markov.batched.statistics import batch_statistics
-    from learnability.verify.families.states.batched_transitions import batch_for
 
-    solved = batch_statistics(partial(batch_for, table, accept_supersets), options, targets)
     return [
-        found or _one(table, accept_supersets, options, target)
-        for target, found in zip(targets, solved, strict=True)
+        found or _one(build.table, build.accept_supersets, options, target)
+        for target, found in zip(targets, batch_statistics(build, options, targets), strict=True)
     ]
 
 

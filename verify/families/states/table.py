@@ -65,9 +65,14 @@ class TransitionTable:
         self._names: dict[int, str] = {}
         self._starts: dict[int, Fraction] = {}
 
+    @property
+    def is_full(self) -> bool:
+        """Whether it holds more than one target may need."""
+        return len(self.states) > LIMITS[STATES] or len(self._rows) * len(self.alphabet) > LIMITS[CELLS]
+
     def trim(self) -> None:
-        """Forget everything, if earlier targets have left more than one target may need."""
-        if len(self.states) > LIMITS[STATES] or len(self._rows) * len(self.alphabet) > LIMITS[CELLS]:
+        """Forget everything, if earlier targets have left the table full."""
+        if self.is_full:
             self._clear()
 
     def starts(self) -> dict[int, Fraction]:

@@ -68,13 +68,7 @@ def _probabilities(
     state, outcome, mass = _outcome_masses(table, states, inputs)
 
     # A term for each state, each outcome that it has, and each other state in that outcome.
-    indptr = np.frombuffer(table.indptr, np.int64)
-    first, sizes = indptr[outcome], indptr[outcome + 1] - indptr[outcome]
-    pair = np.repeat(np.arange(len(outcome)), sizes)
-    entry = np.arange(len(pair)) + np.repeat(first - np.cumsum(sizes) + sizes, sizes)
-    position = np.zeros(len(table.states), np.intp)
-    position[states] = np.arange(len(states))
-    following = position[np.frombuffer(table.next_states, np.int64)[entry]]
+    pair, entry, following = outcome_entries(table, states, outcome)
     if exact:
         ratios = (ratio for number in outcome.tolist() for ratio in table.outcomes.states[number].chances)
         chances = np.array([Fraction(*ratio) for ratio in ratios])
@@ -89,6 +83,22 @@ def _probabilities(
     found = np.full(len(source), Fraction(0) if exact else 0.0)
     np.add.at(found, move, mass[pair] * chances)
     return found, inputs.roundings + 1 + int(np.bincount(move, minlength=1).max())
+
+
+def outcome_entries(
+    table: TransitionTable, states: list[int], outcomes: Indices
+) -> tuple[Indices, Indices, Indices]:
+    """Each next state of these outcomes: its outcome's position, its entry in the table, and its position.
+
+    A next state that is not among `states` has the position -1.
+    """
+    indptr = np.frombuffer(table.indptr, np.int64)
+    first, sizes = indptr[outcomes], indptr[outcomes + 1] - indptr[outcomes]
+    which = np.repeat(np.arange(len(outcomes)), sizes)
+    entry = np.arange(len(which)) + np.repeat(first - np.cumsum(sizes) + sizes, sizes)
+    position = np.full(len(table.states), -1)
+    position[states] = np.arange(len(states))
+    return which, entry, position[np.frombuffer(table.next_states, np.int64)[entry]]
 
 
 def _outcome_masses(

@@ -11,7 +11,7 @@ from learnability.verify import markov, prove, simulate, trace
 from learnability.verify.core.problem import pose
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.families.states import chain
-from learnability.verify.families.states.batched_transitions import batch_for
+from learnability.verify.families.states.batched_transitions import BatchBuilder
 from learnability.verify.families.states.table import TransitionTable
 from learnability.verify.strategies import spaces
 
@@ -103,8 +103,18 @@ def test_figures_match_the_brute_force(case):
 def test_batches_match_the_brute_force(case):
     space, learner, accept_supersets = case
     learner = replace(learner, initial=lambda space: {("s", 0): Fraction(1, 2), ("s", 1): Fraction(1, 2)})
-    batch = batch_for(TransitionTable(learner, space), accept_supersets, list(range(len(space))))
-    found = batch.means()[: len(space)] if batch else [None] * len(space)
+
+    def builder():
+        return BatchBuilder(TransitionTable(learner, space), accept_supersets)
+
+    def means(build, targets):
+        return batch.means()[: len(targets)] if (batch := build(targets)) else [None] * len(targets)
+
+    # One builder keeps what it has explored, which must change nothing.
+    targets, build = list(range(len(space))), builder()
+    for some in [*([target] for target in targets), targets, targets[:1]]:
+        assert means(build, some) == means(builder(), some)
+    found = means(build, targets)
     for solved, each in zip(found, references(space, learner, accept_supersets), strict=True):
         if solved is not None:
             for value, true in zip(

@@ -45,7 +45,7 @@ class Layout:
         row = np.where(source > destination, size + destination, destination)
         entry = np.argsort(row, kind="stable")
         indptr = np.searchsorted(row[entry], np.arange(2 * size + 1))
-        max_terms = int(np.bincount(np.r_[source, destination]).max()) + 2
+        max_terms = int(np.bincount(np.r_[source, destination], minlength=1).max()) + 2
         return Layout(
             source[entry].astype(np.uint32), indptr.astype(np.uint32), entry.astype(np.uint32), max_terms
         )
