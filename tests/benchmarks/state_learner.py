@@ -1,7 +1,7 @@
 """`markov` on a user's `StateLearner`, beside Storm on a PRISM file of the same learner, for all targets.
 
 The learner is the TLA with patience: it tries a neighbour only on the second error in a row. The space is
-`clauses`, because its PRISM model can be a few lines, with each chance worked out by hand as a formula. We get
+`clauses`, because its PRISM model can be a few lines, with each chance worked out as a formula. We get
 only the learner's three functions. Storm parses, builds and checks a model for each target, in its fastest
 mode and in one process a core. Its time is the mean over the processes, as if its work were shared out
 perfectly. Ours runs from the loaded space to the certified figures, and includes starting the workers.
@@ -48,12 +48,12 @@ def patient_tla(n):
 
 
 def prism_model(target):
-    """For each two parameters, a grammar fails one clause, which is the target's unless they agree on both."""
+    """On each two parameters a grammar fails one clause, which the target has unless they agree."""
     n = len(target)
     forms = 3 * n * (n - 1) // 2
     distance = "+".join(f"(1-p{i})" if value else f"p{i}" for i, value in enumerate(target))
     variables = " ".join(f"p{i} : [0..1];" for i in range(n))
-    # Drawing the start one parameter at a time is far quicker for Storm than an `init` block with every start.
+    # Drawing the start one parameter at a time is far quicker for Storm than an `init` block.
     draws = " ".join(f"[] k={i} -> 0.5 : (k'=k+1) + 0.5 : (k'=k+1) & (p{i}'=1);" for i in range(n))
     flips = " + ".join(
         f"(p{i}={value} ? d : {n - 1})/{forms * n} : (p{i}'=1-p{i}) & (e'=0)"

@@ -13,6 +13,7 @@ import numpy as np
 from learnability.learners.moves import Moves
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.spaces.class_distribution import ClassDistribution
+from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech
 from learnability.verify.engines.jit import compiled, compiled_in_place
 from learnability.verify.engines.markov.batched.kernels import Indices32, add_by_source
@@ -35,6 +36,10 @@ from learnability.verify.engines.markov.batched.solve import (
 from learnability.verify.families.search.overlaps import Overlaps, overlaps
 
 ONE = np.uint64(1)
+LANE_BITS = (1 << np.arange(LANES, dtype=np.uint8))[:, None]
+Limb = tuple[
+    Floats, Floats
+]  # a whole weight for each class in each lane, and the chance of a unit in each lane
 
 
 @dataclass(frozen=True)
@@ -55,22 +60,18 @@ class Prepared:
 def batch_for(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: list[int]) -> Batch:
     """The chains of at most `LANES` targets. They are repeated to fill any lanes that are left."""
     moves, layout = prepared.moves, prepared.layout
-    space, padded = moves.space, np.resize(targets, LANES)
-    goals = np.zeros(len(space), np.uint8)
-    for lane, target in enumerate(padded.tolist()):
-        goals[space.goals(target, accept_supersets)] |= 1 << lane
-    inputs, rates = (
-        [Speech.of(space, target).by_class() for target in padded],
-        empty_vectors(len(moves.source)),
-    )
+    space, padded = moves.space, np.array((targets * LANES)[:LANES])
+    is_goal = np.array([space.goals(target, accept_supersets) for target in padded.tolist()])
+    goals, rates = np.bitwise_or.reduce(is_goal * LANE_BITS), empty_vectors(len(moves.source))
     if prepared.shared:
-        _fill_from_overlaps(moves, prepared.shared, inputs, rates)
-    elif moves.ignores_parsing:
-        _fill_by_counting_bits(moves, layout, inputs, rates)
+        limbs, roundings = _limbs(space, padded)
+        _fill_from_overlaps(moves, prepared.shared, limbs, rates)
     else:
-        _fill_by_parsing(moves, layout, inputs, rates)
+        inputs = [Speech.of(space, target).by_class() for target in padded]
+        roundings = max(each.roundings for each in inputs)
+        (_fill_by_counting_bits if moves.ignores_parsing else _fill_by_parsing)(moves, layout, inputs, rates)
     terms = 2 if moves.ignores_parsing else 2 + moves.chances.shape[2]
-    roundings = max(each.roundings for each in inputs) + 1 + terms
+    roundings += 1 + terms
     if moves.yoked:
         reaches_goal, total = goal_reachability(layout, rates, goals)[0], np.zeros((len(space), LANES))
         add_by_source(rates, layout.source, total)
@@ -80,16 +81,25 @@ def batch_for(prepared: Prepared, starts: Mask, accept_supersets: bool, targets:
     return Batch(layout, rates, goals, starts, roundings)
 
 
-def _fill_from_overlaps(
-    moves: Moves, shared: Overlaps, inputs: list[ClassDistribution], rates: Floats
-) -> None:
-    """Fill in the rates from the listed intersections of the neighbours' languages."""
-    sums = empty_vectors(shared.sets)
+def _limbs(space: Space, targets: Indices) -> tuple[list[Limb], int]:
+    """The limbs of the targets' `ClassDistribution`s side by side, and the roundings in a chance."""
+    if space.weights is None and not space.unheard:  # all at once, which spares the threads much waiting
+        counts: Floats = space.heard(targets) * space.class_size.astype(np.float64)
+        return [(counts.T.copy(), 1 / np.maximum(counts.sum(axis=1), 1))], 2
+    inputs, limbs = [Speech.of(space, target).by_class() for target in targets], []
     for limb in range(max(len(each.scales) for each in inputs)):
-        weights, scales = np.zeros((len(moves.space.classes), LANES)), np.zeros(LANES)
+        weights, scales = np.zeros((len(space.classes), LANES)), np.zeros(LANES)
         for k, each in enumerate(inputs):
             if limb < len(each.scales):
                 weights[each.classes, k], scales[k] = each.limbs[:, limb], each.scales[limb]
+        limbs.append((weights, scales))
+    return limbs, max(each.roundings for each in inputs)
+
+
+def _fill_from_overlaps(moves: Moves, shared: Overlaps, limbs: list[Limb], rates: Floats) -> None:
+    """Fill in the rates from the listed intersections of the neighbours' languages."""
+    sums = empty_vectors(shared.sets)
+    for limb, (weights, scales) in enumerate(limbs):
         chances = moves.chances[:, :, :1] * scales
         _rates_from_overlaps(
             weights, shared.indptr, shared.containing, shared.moves, chances, sums, rates, limb > 0

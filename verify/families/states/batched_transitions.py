@@ -51,7 +51,7 @@ class BatchBuilder:
 class KnownMoves:
     """The moves between some states of a table, with the starts first, as far as it knows them.
 
-    A *pair* is a state and one of its outcomes. A *term* is a move and a chance that some outcome gives to it.
+    A *pair* is a state and one of its outcomes. A *term* is a move and a chance that an outcome gives it.
     """
 
     def __init__(self, table: TransitionTable, states: list[int], symbols: Indices):
@@ -118,7 +118,7 @@ class KnownMoves:
                     rows = np.searchsorted(self.symbols, each.classes)
                     weights[rows, lane], scales[lane] = each.limbs[:, limb], each.scales[limb]
                     heard[rows, lane] = True
-            masses += (self.by_term @ (self.by_pair @ weights)) * scales  # sums of limbs are exact
+            masses += np.asarray(self.by_term @ (self.by_pair @ weights)) * scales  # sums of limbs are exact
         return masses, heard
 
 

@@ -176,7 +176,8 @@ def test_wrong_visits_leave_a_residual():
         np.ones((1, 8)), np.array([0], np.uint32), np.array([0, 0, 1, 1, 1], np.uint32)
     )
     holding_time = np.array([[1.0] * 8, [0.0] * 8])
-    kernels.correct(jumps, holding_time, np.array([0, 255], np.uint8), np.ones((2, 8)), work, out)
+    exits = kernels.Exits(np.empty((0, 8)), np.empty(0, np.uint32))
+    kernels.correct(jumps, exits, holding_time, np.array([0, 255], np.uint8), np.ones((2, 8)), work, out)
     np.testing.assert_equal(out[2], [0, 0, 0, 0.5, 0, np.nan, 0, 0])
 
 

@@ -34,11 +34,18 @@ MAX_ITERATIONS = 120  # of BiCGSTAB, in each refinement
 
 
 class JumpMatrix(NamedTuple):
-    """The matrices Jᵀ of all the chains, over the goals and the states that some jump enters or leaves."""
+    """The matrices Jᵀ of all the chains, over the states that are transient or a goal in some chain."""
 
     values: Floats
     source: Indices32
     indptr: Indices32
+
+
+class Exits(NamedTuple):
+    """The jumps to the other states, which count for nothing. Only a residual needs them."""
+
+    values: Floats
+    source: Indices32
 
 
 class Workspace(NamedTuple):
@@ -90,50 +97,49 @@ def reach_backward(
 
 @compiled_in_place
 def to_jump_matrix(
-    matrix: JumpMatrix,
+    rates: JumpMatrix,
     possible: LaneMasks,
     transient: LaneMasks,
-    used: NDArray[np.uint8],
+    number: Indices32,
+    jumps: JumpMatrix,
+    exits: Exits,
     holding_time: Floats,
-    scratch: Indices32,
 ) -> tuple[int, int]:
-    """In place, turn a matrix of rates into that of the jumps, and drop what no chain uses.
+    """Scale each rate that some chain uses by the holding time of its source, into `jumps` or `exits`.
 
-    `used` marks some states that must be kept, and then all that are. `holding_time` gets, for each of those,
-    the mean number of inputs in a visit, or 0 where time has stopped. `scratch` needs room for every entry
-    and state. Returns the numbers of entries and of states that remain.
+    `number[j]` counts the states before j that are kept. `holding_time` must be 0, and gets for each of those
+    the mean number of inputs in a visit, or 0 where time has stopped. `jumps` may share its values with
+    `rates`. Returns the numbers of entries in `jumps` and in `exits`.
     """
-    values, source, indptr = matrix
-    size, count, states = len(used), 0, 0
-    for e in range(len(source)):  # the entries that remain, and in `scratch` how many lie before each
-        scratch[e] = count
-        count += possible[e] & transient[source[e]] != 0
-    scratch[len(source)] = count
-    for e in range(len(source)):
-        if scratch[e] != scratch[e + 1]:
-            store(values, scratch[e], load(values, e))
-            source[scratch[e]] = source[e]
-            used[source[e]] = 1
-    for row in range(2 * size + 1):
-        indptr[row] = scratch[indptr[row]]
-    for j in range(size):  # now `scratch` gets the new number of each state
-        used[j] |= (indptr[j] < indptr[j + 1]) | (indptr[size + j] < indptr[size + j + 1])
-        scratch[j] = states
-        store(holding_time, states, zero())
-        states += used[j]
-    for e in range(count):
-        source[e] = scratch[source[e]]
-        store(holding_time, source[e], load(holding_time, source[e]) + load(values, e))
+    values, source, indptr = rates
+    size, entries, lost, rows = len(transient), 0, 0, 0
+    jumps.indptr[0] = 0
+    for row in range(2 * size):
+        j = row if row < size else row - size
+        is_kept = number[j] != number[j + 1]
+        for e in range(indptr[row], indptr[row + 1]):
+            if possible[e] & transient[source[e]]:
+                i, rate = number[source[e]], load(values, e)
+                store(holding_time, i, load(holding_time, i) + rate)
+                if is_kept:
+                    store(jumps.values, entries, rate)
+                    jumps.source[entries] = i
+                    entries += 1
+                else:
+                    store(exits.values, lost, rate)
+                    exits.source[lost] = i
+                    lost += 1
+        if is_kept:
+            rows += 1
+            jumps.indptr[rows] = entries
     for j in range(size):
-        if used[j]:
-            store(holding_time, scratch[j], masked(transient[j], splat(1.0) / load(holding_time, scratch[j])))
-            indptr[scratch[j] + 1] = indptr[j + 1]
-    for j in range(size):
-        if used[j]:
-            indptr[states + scratch[j] + 1] = indptr[size + j + 1]
-    for e in range(count):
-        store(values, e, load(values, e) * load(holding_time, source[e]))
-    return count, states
+        if number[j] != number[j + 1]:
+            store(holding_time, number[j], masked(transient[j], splat(1.0) / load(holding_time, number[j])))
+    for e in range(entries):
+        store(jumps.values, e, load(jumps.values, e) * load(holding_time, jumps.source[e]))
+    for e in range(lost):
+        store(exits.values, e, load(exits.values, e) * load(holding_time, exits.source[e]))
+    return entries, lost
 
 
 @subroutine
@@ -146,7 +152,13 @@ def _two_sum(a: Any, b: Any) -> Any:
 
 @compiled_in_place
 def correct(
-    jumps: JumpMatrix, holding_time: Floats, goals: LaneMasks, start: Floats, work: Workspace, out: Floats
+    jumps: JumpMatrix,
+    exits: Exits,
+    holding_time: Floats,
+    goals: LaneMasks,
+    start: Floats,
+    work: Workspace,
+    out: Floats,
 ) -> None:
     """Add the correction to the visits, and find their residual by compensated sums.
 
@@ -178,6 +190,11 @@ def correct(
             store(low, i, load(low, i) + lost)
         store(high, j, total)
         store(low, j, error)
+    for e in range(len(exits.source)):
+        i = exits.source[e]
+        at_source, lost = _two_sum(load(high, i), zero() - load(exits.values, e) * load(visits, i))
+        store(high, i, at_source)
+        store(low, i, load(low, i) + lost)
     for j in range(size):
         store(high, j, load(high, j) + load(low, j))
         largest_residual = larger(largest_residual, absolute(load(high, j)))
@@ -257,26 +274,28 @@ def bicgstab(jumps: JumpMatrix, work: Workspace, tolerance: Floats) -> None:
 
 @compiled_in_place
 def recur(
-    jumps: JumpMatrix, moving: Floats, goals: LaneMasks, terms: Floats, memory: float, out: Floats
+    moves: JumpMatrix,
+    staying: Floats,
+    goals: LaneMasks,
+    x: Floats,
+    before: Floats,
+    memory: float,
+    out: Floats,
 ) -> None:
-    """Take steps of the chain X that jumps from each state with the chance `moving`, and otherwise stays.
+    """Take steps of a recurrence with the matrix X, which has `moves` off its diagonal and `staying` on it.
 
-    `terms` holds a vector x, the one before it, and scratch space. A step gives (1 + memory) X x, less
-    `memory` times the vector before. `out` has two rows for each step, which get the new vector's sum over
-    the goals and the sum of its absolute values.
+    A step gives (1 + memory) X x, less `memory` times the vector before. It overwrites that one, so the two
+    arrays change roles. `out` has two rows for each step, which get the new vector's sum over the goals and
+    the sum of its absolute values.
     """
-    size = len(moving)
-    x, before, flow = terms[0], terms[1], terms[2]
+    size = len(staying)
     for step in range(len(out)):
-        for j in range(size):
-            store(flow, j, load(moving, j) * load(x, j))
         on_goal = norm = zero()
         for j in range(size):
-            old = load(x, j)
-            new = _gather(jumps, j, flow, old - load(flow, j)) + _gather(jumps, size + j, flow, zero())
+            new = _gather(moves, j, x, load(staying, j) * load(x, j)) + _gather(moves, size + j, x, zero())
             new = splat(1 + memory) * new - splat(memory) * load(before, j)
-            store(before, j, old)
-            store(x, j, new)
+            store(before, j, new)
             on_goal, norm = on_goal + masked(goals[j], new), norm + absolute(new)
+        x, before = before, x
         store(out, 2 * step, on_goal)
         store(out, 2 * step + 1, norm)

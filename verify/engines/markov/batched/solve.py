@@ -22,7 +22,13 @@ import numpy as np
 
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.verify.engines.markov.batched import kernels
-from learnability.verify.engines.markov.batched.kernels import Indices32, JumpMatrix, LaneMasks, Workspace
+from learnability.verify.engines.markov.batched.kernels import (
+    Exits,
+    Indices32,
+    JumpMatrix,
+    LaneMasks,
+    Workspace,
+)
 from learnability.verify.engines.markov.batched.simd import LANES, empty_vectors
 from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, perturbation_bound
 
@@ -67,21 +73,26 @@ class Batch:
     """The chains in the columns of `rates`, which is overwritten.
 
     Each rate is within `roundings` roundings of the truth. The `starts` are equally likely. The attributes
-    that have a row for each state leave out those that are never left, entered or a goal.
+    that have a row for each state leave out those that are a failure in every chain.
     """
 
     def __init__(self, layout: Layout, rates: Floats, goals: LaneMasks, starts: Mask, roundings: int):
         reaches_goal, possible = goal_reachability(layout, rates, goals)
         transient, size = reaches_goal & ~goals, len(goals)
-        source, indptr = layout.source.copy(), layout.indptr.copy()
-        used, holding_time = goals != 0, empty_vectors(size)
-        scratch = np.empty(len(source) + size + 1, np.uint32)
-        entries, states = kernels.to_jump_matrix(
-            JumpMatrix(rates, source, indptr), possible, transient, used.view(np.uint8), holding_time, scratch
+        is_kept, number = reaches_goal != 0, np.zeros(size + 1, np.uint32)
+        is_kept.cumsum(out=number[1:])
+        kept = is_kept.nonzero()[0]
+        states = len(kept)
+        self.holding_time, self.goals, self.transient = empty_vectors(states), goals[kept], transient[kept]
+        self.holding_time[:] = 0
+        given = JumpMatrix(rates, layout.source, layout.indptr)
+        jumps = JumpMatrix(rates, np.empty_like(layout.source), np.empty(2 * states + 1, np.uint32))
+        exits = Exits(empty_vectors(len(rates)), np.empty_like(layout.source))
+        entries, lost = kernels.to_jump_matrix(
+            given, possible, transient, number, jumps, exits, self.holding_time
         )
-        kept = used.nonzero()[0]
-        self.jumps = JumpMatrix(rates[:entries], source[:entries], indptr[: 2 * states + 1])
-        self.holding_time, self.goals, self.transient = holding_time[:states], goals[kept], transient[kept]
+        self.jumps = JumpMatrix(rates[:entries], jumps.source[:entries], jumps.indptr)
+        self.exits = Exits(exits.values[:lost], exits.source[:lost])
         self.starts, self.learners, self.size = starts[kept], np.count_nonzero(starts), size
         self.roundings, self.max_terms = roundings, layout.max_terms
         self.certain = int(np.bitwise_and.reduce(reaches_goal))  # the chains in which no run fails
@@ -156,7 +167,7 @@ class Batch:
         largest_start = 1 if isinstance(weights, float) else np.abs(start).max(axis=0, initial=1)
         for _ in range(MAX_REFINEMENTS):
             kernels.bicgstab(self.jumps, work, aim)
-            kernels.correct(self.jumps, self.holding_time, self.goals, start, work, out)
+            kernels.correct(self.jumps, self.exits, self.holding_time, self.goals, start, work, out)
             self._residual: Floats = out[2] + rounding * (largest_start + out[3])
             if not (self._residual > tolerance).any():
                 break

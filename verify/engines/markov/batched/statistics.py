@@ -32,7 +32,9 @@ def batch_statistics(
     if wants_moments:
         moments, bounds = (each.T.tolist() for each in batch.second_moments(MOMENT_ACCURACY))
     if options.quantile is not None or options.inputs is not None:
-        early, late = Recurrence(batch, plain=True), Recurrence(batch)
+        late = Recurrence(batch)
+    if options.inputs is not None:
+        early = Recurrence(batch, plain=True)
     for lane, means in enumerate(all_means[: len(targets)]):
         if means is None:
             continue

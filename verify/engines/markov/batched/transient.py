@@ -58,8 +58,12 @@ class Recurrence:
     def __init__(self, batch: Batch, plain: bool = False):
         self.batch, times = batch, batch.holding_time
         leaving = np.divide(1, times, out=np.zeros_like(times), where=times > 0)
-        self._rate = np.ones(LANES) if plain else np.clip(leaving.max(axis=0), 1e-300, 1)  # λ
-        self._moving, self._terms = leaving / self._rate, empty_vectors(3, len(times))
+        self._rate = np.ones(LANES) if plain else np.clip(leaving.max(axis=0, initial=0), 1e-300, 1)  # λ
+        moving, jumps = leaving / self._rate, batch.jumps
+        self._moves = jumps._replace(values=empty_vectors(len(jumps.source)))
+        np.multiply(jumps.values, moving.take(jumps.source, axis=0), out=self._moves.values)
+        self._staying, self._last, self._before = empty_vectors(3, len(times))
+        self._staying[:] = 1 - moving
         self._memories = iter([0] if plain else MEMORIES)
         # The error of one step, for a vector of norm 1. Each move counts at both its ends.
         self._in_step = (2 * batch.roundings + 6 * batch.max_terms + 24) * ROUNDING
@@ -113,15 +117,19 @@ class Recurrence:
         if memory is None:
             raise Uncertified
         self._memory = float(memory)
-        self._terms[0], self._terms[1] = self.batch.starts[:, None] / self.batch.learners, 0
-        on_goal = (self._terms[0] * unpack_lanes(self.batch.goals)).sum(axis=0)
+        self._last[:], self._before[:] = self.batch.starts[:, None] / self.batch.learners, 0
+        on_goal = (self._last * unpack_lanes(self.batch.goals)).sum(axis=0)
         self._sums = np.array([[on_goal, np.ones(LANES)]])  # each vector's sum over the goals, and its norm
 
     def _extend(self, degree: int) -> None:
         """Compute some more vectors, up to this degree at most."""
         is_first = len(self._sums) == 1
         more = np.empty((1 if is_first else min(degree + 1 - len(self._sums), CHUNK), 2, LANES))
-        kernels.recur(self.batch.jumps, self._moving, self.batch.goals, self._terms, self._memory, more)
+        kernels.recur(
+            self._moves, self._staying, self.batch.goals, self._last, self._before, self._memory, more
+        )
+        if len(more) % 2:
+            self._last, self._before = self._before, self._last
         if is_first:
-            self._terms[1] *= 2  # F₀ is twice the start
+            self._before *= 2  # F₀ is twice the start
         self._sums = np.concatenate([self._sums, more])
