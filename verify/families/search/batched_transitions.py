@@ -84,7 +84,7 @@ def batch_for(prepared: Prepared, starts: Mask, accept_supersets: bool, targets:
 def _limbs(space: Space, targets: Indices) -> tuple[list[Limb], int]:
     """The limbs of the targets' `ClassDistribution`s side by side, and the roundings in a chance."""
     if space.weights is None and not space.unheard:  # all at once, which spares the threads much waiting
-        counts: Floats = space.heard(targets) * space.class_size.astype(np.float64)
+        counts = space.class_size.astype(np.float64) * space.heard(targets)
         return [(counts.T.copy(), 1 / np.maximum(counts.sum(axis=1), 1))], 2
     inputs, limbs = [Speech.of(space, target).by_class() for target in targets], []
     for limb in range(max(len(each.scales) for each in inputs)):
