@@ -13,6 +13,7 @@ import json
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import getitem
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
@@ -163,8 +164,8 @@ class Space:
 
     def grammar(self, g: int | np.integer[Any]) -> Grammar:
         """Grammar number `g`, by parameter and value. It carries its name and id, if it has them."""
-        settings = zip(self.parameters.items(), self.settings[g].tolist(), strict=True)
-        grammar = {parameter: values[v] for (parameter, values), v in settings}
+        values: Iterable[Any] = map(getitem, self.parameters.values(), self.settings[g].tolist())
+        grammar = dict(zip(self.parameters, values, strict=True))
         return NamedGrammar(grammar, *self._called[g]) if g in self._called else grammar
 
     @cached_property

@@ -11,8 +11,8 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from zlib import crc32
 from xml.etree import ElementTree
+from zlib import crc32
 
 import pytest
 from support import ROOT

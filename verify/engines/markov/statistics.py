@@ -136,6 +136,12 @@ class TargetStatistics:
     unknown: list[str] = field(default_factory=list)  # extras that were asked for and could not be found
     more: dict[str, Any] = field(default_factory=dict)  # measures particular to a kind of learner
 
+    def for_target(self, target: Grammar) -> "TargetStatistics":
+        """The same figures for another target. This is many times as quick as `dataclasses.replace`."""
+        copy = object.__new__(TargetStatistics)
+        vars(copy).update(vars(self), target=target)
+        return copy
+
     def with_chances(self, chances: list[Chance] | None, options: MarkovOptions) -> "TargetStatistics":
         """These statistics with the chances of being on a goal at `options.times`, or None if unknown."""
         if chances is None:

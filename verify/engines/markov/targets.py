@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -36,9 +35,7 @@ def for_each_target(
     """The statistics of each target, where `solve` is given one target for each distribution of inputs."""
     found = problem.solve_once(solve, weighted=True)
     targets = map(problem.space.grammar, problem.targets.tolist())
-    # Copying the fields is several times as quick as `dataclasses.replace`, and there may be many targets.
-    rows: list[dict[str, Any]] = [dict(vars(each), target=t) for each, t in zip(found, targets, strict=True)]
-    return [TargetStatistics(**each) for each in rows]
+    return [each.for_target(target) for each, target in zip(found, targets, strict=True)]
 
 
 def followed(

@@ -35,6 +35,7 @@ from learnability.verify.engines.markov.batched.solve import (
 )
 from learnability.verify.families.search.overlaps import Overlaps, overlaps
 
+SAMPLED_TARGETS, SORTING_CLASSES = 256, 128
 ONE = np.uint64(1)
 LANE_BITS = (1 << np.arange(LANES, dtype=np.uint8))[:, None]
 Limb = tuple[
@@ -57,11 +58,24 @@ class Prepared:
         return Prepared(moves, layout, overlaps(moves, layout.entry))
 
 
+def alike_together(space: Space, targets: list[int]) -> list[int]:
+    """The targets, sorted by which of the commonest classes they hear.
+
+    A batch follows every state that any of its chains needs, and targets that sound alike need the same.
+    """
+    sample = np.array(targets[:: 1 + len(targets) // SAMPLED_TARGETS])
+    common = np.argsort(space.heard(sample).sum(axis=0), kind="stable")[-SORTING_CLASSES:]
+    hears = (
+        space.heard_classes[np.array(targets)[:, None], common // 64] >> (common % 64).astype(np.uint64) & ONE
+    )
+    return [targets[n] for n in np.lexsort(np.packbits(hears, axis=1, bitorder="little").T).tolist()]
+
+
 def batch_for(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: list[int]) -> Batch:
     """The chains of at most `LANES` targets. They are repeated to fill any lanes that are left."""
     moves, layout = prepared.moves, prepared.layout
     space, padded = moves.space, np.array((targets * LANES)[:LANES])
-    is_goal = np.array([space.goals(target, accept_supersets) for target in padded.tolist()])
+    is_goal = np.array([space.goals(target, accept_supersets) for target in padded.tolist()]).view(np.uint8)
     goals, rates = np.bitwise_or.reduce(is_goal * LANE_BITS), empty_vectors(len(moves.source))
     if prepared.shared:
         limbs, roundings = _limbs(space, padded)

@@ -96,7 +96,7 @@ def _solve_in_batches(
     """The statistics by the SIMD solver, for those of the targets that it can certify."""
     from learnability.verify.engines.markov.batched.simd import LANES
     from learnability.verify.engines.markov.batched.statistics import batch_statistics
-    from learnability.verify.families.search.batched_transitions import Prepared, batch_for
+    from learnability.verify.families.search.batched_transitions import Prepared, alike_together, batch_for
 
     build = partial(batch_for, Prepared.of(moves), starts, problem.accept_supersets)
 
@@ -107,6 +107,7 @@ def _solve_in_batches(
         found = [each for part in parts for each in part]
         return {target: each for target, each in zip(targets, found, strict=True) if each}
 
+    targets = alike_together(moves.space, targets)
     if wanted.quantile is not None:  # a batch takes as long as its slowest chain, so slow ones go together
         means = solve(targets, PLAIN)
         targets = sorted(means, key=lambda target: -(means[target].inputs or 0))
