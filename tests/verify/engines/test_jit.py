@@ -6,6 +6,7 @@ import pytest
 from numba.core.caching import IndexDataCacheFile
 
 from learnability.verify.engines.jit import compiled
+from learnability.verify.parallel import progress
 
 SOURCES = {
     "kernel": """
@@ -87,3 +88,16 @@ def test_a_kernel_runs_though_its_cache_is_damaged(package):
     for file in files:
         file.write_bytes(b"")
     assert run_afresh() == (110, False)
+
+
+def test_compiling_is_announced_once_to_those_who_see_progress(package, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_said", set())
+    run_afresh()
+    with progress.showing():
+        run_afresh()  # from the cache
+        assert not capsys.readouterr().err
+        for offset in (1, 22):
+            (package / "settings.py").write_text(f"OFFSET = {offset}\n")
+            with progress.showing(False):  # as inside a task
+                run_afresh()
+    assert capsys.readouterr().err.count("Compiling") == 1

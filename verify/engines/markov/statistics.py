@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,6 +15,7 @@ from learnability.spaces.grammars import Grammar, label
 from learnability.verify.core.results import HIDDEN
 from learnability.verify.core.tables import Value
 from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
+from learnability.verify.engines.markov.balls import on_goal_in_balls
 from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.export import write_chain
 from learnability.verify.engines.markov.linear_system import Uncertified
@@ -175,8 +177,16 @@ def statistics_of(
         return found
     chances = None
     with suppress(Uncertified, OverflowError):
-        chances = list(TransientSolver(analysis.chain, analysis.chain.running).on_goal(options.times))
+        chances = _on_goal(analysis.chain, options.times)
     return found.with_chances(chances, options)
+
+
+def _on_goal(chain: Chain, times: list[int]) -> list[Chance]:
+    """The chance of being on a goal at these times: in floats if they have a bound, or else in balls."""
+    try:
+        return list(TransientSolver(chain, chain.running).on_goal(times))
+    except Uncertified:
+        return on_goal_in_balls(chain, [int(time) for time in times])
 
 
 def _add(extras: dict[str, Any], name: str, analysis: AbsorptionSolver, options: MarkovOptions) -> None:
@@ -202,7 +212,10 @@ def _quantile(analysis: AbsorptionSolver, share: Fraction) -> tuple[int | str, i
         return "never", 0
     solver = TransientSolver(chain, chain.running)
     quantile = solver.quantile(float(share))
-    return quantile, quantile_error(solver.on_goal, quantile, float(share))
+    try:
+        return quantile, quantile_error(solver.on_goal, quantile, float(share))
+    except Uncertified:
+        return quantile, quantile_error(partial(on_goal_in_balls, chain), quantile, float(share))
 
 
 def is_reached(share: Fraction, success: Number, bound: float) -> bool:

@@ -124,6 +124,14 @@ def test_the_bound_stops_growing_once_the_start_is_forgotten(noise):
     assert abs(true_chance(case, 2, 10**18, chances) - found.on_goal) <= found.bounds["on_goal"] < 1e-8
 
 
+def test_a_chain_too_slow_for_floats_is_bounded_in_balls():
+    case = Case(GW, "tla", Fraction(1, 10**15), "neighbour", None, False)
+    options = {"inputs": 10**16, "curve": True, "quantile": 0.99}
+    (found,) = markov(GW, case.learner, target=GW.grammar(2), **options).targets
+    assert_within_bounds(case, 2, found, 0.99)
+    assert found.bounds["on_goal"] < 1e-15 and found.bounds["quantile"] < 1e-9 * found.quantile
+
+
 def test_a_quantile_is_only_as_sure_as_the_chances_around_it():
     def on_goal(error, times):
         return [Chance(time / 1000, error) for time in times]
