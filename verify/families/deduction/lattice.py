@@ -17,7 +17,7 @@ from learnability.spaces.space import Space
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.families.deduction.belief_process import BeliefProcess
 
-MIN_CELLS = 500_000  # grammars × classes; below it, importing Numba takes longer than working in Python
+MIN_CELLS = 20_000  # grammars × classes; below it, importing Numba takes longer than working in Python
 MAX_OFFERS = 2**26  # the most grammars × kinds of form
 MAX_TOTAL = 2**53 - 1  # whole weights with this sum add up in floats without rounding
 FIRST_CAPACITY = 2**11  # states; the loop is run again with more room if that is too little
