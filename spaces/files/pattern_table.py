@@ -18,6 +18,14 @@ _DOUBTS = {
         "in single quotes, as in 'S[+WH]'"
     ),
     r"[,;](?: |$)": "looks like several patterns. Give each a row of its own, or join them with |",
+    r"(?<![^\s(|!])\[\S": (
+        "has square brackets, which would be read as part of a token. Write Adv? for an optional part and "
+        "(A N) for a group, or put the token in single quotes"
+    ),
+    r"[\u2217\uff0a\u207a\u2026\u2018]|^\^|\$$|[(|] ?[ε∅] ?[|)]": (
+        "has a sign of another notation, which would be read as a token or part of one. Use the plain "
+        "* + ? and .* with no anchors, or put the token in straight single quotes"
+    ),
 }
 
 

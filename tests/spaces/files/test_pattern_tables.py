@@ -69,6 +69,15 @@ def test_beside_forms_a_pattern_column_is_a_parameter(tmp_path):
         ("N[+PL] A", "single quotes"),
         ("N A.", "single quotes"),
         ("N A, A N", "several patterns"),
+        ("N [A]", "square brackets"),
+        ("[A N]* N", "square brackets"),
+        ("N A\u2217", "another notation"),
+        ("N A\u207a", "another notation"),
+        ("N … A", "another notation"),
+        ("\u2018N\u2019 A", "another notation"),
+        ("^N A*", "another notation"),
+        ("A* N$", "another notation"),
+        ("N (A | ε)", "another notation"),
     ],
 )
 def test_a_pattern_that_may_be_misread_is_refused_at_its_line(tmp_path, pattern, message):
@@ -79,6 +88,11 @@ def test_a_pattern_that_may_be_misread_is_refused_at_its_line(tmp_path, pattern,
 def test_quotes_and_groups_are_not_doubted(tmp_path):
     space = load_space(table(tmp_path, [*ROWS, ["NA", "yes", "'N[+PL]' (A N)+ !(A) (A | N){1, 2} .*"]]))
     assert space.parsers("N[+PL] A N N A").tolist() == [False, False, False, True]
+
+
+def test_features_and_quoted_signs_are_tokens(tmp_path):
+    space = load_space(table(tmp_path, [*ROWS, ["NA", "yes", "N[-PL] '[A]' 'ε'"]]))
+    assert space.parsers("N[-PL] [A] ε").tolist() == [False, False, False, True]
 
 
 def test_weights_are_refused(tmp_path):
