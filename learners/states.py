@@ -143,6 +143,8 @@ class StateLearner:
         """The numbers of the grammars that are held in a state, in increasing order."""
         with running(self.holds):
             given = self.holds(space, state)
+            if isinstance(given, str | Mapping):  # the keys of {grammar: weight} would all count as held
+                raise wrong_value(given, "Return only the numbers of the grammars that are held, in a list")
             grammars = list(given) if isinstance(given, Iterable) else [given]
             whole = all(
                 issubclass(kind, Integral) and not issubclass(kind, bool) for kind in set(map(type, grammars))

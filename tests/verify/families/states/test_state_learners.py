@@ -259,3 +259,10 @@ def test_the_picture_shows_the_states():
         (b.layer, b.role) for b in theirs.boxes.values()
     )
     assert len(mine.arrows) == len(theirs.arrows) and "doomed" in mine.legend.values()
+
+
+@pytest.mark.parametrize("given", [{0: 1, 1: 0}, ""])
+def test_weights_or_text_are_not_taken_for_the_grammars_that_are_held(given):
+    learner = StateLearner("still", lambda _: [0], lambda _, state, heard: {state: 1}, lambda *_: given)
+    with pytest.raises(InputError, match="only the numbers"):
+        learner.held(load_space("gibson-wexler"), 0)
