@@ -152,6 +152,9 @@ class StateLearner:
             if not whole or (grammars and not 0 <= min(grammars) <= max(grammars) < len(space)):
                 advice = f"Return a grammar's number, from 0 to {len(space) - 1}, or a list of such numbers"
                 raise wrong_value(given, advice)
+            if len(grammars) == len(space) > 2 and max(grammars) <= 1:
+                advice = "That may be a 0 or 1 for each grammar. Return the set of the numbers that are held"
+                raise wrong_value(given, advice)
             return np.array(sorted(set(grammars)), np.intp)
 
     def run(

@@ -266,3 +266,10 @@ def test_weights_or_text_are_not_taken_for_the_grammars_that_are_held(given):
     learner = StateLearner("still", lambda _: [0], lambda _, state, heard: {state: 1}, lambda *_: given)
     with pytest.raises(InputError, match="only the numbers"):
         learner.held(load_space("gibson-wexler"), 0)
+
+
+def test_a_flag_for_each_grammar_is_not_taken_for_grammars_0_and_1():
+    flags = [0, 0, 0, 1, 0, 0, 0, 0]
+    learner = StateLearner("still", lambda _: [0], lambda _, state, heard: {state: 1}, lambda *_: flags)
+    with pytest.raises(InputError, match="0 or 1 for each grammar"):
+        learner.held(load_space("gibson-wexler"), 0)
