@@ -86,8 +86,11 @@ def _computed(
 
 
 def _summary(corpus: Speech) -> CorpusSummary:
-    generated = corpus.space.classes[corpus.classes].any(axis=1)
-    return CorpusSummary(len(corpus.forms), float(corpus.class_chances[~generated].sum()))
+    space = corpus.space
+    generated = space.classes.any(axis=1)
+    foreign = corpus.forms[~generated[space.form_class[corpus.forms]]]
+    share = float(corpus.class_chances[~generated[corpus.classes]].sum())
+    return CorpusSummary(len(corpus.forms), share, [space.forms[f] for f in foreign.tolist()])
 
 
 def _coverage(speech: Speech) -> Floats:

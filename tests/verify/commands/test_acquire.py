@@ -78,7 +78,7 @@ def test_a_corpus_is_heard_as_it_stands_and_only_by_the_first_children():
     found = verify.acquire(TWO, "olfo", inputs=1, corpus="corpus.csv", generations=2)
     assert by_value(found.generations[0]) == pytest.approx({"VO": 0.6, "OV": 0.4})
     assert found.several == pytest.approx([0.2, 0]) and found.coverage == pytest.approx([0.5, 0.3])
-    assert "No grammar generates 20.0% of it" in unfolded(str(found))
+    assert "No grammar generates 20.0% of it, such as “V V”." in unfolded(str(found))
 
 
 def test_a_corpus_of_several_languages_needs_a_choice():

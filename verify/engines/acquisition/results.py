@@ -45,6 +45,7 @@ class CorpusSummary:
 
     forms: int  # that are distinct
     foreign: float  # the share of the inputs that no grammar generates
+    foreign_forms: list[str]
 
 
 @dataclass(frozen=True)
@@ -180,10 +181,11 @@ class Acquisition(Result):
         """What the first children hear, as a sentence."""
         who = "The first learners" if len(self.generations) > 1 else "Learners"
         if self.corpus:
-            foreign = (
-                f" No grammar generates {percent(self.corpus.foreign)} of it." if self.corpus.foreign else ""
-            )
-            return f"{who} hear a corpus of {count(self.corpus.forms, 'distinct form')}.{foreign}"
+            heard = f"{who} hear a corpus of {count(self.corpus.forms, 'distinct form')}."
+            if not self.corpus.foreign_forms:
+                return heard
+            examples = ", ".join(f"“{form}”" for form in self.corpus.foreign_forms[:3])
+            return f"{heard} No grammar generates {percent(self.corpus.foreign)} of it, such as {examples}."
         speakers = self.speakers or []
         if len(speakers) > 3:
             return f"{who} hear speakers of {len(speakers):,} grammars."
