@@ -5,6 +5,7 @@ error. Under the Single Value Constraint the candidates are the grammar's neighb
 they are all the other legal grammars. Runs, verdicts, Markov chains and simulations all read that rule.
 """
 
+import inspect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -19,6 +20,8 @@ from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Selection, alternatives, show, spelled
 from learnability.spaces.space import Space
+
+RULE_ARGUMENTS = ("parses", "parsing", "choices")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,16 @@ class SearchLearner:
     start: Selection | None = None
     propose: str = "neighbour"
     yoked: bool = False  # moves as often as the rule says, but blindly, and stops on the rule's local maxima
+
+    def __post_init__(self) -> None:
+        code = self.chance.__code__ if inspect.isfunction(self.chance) else None
+        names = code.co_varnames[: code.co_argcount] if code else ()
+        for name, expected in zip(names, RULE_ARGUMENTS, strict=False):
+            if name in RULE_ARGUMENTS and name != expected:
+                raise InputError(
+                    f"the rule of {self.name} takes {name} in the place of {expected}. "
+                    f"Give its arguments in the order {', '.join(RULE_ARGUMENTS)}."
+                )
 
     def starts(self, space: Space) -> Mask:
         """The grammars on which it may start."""

@@ -323,3 +323,25 @@ def test_a_users_own_unlisted_space(listing, listable):
     with pytest.raises(InputError, match=r"test_users_code.py, line \d+, in Mine.tabulate"):
         prove(Mine(listing), "tla")
     assert prove(Mine(lambda: SPACE), "tla").verdict == "refuted"
+
+
+def is_learned(s, target):
+    return s.learns(target) is not False
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        is_learned,
+        lambda s, target: is_learned(s, target),
+        lambda s: s.every_grammar(lambda g: s.learns(g) is True),
+    ],
+)
+def test_an_identity_test_of_a_truth_value_is_refused(statement):
+    with pytest.raises(InputError, match="cannot see into a truth value"):
+        check_theorem(theorem(statement))
+
+
+def test_a_rule_whose_arguments_are_out_of_order_is_refused():
+    with pytest.raises(InputError, match="takes choices in the place of parsing"):
+        SearchLearner("swapped", lambda parses, choices, parsing: parses / choices)

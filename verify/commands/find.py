@@ -18,6 +18,7 @@ from learnability.verify.theorems.finding.properties import PROPERTIES, Property
 from learnability.verify.theorems.finding.result import Finding
 from learnability.verify.theorems.finding.search import SpaceSearch
 from learnability.verify.theorems.logic.bounded import BoundedModel, Shape
+from learnability.verify.theorems.logic.identity import refuse_identity_tests
 from learnability.verify.theorems.logic.model import Model, memoized
 from learnability.verify.theorems.logic.truth import NeedsSpace, Truth, truth
 
@@ -53,6 +54,9 @@ def find(
     'none'
     """
     known = PROPERTIES | _user_properties(properties, base)
+    for definition in known.values():
+        with running(definition):
+            refuse_identity_tests(definition)
     parsed, kind = parse(formula, known), edit_named(edit)
     shapes = [Shape(sizes, illegal, kind) for sizes in _sizes(values, min_parameters, max_parameters)]
     if max_forms is not None and not 1 <= max_forms <= MAX_FORMS:

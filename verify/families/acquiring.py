@@ -87,7 +87,7 @@ def _computed(
 
 def _summary(corpus: Speech) -> CorpusSummary:
     space = corpus.space
-    generated = space.classes.any(axis=1)
+    generated = np.asarray(space.classes.any(axis=1))
     foreign = corpus.forms[~generated[space.form_class[corpus.forms]]]
     share = float(corpus.class_chances[~generated[corpus.classes]].sum())
     return CorpusSummary(len(corpus.forms), share, [space.forms[f] for f in foreign.tolist()])

@@ -15,6 +15,7 @@ from learnability.spaces.user_code import running
 from learnability.verify.strategies.cases import Edit, edit_named
 from learnability.verify.theorems.logic.finite import FiniteModel
 from learnability.verify.theorems.logic.first_order import FirstOrder
+from learnability.verify.theorems.logic.identity import refuse_identity_tests
 from learnability.verify.theorems.logic.model import Model
 from learnability.verify.theorems.logic.truth import (
     Element,
@@ -120,6 +121,7 @@ class Theorem:
     def variables(self) -> dict[str, type[Element]]:
         """The sort of each universally quantified argument: those that are not drawn and have no default."""
         with running(self.function):
+            refuse_identity_tests(self.function)
             arguments = list(inspect.signature(self.function).parameters.values())[1:]
             return {
                 a.name: sort_of(a) for a in arguments if a.name not in self.draws and a.default is a.empty
