@@ -19,6 +19,8 @@ from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.M | re.S)
+# Whether progress is shown depends on the clock and on what has been compiled before.
+PROGRESS = re.compile(r"^(Compiling the fast loops\..*|working: \d+ s|.*: +\d+%\|.*)\n", re.M)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
@@ -35,7 +37,7 @@ def run_console(text):
             env=environment,
         )
         assert done.returncode in ((2,) if "error: " in expected else (0, 1, 3)), f"{command}\n{done.stdout}"
-        matches = doctest.OutputChecker().check_output(expected, done.stdout, FLAGS)
+        matches = doctest.OutputChecker().check_output(expected, PROGRESS.sub("", done.stdout), FLAGS)
         assert matches or not expected.strip(), f"$ {command}\n{done.stdout}"
 
 
