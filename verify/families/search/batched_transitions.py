@@ -7,6 +7,8 @@ bits. For any other rule, each grammar's errors are sorted by how many of its ne
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -14,9 +16,9 @@ from learnability.learners.moves import Moves
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.spaces.class_distribution import ClassDistribution
 from learnability.spaces.space import Space
-from learnability.spaces.speech import Speech
+from learnability.spaces.speech import Speech, possible_noise
 from learnability.verify.engines.jit import compiled, compiled_in_place
-from learnability.verify.engines.markov.batched.kernels import Indices32, add_by_source
+from learnability.verify.engines.markov.batched.kernels import Indices32, LaneMasks, add_by_source
 from learnability.verify.engines.markov.batched.simd import (
     LANES,
     difference_size,
@@ -57,6 +59,12 @@ class Prepared:
         layout = Layout.of(moves.source, moves.destination, len(moves.space))
         return Prepared(moves, layout, overlaps(moves, layout.entry))
 
+    @cached_property
+    def noise_size(self) -> Indices:
+        """How many forms of each class can be noise."""
+        space = self.moves.space
+        return np.bincount(space.form_class[possible_noise(space)], minlength=len(space.classes))
+
 
 def alike_together(space: Space, targets: list[int]) -> list[int]:
     """The targets, sorted by which of the commonest classes they hear.
@@ -71,43 +79,79 @@ def alike_together(space: Space, targets: list[int]) -> list[int]:
     return [targets[n] for n in np.lexsort(np.packbits(hears, axis=1, bitorder="little").T).tolist()]
 
 
-def batch_for(prepared: Prepared, starts: Mask, accept_supersets: bool, targets: list[int]) -> Batch:
-    """The chains of at most `LANES` targets. They are repeated to fill any lanes that are left."""
+def batch_for(
+    prepared: Prepared, starts: Mask, accept_supersets: bool, targets: list[int], noise: Fraction | int = 0
+) -> Batch:
+    """The chains of at most `LANES` targets. With noise, a learner may leave a goal."""
     moves, layout = prepared.moves, prepared.layout
-    space, padded = moves.space, np.array((targets * LANES)[:LANES])
-    is_goal = np.array([space.goals(target, accept_supersets) for target in padded.tolist()]).view(np.uint8)
-    goals, rates = np.bitwise_or.reduce(is_goal * LANE_BITS), empty_vectors(len(moves.source))
-    if prepared.shared:
-        limbs, roundings = _limbs(space, padded)
-        _fill_from_overlaps(moves, prepared.shared, limbs, rates)
-    else:
-        inputs = [Speech.of(space, target).by_class() for target in padded]
-        roundings = max(each.roundings for each in inputs)
-        (_fill_by_counting_bits if moves.ignores_parsing else _fill_by_parsing)(moves, layout, inputs, rates)
-    terms = 2 if moves.ignores_parsing else 2 + moves.chances.shape[2]
-    roundings += 1 + terms
+    goals = goals_for(moves.space, targets, accept_supersets)
+    rates, roundings = unyoked_rates(prepared, targets, noise)
     if moves.yoked:
-        reaches_goal, total = goal_reachability(layout, rates, goals)[0], np.zeros((len(space), LANES))
+        noiseless = unyoked_rates(prepared, targets)[0] if noise else rates
+        reaches_goal, total = goal_reachability(layout, noiseless, goals)[0], np.zeros((len(goals), LANES))
         add_by_source(rates, layout.source, total)
         each_move = total * unpack_lanes(reaches_goal) / np.maximum(moves.degree, 1)[:, None]
         each_move.take(layout.source, axis=0, out=rates, mode="clip")
         roundings += int(moves.degree.max())
-    return Batch(layout, rates, goals, starts, roundings)
+    return Batch(layout, rates, goals, starts, roundings, absorbing=not noise)
 
 
-def _limbs(space: Space, targets: Indices) -> tuple[list[Limb], int]:
-    """The limbs of the targets' `ClassDistribution`s side by side, and the roundings in a chance."""
-    if space.weights is None and not space.unheard:  # all at once, which spares the threads much waiting
-        counts = space.class_size.astype(np.float64) * space.heard(targets)
-        return [(counts.T.copy(), 1 / np.maximum(counts.sum(axis=1), 1))], 2
-    inputs, limbs = [Speech.of(space, target).by_class() for target in targets], []
+def goals_for(space: Space, targets: list[int], accept_supersets: bool) -> LaneMasks:
+    """The chains in which each grammar is a goal."""
+    is_goal = np.array([space.goals(target, accept_supersets) for target in _padded(targets)])
+    return np.asarray(np.bitwise_or.reduce(is_goal.view(np.uint8) * LANE_BITS))
+
+
+def unyoked_rates(prepared: Prepared, targets: list[int], noise: Fraction | int = 0) -> tuple[Floats, int]:
+    """The rate of each entry of the layout in each chain, before any yoking, and the roundings in one."""
+    moves, padded = prepared.moves, _padded(targets)
+    space, rates = moves.space, empty_vectors(len(moves.source))
+    if prepared.shared and space.weights is None and not space.unheard and not noise:
+        # All at once, which spares the threads much waiting.
+        counts, roundings = space.class_size.astype(np.float64) * space.heard(np.array(padded)), 2
+        limb = counts.T.copy(), 1 / np.maximum(counts.sum(axis=1), 1)
+        _fill_from_overlaps(moves, prepared.shared, [limb], rates)
+    else:
+        inputs = [_inputs(prepared, target, noise) for target in padded]
+        roundings = max(each.roundings for each in inputs)
+        if prepared.shared:
+            _fill_from_overlaps(moves, prepared.shared, _limbs(space, inputs), rates)
+        elif moves.ignores_parsing:
+            _fill_by_counting_bits(moves, prepared.layout, inputs, rates)
+        else:
+            _fill_by_parsing(moves, prepared.layout, inputs, rates)
+    terms = 2 if moves.ignores_parsing else 2 + moves.chances.shape[2]
+    return rates, roundings + 1 + terms
+
+
+def _padded(targets: list[int]) -> list[int]:
+    """The target of each lane. They are repeated to fill any lanes that are left."""
+    return (targets * LANES)[:LANES]
+
+
+def _inputs(prepared: Prepared, target: int, noise: Fraction | int) -> ClassDistribution:
+    """What `Speech.of` gives, by class. The noise has a limb of its own, so that every limb is whole."""
+    space = prepared.moves.space
+    own = Speech.of(space, target).by_class()
+    if not noise or not len(others := np.flatnonzero(prepared.noise_size * ~space.generates(target))):
+        return own
+    counts = prepared.noise_size[others]
+    limbs = np.zeros((len(own.classes) + len(others), len(own.scales) + 1))
+    limbs[: len(own.classes), :-1], limbs[len(own.classes) :, -1] = own.limbs, counts
+    scales = np.append(own.scales * float(1 - noise), float(noise) / counts.sum())
+    return ClassDistribution(np.r_[own.classes, others], limbs, scales, own.roundings + 4)
+
+
+def _limbs(space: Space, inputs: list[ClassDistribution]) -> list[Limb]:
+    """The limbs of these distributions, side by side."""
+    limbs = []
     for limb in range(max(len(each.scales) for each in inputs)):
         weights, scales = np.zeros((len(space.classes), LANES)), np.zeros(LANES)
         for k, each in enumerate(inputs):
             if limb < len(each.scales):
                 weights[each.classes, k], scales[k] = each.limbs[:, limb], each.scales[limb]
         limbs.append((weights, scales))
-    return limbs, max(each.roundings for each in inputs)
+    return limbs
 
 
 def _fill_from_overlaps(moves: Moves, shared: Overlaps, limbs: list[Limb], rates: Floats) -> None:
@@ -290,11 +334,12 @@ def _rates_by_parsing(
             ends[n + 1] = found
         for c in range(len(weight)):
             errors[parsing[c]] += weight[c] * np.int64(~generated[g, c >> 6] >> np.uint64(c & 63) & ONE)
+        occurring = np.flatnonzero(errors)
         for n in range(degree):
             m, total = indptr[g] + n, 0.0
             for t in range(ends[n], ends[n + 1]):
                 parsed[parsing[triggers[t]]] += weight[triggers[t]]
-            for k in range(degree + 1):
+            for k in occurring:
                 total += parsed[k] * chance[row[m], 1, k] + (errors[k] - parsed[k]) * chance[row[m], 0, k]
                 parsed[k] = 0
             rate[m] += total

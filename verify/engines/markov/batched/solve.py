@@ -73,16 +73,29 @@ class Batch:
     """The chains in the columns of `rates`, which is overwritten.
 
     Each rate is within `roundings` roundings of the truth. The `starts` are equally likely. The attributes
-    that have a row for each state leave out those that are a failure in every chain.
+    that have a row for each state leave out those that are a failure in every chain, and `kept` has the rest.
+    Unless the goals are `absorbing`, a learner may leave them. Such a batch can be followed, but not solved.
     """
 
-    def __init__(self, layout: Layout, rates: Floats, goals: LaneMasks, starts: Mask, roundings: int):
+    def __init__(
+        self,
+        layout: Layout,
+        rates: Floats,
+        goals: LaneMasks,
+        starts: Mask,
+        roundings: int,
+        absorbing: bool = True,
+    ):
         reaches_goal, possible = goal_reachability(layout, rates, goals)
         transient, size = reaches_goal & ~goals, len(goals)
+        if not absorbing:
+            can_move = np.zeros_like(goals)
+            np.bitwise_or.at(can_move, layout.source, possible)
+            transient = reaches_goal & can_move
         is_kept, number = reaches_goal != 0, np.zeros(size + 1, np.uint32)
         is_kept.cumsum(out=number[1:])
         kept = is_kept.nonzero()[0]
-        states = len(kept)
+        states, self.kept, self.reaches_goal = len(kept), kept, reaches_goal[kept]
         self.holding_time, self.goals, self.transient = empty_vectors(states), goals[kept], transient[kept]
         self.holding_time[:] = 0
         given = JumpMatrix(rates, layout.source, layout.indptr)
@@ -108,7 +121,7 @@ class Batch:
         if self.learners == self.size:
             totals, bounds = self._summed(1.0, allowed)
         else:
-            totals, bounds = self._summed_over_some(allowed)
+            totals, bounds = self._summed_over_some(self.starts[:, None], allowed)
         self._totals, found = totals, list[Means | None]()
         for lane, (success, inputs, bound) in enumerate(zip(*totals.tolist(), bounds.tolist(), strict=True)):
             bound = bound * 1.001 + self.unavoidable
@@ -118,6 +131,17 @@ class Batch:
             else:
                 found.append(None)
         return found
+
+    def sums_from(self, weights: Floats, accuracy: float) -> tuple[Floats, Floats, Floats]:
+        """A row of success and one of inputs, summed over the `kept` states with each chain's own weights.
+
+        Also gives bounds on their relative errors, and about as many inputs as any state can need, or more.
+        """
+        total = weights.sum(axis=0)
+        total[total == 0] = 1
+        allowed = accuracy * (MAX_RELATIVE_ERROR - self.unavoidable) / 1.01
+        sums, bounds = self._summed_over_some(weights / total, allowed)
+        return sums * total, bounds * 1.001 + self.unavoidable + 2 * UNIT_ROUNDOFF, self._ceiling[1]
 
     def second_moments(self, accuracy: float) -> tuple[Floats, Floats]:
         """A row for the mean of T over all runs, counting 0 for a failure, and one for that of T (T + 1) / 2.
@@ -139,20 +163,19 @@ class Batch:
                 inherited = first_residual * over_all / np.abs(totals)
         return totals / self.learners, (own + inherited + 2 * self.unavoidable) * 1.01
 
-    def _summed_over_some(self, allowed: float) -> tuple[Floats, Floats]:
+    def _summed_over_some(self, start: Floats | Mask, allowed: float) -> tuple[Floats, Floats]:
         """The sums over the starts, and bounds on their relative errors, if not every state is a start.
 
         The error is relative to the sums over all states, so the residual must be smaller by their ratio.
         """
-        start = self.starts[:, None]
         with np.errstate(all="ignore"):
             over_all, residual = self._summed(1.0, 1e-3)
             self._ceiling = ceiling = over_all / np.where(residual < 0.5, 1 - residual, np.nan)
             estimate, _ = self._summed(start, 1e-6)
             totals, residual = self._summed(start, allowed * np.fmax((estimate / ceiling).min(axis=0), 1e-9))
             bound = residual * (ceiling / np.abs(totals)).max(axis=0)
-        idle = ~unpack_lanes(self.transient[self.starts]).any(axis=0)  # every start has stopped
-        totals[0, idle] = unpack_lanes(self.goals[self.starts]).sum(axis=0)[idle]
+        idle = ~(unpack_lanes(self.transient) & (start > 0)).any(axis=0)  # every start has stopped
+        totals[0, idle] = (unpack_lanes(self.goals) * start).sum(axis=0)[idle]
         totals[1, idle] = 0
         bound[idle] = 0
         return totals, bound
