@@ -14,7 +14,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, label
 from learnability.verify.core.results import HIDDEN
 from learnability.verify.core.tables import Value
-from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number
+from learnability.verify.engines.markov.absorption import AbsorptionSolver, Number, deviation
 from learnability.verify.engines.markov.balls import on_goal_in_balls
 from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.export import write_chain
@@ -23,6 +23,7 @@ from learnability.verify.engines.markov.transient import Chance, TransientSolver
 
 CURVE_POINTS = 50
 POINTS_PER_DECADE = 8
+MAX_MOMENT_ERROR = 1e-7  # relative; a fast solver leaves a larger one to the general solver
 Curve: TypeAlias = list[tuple[int, float]]  # (inputs, the chance of being on a goal)
 
 
@@ -53,6 +54,11 @@ class MarkovOptions:
     def suits_batches(self) -> bool:
         """Whether the solver that takes chains side by side can give all that is asked of a chain."""
         return not (self.exact or self.per_start or self.export)
+
+    @property
+    def only_moments(self) -> bool:
+        """Whether nothing is asked of a chain but means and second moments over the starts, in floats."""
+        return self.suits_batches and self.quantile is None and self.inputs is None
 
     @property
     def even_times(self) -> list[int]:
@@ -143,6 +149,28 @@ class TargetStatistics:
         copy = object.__new__(TargetStatistics)
         vars(copy).update(vars(self), target=target)
         return copy
+
+    def with_moments(
+        self, moments: list[float], bounds: list[float], options: MarkovOptions
+    ) -> "TargetStatistics":
+        """These statistics with the sd and the inputs if success. It may raise `Uncertified`.
+
+        For runs of T inputs, `moments` has the mean of T, counting 0 for a failure, and that of
+        T (T + 1) / 2. `bounds` has their relative errors.
+        """
+        assert self.success is not None and self.inputs is not None and self.error_bound is not None
+        success, inputs, bound = float(self.success), float(self.inputs), self.error_bound
+        errors, sd, conditional = {}, None, None
+        if options.sd:
+            # The mean of T² is twice that of T (T + 1) / 2, less that of T. The latter is at most half of it.
+            second, second_bound = 2 * moments[1] - inputs, 2 * bounds[1] + bound
+            sd, errors["sd"] = deviation(inputs, bound, second, second_bound) if inputs else (0.0, 0.0)
+        if options.conditional and success:
+            conditional = moments[0] / success if inputs else 0.0
+            errors["inputs_if_success"] = (bounds[0] + bound) * 1.001 if inputs else 0.0
+        if not all(error <= MAX_MOMENT_ERROR for error in errors.values()):
+            raise Uncertified
+        return replace(self, sd=sd, inputs_if_success=conditional, bounds=errors)
 
     def with_chances(self, chances: list[Chance] | None, options: MarkovOptions) -> "TargetStatistics":
         """These statistics with the chances of being on a goal at `options.times`, or None if unknown."""

@@ -10,9 +10,10 @@ from learnability.learners.search import SearchLearner
 from learnability.spaces.bits import Mask
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space
+from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.engines.markov.dense import dense_means
+from learnability.verify.engines.markov.factored import factored_statistics
 from learnability.verify.engines.markov.process import ProcessBuilder
 from learnability.verify.engines.markov.statistics import (
     PLAIN,
@@ -23,9 +24,9 @@ from learnability.verify.engines.markov.statistics import (
 )
 from learnability.verify.engines.markov.targets import analysed, followed, for_each_target, grammar_starts
 from learnability.verify.families.search import measures
-from learnability.verify.families.search.lumping import chain_states
+from learnability.verify.families.search.lumping import chain_states, lumped_chain
 from learnability.verify.families.search.reachability import batches, local_maxima
-from learnability.verify.families.search.transitions import chain_for, dense_chain_for, staged_process
+from learnability.verify.families.search.transitions import chain_for, staged_process
 
 MIN_BATCHED_WORK = 2_000_000  # moves × targets from which compiled loops repay their import
 TARGET_OVERHEAD = 4000  # the fixed cost of solving one target alone, in moves
@@ -117,12 +118,12 @@ def _solve_in_batches(
 def _solve_one(
     moves: MoveTable, starts: Mask, accept_supersets: bool, wanted: MarkovOptions, target: int
 ) -> TargetStatistics:
-    if isinstance(moves, Jumps) and replace(wanted, maxima=False, bias=False) == PLAIN:
-        chain = dense_chain_for(moves, target, starts, accept_supersets)
-        if means := dense_means(chain):
-            return TargetStatistics({}, *means)
-    space = moves.space
-    states = chain_states([moves], space.heard(target), space.goals(target, accept_supersets))
+    space, goals = moves.space, moves.space.goals(target, accept_supersets)
+    states = chain_states([moves], space.heard(target), goals)
+    if isinstance(moves, Jumps) and wanted.only_moments:
+        inputs, stops = Speech.of(space, target).by_class(), moves.stops(target, accept_supersets)
+        if found := factored_statistics(lumped_chain(moves, inputs, states, starts, goals, stops), wanted):
+            return found
 
     def build(target: int, exact: bool) -> Chain:
         return chain_for(moves, target, starts, accept_supersets, exact, states)

@@ -8,15 +8,15 @@ own, with the same success and inputs. A target of CoLAG has a few dozen blocks,
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 
 from learnability.learners.moves import Jumps, MoveTable
 from learnability.spaces import bits
 from learnability.spaces.bits import Indices, Mask
-from learnability.spaces.class_distribution import ClassDistribution, Numbers
+from learnability.spaces.class_distribution import ClassDistribution
 from learnability.spaces.limits import within
+from learnability.verify.engines.markov.factored import FactoredChain
 
 
 @dataclass(frozen=True)
@@ -52,47 +52,23 @@ def chain_states(tables: Sequence[MoveTable], heard: Mask, *kept_apart: Mask) ->
     return blocks
 
 
-def lumped_probabilities(
-    jumps: Jumps, inputs: ClassDistribution, blocks: Partition, stops: Mask
-) -> tuple[Numbers, int]:
-    """The chance that one input takes a grammar of each block to each block, and the roundings in it."""
-    sizes = blocks.count(jumps.allowed)
-    generates = jumps.space.generators(inputs.classes)[:, blocks.representative]
-    leaves = ~generates & (jumps.allowed & ~stops)[blocks.representative]
-    matrix = flows(jumps, inputs, leaves.astype(np.intp), generates * sizes, ~generates * sizes)
-    return matrix, inputs.roundings + len(inputs.classes) + 8
+def lumped_chain(
+    jumps: Jumps, inputs: ClassDistribution, blocks: Partition, starts: Mask, goals: Mask, stops: Mask
+) -> FactoredChain:
+    """The chain on blocks of grammars, as two factors that meet in the classes.
 
-
-def flows(
-    jumps: Jumps, inputs: ClassDistribution, leaving: Indices, parsing: Indices, erring: Indices
-) -> Numbers:
-    """For each two groups of grammars, the expected moves that one input causes from the first to the second.
-
-    Each argument counts grammars, by class of `inputs` and by group. There is a learner on each of those
-    `leaving`, which err on the class. `parsing` and `erring` are the grammars that it may move to.
-    No chance is subtracted, so each result is within a few roundings for each class.
+    The first says on which classes each block errs. The second has the chance that a class is heard, and that
+    a grammar which errs on it then moves to each block.
     """
+    generates = jumps.space.generators(inputs.classes).take(blocks.representative, axis=1)
+    errs = ~generates & (jumps.allowed & ~stops)[blocks.representative]
     table = jumps.table if inputs.exact else jumps.chances
-    if_unparsed, if_parsed = table[jumps.row[inputs.classes]].T[:, :, None]
-    errors = inputs.chances()[:, None] * leaving
-    to_group = to_own_group = if_parsed * parsing
+    if_unparsed, if_parsed = (table[jumps.row[inputs.classes]].T * inputs.chances())[:, :, None]
+    moving = generates * if_parsed
     if if_unparsed.any():
-        to_own_group = to_group + if_unparsed * np.maximum(erring - 1, 0)  # no grammar proposes itself
-        to_group = to_group + if_unparsed * erring
-    matrix = _product(errors.T, to_group)
-    np.fill_diagonal(matrix, (errors * to_own_group).sum(axis=0))
-    return matrix
-
-
-def _product(left: Numbers, right: Numbers) -> Numbers:
-    """The product of two matrices of floats, or of Fractions."""
-    if left.dtype != object:
-        return np.asarray(left @ right)
-    from flint import fmpq, fmpq_mat
-
-    first, second = (
-        fmpq_mat([[fmpq(*value.as_integer_ratio()) for value in row] for row in matrix.tolist()])
-        for matrix in (left, right)
+        moving += ~generates * if_unparsed
+    moving *= blocks.count(jumps.allowed)
+    is_goal = goals[blocks.representative]
+    return FactoredChain(
+        errs.astype(np.float64).T, moving, blocks.count(starts), is_goal, inputs.roundings + 4
     )
-    entries = [Fraction(int(value.p), int(value.q)) for value in (first * second).entries()]
-    return np.array(entries, object).reshape(len(left), -1)

@@ -9,8 +9,8 @@ from learnability.learners.moves import Jumps, MoveTable
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.class_distribution import ClassDistribution, Numbers
 from learnability.spaces.speech import Speech
+from learnability.verify.engines.markov.factored import product
 from learnability.verify.engines.markov.statistics import Bias, Maximum
-from learnability.verify.families.search.lumping import flows
 from learnability.verify.families.search.transitions import chain_for
 
 
@@ -61,7 +61,13 @@ def _jumps_by_distance(jumps: Jumps, inputs: ClassDistribution, stops: Mask, dis
         rows = [np.bincount(distance[row], minlength=distance.max() + 1) for row in grammars & jumps.allowed]
         return np.array(rows)
 
-    return flows(jumps, inputs, count(~generates & ~stops), count(generates), count(~generates))
+    table, erring = jumps.table if inputs.exact else jumps.chances, count(~generates)
+    if_unparsed, if_parsed = table[jumps.row[inputs.classes]].T[:, :, None]
+    errors, to_parsers = inputs.chances()[:, None] * count(~generates & ~stops), if_parsed * count(generates)
+    flow = product(errors.T, to_parsers + if_unparsed * erring)
+    sideways = to_parsers + if_unparsed * np.maximum(erring - 1, 0)  # no grammar proposes itself
+    np.fill_diagonal(flow, (errors * sideways).sum(axis=0))
+    return flow
 
 
 def _directions(flow: Numbers, distance: Indices) -> list[Bias]:

@@ -16,9 +16,8 @@ from learnability.spaces.bits import Mask
 from learnability.spaces.class_distribution import ClassDistribution, Numbers
 from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.engines.markov.dense import DenseChain
 from learnability.verify.engines.markov.process import Process, holding_one
-from learnability.verify.families.search.lumping import Partition, chain_states, lumped_probabilities
+from learnability.verify.families.search.lumping import Partition, chain_states, lumped_chain
 from learnability.verify.families.search.trigger_matrix import trigger_matrix
 
 
@@ -35,13 +34,6 @@ def chain_for(
     if states is None:
         states = chain_states([moves], speech.support, goals)
     return _chain(moves, speech.by_class(exact), states, starts, goals, moves.stops(target, accept_supersets))
-
-
-def dense_chain_for(jumps: Jumps, target: int, starts: Mask, accept_supersets: bool = False) -> DenseChain:
-    """The chain of `chain_for` in floats, as a matrix."""
-    speech, goals = Speech.of(jumps.space, target), jumps.space.goals(target, accept_supersets)
-    states, stops = chain_states([jumps], speech.support, goals), jumps.stops(target, accept_supersets)
-    return _lumped_chain(jumps, speech.by_class(), states, starts, goals, stops)
 
 
 def staged_process(
@@ -72,7 +64,7 @@ def _chain(
 ) -> Chain:
     """The chain for these inputs. If it is `one_of_many` that hear most classes, they share some work."""
     if isinstance(moves, Jumps):
-        return _lumped_chain(moves, inputs, states, starts, goals, stops).listed()
+        return lumped_chain(moves, inputs, states, starts, goals, stops).listed()
     assert isinstance(moves, Moves)
     classes = len(moves.space.classes)
     if one_of_many and 2 * len(inputs.classes) > classes and (triggers := trigger_matrix(moves)):
@@ -86,15 +78,6 @@ def _chain(
         probability = _yoke(moves, probability, stops)
         roundings += int(moves.degree.max())
     return Chain(moves.source, moves.destination, probability, starts, goals, roundings=roundings)
-
-
-def _lumped_chain(
-    jumps: Jumps, inputs: ClassDistribution, states: Partition, starts: Mask, goals: Mask, stops: Mask
-) -> DenseChain:
-    """The chain on blocks of grammars. A move within a block leaves the state as it is."""
-    matrix, roundings = lumped_probabilities(jumps, inputs, states, stops)
-    np.fill_diagonal(matrix, 0)
-    return DenseChain(matrix, states.count(starts), goals[states.representative], roundings)
 
 
 def _unyoked_probabilities(moves: Moves, inputs: ClassDistribution) -> tuple[Numbers, int]:

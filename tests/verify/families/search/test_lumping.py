@@ -1,6 +1,7 @@
 """`--propose any`. The property tests over `reference.search.cases` also hold it against the brute force."""
 
 from fractions import Fraction
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,9 +13,12 @@ from learnability.learners.search import SearchLearner, tla
 from learnability.spaces import Space, load_space
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.limits import LIMITS
+from learnability.spaces.speech import Speech
 from learnability.verify import markov, prove, simulate
-from learnability.verify.engines.markov.dense import dense_means
-from learnability.verify.families.search.transitions import chain_for, dense_chain_for
+from learnability.verify.engines.markov import factored
+from learnability.verify.engines.markov.statistics import MarkovOptions
+from learnability.verify.families.search.lumping import chain_states, lumped_chain
+from learnability.verify.families.search.transitions import chain_for
 
 GW, TARGET = "gibson-wexler", "spec=final,comp=final,v2=no"
 ANY = ("--learner", "tla", "--propose", "any")
@@ -45,17 +49,47 @@ def test_the_graph_has_the_moves_of_the_reference(case):
             assert graph.sinks()[g] == (not expected)
 
 
+def factored_chain(case, target):
+    table, goals = case.learner.move_table(case.space), case.space.goals(target, case.accept_supersets)
+    blocks = chain_states([table], case.space.heard(target), goals)
+    inputs, stops = Speech.of(case.space, target).by_class(), table.stops(target, case.accept_supersets)
+    return lumped_chain(table, inputs, blocks, case.learner.starts(case.space), goals, stops)
+
+
+@pytest.mark.parametrize("most_multiplied", [0, 128])
 @given(cases(proposals=["any"]))
-@settings(max_examples=60)
-def test_the_dense_solver_is_within_its_bound_of_the_reference(case):
-    table, starts = case.learner.move_table(case.space), case.learner.starts(case.space)
+@settings(max_examples=50)
+def test_the_factored_solver_is_within_its_bounds_of_the_reference(most_multiplied, case):
+    def holds(figure, truth, bound):
+        return abs(Fraction(figure) - truth) <= Fraction(bound) * truth
+
     for target in case.grammars:
-        truths = case.mean(case.success(target)), case.mean(case.inputs(target))
-        if found := dense_means(dense_chain_for(table, target, starts, case.accept_supersets)):
-            for figure, truth in zip(found[:2], truths, strict=True):
-                assert abs(Fraction(figure) - truth) <= Fraction(found[2]) * truth
-        else:
-            assert 0 < case.epsilon < 1e-6 or truths[0] in (0, 1) or case.space.weights is not None
+        chain, success, inputs = factored_chain(case, target), case.success(target), case.inputs(target)
+        with patch.object(factored, "MAX_MULTIPLIED", most_multiplied):
+            found = factored.factored_statistics(chain, MarkovOptions())
+            more = factored.factored_statistics(chain, MarkovOptions(sd=True, conditional=True))
+        if found:
+            assert holds(found.success, case.mean(success), found.error_bound)
+            assert holds(found.inputs, case.mean(inputs), found.error_bound)
+        elif most_multiplied:
+            is_trivial = case.mean(success) in (0, 1) or not case.mean(inputs)
+            assert is_trivial or 0 < case.epsilon < 1e-6 or case.space.weights is not None
+        if more:
+            squares = case.total(target, lambda g, inputs=inputs: 2 * inputs[g] - 1, lambda g: 0)
+            variance = case.mean(squares) - case.mean(inputs) ** 2
+            assert holds(Fraction(more.sd) ** 2, variance, 2.001 * more.bounds["sd"])
+            if_success = case.mean(case.total(target, success.__getitem__, lambda g: 0)) / case.mean(success)
+            assert holds(more.inputs_if_success, if_success, more.bounds["inputs_if_success"])
+
+
+def test_a_long_chain_of_subsets_needs_no_general_solver(monkeypatch):
+    """Each of the target's supersets is as likely to be met first, and it is one of them."""
+    size, target = 300, 199
+    values = [str(n) for n in range(size)]
+    space = Space.from_rule({"p": values}, lambda grammar: [f"w{n}" for n in values[: int(grammar["p"]) + 1]])
+    monkeypatch.setattr("learnability.verify.families.search.chain.analysed", None)
+    (found,) = markov(space, "tla", propose="any", target=f"p={target}", sd=True, jobs=1).targets
+    assert found.success == pytest.approx((1 + target / (size - target)) / size, rel=found.error_bound)
 
 
 def test_the_chain_of_a_colag_target_is_small_and_agrees_with_simulation():

@@ -7,7 +7,6 @@ from dataclasses import replace
 from fractions import Fraction
 from math import log1p
 
-from learnability.verify.engines.markov.absorption import deviation
 from learnability.verify.engines.markov.batched.solve import Batch, Means
 from learnability.verify.engines.markov.batched.transient import Recurrence
 from learnability.verify.engines.markov.linear_system import Uncertified
@@ -15,7 +14,6 @@ from learnability.verify.engines.markov.statistics import MarkovOptions, TargetS
 from learnability.verify.engines.markov.transient import Chance, quantile_error
 
 MOMENT_ACCURACY = 1 / 8  # a variance is a difference, so its terms need a smaller error
-MAX_MOMENT_ERROR = 1e-7  # relative
 MAX_STEPPED = 128  # the inputs that are taken one at a time, which keeps early, tiny chances accurate
 MAX_ERROR = 1e-6  # in a chance of being on a goal
 
@@ -41,7 +39,7 @@ def batch_statistics(
         with suppress(Uncertified):
             each = TargetStatistics({}, *means)
             if wants_moments:
-                each = _with_moments(each, means, moments[lane], bounds[lane], options)
+                each = each.with_moments(moments[lane], bounds[lane], options)
             if options.quantile is not None:
                 quantile, error = _quantile(late, lane, means, options.quantile)
                 each = replace(each, quantile=quantile, bounds=each.bounds | {"quantile": error})
@@ -49,24 +47,6 @@ def batch_statistics(
                 each = each.with_chances(_chances(early, late, lane, options.times), options)
             found[lane] = each
     return found
-
-
-def _with_moments(
-    found: TargetStatistics, means: Means, moments: list[float], bounds: list[float], options: MarkovOptions
-) -> TargetStatistics:
-    """The statistics with the sd and the inputs if success, from what `Batch.second_moments` gives."""
-    success, inputs, bound = means
-    errors, sd, conditional = {}, None, None
-    if options.sd:
-        # The mean of T² is twice that of T (T + 1) / 2, less that of T. The latter is at most half of it.
-        second = 2 * moments[1] - inputs
-        sd, errors["sd"] = deviation(inputs, bound, second, 2 * bounds[1] + bound) if inputs else (0.0, 0.0)
-    if options.conditional and success:
-        conditional = moments[0] / success if inputs else 0.0
-        errors["inputs_if_success"] = (bounds[0] + bound) * 1.001 if inputs else 0.0
-    if not all(error <= MAX_MOMENT_ERROR for error in errors.values()):
-        raise Uncertified
-    return replace(found, sd=sd, inputs_if_success=conditional, bounds=errors)
 
 
 def _chances(early: Recurrence, late: Recurrence, lane: int, times: list[int]) -> list[Chance]:
