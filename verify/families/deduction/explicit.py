@@ -1,13 +1,13 @@
 """Verdicts on deductive learners. The learner's own rule and z3 each decide, and must agree."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
 from learnability.learners.deductive import Deductive
-from learnability.spaces.cubes import GrammarSet, as_set, singles
+from learnability.spaces.cubes import as_set
 from learnability.spaces.errors import Disagreement
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Proof, TargetVerdict
@@ -17,11 +17,12 @@ from learnability.verify.families.deduction import counterexamples as stalls
 from learnability.verify.families.deduction.encoding import Encoding
 from learnability.verify.families.deduction.fixed_point import Limit, limit
 from learnability.verify.smt.queries import Status
-from learnability.verify.smt.terms import all_of, any_of, negated
+from learnability.verify.smt.terms import all_of, any_of
 
 Language: TypeAlias = tuple[list[int], Limit]  # its targets, and where they end
-# A run shows each failure. z3 confirms them too, until its checks come to this many lines of query.
-MAX_CONFIRMING_LINES = 50_000
+LANGUAGES_PER_QUERY = 1024  # each check takes longer in a larger query
+# A run shows each failure. z3 confirms them too, until its checks come to this many lines and kinds of form.
+MAX_CONFIRMING_WORK = 25_000
 # The learners that can still reach a goal after they stall, and how that is decided.
 SEARCHES: dict[str | None, str] = {
     "gibson": "a search of every order of votes",
@@ -73,25 +74,34 @@ def _method(problem: Problem[Deductive], limits: list[Limit], confirmed: bool, s
 def _confirm_successes(problem: Problem[Deductive], learned: list[Language]) -> bool:
     """Have z3 confirm that no stuck class of these targets holds a wrong grammar. False if it cannot tell.
 
-    The query has only the part of the condition that the runs used: what is impossible with that part is
-    impossible with the whole. A learner that goes on after it stalls may leave wrong grammars, and then
-    the claim is that no stuck class goes beyond the one where it stalls.
+    z3 refutes one language at a time by propagation alone, and would have to search if given them together.
+    The evidence has them together, which says the same.
     """
-    if not learned:
-        return True
-    encoding = Encoding(problem.solver.query("no-stuck-class"), problem.learner.observer(problem.space))
-    targets: dict[GrammarSet, GrammarSet] = defaultdict(int)  # by the grammars that may remain
-    for group, end in learned:
-        for kind, dropped in end.drops:
-            encoding.require_stuck(kind, dropped)
-        goes_on = problem.learner.stalled in SEARCHES
-        allowed = encoding.cubes.grammars(end.values) if goes_on else as_set(problem.goals(group[0]))
-        targets[allowed] |= sum(1 << target for target in group)
-    escapes = any_of(
-        all_of([encoding.among("target", group), negated(encoding.among("other", allowed))])
-        for allowed, group in targets.items()
-    )
-    return _agreed(problem, encoding.query.check(escapes), "unsat")
+    for first in range(0, len(learned), LANGUAGES_PER_QUERY):
+        query = problem.solver.query("no-stuck-class")
+        encoding = Encoding(query, problem.learner.observer(problem.space))
+        failing = [
+            query.define(f"fails{group[0]}", _may_fail(problem, encoding, group, end))
+            for group, end in learned[first : first + LANGUAGES_PER_QUERY]
+        ]
+        confirmed = all(_agreed(problem, query.check(each, keep=False), "unsat") for each in failing)
+        problem.solver.keep(query, "unsat" if confirmed else "unknown", any_of(failing))
+        if not confirmed:
+            return False
+    return True
+
+
+def _may_fail(problem: Problem[Deductive], encoding: Encoding, group: list[int], end: Limit) -> str:
+    """A necessary condition for a stuck class of one of these equivalent targets to hold a wrong grammar.
+
+    It has only the forms and values that the run used. A learner that goes on after it stalls may leave wrong
+    grammars, and then the claim is that no stuck class goes beyond the one where it stalls.
+    """
+    goes_on = problem.learner.stalled in SEARCHES
+    allowed = encoding.cubes.grammars(end.values) if goes_on else as_set(problem.goals(group[0]))
+    targets = sum(1 << target for target in group)
+    steps = [encoding.may_keep(kind, dropped, targets) for kind, dropped in end.drops]
+    return all_of([*steps, encoding.may_exceed(allowed)])
 
 
 def _confirm_failures(problem: Problem[Deductive], failures: list[Language]) -> int:
@@ -101,17 +111,17 @@ def _confirm_failures(problem: Problem[Deductive], failures: list[Language]) -> 
     observer, work, confirmed = problem.learner.observer(problem.space), 0, 0
     encoding = Encoding(problem.solver.query("stuck-class"), observer)
     for (target, *_), end in failures:
-        for kind in observer.kinds_of(target):
-            encoding.require_stuck(kind, end.values)
+        kinds = observer.kinds_of(target)
+        wrong = observer.cubes.grammars(end.values) & ~as_set(problem.goals(target))
         status = encoding.query.check(
-            encoding.among("target", 1 << target),
-            negated(encoding.among("other", as_set(problem.goals(target)))),
-            *(encoding.symbol("open", value) for value in singles(end.values)),
-            *(negated(encoding.symbol("open", value)) for _, lost in end.drops for value in singles(lost)),
+            encoding.is_exactly(end.values),
+            encoding.holds_one_of(1 << target),
+            encoding.holds_one_of(wrong & -wrong),
+            encoding.surely_keeps(kinds, end.values),
             keep=not work,
         )
         confirmed += _agreed(problem, status, "sat")
-        if (work := work + len(encoding.query.lines)) > MAX_CONFIRMING_LINES:
+        if (work := work + len(encoding.query.lines) + len(kinds)) > MAX_CONFIRMING_WORK:
             break
     return confirmed
 

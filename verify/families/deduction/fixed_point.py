@@ -13,10 +13,13 @@ import numpy as np
 from learnability.learners.deductive import Deductive
 from learnability.learners.observers import Observer
 from learnability.learners.stalling import vote
+from learnability.spaces import bits
 from learnability.spaces.bits import Mask
-from learnability.spaces.cubes import ValueSet, as_set
+from learnability.spaces.cubes import ValueSet, as_mask, as_set, singles
 from learnability.spaces.limits import LIMITS
 from learnability.verify.core.problem import Problem
+
+MAX_UNSIFTED = 2048  # beyond so many kinds of form, the learner is shown only those that may drop a value
 
 
 @dataclass(frozen=True)
@@ -32,14 +35,33 @@ class Limit:
 def drops(observer: Observer, target: int) -> Iterator[tuple[int, ValueSet]]:
     """The steps of one run to the fixed point: each kind of form that drops values, with those values."""
     kinds, values, before = observer.kinds_of(target), observer.cubes.everything, 0
+    first, rest = kinds[:MAX_UNSIFTED], kinds[MAX_UNSIFTED:]
     while values != before:
         before = values
-        for kind in kinds:
-            if (kept := observer.supported(values, kind)) != values:
-                yield kind, values & ~kept
-                values = kept
-                if values.bit_count() == len(observer.cubes.rivals):  # every parameter is set
-                    return
+        for some in (first, rest):
+            for kind in some if some is first else _telling(observer, rest, values):
+                if (kept := observer.supported(values, kind)) != values:
+                    yield kind, values & ~kept
+                    values = kept
+                    if values.bit_count() == len(observer.cubes.rivals):  # every parameter is set
+                        return
+
+
+def _telling(observer: Observer, kinds: list[int], values: ValueSet) -> list[int]:
+    """Those kinds of form for which some open value belongs to no remaining grammar that generates them.
+
+    No other kind drops a value, whether or not the learner parses it.
+    """
+    if not kinds:
+        return []
+    cubes, numbers = observer.cubes, np.array(kinds)
+    members, remaining = observer.space.classes[observer.classes[numbers]], cubes.grammars(values)
+    keeps_all = np.ones(len(kinds), np.bool_)
+    for value in singles(values):
+        having = bits.pack(as_mask(remaining & cubes.having[value], len(observer.space)))
+        keeps_all &= (members & having).any(axis=1)
+    telling: list[int] = numbers[~keeps_all].tolist()
+    return telling
 
 
 def limit(problem: Problem[Deductive], target: int) -> Limit:

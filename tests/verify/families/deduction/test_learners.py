@@ -21,8 +21,8 @@ from learnability.spaces.supergrammars import superparser_of
 from learnability.verify.core.problem import pose
 from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.deduction import chain as timing
-from learnability.verify.families.deduction import encoding, lattice
 from learnability.verify.families.deduction import explicit as verdicts
+from learnability.verify.families.deduction import fixed_point, lattice
 from learnability.verify.families.deduction.as_design import as_design
 from learnability.verify.parallel.executor import Executor
 from learnability.verify.smt.queries import Solver
@@ -103,6 +103,7 @@ def hold(space, rule, stalled, supersets, threshold=1, **options):
         assert sum(len(stall.targets) for stall in proof.report.stalls) == len(proof.failing)
 
 
+PARSING = st.sampled_from(["unique-parse", "upfs"])
 STALLED = st.sampled_from([None, "arbitrary", "gibson", "walk"])
 
 
@@ -291,7 +292,7 @@ def test_the_method_says_how_much_z3_confirmed(monkeypatch):
     assert "where each can stall" in verify.prove(space, "olfo").method
     assert "without z3" in verify.prove(space, "olfo", stalled="walk").method
     assert "z3 confirms" not in verify.prove(space, "olfo", budget=1e-9).method
-    monkeypatch.setattr(verdicts, "MAX_CONFIRMING_LINES", 0)
+    monkeypatch.setattr(verdicts, "MAX_CONFIRMING_WORK", 0)
     assert "17 of the 18" in verify.prove(space, "olfo").method
 
 
@@ -320,19 +321,8 @@ def test_the_compiled_means_are_within_their_bound_of_the_exact_ones(space, supe
         assert abs(Fraction(found.inputs) - exact.inputs) <= Fraction(found.error_bound) * exact.inputs
 
 
-@pytest.mark.parametrize("listed", [False, True], ids=["diagrams", "lists"])
-@settings(max_examples=25)
-@given(spaces(max_grammars=8), st.data())
-def test_both_ways_to_write_a_set_find_just_the_stuck_classes(listed, space, data):
-    observer = load_learner("olfo").observer(space)
-    cubes, target = observer.cubes, data.draw(st.integers(0, len(space) - 1))
-    values = cubes.hull(data.draw(st.integers(0, cubes.legal)) | 1 << target)
-    with patch.object(encoding, "_is_scattered", lambda grammars: listed):
-        stuck = encoding.Encoding(Solver().query("stuck"), observer)
-        for kind in range(len(observer.members)):
-            stuck.require_stuck(kind, cubes.everything)
-        is_open = {stuck.symbol("open", value): value & values for value in cubes.having}
-        literals = [symbol if is_so else f"(not {symbol})" for symbol, is_so in is_open.items()]
-        status = stuck.query.check(stuck.among("target", 1 << target), *literals)
-    drops_nothing = all(observer.supported(values, kind) == values for kind in observer.kinds_of(target))
-    assert status == ("sat" if drops_nothing else "unsat")
+@settings(max_examples=40)
+@given(st.one_of(spaces().map(lambda space: (space, "olfo")), st.tuples(supergrammar_spaces(), PARSING)))
+def test_sifting_the_forms_leaves_the_verdicts_as_they_are(case):
+    with patch.object(fixed_point, "MAX_UNSIFTED", 1):
+        hold(*case, None, False)
