@@ -144,8 +144,8 @@ def _check_parameters(space: Space | Unlisted, names: Iterable[str]) -> None:
     is_product = hasattr(space, "modules")
     if is_product:  # its parameters are called `module.column`
         known = [name.partition(".")[2] for name in known]
-    chosen = {spelled("parameter", name, dict.fromkeys(known)) for name in names}
-    if not is_product and len(chosen) < len(known):
+    chosen = {spelled("parameter", name, dict.fromkeys(known)) for name in names if name.casefold() != "form"}
+    if chosen and not is_product and len(chosen) < len(known):
         raise InputError("--parameters chooses among the columns of a table with a header. Leave it out.")
 
 

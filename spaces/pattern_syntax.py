@@ -17,8 +17,10 @@ from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import tidy
 from learnability.spaces.limits import within
 
-BARE = re.compile(r"[^\s()|*+?{}!.']+")
-_LEXEME = re.compile(rf"'(?:[^']|'')*+'|\{{[^{{}}]*\}}|{BARE.pattern}|\S")
+BARE = re.compile(r"[^\s()|*+?{}!.'…]+")
+QUOTED = re.compile(r"'(?:[^']|'')*+'")
+_LEXEME = re.compile(rf"{QUOTED.pattern}|\{{[^{{}}]*\}}|{BARE.pattern}|\S")
+_ELLIPSIS = re.compile(r"…|\.\.(?![*+?{])")
 _BOUNDS = re.compile(r"\{ ?([0-9]{0,9}) ?(,?) ?([0-9]{0,9}) ?\}")
 _REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 
@@ -97,6 +99,8 @@ def known_token(token: str, tokens: Collection[str] | None, names: Collection[st
 def read_tree(text: str, tokens: Collection[str] | None, names: Mapping[str, Tree]) -> Tree:
     """Parse a pattern. A bare word among `names` stands for that tree, and any other for a token."""
     parser = _Parser(text, tokens, names)
+    if _ELLIPSIS.search(QUOTED.sub("''", text)):
+        raise parser.error("has dots that may mean any tokens. Write .* for that, or .{3} for exactly three")
     tree = parser.choice(1)
     if parser.next():
         raise parser.error("has a ) that closes nothing. Remove it, or add a (")
@@ -187,6 +191,8 @@ class _Parser:
             raise self.error("has a quote that is never closed. Write the token A' as 'A'''")
         if lexeme.startswith("'"):
             lexeme = lexeme[1:-1].replace("''", "'")
+            if " " in lexeme:
+                raise self.error("has a space inside quotes, and no token has one. Quote each token alone")
         elif not BARE.fullmatch(lexeme):
             place = f"before {lexeme}" if lexeme else "at its end"
             raise self.error(f"needs a token {place}. Write . for any token, and .* for any tokens")

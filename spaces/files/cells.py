@@ -6,7 +6,7 @@ begin a new cell.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from unicodedata import normalize
 
@@ -20,7 +20,8 @@ _ESCAPED = re.compile(r"(?:^|(?<=;))'(?='*[-=+@])")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
 _ERROR_VALUE = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я0/_]{2,}[!?]|#N/?[ADV]|#GETTING_DATA|Err:\d{3}")
-LOOKALIKES = {0xFEE0 + c: c for c in range(0x21, 0x7F)} | dict.fromkeys(map(ord, "−–‐‑"), ord("-"))
+_LOOKALIKES = str.maketrans("−–‐‑АВСЕНКМОРТХасеорхΑΒΕΗΚΜΝΟΡΤΧ", "----ABCEHKMOPTXaceopxABEHKMNOPTX")
+_NOT_A_LETTER = re.compile(r"[\W_]+")
 _DECIMAL_POINT = re.compile(r"0?\.|\d{4,}\.|\d*\.(?!\d{3})|\d*\.\d{4}")  # it cannot mark thousands
 
 
@@ -42,8 +43,22 @@ def cleaned(cell: str) -> str:
 
 
 def appearance(text: str) -> str:
-    """A key that is the same for names that a reader would take for one another."""
-    return text.translate(LOOKALIKES).casefold().removesuffix(".").lstrip("# ")  # a row commented out
+    """A key that is the same for texts that differ only in letter case, width or script."""
+    return normalize("NFKC", text).translate(_LOOKALIKES).casefold()
+
+
+def letters(text: str) -> str:
+    """The letters and digits of a text, in lower case."""
+    return _NOT_A_LETTER.sub("", text).casefold()
+
+
+def lookalikes(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The pairs of names that look alike, but for a full stop or the # of a row that is commented out."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if (key := appearance(name).removesuffix(".").lstrip("# ")) in seen:
+            yield seen[key], name
+        seen[key] = name
 
 
 def near_spellings(word: str) -> set[str]:

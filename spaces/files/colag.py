@@ -16,7 +16,7 @@ import numpy as np
 from learnability.spaces.builtin.colag import FORCES, PARAMETERS, legal_settings, names
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
-from learnability.spaces.files.columns import Column, Sheet, determines, grids_of, joined, read_sheet, report
+from learnability.spaces.files.columns import Column, Sheet, determines, grids_of, joined, read_sheet
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.text import notice
 from learnability.spaces.space import Space
@@ -32,7 +32,7 @@ def read_colag(path: Path, encoding: str | None = None) -> Space:
     by_id = first.cells[1].isdecimal()
     counts = count_columns(first, path)
     used = [0, 1, *counts] if by_id else [0, 1, 2, *counts]
-    sheet = read_sheet(grid, start, len(first.cells), used)
+    sheet = read_sheet(grid, start, [""] * len(first.cells), used)
     ids = [_grammar_id(text) for text in sheet.columns[0].values]
     if None in ids or (not by_id and len(ids) == len(sheet) > 2 and len(first.cells[0]) < len(PARAMETERS)):
         text = sheet.columns[0].values[ids.index(None) if None in ids else 0]
@@ -51,8 +51,7 @@ def read_colag(path: Path, encoding: str | None = None) -> Space:
     reading += "column 2" if by_id else "columns 2 and 3"
     if counts:
         reading += f", with weights from column {counts[0] + 1}"
-    unread = [f"column {k + 1}" for k in range(len(first.cells)) if k not in used]
-    report(grid, reading, grid.head[:start], unread + left_out)
+    sheet.report(reading, used, left_out)
     return space
 
 
@@ -133,7 +132,7 @@ def _forms_by_id(sheet: Sheet, encoding: str | None) -> Column:
     ids, path = sheet.columns[1], sheet.grid.path
     if (listing := path.with_name(SENTENCES)).is_file():
         grid, start, _ = _find_rows(listing, encoding)
-        sentences = read_sheet(grid, start, len(grid.head[start].cells), [0, 1, 2])
+        sentences = read_sheet(grid, start, [""] * len(grid.head[start].cells), [0, 1, 2])
         (keys, key), (forms, form) = sentences.columns[0], _forms(sentences)
         known = {keys[k]: forms[f] for k, f in zip(key.tolist(), form.tolist(), strict=True)}
     else:

@@ -54,11 +54,26 @@ class Sheet:
     """Some columns of a grid, by position, with cleaned cells and without empty rows."""
 
     grid: Grid
+    start: int  # the position in the grid of the first row
+    header: Sequence[str]  # with no heading filled in, if the grid has no header
     columns: dict[int, Column]
     lines: NDArray[np.integer]  # where each row begins
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def titles(self) -> list[Row]:
+        """The rows above the header or, if there is none, above the first row."""
+        return self.grid.head[: self.start - any(self.header)]
+
+    def name(self, k: int) -> str:
+        """What a message calls column `k`."""
+        return f"column {self.header[k] or k + 1!r}"
+
+    def header_error(self, message: str) -> InputError:
+        """An error that names the line of the header."""
+        return InputError(message, self.grid.path, self.grid.head[len(self.titles)].line)
 
     def error(self, message: str, k: int, rows: Mask) -> InputError:
         """An error that names the line of the cell in column `k` of the first of these rows."""
@@ -66,7 +81,8 @@ class Sheet:
 
     def error_at(self, message: str, k: int, value: str) -> InputError:
         """An error that names the first line on which column `k` holds a value."""
-        return self.error(message, k, self.columns[k].holding([value]))
+        spellings = {text for text in self.columns[k].values if tidy(text) == tidy(value)}
+        return self.error(message, k, self.columns[k].holding(spellings))
 
     def without(self, rows: Mask) -> "Sheet":
         """The sheet without these rows."""
@@ -75,9 +91,9 @@ class Sheet:
         columns = {k: column.only(~rows) for k, column in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[~rows])
 
-    def check_titles(self, titles: Sequence[Row], needed: Sequence[int]) -> None:
+    def check_titles(self, needed: Sequence[int]) -> None:
         """Refuse a row above the header that fills the needed columns, or has one of their cells in place."""
-        for row in titles:
+        for row in self.titles:
             filled = [k for k in needed if row.cell(k)]
             is_familiar = any(row.cell(k) in self.columns[k].values for k in filled if k in self.columns)
             if row.filled > 1 and (len(filled) == len(needed) or is_familiar):
@@ -108,15 +124,14 @@ class Sheet:
         """A column of names. Those that differ only in letter case take their commonest spelling."""
         column = self.text(k, what)
         usual: dict[str, str] = {}
-        by_appearance: dict[str, str] = {}
         for code in np.argsort(-np.bincount(column.codes), kind="stable").tolist():
             value = column.values[code]
             name = usual.setdefault(tidy(value).casefold(), tidy(value))
             if name != tidy(value):
                 notice(f"in {what}, {value!r} is read as {name!r}.", self.grid.path)
-            if (twin := by_appearance.setdefault(cells.appearance(name), name)) != name:
-                problem = f"in {what}, {twin!r} and {name!r} look like one value."
-                raise self.error_at(f"{problem} Spell them alike, or further apart.", k, value)
+        for twin, name in cells.lookalikes(usual.values()):
+            problem = f"in {what}, {twin!r} and {name!r} look like one value."
+            raise self.error_at(f"{problem} Spell them alike, or further apart.", k, name)
         return column.renamed(usual[tidy(value).casefold()] for value in column.values)
 
     def numbers(self, k: int, what: Literal["weight", "count"], gaps: bool = False) -> Floats:
@@ -134,6 +149,16 @@ class Sheet:
             problem = f"the {what} {values[codes[bad.argmax()]]!r} is not a positive, finite number."
             raise self.error(f"{problem} Correct it, or leave out a form that never occurs.", k, bad)
         return found
+
+    def report(self, reading: str, used: Collection[int], left_out: Sequence[str]) -> None:
+        """Say in one line how the file was read. That is a warning if any part of it was passed over."""
+        blank = [k for k, column in self.columns.items() if not any(column.values)]
+        unread = [self.name(k) for k in range(len(self.header)) if k not in used and k not in blank]
+        lines = [f"line {row.line} ({' '.join(filter(None, row.cells))[:60]!r})" for row in self.titles]
+        if passed_over := [listed(part, 20) for part in (lines, [*unread, *left_out]) if part]:
+            notice(f"{reading}. Passed over: {', '.join(passed_over)}.", self.grid.path)
+        else:
+            notice(f"{reading}.", self.grid.path, logging.INFO)
 
 
 def grids_of(path: Path, encoding: str | None, separators: Sequence[str] = ("\t", ";", ",")) -> list[Grid]:
@@ -159,8 +184,15 @@ def grids_of(path: Path, encoding: str | None, separators: Sequence[str] = ("\t"
     return [grid for grid in grids if grid.head]
 
 
-def read_sheet(grid: Grid, start: int, width: int, keep: Sequence[int], header: Sequence[str] = ()) -> Sheet:
-    """Read the columns `keep` from row number `start` on. No row may have more than `width` cells."""
+def read_sheet(
+    grid: Grid, start: int, header: Sequence[str], used: list[int], also: Sequence[int] = ()
+) -> Sheet:
+    """Read some columns from row number `start` on. No row may have more cells than the header.
+
+    The `used` columns decide the result, so none of their cells may be hidden.
+    """
+    keep, width = [*used, *also], len(header)
+    grid.check_shown(grid.head[start - any(header)].line, used)
     code_of: dict[int, dict[str, int]] = {k: defaultdict(count().__next__) for k in keep}
     codes: dict[int, list[NDArray[np.integer]]] = {k: [] for k in keep}
     lines = array("i")
@@ -179,9 +211,9 @@ def read_sheet(grid: Grid, start: int, width: int, keep: Sequence[int], header: 
             within("distinct cells in a column", len(known))
     if lines:
         columns = {k: _cleaned(Column(list(code_of.pop(k)), np.concatenate(codes.pop(k)))) for k in keep}
-        sheet = Sheet(grid, columns, np.asarray(lines))
+        sheet = Sheet(grid, start, header, columns, np.asarray(lines))
         sheet = sheet.without(_cells_among(sheet, [""]) == len(keep))
-        if len(sheet := sheet.without(_repeats_of(header, sheet))):
+        if len(sheet := sheet.without(_repeated_headers(sheet))):
             return sheet
     raise InputError("there are no rows below the header. Add some.", grid.path, grid.head[-1].line)
 
@@ -202,13 +234,13 @@ def _cells_among(sheet: Sheet, texts: Collection[str]) -> Indices:
     return total
 
 
-def _repeats_of(header: Sequence[str], sheet: Sheet) -> Mask:
+def _repeated_headers(sheet: Sheet) -> Mask:
     """The rows that repeat the header in any letter case, as when two files are joined.
 
     A header with other columns, or in another order, is an error: the rows below it would be misread.
     """
-    headings = [heading.casefold() for heading in header]
-    repeats = np.full(len(sheet), bool(header))
+    headings = [heading.casefold() for heading in sheet.header]
+    repeats = np.full(len(sheet), any(headings))
     for k, column in sheet.columns.items():
         if repeats.any():
             repeats &= column.holding({value for value in column.values if value.casefold() == headings[k]})
@@ -244,21 +276,7 @@ def joined(first: Column, second: Column) -> Column:
     return Column([f"{first.values[a]} {second.values[b]}".strip() for a, b in pairs], codes)
 
 
-def column_name(header: Sequence[str], k: int) -> str:
-    """What a message calls column `k`."""
-    return f"column {header[k]!r}" if header and header[k] else f"column {k + 1}"
-
-
 def listed(items: Sequence[str], most: int = 8) -> str:
     """The first few of some items, for a message."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(items[:most]) + more
-
-
-def report(grid: Grid, reading: str, titles: Sequence[Row], unread: Sequence[str]) -> None:
-    """Say in one line how a file was read. That is a warning if titles or other parts were passed over."""
-    lines = [f"line {row.line} ({' '.join(filter(None, row.cells))[:60]!r})" for row in titles]
-    if passed_over := [listed(part, 20) for part in (lines, unread) if part]:
-        notice(f"{reading}. Passed over: {', '.join(passed_over)}.", grid.path)
-    else:
-        notice(f"{reading}.", grid.path, logging.INFO)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import product
 from math import isfinite
 from numbers import Real
 from os import PathLike
@@ -17,13 +18,11 @@ from learnability.spaces.files import colag, praat
 from learnability.spaces.files.columns import (
     Column,
     Sheet,
-    column_name,
     combinations,
     grids_of,
     joined,
     listed,
     read_sheet,
-    report,
 )
 from learnability.spaces.files.grids import HEAD
 from learnability.spaces.files.headings import role_of
@@ -41,21 +40,29 @@ _COUNT_LAST = re.compile(r"(?P<form>.+) (?P<count>\d{1,18})")
 
 
 def load_corpus(
-    corpus: CorpusLike, space: Space, *, encoding: str | None = None, any_stress: bool = False
+    corpus: CorpusLike,
+    space: Space,
+    *,
+    encoding: str | None = None,
+    any_stress: bool = False,
+    strict: bool = False,
 ) -> dict[str, Counts]:
-    """The counts of each language in a file, or of some forms. A language without a name is called ""."""
-    spelling = Spelling(space, any_stress)
+    """The counts of each language in a file, or of some forms. A language without a name is called "".
+
+    If `strict`, a form that may be a slip for one of the space's is an error.
+    """
+    spelling = Spelling(space, any_stress, strict)
     if not isinstance(corpus, str | PathLike | Iterable):
         raise InputError(f"{corpus!r} is not a corpus. Give a path, some forms, or forms with counts.")
     if not isinstance(corpus, str | PathLike):
-        return {"": _given(corpus, spelling)}
+        return _given(corpus, spelling)
     try:
         return _read(Path(corpus), encoding, spelling)
     except InputError as error:
         raise error.at(corpus) from None
 
 
-def _given(corpus: Iterable[str] | Mapping[str, float], spelling: Spelling) -> Counts:
+def _given(corpus: Iterable[str] | Mapping[str, float], spelling: Spelling) -> dict[str, Counts]:
     """The counts of forms that were given in Python."""
     code_of: dict[str, int] = {}
     codes, counts = [], []
@@ -66,6 +73,8 @@ def _given(corpus: Iterable[str] | Mapping[str, float], spelling: Spelling) -> C
                 f"{form!r} with the count {count!r} is not a form with a count of 0 or more. "
                 "Give one language's forms as strings, like ['S V O'] or {'S V O': 12}."
             )
+        if problem := spelling.slip(tidy(form)):
+            raise InputError(problem)
         codes.append(code_of.setdefault(spelling(tidy(form)), len(code_of)))
         counts.append(number)
     if not any(counts):
@@ -83,13 +92,13 @@ def _read(path: Path, encoding: str | None, spelling: Spelling) -> dict[str, Cou
     left_out = grid.left_out([other for other in grids if signs_of_forms(other, spelling)] or grids)
     layout = layout_of(grid, spelling)
     blank = layout.unassigned(None)  # a column without a role must be empty
-    sheet = read_sheet(grid, layout.start, layout.width, layout.used + blank, layout.header)
-    if layout.header:
-        sheet.check_titles(layout.titles, [k for k, heading in enumerate(layout.header) if heading])
+    sheet = read_sheet(grid, layout.start, layout.header, layout.used, blank)
+    if layout.has_header:
+        sheet.check_titles([k for k, heading in enumerate(layout.header) if heading])
     for k in blank:
         if value := next(filter(None, sheet.columns[k].values), None):
             remedy = "In a header, call it language or count, or notes to pass it over."
-            problem = f"it is not clear what {column_name(layout.header, k)} holds, such as {value!r}."
+            problem = f"it is not clear what {sheet.name(k)} holds, such as {value!r}."
             raise sheet.error_at(f"{problem} {remedy}", k, value)
     if layout.is_tableau:
         sheet = _candidates(sheet, layout)
@@ -100,8 +109,7 @@ def _read(path: Path, encoding: str | None, spelling: Spelling) -> dict[str, Cou
     languages = _languages(sheet, layout, spelling)
     for name, counts in languages.items():
         _check_language(name, counts, spelling, guessed_encoding=not encoding)
-    unread = [column_name(layout.header, k) for k in range(layout.width) if k not in layout.used + blank]
-    report(grid, _reading(layout, list(languages)), layout.titles, unread + left_out)
+    sheet.report(_reading(sheet, layout, list(languages)), layout.used, left_out)
     return languages
 
 
@@ -138,20 +146,18 @@ def _languages(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, Co
         column = sheet.forms(k, gaps=len(layout.forms) > 1)
         if layout.force:
             column = joined(_forces(sheet, layout.force[0], spelling), column)
-        if layout.width == 1 and (counted := _split_counts(sheet, spelling)):
+        if len(layout.header) == 1 and (counted := _split_counts(sheet, spelling)):
             column, counts[0] = counted
             layout.counts = [k]
-        _check_forms(sheet, k, column, spelling, is_bare_list=layout.width == 1 and not layout.header)
+        _check_forms(sheet, k, column, spelling, is_bare_list=layout.header == [""])
         forms.append(column.renamed(map(spelling, column.values)))
     if layout.is_colag and not colag.numbers_are_grammars(sheet, forms[0], bool(layout.counts)):
         layout.language = []
-    if len(forms) > 1:
-        return {layout.header[k]: _tally(f, counts[0]) for k, f in zip(layout.forms, forms, strict=True)}
-    if len(counts) > 1:
-        return {layout.header[k]: _tally(forms[0], c) for k, c in zip(layout.counts, counts, strict=True)}
-    if layout.language:
-        return _tally_by_language(sheet.names(layout.language[0], "the language"), forms[0], counts[0])
-    return {"": _tally(forms[0], counts[0])}
+    if len(forms) > 1 or len(counts) > 1:  # each of those columns is a language
+        columns = zip(layout.forms if len(forms) > 1 else layout.counts, product(forms, counts), strict=True)
+        return {layout.header[k]: _tally(*pair)[""] for k, pair in columns}
+    names = sheet.names(layout.language[0], "the language") if layout.language else None
+    return _tally(forms[0], counts[0], names)
 
 
 def _forces(sheet: Sheet, k: int, spelling: Spelling) -> Column:
@@ -199,7 +205,7 @@ def _check_forms(sheet: Sheet, k: int, forms: Column, spelling: Spelling, is_bar
                 f"{text[:80]!r} is unlike the space's forms, such as {spelling.space.forms[0]!r}. Delete any "
                 "title, comment or numbering. If it is a form, put the heading form above the list."
             )
-        else:
+        elif not (problem := spelling.slip(text)):
             continue
         raise sheet.error(problem, k, forms.holding([text]))
 
@@ -227,27 +233,22 @@ def _check_language(name: str, counts: Counts, spelling: Spelling, guessed_encod
         )
 
 
-def _tally(forms: Column, counts: Floats) -> Counts:
-    """The total count of each form that occurs."""
-    totals = decimal_sums(forms.codes.astype(np.intp), counts).tolist()
-    return {form: total for form, total in zip(forms.values, totals, strict=True) if form and total}
-
-
-def _tally_by_language(names: Column, forms: Column, counts: Floats) -> dict[str, Counts]:
-    """The total count of each form that occurs, in each language."""
+def _tally(forms: Column, counts: Floats, names: Column | None = None) -> dict[str, Counts]:
+    """The total count of each form that occurs, in each language. Without `names` there is one, called ""."""
+    names = names or Column([""], np.zeros(len(counts), np.uint8))
     languages: dict[str, Counts] = {name: {} for name in names.values}
     first_rows, pair = combinations([names, forms])
     for row, total in sorted(zip(first_rows.tolist(), decimal_sums(pair, counts).tolist(), strict=True)):
-        if total:
-            languages[names.values[names.codes[row]]][forms.values[forms.codes[row]]] = total
+        if total and (form := forms.values[forms.codes[row]]):
+            languages[names.values[names.codes[row]]][form] = total
     return languages
 
 
-def _reading(layout: Layout, languages: list[str]) -> str:
+def _reading(sheet: Sheet, layout: Layout, languages: list[str]) -> str:
     """The words that say which columns gave the forms, the counts and the languages."""
 
     def named(columns: list[int]) -> str:
-        return listed([column_name(layout.header, k) for k in columns], 3)
+        return listed([sheet.name(k) for k in columns], 3)
 
     counts = f"counts from {named(layout.counts)}" if layout.counts else "each row counts once"
     parts = [f"read forms from {named(layout.force + layout.forms)}", counts]

@@ -11,32 +11,23 @@ Labels, weights and notes have none, since the other cells of a row determine th
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from difflib import get_close_matches
 from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from learnability.spaces import bits
-from learnability.spaces.bits import Indices
-from learnability.spaces.files.cells import LOOKALIKES, is_number, near_spellings, readings
-from learnability.spaces.files.headings import hinted_role
-from learnability.spaces.patterns import tokens_of
+from learnability.spaces.bits import Floats, Indices
+from learnability.spaces.files.cells import is_number, near_spellings, readings
+from learnability.spaces.files.headings import hinted_role, is_hinted
 from learnability.spaces.space import Space
 
 _TRUTH = dict.fromkeys(["yes", "y", "true", "t", "1", "on", "+"], "yes")
 _TRUTH |= dict.fromkeys(["no", "n", "false", "f", "0", "off", "-"], "no")
+_SYNONYMS = _TRUTH | {"initial": "first", "last": "final", "obligatory": "required"}
 
 _SIGNED = re.compile(r"[-+−][^\d.]")  # a value like +V2
-_ANNOTATION = re.compile(  # headings of what is often said about a row, but may also name a parameter
-    r"((sentence|clause|form|utterance|word)[ _])?"
-    r"(type|kind|category|class|clause|force|mood|construction|label|speaker|author|date|status|checked"
-    r"|ok|valid|acceptable|acceptability|grammaticality)s?",
-    re.IGNORECASE,
-)
 _WILDCARDS = {"*", "?", "any", "ditto", "''", '"', "〃"}
-# A token that is starred, quoted, optional or before punctuation.
-_MARKED = re.compile(r"[*?“]+(.+)|\((.+)\)|(.+)[.;”]")
 
 
 class _Size(NamedTuple):
@@ -64,7 +55,7 @@ def doubtful_columns(space: Space, misplaced: Mapping[str, str]) -> dict[str, st
     """
 
     def suspicion(name: str) -> tuple[bool, bool, int, int]:
-        return name in misplaced, _is_hinted(name), len(space.parameters[name]), names.index(name)
+        return name in misplaced, is_hinted(name), len(space.parameters[name]), names.index(name)
 
     names, settings = list(space.parameters), space.settings
     doubts: dict[str, str] = {}
@@ -83,11 +74,6 @@ def _without(settings: Indices, p: int) -> Indices:
     blanked = settings.copy()
     blanked[:, p] = 0
     return blanked
-
-
-def _is_hinted(name: str) -> bool:
-    """Whether a heading is like those of weights, labels or notes."""
-    return bool(hinted_role(name) or _ANNOTATION.fullmatch(name))
 
 
 def are_yes_or_no(values: Iterable[str]) -> bool:
@@ -121,7 +107,7 @@ def _doubt(space: Space, p: int, settings: Indices, misplaced: str | None) -> st
         return "is named like a column of weights"
     if without_it.rows < with_it.rows:  # it has a minimal pair
         return None
-    if _is_hinted(name) and (name.isalpha() or not is_conventional):
+    if is_hinted(name) and (name.isalpha() or not is_conventional):
         return "is named like a column of weights, labels or notes"
     if misplaced or without_it.grammars == 1:
         return misplaced
@@ -140,7 +126,11 @@ def _doubt(space: Space, p: int, settings: Indices, misplaced: str | None) -> st
         )
     else:
         is_remark = varies_within_forms or (len(values) > 3 and not combines_freely)
-    return "could hold remarks on the rows" if is_remark else None
+    # It rearranges forms, so its values have languages of about one size, where a remark singles out a few.
+    grammars, rows = _counts(space, p)
+    sizes = rows / grammars
+    is_lopsided = sizes.max() > 2 * sizes.min()
+    return "could hold remarks on the rows" if is_remark or is_lopsided else None
 
 
 def doubtful_values(space: Space) -> Iterator[tuple[str, str, str]]:
@@ -152,14 +142,19 @@ def doubtful_values(space: Space) -> Iterator[tuple[str, str, str]]:
             parts = re.split(" ?[/,;|] ?| or ", value)
             if value.casefold() in _WILDCARDS or (len(parts) > 1 and set(parts) <= set(values)):
                 yield name, value, "may stand for other values, each of which needs a row of its own"
-        for slip, meant in _slips(space, p, values):
-            yield name, values[slip], f"may be a slip for {values[meant]!r}"
+        for v, reason in _slips(space, p, values):
+            yield name, values[v], reason
 
 
-def _slips(space: Space, p: int, values: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """The positions of the values of parameter `p` that may be slips, each with that of the likely value."""
-    grammars = np.bincount(space.settings[:, p])
+def _counts(space: Space, p: int) -> tuple[Indices, Floats]:
+    """The numbers of grammars and of rows that have each value of parameter `p`."""
     rows = np.bincount(space.settings[:, p], space.language_size[space.language_of])
+    return np.bincount(space.settings[:, p]), rows.astype(np.float64)
+
+
+def _slips(space: Space, p: int, values: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """The positions of the values of parameter `p` that may be slips, each with the reason."""
+    grammars, rows = _counts(space, p)
     # Of two values, the likelier is the commoner, or else a word like yes, or else the earlier.
     likelihood = [(rows[v], value.casefold() in _TRUTH, -v) for v, value in enumerate(values)]
     for slip, meant in similar_pairs(values):
@@ -169,25 +164,13 @@ def _slips(space: Space, p: int, values: Sequence[str]) -> Iterator[tuple[int, i
         is_long_word = len(values[meant]) > 4 and values[slip][0] == values[meant][0]
         is_same_number = is_number(values[slip]) and is_number(values[meant])
         if is_same_number or ((is_rare or is_long_word) and not _contrast(space, p, slip, meant)):
-            yield slip, meant
-    # One row with a value of its own, among values that several grammars with several forms share.
-    stray = int(rows.argmin())
-    if rows[stray] == 1 and len(values) > 2 and (grammars == 1).sum() == 1 and rows.sum() > 1.5 * len(space):
-        others = [value for value in values if value != values[stray]]
-        yield stray, values.index(get_close_matches(values[stray], others, n=1, cutoff=0)[0])
-
-
-def doubtful_token(space: Space) -> tuple[str, str] | None:
-    """A token that is another with a mark on it or in full-width letters, and that other, if there is one."""
-    tokens = set(tokens_of(space))
-    for token in sorted(tokens):
-        marked = _MARKED.fullmatch(token)
-        bare = "".join(marked.groups("")) if marked else token.translate(LOOKALIKES)
-        # Where brackets also span several tokens, they mark feet or phrases.
-        is_constituent = token[0] == "(" and any(other.count("(") != other.count(")") for other in tokens)
-        if bare != token and bare in tokens and not is_constituent:
-            return token, bare
-    return None
+            yield slip, f"may be a slip for {values[meant]!r}"
+    # A value of one row, where the other values have several, may have taken that row from a neighbour.
+    others = np.flatnonzero(rows > 1).tolist()
+    if 1 < len(others) < 9 and rows[others].sum() >= 1.5 * grammars[others].sum():
+        for stray in np.flatnonzero(rows == 1).tolist():
+            if grammars[others].min() > 1 or not all(_contrast(space, p, stray, v) for v in others):
+                yield stray, "may be a slip for another value, since only this row has it"
 
 
 def _contrast(space: Space, p: int, value: int, other: int) -> bool:
@@ -198,7 +181,7 @@ def _contrast(space: Space, p: int, value: int, other: int) -> bool:
 
 
 def similar_pairs(values: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """The positions of values that are one number, one truth value, or words that are a typo apart.
+    """The positions of values that are one number, synonyms, or words that are a typo apart.
 
     Codes such as `SVO`, `vso` and `type2` are meant to differ by a character, so they are not words.
     """
@@ -207,8 +190,7 @@ def similar_pairs(values: Sequence[str]) -> Iterator[tuple[int, int]]:
     for position, value in enumerate(values):
         text = value.casefold()
         keys: set[str | float] = set(readings(value).values())
-        if text in _TRUTH:
-            keys.add(f"means {_TRUTH[text]}")
+        keys.add(f"means {_SYNONYMS.get(text, text)}")
         is_code = not has_truth_values and (value.isupper() or len(value) < 4)
         if not (is_code or re.search(r"[\d+−]|^-", text)):
             keys.update(spelling for spelling in near_spellings(text) if len(spelling) > 1)

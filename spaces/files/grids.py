@@ -7,7 +7,7 @@ each worksheet. A reader picks the grid whose first rows make sense to it.
 import csv
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -68,6 +68,10 @@ class Grid(ABC):
     def left_out(self, candidates: Sequence["Grid"]) -> list[str]:
         """Name the parts of the file outside this grid. Fail if another of the `candidates` is one."""
         return []
+
+    def check_shown(self, first_line: int, columns: Collection[int]) -> None:
+        """Refuse a cell of these columns, from a line on, that a spreadsheet hides or strikes through."""
+        return
 
     @cached_property
     def head(self) -> list[Row]:

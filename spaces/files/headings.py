@@ -4,6 +4,7 @@ import re
 
 from learnability.spaces.files.cells import near_spellings
 
+FORM, PATTERN, WEIGHT = "form", "pattern", "weight"
 _USUAL = {
     "form": "form sentence pattern word output surface sr stress",
     "force": "force illoc",
@@ -16,6 +17,19 @@ _USUAL = {
 }
 _ROLES = {heading: role for role, headings in _USUAL.items() for heading in headings.split()}
 FORM_HEADINGS = _USUAL["form"].split()
+# Headings that are too often something else to be taken for a parameter's, by what they could hold.
+_SUSPECTS = {
+    "labels": "language lang grammar name id no. #",
+    "weights": "weight wt count frequency freq probability prob",
+    "remarks on the forms": "source grammatical attested judgement judgment",
+}
+_ANNOTATION = re.compile(  # headings of what is often said about a row, but may also name a parameter
+    r"((sentence|clause|form|utterance|word|is)[ _])?"
+    r"(type|kind|category|class|clause|force|mood|construction|label|speaker|author|date|status|checked|ok"
+    r"|valid|acceptable|acceptability|grammaticality|verified|confirmed|reviewed|done|seen|heard|observed"
+    r"|rare|common|basic|marked|register|style|dialect|ref|reference|page|sure|certain|include|keep)s?\??",
+    re.IGNORECASE,
+)
 
 
 def singular(heading: str) -> str:
@@ -40,6 +54,23 @@ def role_of(heading: str) -> str | None:
     return _ROLES.get(singular(heading))
 
 
+def suspected_content(heading: str) -> str | None:
+    """What a table's column is likelier to hold than a parameter, by its heading alone."""
+    if role_of(heading) == "language":
+        return "labels"
+    return next((what for what, usual in _SUSPECTS.items() if singular(heading) in usual.split()), None)
+
+
+def is_label(heading: str) -> bool:
+    """Whether a heading is that of names for the grammars, or of numbers for the rows."""
+    return suspected_content(heading) == "labels"
+
+
+def is_hinted(heading: str) -> bool:
+    """Whether a heading is somewhat like those of weights, labels or notes."""
+    return bool(hinted_role(heading) or _ANNOTATION.fullmatch(heading))
+
+
 def hinted_role(heading: str) -> str | None:
     """The role of a usual heading that some word of this one spells, or spells but for a typo.
 
@@ -49,11 +80,7 @@ def hinted_role(heading: str) -> str | None:
     for word in re.findall(r"[^\W\d_]{3,}", heading.casefold()):
         spellings = near_spellings(singular(word)) | near_spellings(word.removesuffix("s"))
         for usual, role in _ROLES.items():
-            if (
-                role != "form"
-                and len(usual) > 3
-                and usual[0] == word[0]
-                and spellings & near_spellings(usual)
-            ):
+            is_near = len(usual) > 3 and usual[0] == word[0] and spellings & near_spellings(usual)
+            if is_near and role != "form":
                 return role
     return None

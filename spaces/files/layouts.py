@@ -22,7 +22,7 @@ class Layout:
 
     grid: Grid
     start: int  # the position of the first row of forms
-    header: list[str]  # empty if there is none
+    header: list[str]  # with no heading filled in, if there is none
     forms: list[int] = field(default_factory=list)
     counts: list[int] = field(default_factory=list)
     language: list[int] = field(default_factory=list)
@@ -30,9 +30,9 @@ class Layout:
     ignored: list[int] = field(default_factory=list)  # known by other means than a heading to be of no use
 
     @property
-    def width(self) -> int:
-        """The number of columns."""
-        return len(self.header) or max(len(row.cells) for row in self.grid.head[self.start :])
+    def has_header(self) -> bool:
+        """Whether a row names the columns."""
+        return any(self.header)
 
     @property
     def used(self) -> list[int]:
@@ -40,14 +40,9 @@ class Layout:
         return [*self.forms, *self.counts, *self.language, *self.force]
 
     @property
-    def titles(self) -> list[Row]:
-        """The rows above the header or, if there is none, above the forms."""
-        return self.grid.head[: self.start - 1 if self.header else self.start]
-
-    @property
     def is_colag(self) -> bool:
         """Whether the rows are the CoLAG lab's: a number, a force and a pattern, with no header."""
-        return not self.header and (self.force, self.forms) == ([1], [2])
+        return not self.has_header and (self.force, self.forms) == ([1], [2])
 
     @property
     def is_tableau(self) -> bool:
@@ -62,8 +57,7 @@ class Layout:
     def unassigned(self, role: str | None) -> list[int]:
         """The columns not yet accounted for whose heading has this role; for None, that have no usual one."""
         taken = {*self.used, *self.ignored}
-        headings = self.header or [""] * self.width
-        return [k for k, heading in enumerate(headings) if k not in taken and role_of(heading) == role]
+        return [k for k, heading in enumerate(self.header) if k not in taken and role_of(heading) == role]
 
     def often(self, k: int, test: Callable[[str], bool]) -> bool:
         """Whether at least a third of the filled cells in a column's first rows pass a test."""
@@ -78,7 +72,8 @@ def signs_of_forms(grid: Grid, spelling: Spelling) -> int:
 
 def layout_of(grid: Grid, spelling: Spelling) -> Layout:
     """Find a corpus's header and the role of each column."""
-    layout = Layout(grid, *_find_start(grid, spelling))
+    start, header = _find_start(grid, spelling)
+    layout = Layout(grid, start, header or [""] * max(len(row.cells) for row in grid.head[start:]))
     _find_forms(layout, spelling)
     _find_counts_and_language(layout)
     _check_languages(layout)
@@ -124,12 +119,12 @@ def _find_forms(layout: Layout, spelling: Spelling) -> None:
     candidates = sorted(headed + layout.unassigned(None))
     formlike = [k for k in candidates if layout.often(k, spelling.resembles)]
     shapes = [k for k in formlike if all(map(spelling.is_shape, layout.sample(k)))]
-    if shapes and len(formlike) > 1 and (not layout.header or shapes[0] == formlike[0]):
+    if shapes and len(formlike) > 1 and (not layout.has_header or shapes[0] == formlike[0]):
         layout.ignored.append(shapes[0])  # one at most, since a language may be stressless
         formlike.remove(shapes[0])
     exact = [k for k in headed if layout.header[k].casefold() == "form"]
     layout.forms = exact or [k for k in formlike if k in headed] or formlike or headed[:1]
-    if layout.width == 1:
+    if len(layout.header) == 1:
         layout.forms = [0]
     layout.force = layout.unassigned("force")[:1]
     if not layout.force and layout.forms and (before := layout.forms[-1] - 1) in candidates:
@@ -153,7 +148,7 @@ def _find_counts_and_language(layout: Layout) -> None:
         chances = [k for k, heading in enumerate(layout.header) if heading.casefold() == "p"]
         layout.counts = layout.counts or chances or layout.unassigned("share")
         layout.ignored += layout.unassigned(None)  # the constraints
-    elif layout.header:
+    elif layout.has_header:
         # Under a heading of its own, a lone column of numbers may as well hold lengths or ratings.
         by_language = [k for k in numeric if layout.header[k]] if len(numeric) > 1 else []
         layout.counts = layout.counts or by_language or layout.unassigned("share")[:1]
@@ -178,13 +173,15 @@ def _check_languages(layout: Layout) -> None:
     """Refuse a layout without forms, with two ways to tell languages apart, or with a nameless language."""
     one_per_language = [group for group in (layout.forms, layout.counts) if len(group) > 1]
     columns = [k for group in one_per_language for k in group]
-    headings = [layout.header[k].casefold() for k in columns if layout.header]
+    headings = [layout.header[k].casefold() for k in columns]
     names = {name for name in headings if name and not role_of(name)}
     names = {name for name in names if hinted_role(name) not in ("count", "share", "id", "note")}
     if not layout.forms or len(one_per_language) + len(layout.language) > 1 or len(names) < len(columns):
         problem = "it is not clear which column holds what, or two languages have one name."
         remedy = "Give it a header with a column form and, if you need them, one count and one language."
-        raise InputError(f"{problem} {remedy}", layout.grid.path, layout.grid.head[len(layout.titles)].line)
+        raise InputError(
+            f"{problem} {remedy}", layout.grid.path, layout.grid.head[layout.start - layout.has_header].line
+        )
 
 
 def numbering(cells: Sequence[str], forms: Sequence[str], leading: bool) -> str | None:

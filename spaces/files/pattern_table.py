@@ -4,39 +4,61 @@ import re
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.columns import Sheet
-from learnability.spaces.grammars import tidy
-from learnability.spaces.patterns import Pattern, parse
+from learnability.spaces.files.headings import WEIGHT
+from learnability.spaces.files.notation import doubtful_forms
+from learnability.spaces.pattern_syntax import BARE
+from learnability.spaces.patterns import parse
 from learnability.spaces.regular.patterns import from_choices
 from learnability.spaces.space import Space
 
 _QUOTED_OR_COUNT = re.compile(r"'(?:[^']|'')*+'|(?<=\{)[^{}]*(?=\})")
+_QUOTE = "If a token is meant as typed, put it in straight single quotes"
 # Valid patterns that a linguist is likely to have meant otherwise, each with what to say about it.
 _DOUBTS = {
     r"(?<!!)\([^()|]*\)(?! ?[*+?{])": "has parentheses that do nothing. For an optional part, write (Adv)?",
-    r"[^\s()|*+?{}!.](?:[*+?][^\s()|*+?{]|\.)": (
-        "has one of * + ? . in a word, where it is an operator. Set it apart with a space, or put the token "
-        "in single quotes, as in 'S[+WH]'"
+    r"[^\s()|*+?{}!.](?:[*+?][^\s()|*+?{]|\.)": f"has one of * + ? . in a word, as an operator. {_QUOTE}",
+    r"\. \. \.": "has dots that are one token each. Write .* for any tokens, or .{3} for three",
+    r"^[^()]*( \S+\|[^\s(][^()]*|\S\|[^\s()]+ [^|()]*)$": (
+        "has a | that parts the whole pattern, and not just two tokens. Put parentheses round the choice, "
+        "or put spaces round the |"
     ),
-    r"[,;](?: |$)": "looks like several patterns. Give each a row of its own, or join them with |",
-    r"(?<![^\s(|!])\[\S": (
-        "has square brackets, which would be read as part of a token. Write Adv? for an optional part and "
-        "(A N) for a group, or put the token in single quotes"
+    r"[,;]": f"looks like several patterns. Give each a row of its own, or join them with |. {_QUOTE}",
+    r"(?<![^\s(|!])\[\S": f"has square brackets. Write Adv? for an option and (A N) for a group. {_QUOTE}",
+    r"[^\w\s()|*+?{}!.\[\]=:\u02b0-\u036f-]|(?<![^\s(|])[εøØ](?!\w)": (
+        f"has a remark, or a sign of another notation. The operators are ( | ) * + ? {{ }} ! and . {_QUOTE}"
     ),
-    r"[\u2217\uff0a\u207a\u2026\u2018]|^\^|\$$|[(|] ?[ε∅] ?[|)]": (
-        "has a sign of another notation, which would be read as a token or part of one. Use the plain "
-        "* + ? and .* with no anchors, or put the token in straight single quotes"
-    ),
+}
+# In a table that marks no option with ?, parentheses may be the linguist's way to mark one.
+_BARE_CHOICE = {
+    r"(?<!!)\([^()]*\)(?! ?[*+?{])": "has a choice that may be optional. Write (A | B)? or (A | B){1}"
 }
 
 
 def expanded(written: Space, sheet: Sheet, column: int) -> Space:
     """The space that a table means, given the one whose forms are the texts of its patterns."""
+    if written.weights is not None:
+        raise sheet.header_error(
+            f"a pattern takes no {WEIGHT}. Remove that column, or call plain forms form."
+        )
+    bare = {text: _QUOTED_OR_COUNT.sub("_", text) for text in sheet.columns[column].values}
+    doubts = _DOUBTS if re.search("[?{]", "".join(bare.values())) else _DOUBTS | _BARE_CHOICE
+
+    def refusal(text: str, problem: str) -> InputError:
+        message = f"{text[:80]!r} {problem}. If the column holds plain forms, call it form."
+        return sheet.error_at(message, column, text)
+
     patterns = {}
-    for text in sheet.columns[column].values:
+    for text in bare:
         try:
-            patterns[tidy(text)] = _checked(tidy(text))
+            patterns[text] = parse(text)
         except InputError as error:
             raise sheet.error_at(error.message, column, text) from None
+        for doubt, problem in doubts.items():
+            if re.search(doubt, bare[text]):
+                raise refusal(text, problem)
+    by_words = {" ".join(w for w in BARE.findall(bare[text]) if w != "_"): text for text in reversed(bare)}
+    for words, reason in doubtful_forms([words for words in reversed(by_words) if words]):
+        raise refusal(by_words[words], f"{reason}. {_QUOTE}")
     return from_choices(
         written.parameters,
         written.settings,
@@ -45,12 +67,3 @@ def expanded(written: Space, sheet: Sheet, column: int) -> Space:
         name=written.name,
         bounded=f"{sheet.grid.path}:length=8",
     )
-
-
-def _checked(text: str) -> Pattern:
-    """Parse a pattern, unless it may be a form or another notation that would be misread as one."""
-    pattern, bare = parse(text), _QUOTED_OR_COUNT.sub("x", text)
-    for doubt, problem in _DOUBTS.items():
-        if re.search(doubt, bare):
-            raise InputError(f"{text[:80]!r} {problem}. If the column holds plain forms, call it form.")
-    return pattern

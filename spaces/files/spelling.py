@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from unicodedata import normalize
 
+from learnability.spaces.files.cells import letters
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
 
@@ -19,6 +21,7 @@ class Spelling:
 
     space: Space
     any_stress: bool = False
+    strict: bool = False  # whether a likely slip is an error
 
     @cached_property
     def tokens(self) -> frozenset[str]:
@@ -60,6 +63,22 @@ class Spelling:
     def unknown_tokens(self, text: str) -> list[str]:
         """The tokens of a form that the space does not use."""
         return [token for token in text.split() if token not in self.tokens]
+
+    def slip(self, text: str) -> str:
+        """The error, if any, for a form with foreign tokens that is nearly one of the space's."""
+        if not self.strict or self.resembles(text):
+            return ""
+        nearest = [min(get_close_matches(token, self.tokens, 1), default=token) for token in text.split()]
+        if meant := self._by_letters.get(letters(text)) or self._by_letters.get(letters("".join(nearest))):
+            return (
+                f"{text!r} may be a slip for {meant!r}. Correct it or, since no target hears it, delete it."
+            )
+        return ""
+
+    @cached_property
+    def _by_letters(self) -> dict[str, str]:
+        """The space's forms, by their letters."""
+        return {letters(form): form for form in self.space.forms}
 
     def garbled(self, token: str) -> str | None:
         """The space's token that a foreign one would be, had either file been read in a wrong code page."""

@@ -7,18 +7,11 @@ import numpy as np
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files import cells
-from learnability.spaces.files.doubts import doubtful_columns, doubtful_token, doubtful_values
-from learnability.spaces.files.headings import role_of, singular
+from learnability.spaces.files.doubts import doubtful_columns, doubtful_values
+from learnability.spaces.files.headings import FORM, WEIGHT, role_of, suspected_content
+from learnability.spaces.files.notation import doubtful_forms
 from learnability.spaces.files.sheets import Cell, as_text, separator_of, write_lines, write_rows
-from learnability.spaces.files.table import (
-    FORM,
-    SUSPECTS,
-    WEIGHT,
-    declaration,
-    is_label,
-    list_of_forms,
-    option,
-)
+from learnability.spaces.files.table import option_for
 from learnability.spaces.files.text import notice
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space, Unlisted
@@ -58,24 +51,19 @@ def write_table(space: Space, path: Path) -> None:
     else:
         write_rows(path, header, _rows(space))
     with_slips = {name for name, _, _ in doubtful_values(space)}
-    if with_slips or doubtful_columns(space, {}) or doubtful_token(space):
-        notice(f"read this table with {option(declaration(space, with_slips))}.", path)
+    as_typed = any(doubtful_forms(space.forms, len(space) > 1 and space.language_size.max() == 1))
+    if with_slips or as_typed or doubtful_columns(space, {}):
+        notice(f"read this table with {option_for(space, with_slips, as_typed)}.", path)
 
 
 def _check_round_trip(space: Space, texts: Sequence[str]) -> None:
     """Refuse a space whose names or forms would mean something else in a table."""
     for name in space.parameters:
-        is_reserved = len(space.parameters) > 1 and (is_label(name) or singular(name) in SUSPECTS)
-        if is_reserved or role_of(name) == "note":
+        if role_of(name) == "note" or (len(space.parameters) > 1 and suspected_content(name)):
             raise InputError(f"a table would not take a column {name!r} for a parameter. Rename it.")
-    if form := list_of_forms(space.forms, one_each=len(space) > 1 and space.language_size.max() == 1):
-        raise InputError(f"a table would take {form[:80]!r} for a list of forms. Spell it without , or ;.")
     for names in [[FORM, WEIGHT, *space.parameters], *space.parameters.values()]:
-        by_appearance: dict[str, str] = {}
-        for name in names:
-            if (key := cells.appearance(name)) in by_appearance:
-                raise InputError(f"a table would take {name!r} for {by_appearance[key]!r}. Rename it.")
-            by_appearance[key] = name
+        for twin, name in cells.lookalikes(names):
+            raise InputError(f"a table would take {name!r} for {twin!r}. Rename it.")
     for text in texts:
         if cells.fault(text) or cells.cleaned(cells.escaped(text)) != text:
             raise InputError(f"{text!r} would not read back from a table. Spell it with visible characters.")

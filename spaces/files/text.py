@@ -66,9 +66,11 @@ class Source:
         except (LookupError, ValueError):
             raise InputError(f"unknown encoding {code_page!r}. Give a name like utf-8 or cp1252.") from None
         with self.binary() as file:
-            data = file.read() + b"\n\n"  # or a last é passes for UTF-8 that was cut short
+            data = file.read()
+        if not data[-4:].isascii():
+            data += b"\n\n"  # or a last é passes for UTF-8 that was cut short
         candidates = UNICODE if code_page else UNICODE + CODE_PAGES
-        found = detect(data, max_bytes=len(data), include_encodings=candidates, no_match_encoding=None)
+        found = detect(data, max_bytes=len(data) + 1, include_encodings=candidates, no_match_encoding=None)
         name = codecs.lookup(found["encoding"] or named).name.removesuffix("-sig")
         if not code_page and not name.startswith(("ascii", "utf")):
             notice(f"read as {name}, which is a guess. If it is wrong, give --encoding.", self.path)

@@ -64,7 +64,8 @@ def reweighted(
     chosen = np.arange(len(space)) if targets is None else np.asarray(targets)
     left_out = np.zeros(len(space))
     try:
-        for grammars, counts in _served(space, load_corpus(weights, space, encoding=encoding), chosen):
+        corpus = load_corpus(weights, space, encoding=encoding, strict=True)
+        for grammars, counts in _served(space, corpus, chosen):
             by_form = _by_form(space, counts, grammars, missing_weight)
             for g in grammars.tolist():
                 data[g] = by_form[languages[g]]

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, time, timedelta
@@ -11,11 +11,12 @@ from io import BytesIO
 from math import isfinite
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
 from openpyxl import Workbook, load_workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.utils import column_index_from_string
+from openpyxl.cell import ReadOnlyCell, WriteOnlyCell
+from openpyxl.utils import column_index_from_string, coordinate_to_tuple, get_column_letter
 from openpyxl.utils.escape import unescape
 
 from learnability.spaces.errors import InputError
@@ -36,6 +37,7 @@ class Worksheet(Grid):
     title: str
     workbook: Callable[[bool], Any]  # opens it with the formulas' results, or as typed
     has_placeholders: bool  # whether it was saved by a program that puts 0 for every formula's result
+    struck_strings: Collection[str]  # the numbers of the shared strings that are partly struck through
     numbers_as_text: set[str] = field(default_factory=set, compare=False)  # those met so far, with a point
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -62,6 +64,46 @@ class Worksheet(Grid):
             problem = f"the worksheets {self.title!r} and {rivals[0]!r} each hold a table."
             raise InputError(f"{problem} Hide all but one.", self.path)
         return [f"worksheet {title!r}" for title in self.workbook(False).sheetnames if title != self.title]
+
+    def check_shown(self, first_line: int, columns: Collection[int]) -> None:
+        with _readable(self.source):
+            for line, k, problem in self._concealed():
+                if line >= first_line and k in columns:
+                    remedy = "Delete it or, if it is meant to count, undo that and save."
+                    raise InputError(f"{problem}, but would be read. {remedy}", self.path, line)
+
+    def _concealed(self) -> Iterator[tuple[int, int, str]]:
+        """The row and column of each filled cell that is hidden or struck through, and which it is.
+
+        This reads the sheet's XML, since openpyxl drops these details when it streams a workbook.
+        """
+        sheet, line = self.workbook(False)[self.title], 0
+        is_struck_style = cache(
+            lambda style: ReadOnlyCell(sheet, 1, 1, None, style_id=int(style)).font.strike
+        )
+        hidden_columns: list[range] = []
+        with sheet._get_source() as xml:
+            for _, part in iterparse(xml):
+                if part.tag.endswith("}col") and _is_hidden(part):
+                    hidden_columns.append(range(int(part.attrib["min"]), int(part.attrib["max"]) + 1))
+                elif part.tag.endswith("}row"):
+                    line, column = int(float(part.get("r", line + 1))), 0
+                    for cell in part:
+                        column = coordinate_to_tuple(place)[1] if (place := cell.get("r")) else column + 1
+                        if not (text := "".join(cell.itertext()).strip()):
+                            continue
+                        is_struck = cell.get("t") == "s" and text in self.struck_strings
+                        if _is_hidden(part):
+                            yield line, column - 1, "this row is hidden or filtered out"
+                        elif any(column in hidden for hidden in hidden_columns):
+                            yield line, column - 1, f"column {get_column_letter(column)} is hidden"
+                        elif is_struck or _has_strike(cell) or is_struck_style(cell.get("s", 0)):
+                            yield (
+                                line,
+                                column - 1,
+                                f"cell {get_column_letter(column)}{line} is struck through",
+                            )
+                    part.clear()
 
     def _cells(self, results: bool) -> Iterator[tuple[int, Any]]:
         """The number and the openpyxl cells of each row, with formulas or with their saved results."""
@@ -104,21 +146,33 @@ class Worksheet(Grid):
         return repr(value)
 
 
+def _is_hidden(row_or_column: Element) -> bool:
+    """Whether a row or column is hidden, or has no extent."""
+    extent = row_or_column.get("ht") or row_or_column.get("width") or 1
+    return row_or_column.get("hidden") in ("1", "true") or float(extent) == 0
+
+
+def _has_strike(text: Element) -> bool:
+    """Whether some run of a rich text is struck through."""
+    return any(part.tag.endswith("}strike") and part.get("val") not in ("0", "false") for part in text.iter())
+
+
 def worksheets(source: Source) -> list[Grid]:
     """The visible worksheets of a workbook."""
     with _readable(source), source.binary() as file:
         archive = ZipFile(file)
         unpacked = sum(member.file_size for member in archive.infolist())
         within("bytes in a file", unpacked, "That is its size when unpacked.", source.path)
+        parts = {name.rpartition("/")[2]: name for name in archive.namelist()}
         # openpyxl reports this flag as set when it is absent.
-        settings = b"".join(
-            archive.read(name) for name in archive.namelist() if name.endswith("workbook.xml")
-        )
-        placeholders = bool(re.search(rb'fullCalcOnLoad="(1|true)"', settings))
+        placeholders = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read(parts["workbook.xml"])))
+        strings = archive.read(parts["sharedStrings.xml"]) if "sharedStrings.xml" in parts else b""
+        texts = fromstring(strings if b"strike" in strings else "<none/>")
+        struck = {str(number) for number, text in enumerate(texts) if _has_strike(text)}
         file.seek(0)
         workbook = cache(partial(_opened, file.read()))
         visible = [sheet.title for sheet in workbook(False).worksheets if sheet.sheet_state == "visible"]
-    return [Worksheet(source, title, workbook, placeholders) for title in visible]
+    return [Worksheet(source, title, workbook, placeholders, struck) for title in visible]
 
 
 def _opened(data: bytes, results: bool) -> Any:

@@ -145,7 +145,7 @@ def _open_space(space: SpaceLike, base: Path, question: SavedQuestion) -> Space 
     listed = [
         f"{name}={'/'.join(values)}" if len(values) > 1 else name for name, values in question.parameters
     ]
-    return opening(parameters=listed)
+    return opening(parameters=[*listed, "form"])  # the digest vouches for the forms
 
 
 def _open_subjects(

@@ -6,6 +6,7 @@ import logging
 import re
 import shlex
 import zipfile
+from contextlib import nullcontext
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
@@ -14,6 +15,9 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 from support import run, run_json
 
 from learnability.spaces import InputError, Space, load_space
@@ -156,6 +160,61 @@ def test_a_remark_that_is_written_like_a_parameter(saved, cells, position):
     with pytest.raises(InputError, match="the column 'seen'") as caught:
         load_space(path := saved("\n".join(map(",".join, rows))))
     assert load_space(path, parameters=advice(caught.value)[0]) == load_space(saved(HEADS, "clean.csv"))
+
+
+def test_a_remark_that_singles_out_a_few_forms(saved):
+    space = load_space(ORDERS)
+    rows = [(*space.grammar(g).values(), form) for g in range(8) for form in space.language(g)]
+    text = "".join(f"{a},{b},{c},{'yes' if form.count(' ') > 1 else 'no'},{form}\n" for a, b, c, form in rows)
+    with pytest.raises(InputError, match="'plus' could hold remarks") as caught:
+        load_space(path := saved(f"spec,comp,v2,plus,form\n{text}"))
+    assert load_space(path, parameters=advice(caught.value)[0]) == space
+
+
+@pytest.mark.parametrize(
+    "text, line",
+    [
+        (HEADS.replace("final,final,V O S", "final,last,V O S"), 9),
+        (HEADS.replace("final,final,", "final,last,"), 9),
+        ("head,form\nfirst,V O\nfirst,P N\nfinal,O V\nfinal,O Aux\nright,N P\n", 6),
+    ],
+)
+def test_a_synonym_does_not_make_a_grammar(saved, text, line):
+    with pytest.raises(InputError, match=rf"line {line}: .* slip for ('final'|another)") as caught:
+        load_space(path := saved(text))
+    assert load_space(path, parameters=advice(caught.value)[0])
+
+
+def test_a_small_language_within_the_others_is_no_slip(saved):
+    assert len(load_space(saved("depth,form\nnone,N\none,N\none,A N\ntwo,N\ntwo,A N\ntwo,A A N\n"))) == 3
+
+
+STRUCK = CellRichText("S ", TextBlock(InlineFont(strike=True), "V"))
+
+
+@pytest.mark.parametrize(
+    "place, attribute, value, words",
+    [
+        (3, "hidden", True, "line 3: this row is hidden"),
+        ("A", "hidden", True, "line 1: column A is hidden"),
+        ("B3", "font", Font(strike=True), "line 3: cell B3 is struck"),
+        ("B3", "value", STRUCK, "line 3: cell B3 is struck"),
+        (9, "hidden", True, None),
+        ("C", "hidden", True, None),
+        ("C3", "font", Font(strike=True), None),
+    ],
+)
+def test_what_a_workbook_conceals_is_not_read_unseen(tmp_path, place, attribute, value, words):
+    book, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    sheet = book.active
+    for row in [["language", "form", "notes"], ["x", "V", "a"], ["y", "S V", "b"]]:
+        sheet.append(row)
+    parts = sheet.row_dimensions if isinstance(place, int) else sheet.column_dimensions
+    setattr(sheet[place] if place in ("B3", "C3") else parts[place], attribute, value)
+    book.save(path)
+    for read in (load_space, lambda path: load_corpus(path, load_space(ORDERS))):
+        with pytest.raises(InputError, match=words) if words else nullcontext():
+            assert len(read(path)) == 2
 
 
 @pytest.mark.parametrize(
@@ -305,7 +364,7 @@ def test_a_second_header(saved):
         ('notes,a,form\n"one,x,S\ntwo",y,V\n', 2, "quotation mark"),
         ('a,form\nx,S\nx,V\ny,"S, V"\n', 4, "several forms"),
         ('a,form\nx,S\nx,V\ny,"S\nO"\n', 4, "several forms"),
-        ("a,form\nx,S V\ny,V S.\n", 3, "'S.' may be a slip for 'S'"),
+        ("a,form\nx,S V\ny,V S.\n", 3, "'S.', which may be a slip for 'S'"),
         ("a,form\nx,S V\ny,V Ｓ\n", 3, "may be a slip for 'S'"),
         ("x,S,\na,form,notes\ny,V,fine\n", 1, "Move the header"),
         *[(f"a,form\nx,S\ny,{value}\n", 3, "turned") for value in ("#SPILL!", "#WERT!", "#N/A", "Err:502")],

@@ -73,7 +73,12 @@ def test_beside_forms_a_pattern_column_is_a_parameter(tmp_path):
         ("[A N]* N", "square brackets"),
         ("N A\u2217", "another notation"),
         ("N A\u207a", "another notation"),
-        ("N … A", "another notation"),
+        *[(f"N {dots} A", r"Write \.\* for") for dots in ["…", "...", "..", ". . ."]],
+        *[(pattern, "another notation") for pattern in ["A/B N", "A* N # note", "∅", "n/a", "“N”", "N & A"]],
+        ("a* N", "slip for 'A'"),
+        *[(pattern, "placeholder") for pattern in ["-", "none"]],
+        ("N A|B N", "parts the whole pattern"),
+        ("'A N'", "space inside"),
         ("\u2018N\u2019 A", "another notation"),
         ("^N A*", "another notation"),
         ("A* N$", "another notation"),
@@ -90,9 +95,17 @@ def test_quotes_and_groups_are_not_doubted(tmp_path):
     assert space.parsers("N[+PL] A N N A").tolist() == [False, False, False, True]
 
 
+def test_a_choice_in_a_table_without_options_may_be_an_option(tmp_path):
+    rows = [["p", "pattern"], ["a", "S"]]
+    with pytest.raises(InputError, match=r"line 3: .* may be optional"):
+        load_space(table(tmp_path, [*rows, ["b", "(Adv | Aux) S"]]))
+    for pattern in ["(Adv | Aux){1} S", "Adv S | Aux S"]:
+        assert load_space(table(tmp_path, [*rows, ["b", pattern]])).language(1) == ["Adv S", "Aux S"]
+
+
 def test_features_and_quoted_signs_are_tokens(tmp_path):
-    space = load_space(table(tmp_path, [*ROWS, ["NA", "yes", "N[-PL] '[A]' 'ε'"]]))
-    assert space.parsers("N[-PL] [A] ε").tolist() == [False, False, False, True]
+    space = load_space(table(tmp_path, [*ROWS, ["NA", "yes", "N[-PL] '[A]' 'ε' 'a' 'A/N'"]]))
+    assert space.parsers("N[-PL] [A] ε a A/N").tolist() == [False, False, False, True]
 
 
 def test_weights_are_refused(tmp_path):

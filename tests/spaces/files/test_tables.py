@@ -126,7 +126,7 @@ def test_other_weights_settle_a_doubtful_one(read):
 
 
 def test_tokens_keep_their_case_and_a_repeat_counts_once(read):
-    space = read("a,form\nx,S v\nx,S V\nx,S V\n")
+    space = read("a,form\nx,S v\nx,S V\nx,S V\n", parameters="a,form")
     assert space.forms == ("S V", "S v") and space.weights is None
 
 
@@ -281,7 +281,7 @@ AWKWARD = [
 def test_awkward_text_never_runs_and_reads_back(tmp_path, suffix):
     space = Space.from_rule({"=p": AWKWARD}, lambda g: {g["=p"]: 0.1 + 0.2, "-a " + g["=p"]: 1e-9})
     write_table(space, path := tmp_path / f"t{suffix}")
-    assert read_table(path) == space
+    assert read_table(path, declared={"form": []}) == space
     if suffix == ".XLSX":
         assert {cell.data_type for row in openpyxl.load_workbook(path).active for cell in row} == {"s", "n"}
         return
@@ -309,7 +309,7 @@ def test_any_text_reads_back(folder, texts):
     space = Space.from_rule({"p": texts[:1]}, lambda g: texts)
     for suffix in (".csv", ".tsv"):
         write_table(space, folder / f"t{suffix}")
-        assert read_table(folder / f"t{suffix}") == space
+        assert read_table(folder / f"t{suffix}", declared={"form": []}) == space
 
 
 @pytest.mark.parametrize(
@@ -318,7 +318,6 @@ def test_any_text_reads_back(folder, texts):
         ({"Weight": ["a"]}, "S"),
         ({"id": ["a"], "p": ["b"]}, "S"),
         ({"p": ["L", "l"]}, "S"),
-        ({"p": ["a", "b"]}, "S, V"),
         ({"p": ["a"]}, "S\u200bV"),
     ],
 )
@@ -326,6 +325,12 @@ def test_what_would_not_read_back_is_not_written(tmp_path, parameters, form):
     with pytest.raises(InputError):
         write_table(Space.from_rule(parameters, lambda g: [form]), tmp_path / "t.csv")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_export_says_when_its_forms_are_to_be_taken_as_typed(tmp_path, caplog):
+    write_table(space := Space.from_rule({"p": ["a", "b"]}, lambda g: ["S, V"]), tmp_path / "t.csv")
+    assert "--parameters p,form." in caplog.text
+    assert load_space(tmp_path / "t.csv", parameters="p,form") == space
 
 
 def test_rows_keep_their_numbers(tmp_path):

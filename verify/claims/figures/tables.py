@@ -44,6 +44,7 @@ def stated_rows(path: Path, by: Sequence[str], columns: Sequence[str] | None, en
         if header.count(column) != 1:
             how_many = "more than one" if column in header else "no"
             raise InputError(f"there is {how_many} column {column!r}. Check the header.", path, first)
+    grid.check_shown(first, [header.index(column) for column in [*by, *compared]])
     named: Rows = {}
     for line, saved in islice(grid.rows(), 1, None):
         cells = [cleaned(cell) for cell in saved]
