@@ -1,6 +1,7 @@
 """Running a learner that a user may have written, with each of its steps checked."""
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from learnability.learners.runs import Learner, Step
 from learnability.spaces.errors import InputError
+from learnability.spaces.repeatability import seeded_globally
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import call, is_users, iterate, running, wrong_value
 
@@ -17,17 +19,48 @@ def checked_run(learner: Learner, space: Space, forms: Iterable[str], **options:
     """`learner.run(space, forms, **options)`, where a fault in a user's `run` is an `InputError`."""
     if not is_users(learner.run):
         return learner.run(space, forms, **options)
-    return _checked_steps(learner, space, call(learner.run, space, forms, **options))
+    unreported = deque[str]()  # the forms that it has read, and has not yet given a step for
+
+    def read() -> Iterator[str]:
+        for form in forms:
+            unreported.append(form)
+            yield form
+
+    return _checked_steps(learner, space, call(learner.run, space, read(), **options), unreported)
 
 
-def _checked_steps(learner: Learner, space: Space, steps: object) -> Iterator[Step]:
+def require_independent_runs(learner: Learner, space: Space, forms: Sequence[str], target: int) -> None:
+    """Refuse a user's learner that does not make the same run twice, as when it keeps what it has learned."""
+
+    def holdings() -> list[list[int]]:
+        with seeded_globally():
+            steps = checked_run(learner, space, forms, rng=np.random.default_rng(0), target=target)
+            return [step.holds.tolist() for step in steps]
+
+    if is_users(learner.run) and holdings() != holdings():
+        with running(learner.run):
+            raise InputError(
+                "it made two different runs on the same forms. Set up everything that it learns at the top "
+                "of run, so that each run begins afresh, and draw only with rng."
+            )
+
+
+def _checked_steps(learner: Learner, space: Space, steps: object, unreported: deque[str]) -> Iterator[Step]:
     checked = iterate(learner.run, steps, partial(_checked_step, len(space)))
     start = next(checked, None)
     with running(learner.run):
-        if start is None:
-            raise InputError("it gave no step. Yield the start first, as Step(None, holds).")
+        if start is None or start.form is not None:
+            raise InputError("it gave no step for its start. Yield the start first, as Step(None, holds).")
     yield start
-    yield from checked
+    for step in checked:
+        due = unreported.popleft() if unreported else None
+        if step.form != due:  # inputs are counted by these steps
+            with running(learner.run):
+                raise InputError(
+                    f"it gave a step for {step.form!r} where one for {due!r} was due. On reading a form, "
+                    "yield Step(form, holds) once, even if nothing changes. Other steps have the form None."
+                )
+        yield step
 
 
 def _checked_step(grammars: int, step: object) -> Step:

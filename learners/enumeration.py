@@ -8,6 +8,7 @@ import numpy as np
 from learnability.learners.runs import Step
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.grammars import show
+from learnability.spaces.repeatability import require_repeatable
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, wrong_value
 
@@ -43,6 +44,7 @@ class Enumeration:
             numbers = order.ndim == 1 and order.dtype.kind in "iu"
             if not (numbers and np.array_equal(np.sort(order), np.arange(len(space)))):
                 raise wrong_value(given, f"Return a list of each number from 0 to {len(space) - 1}, once")
+        require_repeatable(self.ordering, lambda: np.asarray(self.ordering(space)).tolist(), order.tolist())
         return order.astype(np.intp)
 
     def run(

@@ -23,6 +23,7 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.spaces.digraphs import Bicliques, Digraph, EdgeList
 from learnability.spaces.errors import InputError
+from learnability.spaces.repeatability import require_repeatable
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running
 
@@ -304,6 +305,7 @@ def _chance(rule: Rule, parses: bool, parsing: int, choices: int) -> Fraction:
     value = rule(parses, parsing, choices)
     if not isinstance(value, Real) or not (value == 0 or 1e-150 <= value <= 1):
         raise InputError(f"the rule gave {value!r}. Return 0, or a chance from 1e-150 to 1.")
+    require_repeatable(rule, lambda: rule(parses, parsing, choices), value)
     if not isinstance(value, float):
         return Fraction(value)
     simple = Fraction(value).limit_denominator(10**6)

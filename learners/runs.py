@@ -34,9 +34,9 @@ class Learner(Protocol):
     def run(
         self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None
     ) -> Iterator[Step]:
-        """The start, and then at least one step for each form, until the forms or the learner end.
+        """The start, and then a step for each form, until the forms or the learner end.
 
-        Only a control such as `yoked` looks at the target.
+        Any other step has None as its form. Only a control such as `yoked` looks at the target.
         """
 
 

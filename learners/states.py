@@ -5,18 +5,21 @@ the three functions through the methods of `StateLearner`, which check what they
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
+from enum import Enum
 from fractions import Fraction
-from numbers import Integral
-from typing import Any
+from functools import partial
+from itertools import chain
+from numbers import Integral, Number
+from typing import Any, NoReturn
 
 import numpy as np
 
 from learnability.learners.distributions import Chance, Distribution, distribution
 from learnability.learners.runs import Step
 from learnability.spaces.bits import Indices
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, Undetermined
 from learnability.spaces.grammars import show
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, wrong_value
@@ -24,55 +27,64 @@ from learnability.spaces.user_code import running, wrong_value
 WHOLE_INPUT = -1  # in `Heard.consulted`: the learner has looked at the input as a whole
 
 
+class _Question(partial[bool]):
+    """`Heard.parsed_by`. A method would count as true if it were not called."""
+
+    def __bool__(self) -> NoReturn:
+        raise Undetermined("heard.parsed_by needs a grammar. Write heard.parsed_by(grammar).")
+
+
+def _parsed_by(generates: bytes, consulted: set[int], grammar: int) -> bool:
+    try:
+        if grammar >= 0 and type(grammar) is not bool:
+            answer = generates[grammar] == 1
+            consulted.add(grammar)
+            return answer
+    except (TypeError, IndexError):
+        pass
+    last = len(generates) - 1
+    raise InputError(f"parsed_by takes one grammar's number, from 0 to {last}, and not {grammar!r}.")
+
+
 class Heard:
-    """One input, as `step` is told of it. It can be compared, hashed and kept in a state.
+    """One input, as `step` is told of it. `parsed_by(grammar)` says whether that grammar generates it.
+
+    It only answers questions. To compare it, look it up, keep it in a state or take it as text is an error,
+    since code that mistook it for the words would otherwise run, and be another learner than was meant.
 
     `consulted` records the grammars that `step` has asked about, so that one call can stand for every
     input that would have given the same answers.
     """
 
-    __slots__ = ("__weakref__", "_form", "_generates", "consulted")
+    __slots__ = ("_form", "_generates", "consulted", "parsed_by")
 
     def __init__(self, generates: bytes, form: str | None):
         self._generates = generates  # for each grammar, 1 if it generates the input and 0 if not
         self._form = form
         self.consulted: set[int] = set()
-
-    def parsed_by(self, grammar: int) -> bool:
-        """Whether the grammar with this number generates the input."""
-        try:
-            if grammar >= 0:
-                answer = self._generates[grammar] == 1
-                self.consulted.add(grammar)
-                return answer
-        except (TypeError, IndexError):
-            pass
-        last = len(self._generates) - 1
-        raise InputError(f"parsed_by takes one grammar's number, from 0 to {last}, and not {grammar!r}.")
+        self.parsed_by: Callable[[int], bool] = _Question(_parsed_by, generates, self.consulted)
 
     @property
     def parsers(self) -> frozenset[int]:
         """The numbers of all the grammars that generate the input."""
-        generates, _ = self._whole()
-        return frozenset(np.frombuffer(generates, np.bool_).nonzero()[0].tolist())
+        self.consulted.add(WHOLE_INPUT)
+        return frozenset(np.frombuffer(self._generates, np.bool_).nonzero()[0].tolist())
 
     @property
     def form(self) -> str:
         """The words of the input, for a learner that has `reads_forms=True`."""
-        _, form = self._whole()
-        if form is None:
-            raise InputError("it reads heard.form. To allow that, give StateLearner reads_forms=True.")
-        return form
-
-    def _whole(self) -> tuple[bytes, str | None]:
         self.consulted.add(WHOLE_INPUT)
-        return self._generates, self._form
+        if self._form is None:
+            raise Undetermined("it reads heard.form. To allow that, give StateLearner reads_forms=True.")
+        return self._form
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Heard) and self._whole() == other._whole()
+    def _no_value(self, *_: object) -> NoReturn:
+        raise Undetermined(
+            "heard is not the words of the input, and cannot be tested, compared or kept in a state. "
+            "Use heard.parsed_by(grammar), heard.parsers or heard.form."
+        )
 
-    def __hash__(self) -> int:
-        return hash(self._whole())
+    __bool__ = __eq__ = __hash__ = __str__ = __format__ = __iter__ = __len__ = __getitem__ = _no_value
 
     def __deepcopy__(self, memo: object) -> "Heard":
         return self  # a copy would not record what it is asked
@@ -122,6 +134,8 @@ class StateLearner:
             states = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
             if not states:
                 raise wrong_value(given, "Return a list of one or more states, or {state: chance}")
+            firsts: dict[Hashable, Hashable] = {}
+            require_same_types([firsts.setdefault(state, state) for state in states], states)
             return {state: Fraction(times, len(states)) for state, times in Counter(states).items()}
 
     def hear(self, space: Space, form: str) -> Heard:
@@ -154,6 +168,9 @@ class StateLearner:
                 raise wrong_value(given, advice)
             if len(grammars) == len(space) > 2 and max(grammars) <= 1:
                 advice = "That may be a 0 or 1 for each grammar. Return the set of the numbers that are held"
+                raise wrong_value(given, advice)
+            if given is state and len(set(grammars)) < len(grammars):
+                advice = "That is the whole state. Return its grammar, or the set of its grammars"
                 raise wrong_value(given, advice)
             return np.array(sorted(set(grammars)), np.intp)
 
@@ -209,6 +226,49 @@ def state_name(state: object) -> str:
     else:
         return repr(state)
     return f"{type(state).__name__}({', '.join(f'{key}={state_name(part)}' for key, part in parts.items())})"
+
+
+def require_same_types(ones: Sequence[object], others: Sequence[object]) -> None:
+    """Refuse two equal states that a learner could tell apart, such as 1 and True, since they are merged.
+
+    Each of `ones` is equal to the state in the same place in `others`.
+    """
+    if not _same_types(ones, others):
+        pairs = zip(ones, others, strict=True)
+        one, other = next((one, other) for one, other in pairs if not _same_types([one], [other]))
+        raise InputError(
+            f"it has the states {brief(state_name(one))} and {brief(state_name(other))}, which Python takes "
+            'as equal. If they are, write them alike. If not, add a label, as in ("settled", 1).'
+        )
+
+
+def _same_types(ones: Sequence[Any], others: Sequence[Any]) -> bool:
+    """Whether equal values are built of the same types, where all numbers but Booleans count as one.
+
+    >>> _same_types([(1, 0.5)], [(np.int64(1), Fraction(1, 2))]), _same_types([(1, 0)], [(1, False)])
+    (True, False)
+    """
+    types, other_types = list(map(type, ones)), list(map(type, others))
+    if types != other_types and list(map(_kind, ones)) != list(map(_kind, others)):
+        return False
+    kinds = set(types)
+    if kinds == {tuple}:  # the usual case, in which all the parts are compared at once
+        return _same_types(list(chain.from_iterable(ones)), list(chain.from_iterable(others)))
+    if kinds <= {int, bool, str, frozenset}:
+        return True
+    pairs = zip(ones, others, strict=True)
+    return all(one is other or _same_types(_parts(one), _parts(other)) for one, other in pairs)
+
+
+def _parts(value: object) -> Sequence[object]:
+    if is_dataclass(value):
+        return [getattr(value, f.name) for f in fields(value) if f.compare]
+    return value if isinstance(value, tuple) else ()
+
+
+def _kind(value: object) -> type:
+    kind = type(value.item() if isinstance(value, np.generic) else value)
+    return Number if issubclass(kind, Number) and not issubclass(kind, bool | Enum) else kind
 
 
 def brief(name: str) -> str:

@@ -86,6 +86,11 @@ class Space:
     float_sums: csr_array[np.float64] | None = None  # the weights with repeats added as floats, if any repeat
     unheard: tuple[FormTest, ...] = ()  # forms that stay in their languages, but never occur
 
+    def __post_init__(self) -> None:
+        settings = self.settings.view()  # or a learner that changes a row would change the space
+        settings.flags.writeable = False
+        object.__setattr__(self, "settings", settings)
+
     @staticmethod
     def from_rule(
         parameters: Parameters,

@@ -143,7 +143,7 @@ def _place(function: object, error: BaseException) -> tuple[str | None, int | No
         line = error.lineno if isinstance(error, SyntaxError) else None
         return str(function), _last_line(error, str(function)) or line, None
     name = getattr(function, "__qualname__", type(function).__name__).rpartition("<locals>.")[2]
-    body = _body(function)
+    body = body_of(function)
     if body is None:
         return None, None, name
     file = _file(body.__code__, body.__globals__)
@@ -161,8 +161,9 @@ def _file(code: CodeType, namespace: dict[str, object]) -> str:
     return str(namespace.get("__file__") or code.co_filename)
 
 
-def _body(function: object) -> FunctionType | None:
+def body_of(function: object) -> FunctionType | None:
     """The Python function that runs when a function, a method, a class or a callable object is called."""
+    function = _unwrapped(function)
     special = getattr(function, "__init__" if isinstance(function, type) else "__call__", None)
     for candidate in (function, special):
         body = getattr(candidate, "__func__", candidate)

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import TYPE_CHECKING, TypeAlias
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 import numpy as np
 
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.pattern_syntax import Tokens
 from learnability.spaces.patterns import Pattern, readings
+from learnability.spaces.repeatability import REPEATED_CALLS, Repeats, require_repeatable
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, truth_value, wrong_value
 
 if TYPE_CHECKING:
     from learnability.spaces.symbolic.features import Features
 
+T = TypeVar("T")
 Listener: TypeAlias = Callable[[str], bool]  # hears forms in turn, and says whether this one shows the cue
 Condition: TypeAlias = "Pattern | Features | CueFunction | FormCue"  # on one form
 
@@ -47,13 +50,31 @@ class CueFunction:
         """The forms of the space of which the function is true."""
         self.require_complete(space)
         with running(self.function):
-            return np.array([truth_value(self.function(form)) for form in space.forms], np.bool_)
+            values = [truth_value(self.function(form)) for form in space.forms]
+        self._require_same(self.matches, space.forms, values)
+        return np.array(values, np.bool_)
 
     def readings(self, space: Space) -> Indices:
         """A number for each form of the space, shared by the forms on which the function has one value."""
         self.require_complete(space)
         numbers: dict[Hashable, int] = {}
-        return np.array([numbers.setdefault(self.read(form), len(numbers)) for form in space.forms])
+        values = [self.read(form) for form in space.forms]
+        self._require_same(self.read, space.forms, values)
+        return np.array([numbers.setdefault(value, len(numbers)) for value in values])
+
+    def _require_same(
+        self, call: Callable[[T], object], cases: Sequence[T], values: Sequence[object]
+    ) -> None:
+        """Refuse the function unless `call` gives these values again, when the cases come in another order.
+
+        Of many cases, only the first ones and an even spread of the others are tried.
+        """
+        spread = range(REPEATED_CALLS, len(cases), max(1, len(cases) // REPEATED_CALLS))
+        chosen = [*range(min(len(cases), REPEATED_CALLS)), *spread][::-1]
+        first = [values[k] for k in chosen]
+        require_repeatable(
+            self.function, lambda: [call(cases[k]) for k in chosen], first, " on the same forms"
+        )
 
 
 def _reading(value: object) -> Hashable:
@@ -70,6 +91,8 @@ def _compares_by_value(value: object) -> bool:
         return True
     if isinstance(value, tuple | frozenset):
         return all(map(_compares_by_value, value))
+    if callable(value):  # such as `form.split`, which is equal only for the very same form
+        return False
     return isinstance(value, Hashable) and type(value).__eq__ is not object.__eq__ and value == value
 
 
@@ -164,6 +187,7 @@ class RelationCue(PairCue):
     """
 
     same: CueFunction
+    _repeats: Repeats = field(default_factory=Repeats, init=False, compare=False, repr=False)
 
     @property
     def text(self) -> str:
@@ -173,6 +197,13 @@ class RelationCue(PairCue):
 
     def relates(self, one: str, other: str) -> bool:
         """Whether the function is true of the two forms in some order."""
+        related = self._in_some_order(one, other)
+        if self._repeats.is_due():
+            again = partial(self._in_some_order, one, other)
+            require_repeatable(self.same.function, again, related, f" for “{one}” and “{other}”")
+        return related
+
+    def _in_some_order(self, one: str, other: str) -> bool:
         return self.same.matches(one, other) or self.same.matches(other, one)
 
     def listener(self) -> Listener:

@@ -14,6 +14,7 @@ from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.building import checked
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Parameters, Values, read_values, show
+from learnability.spaces.inspection import Watch
 from learnability.spaces.space import Space, phrases
 from learnability.spaces.symbolic.listing import tabulate
 from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Condition, Term, condition
@@ -72,11 +73,11 @@ class SymbolicSpace:
         self.name, self.scope, self._functions = name, phrases(scope), (rule, legal)
         self.any_grammar = Choices.unknown("parameter", "grammar", self.parameters)
         self.any_form = Choices.unknown("feature", "form", self.features)
-        with running(rule):
+        with running(rule), Watch(rule):
             self.rule = condition(rule(self.any_grammar, self.any_form))
         self.legal = TRUE
         if legal is not None:
-            with running(legal):
+            with running(legal), Watch(legal):
                 self.legal = condition(legal(self.any_grammar))
 
     def __reduce__(self) -> tuple[Callable[[], SymbolicSpace], tuple[()]]:

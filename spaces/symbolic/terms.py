@@ -15,6 +15,7 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from learnability.spaces.errors import InputError, Undetermined, unknown_name
 from learnability.spaces.grammars import tidy
+from learnability.spaces.inspection import Symbol
 
 T = TypeVar("T")
 
@@ -30,7 +31,7 @@ class Variable(NamedTuple):
 Atom: TypeAlias = tuple[Variable, int]
 
 
-class _Unknown:
+class _Unknown(Symbol):
     """A symbolic value. Anything that would make Python decide it raises `Undetermined`."""
 
     __array_ufunc__ = None  # NumPy must not broadcast over it
@@ -290,7 +291,7 @@ def when(test: Condition, then: Any, otherwise: Any) -> Any:
     return result
 
 
-class Choices(Mapping[str, Choice]):
+class Choices(Symbol, Mapping[str, Choice]):
     """A grammar or a form, as a rule sees it: a choice for each parameter or feature."""
 
     def __init__(self, kind: str, choices: Mapping[str, Choice], variables: Sequence[Variable] = ()):

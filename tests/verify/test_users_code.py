@@ -1,6 +1,7 @@
 """Faults in users' code, wherever it is called, give an error that names their place and never a verdict."""
 
 import pickle
+import random
 import re
 import sys
 from contextlib import suppress
@@ -24,7 +25,7 @@ from learnability.spaces import Space, load_space
 from learnability.spaces.errors import Disagreement, InputError
 from learnability.spaces.symbolic import SymbolicSpace
 from learnability.spaces.user_code import call
-from learnability.verify import find, prove
+from learnability.verify import find, prove, simulate
 from learnability.verify.parallel import batches
 from learnability.verify.theorems import check_theorem, memoized, theorem
 
@@ -158,11 +159,49 @@ def test_a_learner_must_start_and_its_steps_are_copied():
         holds = np.array([0])
         yield RunStep(None, holds)
         holds[0] = 1
-        yield RunStep("Subj V", holds)
+        yield RunStep(next(forms), holds)
 
     assert [step.holds.tolist() for step in run_learner(reusing)] == [[0], [1]]
     with pytest.raises(InputError, match="it gave no step"):
         run_learner(lambda space, forms, rng: [])
+
+
+class Cycling:
+    """A learner that takes the next grammar on each error, written with or without a mistake."""
+
+    name, grammar = "cycling", 0
+
+    def __init__(self, mistake=None):
+        self.mistake = mistake
+
+    def run(self, space, forms, *, rng, target=None):
+        if self.mistake != "keeps its grammar":
+            self.grammar = random.randrange(2)
+        if self.mistake != "no start":
+            yield RunStep(None, [self.grammar])
+        for form in list(forms) if self.mistake == "reads ahead" else forms:
+            errs = not space.parsers(form)[self.grammar]
+            self.grammar = (self.grammar + errs) % len(space)
+            if errs or self.mistake != "only changes":
+                yield RunStep(None if self.mistake == "no form" else form, [self.grammar])
+            if errs and self.mistake in ("twice", None):
+                yield RunStep(form if self.mistake else None, [self.grammar], "moves")
+
+
+@pytest.mark.parametrize("mistake", ["keeps its grammar", "no start", "only changes", "no form", "twice"])
+def test_a_learner_whose_inputs_would_be_miscounted_is_refused(mistake):
+    with pytest.raises(InputError, match=r"in Cycling\.run"):
+        simulate(SPACE, Cycling(mistake), runs=5, inputs=50, jobs=1)
+
+
+@pytest.mark.parametrize("habit", [None, "reads ahead"])
+def test_a_learner_may_read_ahead_add_steps_and_use_pythons_generator(habit):
+    assert simulate(SPACE, Cycling(habit), runs=2, inputs=200, jobs=1).targets[-1].success == 1
+
+
+def test_a_reading_must_call_its_method():
+    with pytest.raises(InputError, match="Return a string"):
+        prove(SPACE, design=design({"same": lambda form: form.split}))
 
 
 def test_partials_and_callable_objects_are_named():
@@ -325,21 +364,100 @@ def test_a_users_own_unlisted_space(listing, listable):
     assert prove(Mine(lambda: SPACE), "tla").verdict == "refuted"
 
 
-def is_learned(s, target):
-    return s.learns(target) is not False
+# Inspecting symbols
+
+
+HELPERS = """\
+class Judge:
+    def __init__(self, s, t):
+        self.s, self.t = s, t
+
+    def learned(self):
+        return %s
+
+
+def learned(s, t):
+    return Judge(s, t).learned()
+"""
 
 
 @pytest.mark.parametrize(
-    "statement",
+    "test",
     [
-        is_learned,
-        lambda s, target: is_learned(s, target),
-        lambda s: s.every_grammar(lambda g: s.learns(g) is True),
+        "self.s.learns(self.t) is not False",
+        "False is not self.s.learns(self.t)",
+        "self.s.every(lambda g: (g is not self.t) | self.s.learns(g))",
+        "type(self.s.learns(self.t)) != bool",
+        "not isinstance(self.s.learns(self.t), bool)",
     ],
 )
-def test_an_identity_test_of_a_truth_value_is_refused(statement):
-    with pytest.raises(InputError, match="cannot see into a truth value"):
-        check_theorem(theorem(statement))
+@pytest.mark.parametrize("place", ["theorem", "property", "induction step"])
+def test_a_helper_in_another_file_may_not_inspect_a_symbol(place, test):
+    Path("helpers.py").write_text(HELPERS % test)
+    learned, tracer = run_path("helpers.py")["learned"], sys.gettrace()
+    with pytest.raises(InputError, match=r"^helpers.py, line 6, in learned: .* cannot see into"):
+        PLACES[place](lambda s: s.every(partial(learned, s)))
+    assert sys.gettrace() is tracer
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda value: (value == "0") is True,
+        lambda value: value is BIT["a"][0],
+        lambda value: isinstance(value, str),
+    ],
+)
+@pytest.mark.parametrize("place", ["symbolic rule", "symbolic legal"])
+def test_a_rule_may_not_inspect_a_symbol(place, test):
+    with pytest.raises(InputError, match="cannot see into"):
+        PLACES[place](lambda grammar, *_: test(next(iter(grammar.values()))))
+
+
+def test_code_may_inspect_what_is_no_symbol():
+    def is_on(flag):
+        return flag is True
+
+    def rule(grammar, form, names="a", other=None):
+        listed = [names] if isinstance(names, str) else names
+        return (grammar[listed[0]] == form["a"]) & is_on(other is None)
+
+    assert SymbolicSpace(BIT, BIT, rule).tabulate().language(0) == ["a=0"]
+
+
+# Functions that do not give the same value again
+
+
+def remembering(kind):
+    """A cue that depends on earlier calls."""
+    earlier = []
+
+    def cue(*forms):
+        earlier.append(forms)
+        return {
+            "new": forms not in earlier[:-1],
+            "after Aux": len(earlier) > 1 and "Aux" in earlier[-2][0],
+            "Aux so far": any("Aux" in each[0] for each in earlier),
+        }[kind]
+
+    return cue
+
+
+@pytest.mark.parametrize("kind", ["new", "after Aux", "Aux so far"])
+@pytest.mark.parametrize("place", ["cue", "reading"])
+def test_a_cue_that_remembers_is_refused(place, kind):
+    with pytest.raises(InputError, match="in cue: it gave two different answers"):
+        PLACES[place](remembering(kind))
+
+
+@pytest.mark.parametrize("draw", [random.random, np.random.rand])
+@pytest.mark.parametrize(
+    ("place", "value"),
+    [("cue", True), ("reading", "x"), ("relation", False), ("search rule", 0), ("order", list(range(8)))],
+)
+def test_a_draw_is_refused_though_it_seldom_matters(place, value, draw):
+    with pytest.raises(InputError, match="it draws random numbers"):
+        PLACES[place](lambda *_: None if draw() < 1e-12 else value)
 
 
 def test_a_rule_whose_arguments_are_out_of_order_is_refused():

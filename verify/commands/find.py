@@ -9,6 +9,7 @@ from typing import Literal
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.python import load_object
+from learnability.spaces.inspection import Watch
 from learnability.spaces.user_code import running
 from learnability.verify.core.text import count
 from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
@@ -18,8 +19,7 @@ from learnability.verify.theorems.finding.properties import PROPERTIES, Property
 from learnability.verify.theorems.finding.result import Finding
 from learnability.verify.theorems.finding.search import SpaceSearch
 from learnability.verify.theorems.logic.bounded import BoundedModel, Shape
-from learnability.verify.theorems.logic.identity import refuse_identity_tests
-from learnability.verify.theorems.logic.model import Model, memoized
+from learnability.verify.theorems.logic.model import WATCHED_CALLS, Model, memoized
 from learnability.verify.theorems.logic.truth import NeedsSpace, Truth, truth
 
 MAX_GRAMMARS, MAX_FORMS = 32, 64
@@ -54,9 +54,7 @@ def find(
     'none'
     """
     known = PROPERTIES | _user_properties(properties, base)
-    for definition in known.values():
-        with running(definition):
-            refuse_identity_tests(definition)
+    watches = {name: Watch(definition, WATCHED_CALLS) for name, definition in known.items()}
     parsed, kind = parse(formula, known), edit_named(edit)
     shapes = [Shape(sizes, illegal, kind) for sizes in _sizes(values, min_parameters, max_parameters)]
     if max_forms is not None and not 1 <= max_forms <= MAX_FORMS:
@@ -66,7 +64,7 @@ def find(
     def meaning(model: Model, name: str) -> Truth:
         """Whether a property holds. z3 cannot see into plain Python, so it may guess that one's value."""
         try:
-            with running(known[name]):
+            with running(known[name]), watches[name]:
                 holds = truth(known[name](model))
         except NeedsSpace as error:
             if not isinstance(model, BoundedModel):

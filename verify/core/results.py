@@ -67,6 +67,8 @@ def to_jsonable(value: Any, keep: tuple[type, ...] = ()) -> Any:
         return number_text(value)
     if isinstance(value, PathLike):
         return fspath(value)
+    if hasattr(value, "columns") and hasattr(value, "to_dict"):  # a pandas table iterates over its headings
+        return to_jsonable(value.to_dict("records"), keep)
     return [
         to_jsonable(item, keep) for item in (sorted(value) if isinstance(value, set | frozenset) else value)
     ]

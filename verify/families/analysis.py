@@ -11,19 +11,27 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
 
-from learnability.learners.checked import checked_run
+from learnability.learners.checked import checked_run, require_independent_runs
 from learnability.learners.runs import Learner, Step
+from learnability.spaces.bits import Indices
 from learnability.spaces.errors import InputError
 from learnability.spaces.space import Space
 from learnability.verify.core.figures import Graph
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Proof, Report
-from learnability.verify.engines.simulation.sampler import Sampler, Simulating, own_simulation, step_by_step
+from learnability.verify.engines.simulation.sampler import (
+    Batch,
+    Sampler,
+    Simulating,
+    own_simulation,
+    step_by_step,
+)
 from learnability.verify.engines.symbolic.solving import Undecided
 
 if TYPE_CHECKING:
@@ -37,6 +45,7 @@ if TYPE_CHECKING:
 
 L = TypeVar("L", bound=Learner)
 
+TRIAL_INPUTS = 100  # in the run that a learner makes twice
 IN_THE_LIMIT = "as waits grow without bound"
 # The options of `markov` that follow from a learner's chain alone.
 CHAIN_MEASURES = frozenset({"exact", "sd", "conditional", "quantile", "inputs", "curve", "export"})
@@ -94,7 +103,13 @@ class Analysis(Generic[L]):
         """The quickest way to simulate many runs on a listed space."""
         if isinstance(self.learner, Simulating):
             return Sampler(partial(own_simulation, self.learner, self.run), 2**12)
-        return Sampler(partial(step_by_step, self.run), 2**5)
+        return Sampler(self._run_each, 2**5)
+
+    def _run_each(self, batch: Batch) -> Indices:
+        """Simulate a batch through `run`, after checking that one run does not affect the next."""
+        forms = list(islice(batch.speech.stream(np.random.default_rng(0)), min(batch.inputs, TRIAL_INPUTS)))
+        require_independent_runs(self.learner, batch.space, forms, batch.target)
+        return step_by_step(self.run, batch)
 
     def symbolic_sampler(self) -> SymbolicSampler | None:
         """A way to simulate runs without listing the space, if the family has one."""

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from learnability.spaces.inspection import Watch
 from learnability.spaces.user_code import running
 from learnability.verify.smt.queries import Solver
 from learnability.verify.theorems.logic.first_order import every_space
-from learnability.verify.theorems.logic.identity import refuse_identity_tests
 from learnability.verify.theorems.logic.truth import TRUE, truth
 from learnability.verify.theorems.statement import InductionStep, Theorem
 
@@ -30,7 +30,6 @@ def attempt(theorem: Theorem, solver: Solver, without: str | None = None) -> boo
 def prove_step(theorem: Theorem, step: InductionStep, solver: Solver) -> bool:
     """Whether z3 proves one step of an induction."""
     s = every_space(solver.query(f"{theorem.name} {getattr(step, '__name__', 'step')}", "ALL"), theorem.edit)
-    with running(step):
-        refuse_identity_tests(step)
+    with running(step), Watch(step):
         claim = truth(step(s))
     return s.proves(TRUE, claim)

@@ -10,13 +10,13 @@ from itertools import groupby, product
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, overload
 
 from learnability.spaces.errors import InputError
+from learnability.spaces.inspection import Watch
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running
 from learnability.verify.strategies.cases import Edit, edit_named
 from learnability.verify.theorems.logic.finite import FiniteModel
 from learnability.verify.theorems.logic.first_order import FirstOrder
-from learnability.verify.theorems.logic.identity import refuse_identity_tests
-from learnability.verify.theorems.logic.model import Model
+from learnability.verify.theorems.logic.model import WATCHED_CALLS, Model
 from learnability.verify.theorems.logic.truth import (
     Element,
     Grammar,
@@ -121,11 +121,14 @@ class Theorem:
     def variables(self) -> dict[str, type[Element]]:
         """The sort of each universally quantified argument: those that are not drawn and have no default."""
         with running(self.function):
-            refuse_identity_tests(self.function)
             arguments = list(inspect.signature(self.function).parameters.values())[1:]
             return {
                 a.name: sort_of(a) for a in arguments if a.name not in self.draws and a.default is a.empty
             }
+
+    @cached_property
+    def _watch(self) -> Watch:
+        return Watch(self.function, WATCHED_CALLS)
 
     def instantiate(
         self, model: Model, assignment: Sequence[Element], drawn: Mapping[str, Any] = {}
@@ -135,7 +138,8 @@ class Theorem:
         with running(self.function):
             if self.draws.keys() - drawn.keys():
                 raise NeedsSpace("draws more than a space")
-            result = self.function(model, **variables, **drawn)
+            with self._watch:
+                result = self.function(model, **variables, **drawn)
             if isinstance(result, Premises):
                 raise InputError("these premises have no conclusion. Add .then(conclusion).")
             if isinstance(result, Statement):

@@ -312,6 +312,14 @@ def test_a_grammar_without_neighbours_is_warned_of(example, options):
         ("1 / 3", "0.33", None),
         ("1 / 3", "0.33\nwithin = 0", "refuted"),
         ("1 / 3", "0.34", "refuted"),
+        ("12.96", "13", None),
+        ("12.96", "13.0", None),
+        ("12.9", "13.0", "refuted"),
+        ("0.97", "1.0", None),
+        ("0.97", "1", "refuted"),
+        ("0.1 + 0.2 - 0.3", "0", None),
+        ("__import__('pandas').DataFrame({'a': []})", "[]", "proved"),
+        ("__import__('pandas').DataFrame({'a': [2]})", "[{ a = 2 }]", "proved"),
     ],
 )
 def test_a_figure_is_compared_whole_and_never_refuted_by_its_spelling(example, returned, stated, verdict):

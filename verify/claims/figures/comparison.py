@@ -124,8 +124,8 @@ class Comparer:
 
 def _rounding(text: str, wanted: Fraction, computed: Number) -> Fraction:
     """The greatest difference that the rounding of a stated decimal, or of floating point, explains."""
-    arithmetic = FLOATING_POINT_ERROR * abs(wanted) if isinstance(computed, float) else Fraction(0)
-    if "/" in text or wanted.denominator == 1:
+    arithmetic = FLOATING_POINT_ERROR * (abs(wanted) or 1) if isinstance(computed, float) else Fraction(0)
+    if "/" in text or text in ("0", "1") or isinstance(computed, int):  # 0 and 1 say never and always
         return arithmetic
     last_place = Fraction(10) ** int(Decimal(text).as_tuple().exponent)
     return max(arithmetic, last_place / 2)

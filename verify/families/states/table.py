@@ -5,24 +5,32 @@ called on a state and an input that some target brings together.
 
 One call fills many cells. `step` is a function of the state and of the answers that `heard` gives it. So
 every symbol that gives the same answers, on the grammars that were asked about, has the same outcome.
-That fails if `heard` outlives the call, as it does in a state, since it can then be asked more. Such a call
-fills one cell.
+That fails if `heard` outlives the call, since it can then be asked more. Such a call fills one cell.
 """
 
 import weakref
 from array import array
 from collections.abc import Hashable
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from learnability.learners.distributions import Distribution
-from learnability.learners.states import WHOLE_INPUT, Heard, StateLearner, brief, state_name
+from learnability.learners.states import (
+    WHOLE_INPUT,
+    Heard,
+    StateLearner,
+    brief,
+    require_same_types,
+    state_name,
+)
 from learnability.spaces.bits import Indices, unpack
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.limits import LIMITS
+from learnability.spaces.repeatability import Repeats, require_repeatable
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running
 from learnability.verify.engines.markov.exploration import Numbering
@@ -30,8 +38,8 @@ from learnability.verify.families.states.inputs import Alphabet
 
 STATES, CELLS = "states of a learner", "states × kinds of input"
 UNKNOWN = -1  # a cell that is not filled yet
-REPEATED_CALLS, REPEAT_EVERY = 256, 32  # the first calls of `step` are made twice, and then one in so many
 SAME_VALUE = "Give the same value for the same arguments: return the chances, and draw nothing at random."
+SAME_STATES = f"{SAME_VALUE} Equal states must compare as equal, as tuples do."
 
 
 class Outcome(NamedTuple):
@@ -50,7 +58,7 @@ class TransitionTable:
     def __init__(self, learner: StateLearner, space: Space):
         self.learner, self.space = learner, space
         self.alphabet = Alphabet(space, learner.reads_forms)
-        self._calls = 0
+        self._step_repeats, self._holds_repeats = Repeats(), Repeats()
         self._generated: dict[int, int] = {}  # for a grammar, its symbols as the bits of an integer
         self._generates: dict[int, bytes] = {}  # for a symbol, a byte for each grammar
         self._clear()
@@ -79,9 +87,8 @@ class TransitionTable:
         """The chance of starting in each state, in the order of their names."""
         if not self._starts:
             chances = self.learner.starts(self.space)
-            if self.learner.starts(self.space) != chances:
-                with running(self.learner.initial):
-                    raise InputError(f"it gave other starts when it was called again. {SAME_VALUE}")
+            again = partial(self.learner.starts, self.space)
+            require_repeatable(self.learner.initial, again, chances, advice=SAME_STATES)
             numbered = {self.states.number(state): Fraction(chance) for state, chance in chances.items()}
             self._starts = {state: numbered[state] for state in self.in_order(set(numbered))}
         return self._starts
@@ -89,13 +96,16 @@ class TransitionTable:
     def name(self, state: int) -> str:
         """A state as text."""
         if state not in self._names:
-            with running(self.learner.step):
-                try:
-                    self._names[state] = state_name(self.states.states[state])
-                except RecursionError:
-                    message = "its states are nested ever more deeply. Put a bound on what it remembers."
-                    raise LimitError(message) from None
+            self._names[state] = self._spelled(state)
         return self._names[state]
+
+    def _spelled(self, state: int) -> str:
+        with running(self.learner.step):
+            try:
+                return state_name(self.states.states[state])
+            except RecursionError:
+                message = "its states are nested ever more deeply. Put a bound on what it remembers."
+                raise LimitError(message) from None
 
     def in_order(self, states: set[int]) -> list[int]:
         """Some states in the order of their names."""
@@ -108,7 +118,11 @@ class TransitionTable:
     def held(self, state: int) -> Indices:
         """The grammars that are held in a state."""
         if state not in self._held:
-            self._held[state] = self.learner.held(self.space, self.states.states[state])
+            held = partial(self.learner.held, self.space, self.states.states[state])
+            self._held[state] = held()
+            if self._holds_repeats.is_due():
+                first, case = self._held[state].tolist(), f" in state {brief(self.name(state))}"
+                require_repeatable(self.learner.holds, lambda: held().tolist(), first, case)
         return self._held[state]
 
     def row(self, state: int, symbols: Indices) -> NDArray[np.int32]:
@@ -118,7 +132,7 @@ class TransitionTable:
         row = self._rows[state]
         for symbol in symbols[row[symbols] == UNKNOWN].tolist():
             if row[symbol] == UNKNOWN:
-                self._fill(row, self.states.states[state], symbol)
+                self._fill(row, state, symbol)
         return row[symbols]
 
     def cells(self, states: list[int], symbols: Indices) -> NDArray[np.int32]:
@@ -143,15 +157,22 @@ class TransitionTable:
                     f"{self.learner.name} did not do the same when it was run again. {SAME_VALUE}"
                 )
 
-    def _fill(self, row: NDArray[np.int32], state: Hashable, symbol: int) -> None:
+    def _fill(self, row: NDArray[np.int32], state: int, symbol: int) -> None:
         """Call `step`, and enter its outcome for every symbol that it cannot tell from this one."""
-        heard = self._hear(symbol)
-        chances = self.learner.successors(self.space, state, heard)
-        self._calls += 1
-        if self._calls <= REPEATED_CALLS or self._calls % REPEAT_EVERY == 0:
-            self._require_same(state, symbol, chances)
-        outcome = self._outcome_number(chances)
-        consulted, kept = heard.consulted, weakref.ref(heard)
+        step = partial(self.learner.successors, self.space, self.states.states[state])
+        heard, is_repeated = self._hear(symbol), self._step_repeats.is_due()
+        name = self.name(state) if is_repeated else None
+        chances = step(heard)
+        with running(self.learner.step):
+            is_lost = self.states.numbers.get(self.states.states[state]) != state  # its hash has changed
+            if is_lost or (is_repeated and self._spelled(state) != name):
+                raise InputError("it changed the state that it was given. Return a new one instead.")
+            outcome = self._outcome_number(chances)
+        if name is not None:
+            case = f" for “{self.alphabet.form(symbol)}” in state {brief(name)}"
+            again = partial(step, self._hear(symbol))
+            require_repeatable(self.learner.step, again, chances, case, SAME_STATES)
+        consulted, kept = heard.consulted.copy(), weakref.ref(heard.consulted)
         del heard
         alike = self._alike(symbol, consulted if kept() is None else {WHOLE_INPUT})
         if alike == 1 << symbol:
@@ -163,6 +184,7 @@ class TransitionTable:
     def _outcome_number(self, chances: Distribution) -> int:
         ratios = tuple([chance.as_integer_ratio() for chance in chances.values()])
         outcome = Outcome(tuple(map(self.states.number, chances)), ratios)
+        require_same_types(list(map(self.states.states.__getitem__, outcome.states)), list(chances))
         number = self.outcomes.number(outcome)
         if number + 1 == len(self.indptr):
             self.next_states.extend(outcome.states)
@@ -193,12 +215,3 @@ class TransitionTable:
             if alike == alone:
                 break
         return alike
-
-    def _require_same(self, state: Hashable, symbol: int, chances: Distribution) -> None:
-        if self.learner.successors(self.space, state, self._hear(symbol)) != chances:
-            with running(self.learner.step):
-                raise InputError(
-                    f"in state {brief(state_name(state))}, it gave two different answers for "
-                    f"“{self.alphabet.form(symbol)}”. "
-                    f"{SAME_VALUE} Equal states must compare as equal, as tuples do."
-                )

@@ -14,10 +14,12 @@ from functools import partial, wraps
 from typing import Any, Concatenate, NoReturn, ParamSpec, Self, TypeAlias, TypeVar
 
 from learnability.spaces.errors import InputError
+from learnability.spaces.inspection import Symbol
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import is_users, running
 from learnability.verify.theorems.logic.truth import (
     FALSE,
+    Element,
     Form,
     Grammar,
     Module,
@@ -41,6 +43,8 @@ M = TypeVar("M", bound="Model")
 P = ParamSpec("P")
 R = TypeVar("R")
 
+WATCHED_CALLS = 20_000  # of a statement, which covers its readings on the smallest spaces. See `Watch`.
+
 
 @dataclass(frozen=True, eq=False)
 class Hint:
@@ -55,7 +59,7 @@ def memoized(definition: Callable[Concatenate[M, P], R]) -> Callable[Concatenate
 
     @wraps(definition)
     def cached(model: M, /, *arguments: P.args, **options: P.kwargs) -> R:
-        key = (definition, *[getattr(a, "name", a) for a in arguments], *options.items())
+        key = (definition, *[a.name if isinstance(a, Element) else a for a in arguments], *options.items())
         if (known := model.cache.get(key)) is None:
             # A value that rests on a swallowed signal must not be kept for other statements.
             with running(definition) if users else nullcontext():
@@ -72,7 +76,7 @@ def _part_of_edit(name: str, part: R | None) -> R:
     return part
 
 
-class Model(ABC):
+class Model(Symbol, ABC):
     """What a statement is about: a space, known or unknown, and perhaps the same space after an edit."""
 
     def __init__(self) -> None:

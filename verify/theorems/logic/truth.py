@@ -10,6 +10,7 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from learnability.spaces.errors import InputError, Signal, Undetermined
+from learnability.spaces.inspection import Symbol
 from learnability.spaces.user_code import wrong_value
 from learnability.verify.smt import terms
 
@@ -22,7 +23,7 @@ class NeedsSpace(NotApplicable):
     """The statement is plain Python, which only runs on a known space."""
 
 
-class Truth:
+class Truth(Symbol):
     """True, false, or an SMT-LIB term. Combine them with `&`, `|`, `~`, `implies` and `iff`.
 
     >>> (Truth("a") & ~Truth("b")).implies(False)
@@ -126,7 +127,7 @@ def any_of(parts: Iterable[Truthy]) -> Truth:
 
 
 @dataclass(frozen=True, eq=False)
-class Element:
+class Element(Symbol):
     """A grammar, parameter, module, subspace or form in a statement. `==` and `!=` give a `Truth`."""
 
     name: str

@@ -1,12 +1,14 @@
 import json
 import random
 import sys
+from collections import namedtuple
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 from reference.states import state_tla
 from support import run, run_json
@@ -46,7 +48,7 @@ def learner(step, initial=lambda space: [0], holds=lambda space, state: 0, **opt
     return StateLearner("mine", initial, step, holds, **options)
 
 
-def test_an_input_that_a_state_keeps_without_hashing_it_stands_for_no_other():
+def test_an_input_that_a_state_keeps_without_hashing_it_is_refused():
     @dataclass(frozen=True)
     class Late:
         time: int
@@ -63,7 +65,8 @@ def test_an_input_that_a_state_keeps_without_hashing_it_stands_for_no_other():
 
     late = learner(step, lambda space: [Late(0)], lambda space, state: state.grammar)
     nested = Space.from_rule({"p": ["a", "b"]}, lambda g: ["a", g["p"]])
-    assert markov(nested, late, target="p=b").targets[0].success == pytest.approx(0.5)
+    with pytest.raises(InputError, match="cannot be tested, compared or kept"):
+        markov(nested, late, target="p=b")
 
 
 def test_a_goal_that_is_always_left_again_is_not_learned():
@@ -105,18 +108,97 @@ def test_words_are_read_only_by_a_learner_that_says_so():
         prove(TWO, replace(reader, reads_forms=False))
 
 
-def test_an_input_may_be_cached_or_kept_in_a_state():
-    @cache
-    def first_parser(heard):
-        return 0 if heard.parsed_by(0) else 1
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda heard: heard == "b",
+        lambda heard: heard != "a",
+        lambda heard: heard in TWO.language(1),
+        lambda heard: heard in {"b", "b x"},
+        lambda heard: "b" in heard,
+        lambda heard: "b" in str(heard),
+        lambda heard: f"{heard}" == "b",
+        lambda heard: heard,
+        lambda heard: heard.parsed_by,
+        lambda heard: getattr(heard, "form", "") == "b",
+    ],
+)
+def test_an_input_is_not_mistaken_for_its_words_or_for_an_answer(command, mistake):
+    def step(space, state, heard):
+        with suppress(Exception):
+            return {1 if mistake(heard) else 0: 1}
+        return {0: 1}
 
-    cached = learner(lambda space, state, heard: {first_parser(heard): 1}, holds=lambda space, state: state)
-    keeping = learner(
-        lambda space, state, heard: {heard: 1},
-        lambda space: [None],
-        lambda _, last: last.parsers if last else [],
-    )
-    assert prove(TWO, cached) and prove(TWO, cached) and prove(TWO, keeping)
+    with pytest.raises(InputError, match=r"in step: .*heard"):
+        command(TWO, learner(step, holds=lambda space, state: state))
+
+
+def test_a_learner_cannot_change_the_space():
+    def step(space, state, heard):
+        setting = space.settings[state]
+        setting[0] = 1
+        return {state: 1}
+
+    with pytest.raises(InputError, match="read-only"):
+        prove(TWO, learner(step))
+
+
+def test_a_state_or_a_truth_value_does_not_pass_for_grammars():
+    with pytest.raises(InputError, match="the whole state"):
+        prove(
+            TWO, learner(lambda space, state, heard: {state: 1}, lambda _: [(0, 0)], lambda _, state: state)
+        )
+    with pytest.raises(InputError, match="one grammar's number"):
+        prove(TWO, learner(lambda space, state, heard: {int(heard.parsed_by(state == 1)): 1}))
+
+
+def test_a_state_may_keep_what_an_input_tells():
+    keeping = learner(lambda space, state, heard: {heard.parsers: 1}, lambda _: [()], lambda _, last: last)
+    assert prove(TWO, keeping)
+
+
+Trying, Settled = namedtuple("Trying", "grammar"), namedtuple("Settled", "grammar")
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [(1, True), ((2, 0), (2, False)), (Trying(0), Settled(0)), (Trying(0), (0,))]
+)
+def test_equal_states_of_different_types_are_refused(one, other):
+    for starts in ([one], [one, other]):
+        with pytest.raises(InputError, match="which Python takes as equal"):
+            prove(TWO, learner(lambda space, state, heard: {other: 1}, lambda _, starts=starts: starts))
+
+
+@pytest.mark.parametrize("zero", [0.0, Fraction(0), np.int64(0)])
+def test_a_number_in_a_state_may_be_of_any_type(zero):
+    assert prove(TWO, learner(lambda space, state, heard: {(1, zero): 1}, lambda _: [(1, 0)]), target="p=a")
+
+
+@pytest.mark.parametrize("by_value", [True, False])
+def test_a_step_that_changes_its_state_is_refused(by_value):
+    @dataclass(eq=by_value, unsafe_hash=by_value)
+    class Child:
+        grammar: int
+
+    def step(space, state, heard):
+        state.grammar = min(heard.parsers)
+        return {state: 1}
+
+    starts = [Child(0), Child(1)]
+    with pytest.raises(InputError, match="changed the state"):
+        prove(TWO, learner(step, lambda space: starts, lambda space, state: state.grammar))
+
+
+@pytest.mark.parametrize("function", ["initial", "step", "holds"])
+def test_a_draw_is_refused_though_it_seldom_matters(function):
+    steady, generator = learner(lambda space, state, heard: {0: 1}), np.random.default_rng(0)
+
+    def seldom(*arguments):
+        return None if generator.random() < 1e-9 else getattr(steady, function)(*arguments)
+
+    with pytest.raises(InputError, match="in seldom: it draws random numbers"):
+        prove(TWO, replace(steady, **{function: seldom}))
 
 
 def test_states_that_a_target_cannot_reach_do_not_matter_to_it(monkeypatch):
