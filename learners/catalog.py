@@ -4,7 +4,7 @@ import inspect
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -17,7 +17,7 @@ from learnability.learners.options import LEARNERS, OPTIONS, LearnerOptions
 from learnability.learners.runs import Learner
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.python import load_object, needs_arguments
-from learnability.spaces.user_code import running
+from learnability.spaces.user_code import is_users, running
 
 LearnerLike: TypeAlias = Learner | str
 DesignLike: TypeAlias = Learner | str | os.PathLike[str]
@@ -99,9 +99,20 @@ class _Factory:
                     f"{self.name} is not a learner. Name one of {', '.join(LEARNERS)}, "
                     "or an object with a name and a run method."
                 )
+        learner = _without_caches(learner)
         if barrier is None:
             return learner
         return _resolve("maturation:maturational")(learner, barrier)
+
+
+def _without_caches(learner: Learner) -> Learner:
+    """A copy of a built-in learner that has forgotten what earlier commands computed with it.
+
+    A Python cue may read a variable, or call a function, that the user has changed since.
+    """
+    if is_users(type(learner)) or not is_dataclass(learner) or all(field.init for field in fields(learner)):
+        return learner
+    return replace(learner)
 
 
 def _factory(learner: object, design: DesignLike | None, base: Path, encoding: str | None) -> _Factory:

@@ -199,6 +199,15 @@ def test_a_learner_may_read_ahead_add_steps_and_use_pythons_generator(habit):
     assert simulate(SPACE, Cycling(habit), runs=2, inputs=200, jobs=1).targets[-1].success == 1
 
 
+@pytest.mark.parametrize("option", ["design", "learner"])
+def test_a_cue_is_asked_again_after_what_it_reads_has_changed(option):
+    finite = {"V", "Aux"}
+    given = {option: design(lambda form: form.split()[1] not in finite)}
+    assert prove(SPACE, **given).verdict == "proved"
+    finite.clear()
+    assert prove(SPACE, **given).verdict == "refuted"
+
+
 def test_a_reading_must_call_its_method():
     with pytest.raises(InputError, match="Return a string"):
         prove(SPACE, design=design({"same": lambda form: form.split}))
