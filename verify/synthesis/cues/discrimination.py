@@ -58,6 +58,7 @@ class Discriminator:
         keys = np.packbits(self._touches, axis=0)
         order = np.lexsort(keys)
         starts = np.flatnonzero(np.r_[True, (keys[:, order[1:]] != keys[:, order[:-1]]).any(axis=0)])
+        self.budget.spend(len(starts) * len(self.values) * SET_COST)
         reached = np.bitwise_or.reduceat(self._holds[:, order], starts, axis=1).T
         touched = (np.array(self.values)[column].tolist() for column in self._touches[:, order[starts]].T)
         return list(zip(map(frozenset, touched), reached, strict=True))

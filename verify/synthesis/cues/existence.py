@@ -25,6 +25,7 @@ from learnability.verify.smt.terms import FALSE, all_of, any_of, iff, implies, n
 from learnability.verify.synthesis.cues.discrimination import Discriminator
 from learnability.verify.synthesis.cues.goal_choice import GoalQuery
 from learnability.verify.synthesis.cues.shrinking import shrunk
+from learnability.verify.synthesis.cues.task import Task
 
 
 def workable(goals: GoalQuery, preferred: Indices | None = None) -> Indices | None:
@@ -49,10 +50,10 @@ def _forbid_impasses(goals: GoalQuery, settings: Indices) -> bool:
     task, found = goals.task, False
     for members in _impasses(goals, settings):
         found = True
-        targets = members.tolist()
+        targets, least = members.tolist(), _least_cues(task, members)
         ways = []  # each is a way for the members not to be an impasse
         for parameter in range(len(task.spans)):
-            right, _, inside = _unknown_step(goals, members, parameter)
+            right, _, inside = _unknown_step(goals, members, least, parameter)
             ways.append(all_of([right, any_of(inside), negated(all_of(inside))]))
         if task.competition is not None or task.accept_supersets:  # or else no two targets can end together
             obstacle = next(o for t in targets for o in task.obstacles(t, task.hull(settings[members])))
@@ -122,7 +123,7 @@ def _forbid_dependence(goals: GoalQuery, settings: Indices) -> bool:
         places = task.spans[p][one], task.spans[p][other]
         if settings[target, p] in (one, other) and set(places) & set(obstacle):
             few = shrunk(everyone, partial(confusable_among, p, (one, other)))
-            right, block, _ = _unknown_step(goals, few, p)
+            right, block, _ = _unknown_step(goals, few, _least_cues(task, few), p)
             separated = negated(iff(block[one], block[other]))
             goals.query.require(implies(_apart(*places), all_of([right, separated])))
     return True
@@ -132,11 +133,13 @@ def _discriminator(goals: GoalQuery, settings: Indices, members: Indices, parame
     return Discriminator(goals.task, goals.budget, settings, members, parameter)
 
 
-def _unknown_step(goals: GoalQuery, members: Indices, parameter: int) -> tuple[str, list[str], list[str]]:
+def _unknown_step(
+    goals: GoalQuery, members: Indices, least: list[list[list[int]]], parameter: int
+) -> tuple[str, list[str], list[str]]:
     """Declare an unknown step that divides the parameter's values into two blocks.
 
     Returns the term that says that it is right among the members; for each value, the term that says that it
-    is in the first block; and the same for each member.
+    is in the first block; and the same for each member. `least` has their `_least_cues`.
     """
     task, query, span = goals.task, goals.query, goals.task.spans[parameter]
     name = f"block_{len(query.lines)}"
@@ -149,17 +152,29 @@ def _unknown_step(goals: GoalQuery, members: Indices, parameter: int) -> tuple[s
         )
         for t in members.tolist()
     ]
-    sets = bits.unpack(task.cues.among(members).holds, len(members))
-    sets = sets[np.argsort(sets.sum(axis=1), kind="stable")]
     sides = [inside]  # the blocks that need cues
     if task.positive:
         sides.append([negated(term) for term in inside])
     served = []
-    for position in range(len(members)):
-        least, own = [], sets[sets[:, position]]
-        while len(own):  # a cue that is true of more members is of no more use
-            least.append(np.flatnonzero(own[0]).tolist())
-            own = own[(own[0] & ~own).any(axis=1)]
+    for position, cues in enumerate(least):
         for side in sides:
-            served.append(implies(side[position], any_of(all_of(side[m] for m in cue) for cue in least)))
+            served.append(implies(side[position], any_of(all_of(side[m] for m in cue) for cue in cues)))
+            goals.prepay(served[-1])
     return all_of(served), block, inside
+
+
+def _least_cues(task: Task, members: Indices) -> list[list[list[int]]]:
+    """For each member, the minimal sets of members of which a cue is true, among those that include it.
+
+    A cue that is true of more members is of no more use. Members are given by their positions.
+    """
+    holds = task.cues.among(members).holds
+    holds = holds[np.argsort(np.bitwise_count(holds).sum(axis=1), kind="stable")]
+    sets, minimal = bits.unpack(holds, len(members)), []
+    for column in sets.T:
+        least, own = [], np.flatnonzero(column)
+        while len(own):
+            least.append(np.flatnonzero(sets[own[0]]).tolist())
+            own = own[(holds[own[0]] & ~holds[own]).any(axis=1)]
+        minimal.append(least)
+    return minimal

@@ -37,6 +37,7 @@ MAX_WORK = 2**30  # cues in a family × words in a set of forms
 MAX_CUES = 2**20
 CUE_COST = 0.000_003  # the budget that it takes to list a cue, beyond matching it
 MAX_SEARCH = 2**24  # in a regular space: cues in a family × states of the automata, or 128 if they have fewer
+PATTERN_COST = 0.000_25  # in a regular space: the budget that it takes to make a pattern's automaton
 STATES_PER_UNIT = 2_000_000  # of the budget: cues × states
 ONE_SYMBOL = ("{} .*", ". {} .*", ".* {}")  # the shapes of the `properties`
 TWO_SYMBOLS = (".* {} .* {} .*", ".* {} {} .*")
@@ -245,7 +246,8 @@ def _witnessed(space: RegularSpace, family: str, afford: Callable[[float], None]
     most = MAX_SEARCH // max(128, len(space.automata.next))
     if len(first := list(islice(cues, most + 1))) > most:
         raise LimitError(f"the family {family} has over {most:,} cues here, which is too many. Name another.")
-    afford(len(first) * len(space.automata.next) / STATES_PER_UNIT)
+    patterns = {text for cue in first for text in cue}
+    afford(len(patterns) * PATTERN_COST + len(first) * len(space.automata.next) / STATES_PER_UNIT)
     parsed = cache(parse)
     return with_cues(space, [[parsed(text) for text in cue] for cue in first])
 

@@ -30,6 +30,7 @@ class GoalQuery:
     entered: dict[int, list[str]] = field(default_factory=dict)
     decisive: bool = True  # whether a verdict rests on its having no solution
     _paid: int = 0  # the lines of the query that the budget has been charged for
+    _prepaid: int = 0  # and the characters of later ones
 
     @staticmethod
     def start(task: Task, budget: SearchBudget, name: str, decisive: bool = True) -> "GoalQuery":
@@ -59,11 +60,17 @@ class GoalQuery:
         self.query.require(any_of(all_of(terms[place] for place in goal) for goal in goals.tolist()))
         return terms
 
+    def prepay(self, term: str) -> None:
+        """Pay now for a term that the query will hold, so that a long query stops with the budget."""
+        self._prepaid += len(term)
+        self.budget.spend(len(term) / CHARACTERS_PER_UNIT)
+
     def satisfiable(self) -> bool:
         """Whether the query has a solution. If not, and it is `decisive`, it is kept as evidence."""
         query = self.query
-        self.budget.spend(CHECK_COST + sum(map(len, query.lines[self._paid :])) / CHARACTERS_PER_UNIT)
-        self._paid = len(query.lines)
+        unpaid = sum(map(len, query.lines[self._paid :])) - self._prepaid
+        self._paid, self._prepaid = len(query.lines), 0
+        self.budget.spend(CHECK_COST + unpaid / CHARACTERS_PER_UNIT)
         while True:
             query.solver.budget, before = min(self.budget.left, SLICE), query.spent
             if (status := query.check()) != "unknown":

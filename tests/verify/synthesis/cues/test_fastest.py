@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from learnability.learners.designs import load_design
 from learnability.spaces import Space
 from learnability.verify import markov, prove, synthesize
+from learnability.verify.smt.queries import Query
 from learnability.verify.strategies import spaces
-from learnability.verify.synthesis.cues import budget, smallest
+from learnability.verify.synthesis.cues import budget, goal_choice, smallest
 
 
 def mean_inputs(result):
@@ -93,6 +94,19 @@ def test_many_values_stay_within_a_small_budget(monkeypatch, minimize):
     found = synthesize("cues", space, minimize=minimize, budget=0.4)
     assert sum(charged) < 1
     assert found.verdict == "found" if minimize == "inputs" else found.verdict != "none"
+
+
+def test_a_long_query_is_not_written_out_past_the_budget(monkeypatch):
+    written, require = [], Query.require
+    monkeypatch.setattr(Query, "require", lambda self, term: (written.append(term), require(self, term)))
+    members = np.random.default_rng(0).random((64, 3000)) < 0.5
+    space = Space.from_rule(
+        dict.fromkeys("abcdef", ("0", "1")),
+        lambda g: [f"w{form}" for form in np.flatnonzero(members[int("".join(g.values()), 2)])],
+    )
+    found = synthesize("cues", space, family="forms", minimize="cues", budget=0.3)
+    assert found.verdict == "unknown" and written
+    assert sum(map(len, written)) < 0.3 * goal_choice.CHARACTERS_PER_UNIT
 
 
 def test_running_out_gives_the_best_so_far():
