@@ -5,9 +5,9 @@ in a situation is that of its arrival in the one before, convolved with the firi
 them. So no state has to count the inputs of a wait.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Sized
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,7 +24,7 @@ from learnability.verify.families.designs.firing_times import FiringTimes, firin
 from learnability.verify.families.designs.goals import Goals
 from learnability.verify.families.designs.occurrence import occurrence_of
 from learnability.verify.families.designs.outcomes import ROUNDING, weight_roundings
-from learnability.verify.families.designs.paths import unfold
+from learnability.verify.families.designs.paths import Paths, unfold
 from learnability.verify.families.designs.subset_chain import OutOfReach, as_bits
 
 MAX_WORK = 2e10  # multiplications
@@ -32,19 +32,66 @@ MAX_RIVAL_MOVES = 2_000_000  # sets of rivals × kinds of input, in one competit
 STEP_OVERHEAD = 20_000  # one input of a competition takes as long as so many multiplications
 
 
-def children(design: Design, speech: Speech, inputs: int) -> Children:
-    """What the learners pass on. A `LimitError` says that this is out of reach."""
-    try:
-        process = _SemiMarkovProcess(design, speech, inputs)
-        shares, several, none = np.zeros(len(speech.space)), 0.0, 0.0
-        for held, chance in process.holdings():
-            if len(held):
-                shares[held] += chance / len(held)
-            several += chance if len(held) > 1 else 0
-            none += 0 if len(held) else chance
-    except OutOfReach as error:
-        raise LimitError(f"{error}.") from None
-    return Children(shares, several, none, process.error)
+class DesignChildren:
+    """Computes what a design's learners pass on. A `LimitError` says that this is out of reach.
+
+    It keeps the design's paths, which serve every speech under which the same branches can fire.
+    """
+
+    def __init__(self, design: Design):
+        self.design = design
+        self._latest: tuple[Paths, dict[Case, list[bool]]] | None = None
+
+    def __reduce__(self) -> tuple[type["DesignChildren"], tuple[Design]]:
+        return DesignChildren, (self.design,)
+
+    def __call__(self, speech: Speech, inputs: int) -> Children:
+        try:
+            process = _SemiMarkovProcess(self.design, speech, inputs)
+            shares, several, none = np.zeros(len(speech.space)), 0.0, 0.0
+            for held, chance in process.holdings(self._paths(process)):
+                if len(held):
+                    shares[held] += chance / len(held)
+                several += chance if len(held) > 1 else 0
+                none += 0 if len(held) else chance
+        except OutOfReach as error:
+            raise LimitError(f"{error}.") from None
+        return Children(shares, several, none, process.error)
+
+    def _paths(self, process: "_SemiMarkovProcess") -> Paths:
+        """The paths along the branches that can fire in time."""
+        if self._latest:
+            paths, followed = self._latest
+            if paths.stages == process.stages and all(process.can_fire(c) == followed[c] for c in followed):
+                return paths
+        followed = {}
+
+        @cache
+        def possible(case: Case) -> dict[Rule, Mask]:
+            followed[case] = process.can_fire(case)
+            return {rule: np.array([fires]) for rule, fires in zip(case.rules, followed[case], strict=True)}
+
+        goals, anyone = Goals(process.space, False), np.zeros(1, np.intp)
+        paths = unfold(process.stages, process.occurrence, goals, anyone, possible)
+        if not paths.complete:
+            raise OutOfReach("the design has too many paths")
+        self._latest = paths, followed
+        return paths
+
+
+class _Delayed(NamedTuple):
+    """The chances of some consecutive times, of which the first is `delay`. Other times have none."""
+
+    delay: int
+    chances: Floats
+
+    @staticmethod
+    def of(chances: Floats) -> "_Delayed":
+        """The chances of the times from 0, without the zeros at either end."""
+        (times,) = chances.nonzero()
+        if not len(times):
+            return _Delayed(0, chances[:0])
+        return _Delayed(int(times[0]), chances[times[0] : times[-1] + 1])
 
 
 class _SemiMarkovProcess:
@@ -58,58 +105,56 @@ class _SemiMarkovProcess:
         self.stages, self.occurrence = design.on(self.space), occurrence_of(design, self.space)
         self.waits = {case: stage.wait for stage in self.stages for case in stage.cases}
         self.times = cache(self._times)
+        self.firing = cache(
+            lambda case, rule: _Delayed.of(self.times(case).chances[:, case.rules.index(rule)])
+        )
         self.error, self.work = ROUNDING, 0.0
 
     def _times(self, case: Case) -> FiringTimes:
         return firing_times(self.occurrence, case, self.waits[case], self.speech, self.inputs)
 
-    def _possible(self, case: Case) -> dict[Rule, Mask]:
-        """The branches that can fire in time, as `unfold` takes them for a single target."""
-        totals = self.times(case).chances.sum(axis=0).tolist()
-        return {rule: np.array([total > 0]) for rule, total in zip(case.rules, totals, strict=True)}
+    def can_fire(self, case: Case) -> list[bool]:
+        """For each branch, whether it can fire in time."""
+        return [total > 0 for total in self.times(case).chances.sum(axis=0).tolist()]
 
     def _spend(self, work: float) -> None:
         self.work += work
         if self.work > MAX_WORK:
             raise OutOfReach("the design has too many inputs to follow")
 
-    def holdings(self) -> Iterator[tuple[Indices, float]]:
+    def holdings(self, paths: Paths) -> Iterator[tuple[Indices, float]]:
         """Sets of grammars that the learner may be left with, each with a chance. A set may come again."""
-        paths = unfold(
-            self.stages, self.occurrence, Goals(self.space, False), np.zeros(1, np.intp), self._possible
-        )
-        if not paths.complete:
-            raise OutOfReach("the design has too many paths")
-        arrivals = defaultdict(
-            lambda: np.zeros(0), {paths.nodes[0]: np.ones(1)}
-        )  # by the inputs heard till then
+        arrivals = {paths.nodes[0]: np.ones(1)}  # by the inputs heard till then
         for node in paths.nodes:
             arriving, remaining = arrivals.pop(node), node.known.remaining
-            left = self.inputs - np.arange(len(arriving))  # the inputs that are still to come
-            self.error += (len(arriving) + len(paths.nodes)) * ROUNDING * float(arriving.sum())
+            total = float(arriving.sum())
+            self.error += (len(arriving) + len(paths.nodes)) * ROUNDING * total
             if node.stage and node.stage.compete:
-                lasting = np.bincount(np.minimum(left, node.stage.wait), arriving)
+                lasting = np.bincount(self._inputs_left(arriving, node.stage.wait), arriving)
                 yield from self._competition(remaining, lasting.astype(np.float64))
             elif node.case is None:
-                yield remaining, float(arriving.sum())
+                yield remaining, total
             else:
                 chances, listening, error = self.times(node.case)
-                yield remaining, float(arriving @ listening[np.minimum(left, len(listening) - 1)])
-                self.error += 2 * (error + len(chances) * ROUNDING) * float(arriving.sum())
+                yield remaining, float(arriving @ listening[self._inputs_left(arriving, len(listening) - 1)])
+                self.error += 2 * (error + len(chances) * ROUNDING) * total
+                start = _Delayed.of(arriving)
                 for rule, child in node.children.items():
-                    firing = chances[:, node.case.rules.index(rule)]
-                    arrivals[child] = _added(arrivals[child], self._convolved(arriving, firing))
+                    later = self._convolved(start, self.firing(node.case, rule))
+                    arrivals[child] = _added(arrivals[child], later) if child in arrivals else later
         self.error *= 1.01  # for the errors in the chances of taking each step
 
-    def _convolved(self, first: Floats, second: Floats) -> Floats:
+    def _inputs_left(self, arriving: Floats, most: int) -> Indices:
+        """For each time of arrival, the inputs that are still to come, but no more than `most`."""
+        return np.minimum(np.arange(self.inputs, self.inputs - len(arriving), -1), most)
+
+    def _convolved(self, first: _Delayed, second: _Delayed) -> Floats:
         """The distribution of the sum of two times, as far as the inputs go."""
-        parts = [np.trim_zeros(each, "b") for each in (first, second)]
-        cores = [np.trim_zeros(each, "f") for each in parts]
-        if not all(map(len, cores)):
+        if not len(first.chances) or not len(second.chances):
             return np.zeros(1)
-        self._spend(len(cores[0]) * len(cores[1]))
-        delay = sum(map(len, parts)) - sum(map(len, cores))
-        return np.pad(np.convolve(cores[0], cores[1]), (delay, 0))[: self.inputs + 1]
+        self._spend(len(first.chances) * len(second.chances))
+        parts = np.zeros(first.delay + second.delay), np.convolve(first.chances, second.chances)
+        return np.concatenate(parts)[: self.inputs + 1]
 
     def _competition(self, remaining: Indices, lasting: Floats) -> Iterator[tuple[Indices, float]]:
         """The outcomes of a competition, given the chance that it may last for each number of inputs."""

@@ -100,7 +100,7 @@ class DesignAnalysis(FiniteAnalysis[Design]):
     def acquirer(self, space: Space) -> Acquirer:
         from learnability.verify.families.designs import acquisition
 
-        return super().acquirer(space)._replace(compute=partial(acquisition.children, self.learner))
+        return super().acquirer(space)._replace(compute=acquisition.DesignChildren(self.learner))
 
     def waiting(self, problem: Problem[Design], confidence: float | None) -> Report:
         from learnability.verify.families.designs import waits

@@ -22,7 +22,7 @@ MAX_WAIT = 10**6
 MAX_COUNTS = 1000  # the most that the thresholds of one step's cues may multiply to
 RESOLUTION = 0.001  # short of the confidence, a longer wait must gain this much to be worth it
 TOLERANCE = 1e-12  # so that roundings do not break a tie
-MAX_WORK = 20e6  # as `SuccessBounds` counts it: about 20 seconds
+MAX_WORK = 20e6  # as `SuccessBounds` counts it: about 10 seconds
 MAX_SEARCH_WORK = 1.5e6  # in any one search
 MAX_JOINT_STEPS = 3
 
@@ -70,7 +70,8 @@ def best_settings(propagation: Propagation, confidence: float) -> tuple[Settings
         if settings | found != settings:
             settings, each_step = settings | found, False
     if 0 < judge.rank(_points(given))[0] <= judge.rank(_points(settings))[0]:
-        settings = given  # for a target that cannot be helped, shorter waits would only harm the others
+        # For a target that cannot be helped, shorter waits would only harm the others.
+        settings, each_step = given, each_step and settings == given
     # Among several goal languages, noise can make a longer competition worse, which the bounds ignore.
     competes = any(stage.compete for stage in free)
     if bounds.missed or (competes and propagation.noise and propagation.goals.accept_supersets):
@@ -122,9 +123,11 @@ class _Search:
         if together:
             self.groups = {stage: [list(chain(*own))] if own else [] for stage, own in self.groups.items()}
 
-    def rank(self, boxes: Boxes) -> Rank:
-        """A rank that no settings in these boxes come before."""
-        return ceil(max(self.confidence - self.bound(boxes) - TOLERANCE, 0) / RESOLUTION), *_size(boxes)
+    def rank(self, boxes: Boxes, quick: bool = False) -> Rank:
+        """A rank that no settings in these boxes come before. Unless `quick`, it is exact for points."""
+        success = max(self.bound(boxes, quick), 0)  # roundings can take it below
+        shortfall = max(self.confidence - success - TOLERANCE, 0)
+        return ceil(shortfall / RESOLUTION), *_size(boxes)
 
     def run(self, work: float) -> tuple[Settings, bool]:
         """The best settings that are found with so much work, and whether all others were ruled out."""
@@ -141,12 +144,12 @@ class _Search:
                 # Single settings are tried on the way, so as to have something if the work runs out.
                 parts.append(_points({stage: _middle(stage, box) for stage, box in boxes.items()}))
             for part in parts:
-                if (0, *_size(part)) >= best_rank or (rank := self.rank(part)) >= best_rank:
+                if (0, *_size(part)) >= best_rank or (rank := self.rank(part, quick=True)) >= best_rank:
                     continue
-                if all(box.low == box.high for box in part.values()):
-                    best, best_rank = {stage: box.low for stage, box in part.items()}, rank
-                else:
+                if any(box.low != box.high for box in part.values()):
                     heappush(queue, (rank, next(order), part))
+                elif (rank := self.rank(part)) < best_rank:
+                    best, best_rank = {stage: box.low for stage, box in part.items()}, rank
         return best, True
 
     def _halves(self, boxes: Boxes) -> Iterator[Boxes]:

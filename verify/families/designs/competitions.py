@@ -191,8 +191,6 @@ def _undominated(parses: Mask) -> Indices:
     A rival that parses only what another does is always dropped no later than that one.
     """
     firsts = np.sort(bits.distinct(parses.T)[0]) if parses.size else np.empty(0, np.intp)
-    packed = np.packbits(parses[:, firsts].T, axis=1)
-    included = np.ones((len(firsts),) * 2, np.bool_)
-    for column in packed.T:
-        included &= column[:, None] & ~column == 0
-    return np.asarray(firsts[included.sum(axis=1) == 1])
+    packed = bits.pack(parses[:, firsts].T)
+    includers = [np.count_nonzero(~(row & ~packed).any(axis=1)) for row in packed]
+    return np.asarray(firsts[np.array(includers) == 1])

@@ -7,6 +7,7 @@ chance P(K = j), and has spent P(K > j) / p inputs there on average. Every term 
 """
 
 from collections.abc import Sequence
+from copy import copy
 from math import isqrt, prod
 
 import numpy as np
@@ -37,6 +38,13 @@ class CueRates:
         cues = [rule.cue for rule in case.rules]
         self.shows: Mask = shows[:, [cues.index(cue) for cue in case.cues]]  # by kind and cue
         self.roundings = roundings + 2 * len(shows) + 8
+
+    def only(self, speeches: Sequence[int]) -> "CueRates":
+        """The rates for some of the speeches, given by their positions."""
+        part = copy(self)
+        rows, part.row_of = np.unique(self.row_of[list(speeches)], return_inverse=True)
+        part.chances = self.chances[rows]
+        return part
 
 
 class CountLattice:

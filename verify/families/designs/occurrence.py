@@ -29,8 +29,8 @@ class CueOccurrence:
     """Where cues occur in one listed space. Each fact is computed once, when it is first wanted.
 
     `forms(cue)` gives the forms that show a cue, `readings(way)` numbers the forms as a pair cue reads them,
-    and `spared(rule)` gives the grammars that a branch leaves. `present`, `enabled` and `kinds` are the
-    cached forms of the methods below.
+    and `spared(rule)` gives the grammars that a branch leaves. `present`, `enabled`, `kinds` and `contours`
+    are the cached forms of the methods below.
     """
 
     def __init__(self, space: Space):
@@ -41,6 +41,7 @@ class CueOccurrence:
         self.present = cache(self._present)
         self.enabled = cache(self._enabled)
         self.kinds = cache(self._kinds)
+        self.contours = cache(self._contours)
         self._winning_inputs = cache(winning_inputs)
 
     def __reduce__(self) -> tuple[type["CueOccurrence"], tuple[Space]]:
@@ -127,6 +128,17 @@ class CueOccurrence:
             used = np.flatnonzero(occurs)
             shows = np.column_stack([shows[used // 2], used % 2 == 1])
         return kinds, shows
+
+    def _contours(self, cue: PairCue) -> tuple[Indices, Indices]:
+        """Sort the forms into *contours*, by both their readings, and those into groups by the `same` one.
+
+        Returns the contour of each form, and the group of each contour, in increasing order. Group 0 has the
+        forms that fail `both`.
+        """
+        same, different = self.pairing(cue, np.arange(len(self.space.forms)))
+        width = int(different.max()) + 1
+        contours, contour = np.unique((same + 1) * width + different, return_inverse=True)
+        return contour, contours // width
 
 
 # Keyed by a design's first stage, so that an entry lasts as long as the design keeps that stage.

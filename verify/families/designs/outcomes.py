@@ -16,7 +16,7 @@ from learnability.spaces.bits import Floats, Mask
 from learnability.spaces.speech import Speech
 from learnability.verify.families.designs.noise import NoisySpeeches
 from learnability.verify.families.designs.occurrence import CueOccurrence, due
-from learnability.verify.families.designs.pair_cue_waits import Groups, PairCueSurvival
+from learnability.verify.families.designs.pair_cue_waits import Groups, PairCueSurvival, survivals
 from learnability.verify.families.designs.subset_chain import (
     OutOfReach,
     SubsetChain,
@@ -45,9 +45,9 @@ class KindWeights(NamedTuple):
     @staticmethod
     def of(occurrence: CueOccurrence, case: Case, speeches: Sequence[Speech]) -> "KindWeights":
         """Add up each speech by the kinds of a step's cues over single forms."""
-        kinds, shows = occurrence.kinds(case)
         if isinstance(speeches, NoisySpeeches):
-            return KindWeights(*speeches.by_kind(kinds, len(shows)))
+            return KindWeights(*speeches.by_kind(case))
+        kinds, shows = occurrence.kinds(case)
         by_kind = [np.bincount(kinds[each.forms], each.weights, len(shows)) for each in speeches]
         return KindWeights(np.array(by_kind, float), weight_roundings(speeches))
 
@@ -148,10 +148,13 @@ class PairStep:
         every_branch = np.ones(len(case.rules), np.bool_)
         self.if_shown = branch_shares(due(case, every_branch, over=True))
         self.if_absent = branch_shares(due(case, ~every_branch, over=True))
-        groups = [Groups.of(*occurrence.pairing(cue, each.forms), each.weights) for each in speeches]
-        survival = cache(PairCueSurvival)  # targets with equal groups share one curve
-        self.survivals = [survival(group) if group.contested else None for group in groups]
-        self.weight_roundings = weight_roundings(speeches)
+        if isinstance(speeches, NoisySpeeches):
+            self.survivals, self.weight_roundings = speeches.survivals(cue)
+        else:
+            contour, group = occurrence.contours(cue)
+            masses = (np.bincount(contour[each.forms], each.weights, len(group)) for each in speeches)
+            self.survivals = survivals(Groups.of(group, np.asarray(each, np.float64)) for each in masses)
+            self.weight_roundings = weight_roundings(speeches)
 
     def outcome(self, wait: int) -> BranchChances:
         """The outcome with this wait, which depends only on whether the cue shows within it."""

@@ -9,7 +9,9 @@ each x serves only a window: the n whose square root is within 11 of its own.
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -29,11 +31,9 @@ class Groups:
     other: float  # the mass of all forms outside the contested groups
 
     @staticmethod
-    def of(same: Indices, different: Indices, weights: Floats) -> "Groups":
-        """Sort some weighted forms into groups and contours, given their two readings."""
-        width = int(different.max()) + 1
-        contours, contour = np.unique((same + 1) * width + different, return_inverse=True)
-        masses, group = np.bincount(contour, weights), contours // width
+    def of(group: Indices, masses: Floats) -> "Groups":
+        """The groups of some contours, given the group and the mass of each. Group 0 is never contested."""
+        group, masses = group[masses > 0], masses[masses > 0]
         contested = (np.bincount(group)[group] > 1) & (group > 0)
         parts = np.split(masses[contested], np.flatnonzero(np.diff(group[contested])) + 1)
         profiles = Counter(tuple(sorted(part.tolist())) for part in parts if len(part))
@@ -75,8 +75,8 @@ class PairCueSurvival:
         product = _poisson(mean * self.groups.other / total)[:size]
         for masses, times in self.groups.contested:
             factor = _poisson(mean * sum(masses) / total)[:size]
-            shares = np.array(masses) / sum(masses)
-            factor[1:] *= (shares ** np.arange(1, len(factor))[:, None]).sum(axis=1)  # g(n)
+            distinct, counts = np.unique(masses, return_counts=True)
+            factor[1:] *= (distinct / sum(masses)) ** np.arange(1, len(factor))[:, None] @ counts  # g(n)
             for bit in range(times.bit_length()):  # the convolution power, by repeated squaring
                 if bit:
                     factor = np.convolve(factor, factor)[:size]
@@ -89,6 +89,12 @@ class PairCueSurvival:
             values = values[: negligible[0] + 1]
         self.curve = np.concatenate([self.curve, values])
         self.windows += 1
+
+
+def survivals(by_target: Iterable[Groups]) -> list[PairCueSurvival | None]:
+    """The survival function of each target, or None if it lacks the cue. Equal groups share one."""
+    survival = cache(PairCueSurvival)
+    return [survival(groups) if groups.contested else None for groups in by_target]
 
 
 def _poisson(mean: float) -> Floats:

@@ -23,13 +23,13 @@ from learnability.verify.core.problem import Problem
 from learnability.verify.families.designs.competitions import Competition, competition
 from learnability.verify.families.designs.counting import CountingStep, CueRates
 from learnability.verify.families.designs.goals import Goals
-from learnability.verify.families.designs.noise import NoisySpeeches
+from learnability.verify.families.designs.noise import noisy_speeches
 from learnability.verify.families.designs.occurrence import occurrence_of
 from learnability.verify.families.designs.outcomes import ROUNDING, BranchChances, outcomes
 from learnability.verify.families.designs.paths import Node, unfold
 from learnability.verify.families.designs.subset_chain import OutOfReach, tolerate_out_of_reach
 
-CACHED_ROWS = 100_000  # outcomes × targets that are kept while waits and thresholds are searched
+CACHED_OUTCOMES = 2000  # that are kept while waits and thresholds are searched
 NO_NOISE = Fraction(0)
 AS_WRITTEN: Mapping[str, Sequence[int]] = MappingProxyType({})
 
@@ -85,13 +85,17 @@ class Propagation:
 
         self.speeches: Sequence[Speech]
         if noise:
-            self.speeches = NoisySpeeches(space, self.targets, noise)
+            self.speeches = noisy_speeches(problem.learner, space, self.targets, noise)
         else:
             self.speeches = [Speech.of(space, t) for t in self.targets]
         self._outcomes = cache(lambda case: outcomes(self.occurrence, case, self.speeches, strict))
         self.rates = cache(lambda case: CueRates(self.occurrence, case, self.speeches))
-        self._counting = lru_cache(32)(lambda case, counts: CountingStep(case, self.rates(case), counts))
-        self.outcome = lru_cache(max(64, CACHED_ROWS // len(self.targets)))(self._outcome)
+        self._counting = lru_cache(32)(
+            lambda case, counts, rows: CountingStep(case, self.rates(case).only(rows), counts)
+        )
+        self._counted = lru_cache(CACHED_OUTCOMES)(
+            lambda case, wait, counts, rows: self._counting(case, counts, rows).outcome(wait)
+        )
         self.cells = cache(self._cells_at)
         self.moves = cache(self._moves_from)
         self._competitions = cache(self._competitions_at)
@@ -131,14 +135,20 @@ class Propagation:
                 moves.append(np.array([self.cell(node, targets), branch, self.cell(child, targets)]))
         return np.concatenate(moves, axis=1)
 
-    def _outcome(self, case: Case, wait: int, thresholds: tuple[int, ...]) -> BranchChances:
+    def outcome(self, case: Case, wait: int, thresholds: tuple[int, ...]) -> BranchChances:
         """What a case of a step does with this wait and these thresholds."""
         if max(thresholds) == 1:
             return self._outcomes(case)(wait)
-        with tolerate_out_of_reach(self.strict):
-            return self._counting(case, thresholds).outcome(wait)
         rows = len(self.targets)
+        with tolerate_out_of_reach(self.strict):
+            return self._counted(case, wait, thresholds, range(rows))
         return BranchChances(np.full((rows, len(thresholds) + 1), np.nan), np.full(rows, np.nan), 0)
+
+    def chances(self, case: Case, wait: int, thresholds: tuple[int, ...], rows: tuple[int, ...]) -> Floats:
+        """The chances in `outcome` for some rows. With thresholds, only those are computed."""
+        if max(thresholds) == 1:
+            return self._outcomes(case)(wait).chances[list(rows)]
+        return self._counted(case, wait, thresholds, rows).chances
 
     def _competitions_at(self, stage: Stage) -> list[Competition]:
         """The competition in each cell of a step."""

@@ -3,22 +3,28 @@
 The *worth* of an outcome of a step is the chance of success after it. A cell is worth its best outcome, less
 what each other outcome falls short by, times its chance. So lower bounds on the chances give an upper bound
 on success. Each chance moves one way with the wait and with each threshold, and is least at a corner.
+
+The lowest success of a few targets is an upper bound on that of all. So a search of one step *watches* only
+those that have been hardest for some setting, which is constraint generation.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from collections.abc import Iterable, Mapping
+from functools import cache, lru_cache
 from math import prod
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
 from learnability.learners.designs.cues import FormCue
 from learnability.learners.designs.stages import Case, Stage
-from learnability.spaces.bits import Floats, Mask
+from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.verify.families.designs.counting import MAX_COUNTS
 from learnability.verify.families.designs.propagation import Propagation
 from learnability.verify.families.designs.subset_chain import OutOfReach
+
+FIRST_WATCHED = 16  # targets
+NEWLY_WATCHED = 4  # the most that one setting adds to them
 
 Place: TypeAlias = Case | Stage  # a case of a step, or a competition, whose outcomes are to win and to lose
 
@@ -37,13 +43,26 @@ class Box(NamedTuple):
     high: Setting
 
 
-Bound: TypeAlias = Callable[[Mapping[Stage, Box]], float]  # on the lowest success; exact for single settings
+class Bound(Protocol):
+    """An upper bound on the lowest success in some boxes. Unless `quick`, it is exact for single settings."""
+
+    def __call__(self, boxes: Mapping[Stage, Box], quick: bool = False) -> float: ...
+
+
+class _Cells:
+    """Some cells of one place, given by their positions there. `rows` has the row of each."""
+
+    def __init__(self, positions: Indices, rows: Indices):
+        self.positions, self.rows = positions, rows
+        distinct, self.inverse = np.unique(rows, return_inverse=True)
+        self.distinct_rows: tuple[int, ...] = tuple(distinct.tolist())
 
 
 class SuccessBounds:
     """The bounds for one problem. `missed` says whether some setting could not be judged.
 
-    `work` estimates the microseconds that they have taken, in a way that is the same on every machine.
+    `work` estimates the time that they have taken, in a way that is the same on every machine. Two million
+    units take about a second.
     """
 
     def __init__(self, propagation: Propagation):
@@ -56,11 +75,15 @@ class SuccessBounds:
         self.rows = cache(lambda place: propagation.rows[propagation.cells(place)])
         self._sources = cache(lambda case: propagation.cells(case).searchsorted(propagation.moves(case)[0]))
         self._right = cache(self._right_outcomes)
+        self._all = cache(lambda place: _Cells(np.arange(len(self.rows(place))), self.rows(place)))
+        self._least_in_all = lru_cache(2 * sum(map(len, self.places.values())))(
+            lambda place, box: self._least_chances(place, box, self._all(place))
+        )
 
     def jointly(self, settings: Mapping[Stage, Setting]) -> Bound:
         """The bound for boxes of any steps, while the others keep these settings."""
 
-        def bound(boxes: Mapping[Stage, Box]) -> float:
+        def bound(boxes: Mapping[Stage, Box], quick: bool = False) -> float:
             values = self._values(self._chances({s: Box(at, at) for s, at in settings.items()} | dict(boxes)))
             return float(values[: len(self.propagation.targets)].min())
 
@@ -85,11 +108,26 @@ class SuccessBounds:
         return self._linear(stage, np.ones(len(self.propagation.targets)), losses)
 
     def _linear(self, stage: Stage, best: Floats, losses: Mapping[Place, Floats]) -> Bound:
-        def bound(boxes: Mapping[Stage, Box]) -> float:
+        """The bound for a success of `best`, less the `losses` of the outcomes times their chances."""
+        watched = np.full(len(best), len(best) <= FIRST_WATCHED)
+        cells = {place: self._all(place) for place in losses}
+
+        def watch(rows: Indices) -> None:
+            watched[rows] = True
+            for place in losses:
+                positions = np.flatnonzero(watched[self.rows(place)])
+                cells[place] = _Cells(positions, self.rows(place)[positions])
+
+        def bound(boxes: Mapping[Stage, Box], quick: bool = False) -> float:
             success = best.copy()
             for place, loss in losses.items():
-                lost = np.einsum("cb,cb->c", loss, self._least_chances(place, boxes[stage]))
-                success -= np.bincount(self.rows(place), lost, len(best))
+                own = cells[place] if quick else self._all(place)
+                if len(own.rows):
+                    chances = self._least_chances(place, boxes[stage], own)
+                    lost = np.einsum("cb,cb->c", loss[own.positions], chances)
+                    success -= np.bincount(own.rows, lost, len(best))
+            if not quick and not watched[success.argmin()]:
+                watch(np.argsort(success, kind="stable")[: NEWLY_WATCHED if watched.any() else FIRST_WATCHED])
             return float(success.min())
 
         return bound
@@ -137,27 +175,28 @@ class SuccessBounds:
 
     def _chances(self, boxes: Mapping[Stage, Box]) -> dict[Place, Floats]:
         """The least chances at every place, in the order of the steps."""
-        return {p: self._least_chances(p, boxes[stage]) for stage, own in self.places.items() for p in own}
+        return {p: self._least_in_all(p, boxes[stage]) for stage, own in self.places.items() for p in own}
 
-    def _least_chances(self, place: Place, box: Box) -> Floats:
-        """For each cell of a place, a lower bound on the chance of each outcome throughout a box."""
-        self.work += 60 + len(self.rows(place)) / 10
+    def _least_chances(self, place: Place, box: Box, cells: _Cells) -> Floats:
+        """For some cells of a place, a lower bound on the chance of each outcome throughout a box."""
+        self.work += 60 + len(cells.rows) / 10
         if isinstance(place, Stage):
             self._charge((place, box.high.wait), 60 * len(self.rows(place)))
-            won = self.propagation.competition_results(place, box.high.wait)[0]
+            won = self.propagation.competition_results(place, box.high.wait)[0][cells.positions]
             return np.column_stack([0 * won, 1 - won])
-        least = np.zeros((len(self.propagation.targets), len(place.rules) + 1))
+        rows = cells.distinct_rows
+        least = np.zeros((len(rows), len(place.rules) + 1))
         corners = defaultdict[Setting, list[int]](list)
         for outcome, corner in _least_corners(place, box):
             corners[corner].append(outcome)
         for corner, outcomes in corners.items():
-            self._charge_for(place, corner)
+            self._charge_for(place, corner, rows)
             try:
-                least[:, outcomes] = self.propagation.outcome(place, *corner).chances[:, outcomes]
+                least[:, outcomes] = self.propagation.chances(place, *corner, rows)[:, outcomes]
             except OutOfReach:
                 if box.low == box.high:  # so that no setting is chosen unseen
                     self.missed, least[:] = True, 1
-        return np.asarray(least[self.rows(place)])
+        return np.asarray(least[cells.inverse])
 
     def _charge(self, result: object, work: float) -> None:
         """Add the work for a result, unless it has been computed before."""
@@ -165,15 +204,18 @@ class SuccessBounds:
             self._judged.add(result)
             self.work += work
 
-    def _charge_for(self, case: Case, setting: Setting) -> None:
+    def _charge_for(self, case: Case, setting: Setting, heard: tuple[int, ...]) -> None:
         if not (case.cues and isinstance(case.cues[0], FormCue)):
             self._charge((case, setting), 20 * len(self.propagation.targets))
             return
         rows, kinds = self.propagation.rates(case).chances.shape
+        rows = min(rows, len(heard))
         counts, jumps = prod(setting.thresholds), sum(setting.thresholds)
         tables = (rows + 10 * kinds) * min(counts, MAX_COUNTS) * len(case.rules) / 20
-        self._charge((case, setting.thresholds), 500 + tables + (60 * jumps if len(case.cues) > 1 else 0))
-        self._charge((case, setting), 150 + rows * (jumps + 60) / 30)
+        self._charge(
+            (case, setting.thresholds, heard), 500 + tables + (60 * jumps if len(case.cues) > 1 else 0)
+        )
+        self._charge((case, setting, heard), 150 + rows * (jumps + 60) / 30)
 
 
 def _least_corners(case: Case, box: Box) -> Iterable[tuple[int, Setting]]:

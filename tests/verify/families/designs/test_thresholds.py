@@ -27,6 +27,7 @@ from learnability.verify.families.designs import (
     explicit,
     rechecking,
     subset_chain,
+    success_bounds,
 )
 from learnability.verify.families.designs.propagation import Propagation
 from learnability.verify.families.designs.subset_chain import OutOfReach
@@ -91,19 +92,24 @@ def test_a_high_threshold_wins_a_race_only_if_the_inputs_can_be_spread_over_its_
 @settings(max_examples=20)
 @given(counted_steps(), st.integers(0, 6))
 def test_acquire_follows_thresholds(problem, inputs):
-    space, speech = (
-        problem.space,
-        Speech.of_weights(problem.space, np.arange(len(problem.space.forms)) % 2 * 1.0),
-    )
-    (stage,), chances = problem.learner.on(space), speech.to_dict()
+    children, odd = acquisition.DesignChildren(problem.learner), np.arange(len(problem.space.forms)) % 2
+    for weights in odd, 1 - odd, 2 - 2 * odd:  # the last follows the paths of the one before
+        speech = Speech.of_weights(problem.space, weights * np.arange(1.0, len(odd) + 1) ** weights)
+        expected = passed_on(problem.learner, speech, inputs)
+        assert children(speech, inputs).grammars == pytest.approx(expected, abs=1e-12)
+
+
+def passed_on(design, speech, inputs):
+    """The share of each grammar after a design of one step, by following every sequence of inputs."""
+    space, chances = speech.space, speech.to_dict()
+    (stage,) = design.on(space)
     expected = np.zeros(len(space))
     for forms in product(chances, repeat=inputs):
         due = []
         *_, last = follow(space, [stage], iter(forms), lambda rules, due=due: due.extend(rules) or rules[0])
         for held in [np.flatnonzero(rule.spares(space, np.arange(3))) for rule in due] or [last.holds]:
             expected[held] += np.prod([chances[form] for form in forms]) / len(held) / max(len(due), 1)
-    found = acquisition.children(problem.learner, speech, inputs)
-    assert found.grammars == pytest.approx(expected, abs=1e-12)
+    return expected
 
 
 def test_a_race_that_thresholds_decide_is_unknown_unless_the_space_can_be_listed():
@@ -199,6 +205,24 @@ def test_the_bound_on_a_box_holds_throughout_it_and_is_exact_on_one_setting(prob
             assert bound({stage: Box(low, high)}) >= success - 1e-12
 
 
+def test_a_bound_from_the_watched_targets_holds_for_all(monkeypatch):
+    monkeypatch.setattr(success_bounds, "FIRST_WATCHED", 1)
+    space, design = two_cues(), Design([either("b", wait=4), either("c", wait=3, name="q")])
+    propagation = Propagation(pose(space, design), strict=True, noise=Fraction(1, 10))
+    given = {stage: Setting(stage.wait, stage.thresholds) for stage in propagation.stages}
+    first, loose = propagation.stages[0], 0
+    bound = SuccessBounds(propagation).in_context(first, given)
+    for wait, at_least in (9, 1), (4, 3), (2, 2), (5, 2), (5, 1):
+        reference = Reference(space, design.waiting({"p": wait}).counting({"p": [at_least, 1]}))
+        lowest = min(reference.figures(target, Fraction(1, 10))[0] for target in range(len(space)))
+        point = {first: Box(*[Setting(wait, (at_least, 1))] * 2)}
+        before = bound(point, quick=True)
+        assert before >= lowest - 1e-12
+        assert [bound(point), bound(point, quick=True)] == pytest.approx([lowest] * 2, abs=1e-12)
+        loose += before > lowest + 1e-6
+    assert loose
+
+
 def test_a_competition_with_many_states_gives_the_same_by_steps_and_by_squaring(monkeypatch):
     space = load_space("all-but-self:n=3")
     solve = partial(competitions.competition, space, np.arange(8), space.goals(0), Speech.of(space, 0), False)
@@ -260,7 +284,9 @@ def cheaper(design, waits, thresholds):
 
 
 @pytest.mark.parametrize("name", SMALL)
-def test_no_cheaper_waits_and_thresholds_reach_the_confidence(name):
+def test_no_cheaper_waits_and_thresholds_reach_the_confidence(name, monkeypatch):
+    monkeypatch.setattr(success_bounds, "FIRST_WATCHED", 1)
+    monkeypatch.setattr(success_bounds, "NEWLY_WATCHED", 1)
     space, design, noise, confidence = SMALL[name]
     best = verify.markov(space, design=design, noise=noise, confidence=confidence).waiting.best
     share = Fraction(str(noise))
@@ -288,6 +314,24 @@ def test_a_design_that_no_settings_help_keeps_its_own():
     waiting = verify.markov(space, design=yes_or_no(otherwise=True), noise=0.01).waiting
     assert (waiting.best.success, waiting.best.waits) == (0, {"p": 100})
     assert "No other waits and thresholds were found" in str(waiting)
+
+
+def test_roundings_near_no_success_do_not_favour_the_shortest_waits():
+    propagation = Propagation(pose(table(no=["a"], yes=["a", "b"]), yes_or_no(otherwise=True)))
+    search = partial(best_settings._Search, SuccessBounds(propagation), confidence=0.999, start={})
+    assert search(lambda *_: -1e-11).rank({}) == search(lambda *_: 0).rank({})
+
+
+def test_one_design_is_timed_afresh_for_other_targets_and_other_noise():
+    space, design = (
+        table(no=["a"], yes=["a", "b"]),
+        Design([either({"same": ["."], "different": ["a", "b"]}, wait=4)]),
+    )
+    for target, noise in (0, 10), (0, 5), (1, 5):
+        problem = pose(space, design, space.grammar(target))
+        (found,) = chain.statistics(problem, MarkovOptions(noise=Fraction(1, noise)))
+        exact = Reference(space, design).figures(target, Fraction(1, noise))
+        assert (found.success, found.inputs) == pytest.approx(exact, rel=found.error_bound)
 
 
 def test_the_best_settings_go_back_into_the_design_and_simulate_agrees(tmp_path):
