@@ -10,7 +10,7 @@ from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
 from learnability.learners.options import LearnerOptions
 from learnability.spaces.catalog import SpaceLike, load_space, open_space
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.guard import guarding
+from learnability.spaces.files.guard import guarding, write_text
 from learnability.spaces.grammars import Selection
 from learnability.verify.commands.hearing import Hearing, Weights
 from learnability.verify.core.problem import order_asked, pose
@@ -66,12 +66,13 @@ def prove(
         opened, corpus = hearing.applied(opened, target)
     solver = Solver(budget, saved=None if evidence is None else [])
     executor = Executor(jobs, scheduler)
+    design_file = ""
     if as_design is not None:
         if symbolic:
             raise InputError("only the OLFO on a listed space can be written out as a design.")
         opened = load_space(opened)
         problem = pose(opened, runner, target, accept_supersets=accept_supersets, executor=executor)
-        analysis_of(runner).write_design(problem, Path(as_design))
+        design_file = analysis_of(runner).design_file(problem)
     proof = proving.prove(
         opened,
         runner,
@@ -95,6 +96,8 @@ def prove(
         question |= {"budget": budget, **options}
         named = {"space": space, "learner": learner, "design": design}
         save_evidence(Path(evidence), proof, solver.saved or [], named, question, base)
+    if as_design is not None:  # only now, so that a command that fails leaves any older file as it was
+        write_text(as_design, design_file)
     if (posed := proof.problem) is not None:
         order = order_asked(posed.space, posed.targets, target)
         posed = replace(posed, targets=posed.targets[order])

@@ -45,6 +45,7 @@ class Table:
     _: KW_ONLY
     title: str = ""  # a phrase that says what the rows are
     main: bool = False  # whether `--table` and `to_frame()` take it before any earlier one
+    optional: bool = False  # whether `--table` leaves it out if it has no rows
     shown: int | None = 40  # the rows that text shows, or None for all
     rank: Callable[[Sequence[Any]], Any] | None = None  # if text cannot show all rows, the least come first
     ranking: str = ""  # what `rank` puts first, in words that can follow "The targets with the"

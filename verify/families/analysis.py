@@ -12,7 +12,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -153,8 +152,8 @@ class Analysis(Generic[L]):
         """The figure that shows how the learner fares on a target, if there is a better one than a run."""
         return None
 
-    def write_design(self, problem: Problem[L], path: Path) -> None:
-        """Write the cue design that the learner implicitly follows."""
+    def design_file(self, problem: Problem[L]) -> str:
+        """The text of a file with the cue design that the learner implicitly follows."""
         raise InputError(
             "only the OLFO on a listed space can be written out as a design. Use --learner olfo."
         )

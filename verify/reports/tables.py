@@ -19,7 +19,8 @@ def save_table(result: Result, path: str | PathLike[str]) -> list[Path]:
     """Write all the tables of a result as .csv, .tsv, .xlsx or .tex, and return the files' paths.
 
     A workbook has a sheet for each table. Otherwise `path` gets the main one, and each other goes beside it
-    under its own name: `t.starts.csv` beside `t.csv`.
+    under its own name: `t.starts.csv` beside `t.csv`. An optional table with no rows is left out, unless an
+    older file has its name and would otherwise pass for it.
     """
     path = Path(path)
     if (suffix := path.suffix.lower()) not in (".csv", ".tsv", ".xlsx", ".tex"):
@@ -27,10 +28,15 @@ def save_table(result: Result, path: str | PathLike[str]) -> list[Path]:
     if not (tables := result.tables()):
         raise InputError("this result has no table. Leave out --table.")
     if suffix == ".xlsx":
-        write_sheets(path, {table.name: _rows(table) for table in tables})
+        write_sheets(path, {table.name: _rows(table) for table in tables if _needed(table)})
         return [path]
-    paths = [path, *(path.with_suffix(f".{table.name}{path.suffix}") for table in tables[1:])]
-    for table, own in zip(tables, paths, strict=True):
+    files = {path: tables[0]}
+    for table in tables[1:]:
+        own = path.with_suffix(f".{table.name}{path.suffix}")
+        if _needed(table) or own.exists():
+            files[own] = table
+    paths = list(files)
+    for own, table in files.items():
         if suffix == ".tex":
             write_text(own, as_latex(table))
         else:
@@ -41,6 +47,10 @@ def save_table(result: Result, path: str | PathLike[str]) -> list[Path]:
             "%s has the %s. The other tables are in %s.", path, tables[0].name, ", ".join(map(str, paths[1:]))
         )
     return paths
+
+
+def _needed(table: Table) -> bool:
+    return bool(table.rows) or not table.optional
 
 
 def _rows(table: Table) -> list[list[Cell]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learnability.learners.deductive import Deductive, olfo
@@ -58,10 +57,10 @@ class DeductionAnalysis(FiniteAnalysis[Deductive]):
             return super().factor(product)
         return Factored(dict.fromkeys(product.modules, self.learner), [])
 
-    def write_design(self, problem: Problem[Deductive], path: Path) -> None:
+    def design_file(self, problem: Problem[Deductive]) -> str:
         from learnability.verify.families.deduction import as_design
 
-        as_design.write_design(problem, path)
+        return as_design.design_file(problem)
 
     def recheck_counterexample(self, problem: Problem[Deductive], stated: Counterexample) -> None:
         from learnability.verify.families.deduction import rechecking

@@ -6,7 +6,6 @@ own. Its cues are sound there too, and one of them is sure to come, so the desig
 """
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from learnability.learners import designs
 from learnability.learners.deductive import Deductive
@@ -18,10 +17,10 @@ from learnability.spaces.patterns import literal
 from learnability.verify.core.problem import Problem
 
 
-def write_design(problem: Problem[Deductive], path: Path) -> None:
-    """Write `as_design(problem)` to a file."""
+def design_file(problem: Problem[Deductive]) -> str:
+    """The text of a file with `as_design(problem)`."""
     comment = f"The cues that {problem.learner.name} follows on {problem.space.name}: {problem.scope()}."
-    designs.write_design(as_design(problem), path, comment)
+    return designs.to_toml(as_design(problem), comment)
 
 
 def as_design(problem: Problem[Deductive]) -> designs.Design:

@@ -138,13 +138,11 @@ class DesignReport(Report, Mapping[str, object]):
         if self.cues is None or self.properties is None:
             return
         yield _cue_table(self.cues)
-        title = "Where cues fall short"
-        yield Table("shortfalls", ["cue", "what it does", "for"], list(_shortfalls(self.cues)), title=title)
-        rows: list[list[Value]] = [
-            [race.step, *race.branches, race.target, race.harmful] for race in self.races or []
-        ]
-        title = "Branches that can both fire for one target"
-        yield Table("races", ["step", "branch", "other branch", "target", "one is wrong"], rows, title=title)
+        rows, title = list(_shortfalls(self.cues)), "Where cues fall short"
+        yield Table("shortfalls", ["cue", "what it does", "for"], rows, title=title, optional=True)
+        rows = [[race.step, *race.branches, race.target, race.harmful] for race in self.races or []]
+        columns = ["step", "branch", "other branch", "target", "one is wrong"]
+        yield Table("races", columns, rows, title="Branches that can both fire for one target", optional=True)
         rows = [
             [checked.statement, checked.kept, ", ".join(checked.exceptions) or None]
             for checked in self.properties.values()

@@ -73,6 +73,17 @@ def test_the_olfo_written_as_a_design_proves(tmp_path):
     assert run("prove", "gibson-wexler", "--design", design).exit_code == 0
 
 
+def test_a_proof_that_is_interrupted_leaves_an_older_design_as_it_was(tmp_path, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    (design := tmp_path / "olfo.toml").write_text("older")
+    monkeypatch.setattr("learnability.verify.families.proving.prove", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        verify.prove("gibson-wexler", "olfo", as_design=design)
+    assert list(tmp_path.iterdir()) == [design] and design.read_text() == "older"
+
+
 def test_evidence_replays(tmp_path):
     assert run("prove", "gibson-wexler", "--learner", "upfs", "--evidence", tmp_path / "proof").exit_code == 0
     assert run("replay", tmp_path / "proof").exit_code == 0

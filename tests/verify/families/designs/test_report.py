@@ -9,6 +9,7 @@ from support import cvc5_status, run, run_json, unfolded
 from learnability.learners.designs import Branch, Design, Step, write_design
 from learnability.spaces import Space, load_space
 from learnability.verify import prove
+from learnability.verify.reports.tables import save_table
 from learnability.verify.strategies import spaces
 from learnability.verify.strategies.random_designs import designs
 
@@ -208,3 +209,15 @@ def test_choosing_targets_does_not_make_a_cue_independent():
 def test_functions_of_one_name_are_counted_as_different_cues():
     branches = [Branch(seen=lambda form, token=token: token in form) for token in ("S", "V")]
     assert proof_of(Step("any", branches), REST).report.costs.cues == 2
+
+
+def test_a_design_with_no_shortfall_or_race_gets_no_file_for_them(tmp_path):
+    space = Space.from_rule({"p": ["no", "yes"]}, lambda g: [g["p"]])
+    step = Step("p", [Branch(seen=value, set={"p": value}) for value in ("no", "yes")])
+    proof = prove(space, design=Design([step]))
+    names = [path.name for path in save_table(proof, tmp_path / "t.csv")]
+    assert (
+        names == ["t.csv", "t.cues.csv", "t.properties.csv"] == [p.name for p in sorted(tmp_path.iterdir())]
+    )
+    (older := tmp_path / "t.shortfalls.csv").write_text("cue\nof another design\n")
+    assert older in save_table(proof, tmp_path / "t.csv") and "another" not in older.read_text()
