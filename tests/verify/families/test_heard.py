@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 from math import sqrt
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -97,6 +98,26 @@ def test_markov_and_simulate_with_gaps_and_noise(case, question, noise):
         expected = sum(chance for state, chance in after.items() if reference.holds(state) <= goals)
         assert found.on_goal == pytest.approx(expected, abs=1e-12)
         assert_sampled(runs.success, expected, RUNS)
+
+
+@pytest.mark.parametrize("case", ["tla", "random-walk", "super-greedy", "yoked", "barrier"])
+@settings(max_examples=6)
+@given(questions(), st.sampled_from([INPUTS, 130]))
+def test_targets_that_are_followed_side_by_side_hear_the_same_noise(case, question, inputs):
+    space, options, chances, unheard = question
+    (learner, reference), noise = CASES[case](space), Fraction(1, 5)
+    assume(len({tuple(space.language(target)) for target in chances}) > 2)
+    with (
+        patch("learnability.verify.families.search.chain.MIN_BATCHED_WORK", 0),
+        patch("learnability.verify.engines.markov.targets._curve", side_effect=AssertionError),
+    ):
+        computed = verify.markov(space, learner, **options, inputs=inputs, noise=noise).targets
+    for target, found in zip(list(chances)[:2], computed, strict=False):
+        goals, heard = goals_of(space, target, options), chances[target]
+        reference.aim(heard, goals)
+        after = reference.after(with_noise(space, target, heard, unheard, noise), inputs)
+        expected = sum(chance for state, chance in after.items() if reference.holds(state) <= goals)
+        assert found.on_goal == pytest.approx(expected, abs=found.bounds["on_goal"] + 1e-13)
 
 
 @pytest.mark.parametrize("case", [case for case in CASES if case != "yoked"])

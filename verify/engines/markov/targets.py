@@ -1,8 +1,9 @@
 """The statistics of a problem's targets, from a chain for each."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from learnability.verify.engines.markov.statistics import (
 )
 from learnability.verify.engines.markov.transient import Chance, TransientSolver
 
+Found = TypeVar("Found")
 Builder = Callable[[int, bool], Chain]  # from a target, and whether to use Fractions
 # The statistics of the starts, from the success, the inputs and perhaps the curve of each state.
 PerStart = Callable[[list[Number], list[Number], Sequence[Curve | None]], list[StartStatistics]]
@@ -38,19 +40,35 @@ def for_each_target(
     return [each.for_target(target) for each, target in zip(found, targets, strict=True)]
 
 
+def rest_singly(
+    problem: Problem[Learner],
+    in_batches: Callable[[list[int]], Mapping[int, Found]] | None,
+    task: Callable[[int], Found],
+    label: str,
+    targets: list[int],
+) -> list[Found]:
+    """An answer for each target: from `in_batches` if that gives one, and otherwise from `task`."""
+    found = dict(in_batches(targets)) if in_batches else {}
+    rest = [target for target in targets if target not in found]
+    found |= zip(rest, problem.executor.map(task, rest, label=label), strict=True)
+    return [found[target] for target in targets]
+
+
 def followed(
     problem: Problem[Learner],
     options: MarkovOptions,
     solve: Callable[[MarkovOptions], list[TargetStatistics]],
     process: ProcessBuilder,
+    in_batches: Callable[[list[int]], dict[int, list[Chance]]] | None = None,
 ) -> list[TargetStatistics]:
     """The statistics of each target, with the chance of being on a goal taken from the learner's process.
 
-    That chance is the one figure that allows for noise. `solve` gives all the others.
+    That chance is the one figure that allows for noise. `solve` gives all the others. `in_batches` is a
+    quicker way to it, which may leave out some targets.
     """
     solved = solve(replace(options, inputs=None, curve=False, noise=None))
     task = partial(_curve, problem.space, problem.accept_supersets, process, options)
-    curves = problem.solve_once(partial(problem.executor.map, task, label="following"), weighted=True)
+    curves = problem.solve_once(partial(rest_singly, problem, in_batches, task, "following"), weighted=True)
     return [each.with_chances(curve, options) for each, curve in zip(solved, curves, strict=True)]
 
 

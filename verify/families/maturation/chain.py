@@ -2,6 +2,7 @@
 
 The chances of being on each grammar are carried through the stages, and are then the start of the mature
 learner's chain. Time stops on a goal, or where no goal can be reached in the stages that are left.
+Many targets go through `batched.stages` side by side. The rest of this module takes one target at a time.
 
 In floating point, only the chance of staying put involves a subtraction. If it is never small, each input
 adds a few roundings to the relative error of every chance. Otherwise an input puts an error of at most δ on
@@ -31,9 +32,10 @@ from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_RO
 from learnability.verify.engines.markov.linear_system import Uncertified
 from learnability.verify.engines.markov.process import ProcessBuilder
 from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics, statistics_of
-from learnability.verify.engines.markov.targets import followed, for_each_target
+from learnability.verify.engines.markov.targets import followed, for_each_target, rest_singly
 from learnability.verify.engines.markov.transient import Chance, TransientSolver, quantile_error
 from learnability.verify.families.maturation.waits import transition_matrix
+from learnability.verify.families.search.chain import repays_batching
 from learnability.verify.families.search.lumping import chain_states
 from learnability.verify.families.search.transitions import chain_for, staged_process
 
@@ -64,12 +66,40 @@ def statistics(problem: Problem[Maturational], wanted: MarkovOptions | None = No
     """The figures for each target."""
     wanted = wanted or MarkovOptions()
     space, learner = problem.space, problem.learner
+    stages, starts = learner.stages(space), learner.starts(space)
     if wanted.noise:
-        return followed(problem, wanted, partial(statistics, problem), process(space, learner))
-    task = partial(
-        _solve_target, learner.stages(space), learner.starts(space), problem.accept_supersets, wanted
-    )
-    return for_each_target(problem, partial(problem.executor.map, task, label="targets"))
+        curves = partial(_curves_in_batches, problem, stages, wanted)
+        return followed(problem, wanted, partial(statistics, problem), process(space, learner), curves)
+    in_batches = partial(_solve_in_batches, problem, stages, wanted)
+    solve_one = partial(_solve_target, stages, starts, problem.accept_supersets, wanted)
+    return for_each_target(problem, partial(rest_singly, problem, in_batches, solve_one, "targets"))
+
+
+def _solve_in_batches(
+    problem: Problem[Maturational], stages: list[Stage], wanted: MarkovOptions, targets: list[int]
+) -> dict[int, TargetStatistics]:
+    """The statistics by the SIMD solver if it suits, for those of the targets that it can certify."""
+    if not (wanted.suits_batches and repays_batching(stages[-1].moves, len(targets), followed=True)):
+        return {}
+    from learnability.verify.engines.markov.batched.statistics import statistics_in_batches
+    from learnability.verify.families.maturation.batched_transitions import builder
+    from learnability.verify.families.search.batched_transitions import alike_together
+
+    targets = alike_together(problem.space, targets)
+    return statistics_in_batches(problem.executor, builder(problem, stages), wanted, targets)
+
+
+def _curves_in_batches(
+    problem: Problem[Maturational], stages: list[Stage], wanted: MarkovOptions, targets: list[int]
+) -> dict[int, list[Chance]]:
+    """The same for the chance of being on a goal under noise."""
+    if not repays_batching(stages[-1].moves, len(targets), followed=True):
+        return {}
+    from learnability.verify.engines.markov.batched.statistics import curves_in_batches
+    from learnability.verify.families.maturation.batched_transitions import builder
+
+    build = builder(problem, stages, wanted.noise or 0)
+    return curves_in_batches(problem.executor, build, wanted.times, targets)
 
 
 def _solve_target(

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
-from math import inf, isfinite, nan
+from math import isfinite, nan
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -25,12 +25,15 @@ from learnability.verify.core.results import Report
 from learnability.verify.core.tables import Part, Table
 from learnability.verify.engines.markov.absorption import solve
 from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.families.maturation.explicit import learned_and_maxima
 from learnability.verify.families.maturation.terminals import stage_graphs
 from learnability.verify.families.search.lumping import chain_states
+from learnability.verify.families.search.reachability import in_batches
 from learnability.verify.families.search.transitions import chain_for
 
 SUCCESS = 0.999
 MAX_WAIT = 200_000  # inputs, past which a wait is unknown
+FIRST_TRIED = 32  # targets that are judged before the rest, since a schedule that fails mostly fails on many
 
 
 @dataclass(frozen=True)
@@ -69,12 +72,17 @@ def waiting(problem: Problem[Maturational], confidence: float = SUCCESS) -> Wait
         )
     space, stages = problem.space, problem.learner.stages(problem.space)
     targets = np.array([group[0] for group in problem.equivalents(weighted=True)])
-    task = partial(
-        _waits_for_target, stages, problem.learner.starts(space), problem.accept_supersets, 1 - confidence
-    )
-    needed = np.array(problem.executor.map(task, targets.tolist(), label="waits"))
-    if len(refuted := targets[needed[:, 0] == inf]):
-        return Waiting(confidence, [], space.grammar(refuted[0]))
+    starts, needed = problem.learner.starts(space), np.zeros((len(targets), len(stages) - 1))
+    judge, at_risk = partial(learned_and_maxima, stages, starts, problem.accept_supersets), list[bool]()
+    for some in filter(len, np.split(targets, [FIRST_TRIED])):
+        verdicts = in_batches(problem.executor, stages[-1].moves, judge, some.tolist())
+        for target, (is_learned, maxima) in zip(some, verdicts, strict=True):
+            if not is_learned:
+                return Waiting(confidence, [], space.grammar(target))
+            at_risk.append(len(maxima) > 0)
+    if any(at_risk):
+        task = partial(_waits_for_target, stages, starts, problem.accept_supersets, 1 - confidence)
+        needed[at_risk] = problem.executor.map(task, targets[at_risk].tolist(), label="waits")
     longest = np.maximum(needed.max(axis=0), 1).tolist()
     slowest = targets[needed.argmax(axis=0)]
     waits = [
@@ -97,12 +105,8 @@ def _int_or_none(number: float) -> int | None:
 def _waits_for_target(
     stages: list[Stage], starts: Mask, accept_supersets: bool, risk: float, target: int
 ) -> list[float]:
-    """The inputs that each stage must last for one target: infinite if it is refuted, and NaN if unknown."""
+    """The inputs that each stage must last for a target that is learned, or NaN if they are unknown."""
     space, graphs = stages[0].moves.space, stage_graphs(stages, target, accept_supersets)
-    if graphs[0].unsafe[starts].any():
-        return [inf] * (len(stages) - 1)
-    if not graphs[-1].unsafe.any():
-        return [0] * (len(stages) - 1)
     tables = [stage.moves for stage in stages]
     states = chain_states(tables, space.heard(target), space.goals(target, accept_supersets))
     chains = [chain_for(moves, target, starts, accept_supersets, states=states) for moves in tables]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import TypeGuard
 
 import numpy as np
 
@@ -22,7 +23,14 @@ from learnability.verify.engines.markov.statistics import (
     Maximum,
     TargetStatistics,
 )
-from learnability.verify.engines.markov.targets import analysed, followed, for_each_target, grammar_starts
+from learnability.verify.engines.markov.targets import (
+    analysed,
+    followed,
+    for_each_target,
+    grammar_starts,
+    rest_singly,
+)
+from learnability.verify.engines.markov.transient import Chance
 from learnability.verify.families.search import measures
 from learnability.verify.families.search.lumping import chain_states, lumped_chain
 from learnability.verify.families.search.reachability import batches, local_maxima
@@ -31,6 +39,7 @@ from learnability.verify.families.search.transitions import chain_for, staged_pr
 MIN_BATCHED_WORK = 2_000_000  # moves × targets from which compiled loops repay their import
 TARGET_OVERHEAD = 4000  # the fixed cost of solving one target alone, in moves
 CLASSES_PER_MOVE = 1000  # so many classes of forms double the cost of a move
+FOLLOWING_COST = 6  # how much more a target alone costs if it is followed for some thousand inputs
 
 
 def process(space: Space, learner: SearchLearner) -> ProcessBuilder:
@@ -45,22 +54,17 @@ def statistics(problem: Problem[SearchLearner], wanted: MarkovOptions = PLAIN) -
     by one.
     """
     space, accept_supersets = problem.space, problem.accept_supersets
-    if wanted.noise:
-        return followed(problem, wanted, partial(statistics, problem), process(space, problem.learner))
     moves, starts = problem.learner.move_table(space), problem.learner.starts(space)
+    if wanted.noise:
+        curves = partial(_curves_in_batches, problem, moves, starts, wanted)
+        return followed(
+            problem, wanted, partial(statistics, problem), process(space, problem.learner), curves
+        )
     _require_few_rows(problem, moves, starts, wanted)
     from_chain = replace(wanted, maxima=False, bias=False)
-
-    def solve(targets: list[int]) -> list[TargetStatistics]:
-        found = {}
-        if wanted.suits_batches and isinstance(moves, Moves) and _repays_batching(moves, len(targets)):
-            found = _solve_in_batches(problem, moves, starts, wanted, targets)
-        rest = [target for target in targets if target not in found]
-        task = partial(_solve_one, moves, starts, accept_supersets, wanted)
-        found |= zip(rest, problem.executor.map(task, rest, label="targets"), strict=True)
-        return [found[target] for target in targets]
-
-    solved = for_each_target(problem, solve)
+    in_batches = partial(_solve_in_batches, problem, moves, starts, wanted)
+    solve_one = partial(_solve_one, moves, starts, accept_supersets, wanted)
+    solved = for_each_target(problem, partial(rest_singly, problem, in_batches, solve_one, "targets"))
     if from_chain == wanted:
         return solved
     task = partial(_maxima_and_bias, moves, accept_supersets, wanted)
@@ -85,34 +89,39 @@ def _require_few_rows(
             within("rows in a report", rows, remedy)
 
 
-def _repays_batching(moves: Moves, targets: int) -> bool:
+def repays_batching(moves: MoveTable, targets: int, followed: bool = False) -> TypeGuard[Moves]:
+    """Whether the SIMD solver is the quicker for so many chains, which may be `followed` input by input."""
+    if not isinstance(moves, Moves) or targets <= 2:
+        return False
     words = 1 + len(moves.space.classes) // CLASSES_PER_MOVE
     work = targets * (len(moves.source) * words + TARGET_OVERHEAD)
-    return targets > 2 and len(moves.source) > 0 and work >= MIN_BATCHED_WORK
+    return work * (FOLLOWING_COST if followed else 1) >= MIN_BATCHED_WORK
 
 
 def _solve_in_batches(
-    problem: Problem[SearchLearner], moves: Moves, starts: Mask, wanted: MarkovOptions, targets: list[int]
+    problem: Problem[SearchLearner], moves: MoveTable, starts: Mask, wanted: MarkovOptions, targets: list[int]
 ) -> dict[int, TargetStatistics]:
-    """The statistics by the SIMD solver, for those of the targets that it can certify."""
-    from learnability.verify.engines.markov.batched.simd import LANES
-    from learnability.verify.engines.markov.batched.statistics import batch_statistics
+    """The statistics by the SIMD solver if it suits, for those of the targets that it can certify."""
+    if not (wanted.suits_batches and repays_batching(moves, len(targets), not wanted.only_moments)):
+        return {}
+    from learnability.verify.engines.markov.batched.statistics import statistics_in_batches
     from learnability.verify.families.search.batched_transitions import Prepared, alike_together, batch_for
 
     build = partial(batch_for, Prepared.of(moves), starts, problem.accept_supersets)
+    return statistics_in_batches(problem.executor, build, wanted, alike_together(moves.space, targets))
 
-    def solve(targets: list[int], options: MarkovOptions) -> dict[int, TargetStatistics]:
-        batched = [targets[first : first + LANES] for first in range(0, len(targets), LANES)]
-        task = partial(batch_statistics, build, options)
-        parts = problem.executor.map(task, batched, label="targets", threads=True)
-        found = [each for part in parts for each in part]
-        return {target: each for target, each in zip(targets, found, strict=True) if each}
 
-    targets = alike_together(moves.space, targets)
-    if wanted.quantile is not None:  # a batch takes as long as its slowest chain, so slow ones go together
-        means = solve(targets, PLAIN)
-        targets = sorted(means, key=lambda target: -(means[target].inputs or 0))
-    return solve(targets, wanted)
+def _curves_in_batches(
+    problem: Problem[SearchLearner], moves: MoveTable, starts: Mask, wanted: MarkovOptions, targets: list[int]
+) -> dict[int, list[Chance]]:
+    """The same for the chance of being on a goal under noise."""
+    if not repays_batching(moves, len(targets), followed=True):
+        return {}
+    from learnability.verify.engines.markov.batched.statistics import curves_in_batches
+    from learnability.verify.families.search.batched_transitions import Prepared, batch_for
+
+    build = partial(batch_for, Prepared.of(moves), starts, problem.accept_supersets, noise=wanted.noise or 0)
+    return curves_in_batches(problem.executor, build, wanted.times, targets)
 
 
 def _solve_one(

@@ -23,10 +23,12 @@ from learnability.spaces.digraphs import EdgeList
 from learnability.spaces.errors import Disagreement, InputError, LimitError
 from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import pose
+from learnability.verify.engines.markov.batched.statistics import batch_statistics
 from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.maturation import certificates
 from learnability.verify.families.maturation import chain as timing
 from learnability.verify.families.maturation import explicit as verdicts
+from learnability.verify.families.maturation.batched_transitions import builder
 from learnability.verify.parallel.executor import Executor
 from learnability.verify.smt.queries import Solver
 from learnability.verify.strategies import spaces
@@ -233,6 +235,41 @@ def test_figures_match_the_definition(case, exact):
         assert (float(figures.success), float(figures.inputs)) == pytest.approx(
             expected, rel=1e-11, abs=1e-14
         )
+
+
+@given(schedules(st.sampled_from([*NEIGHBOURLY, load_learner("random-walk")]), max_grammars=9), st.data())
+@settings(max_examples=25)
+def test_batched_figures_are_within_their_bounds_of_exact_ones(case, data):
+    """The longer waits make uniformization leave out a tail. The random walk may never stay put."""
+    space, learner, stages = case
+    longer = data.draw(st.sampled_from([1, 1, 30]))
+    learner = replace(learner, barriers=tuple(b._replace(falls=b.falls * longer) for b in learner.barriers))
+    problem, targets = pose(space, learner, executor=SERIAL), list(range(len(space)))[:8]
+    wanted = MarkovOptions(inputs=300, curve=True, quantile=0.4321)
+    found = batch_statistics(builder(problem, learner.stages(space)), wanted, targets)
+    plain = batch_statistics(builder(problem, learner.stages(space)), MarkovOptions(), targets)
+    for target, mine, means in zip(targets, found, plain, strict=True):
+        success, inputs = plain_figures(space, learner, target, stages)
+        assert means or success < 1e-6
+        if means:
+            assert (means.success, means.inputs) == pytest.approx(
+                (success, inputs), rel=means.error_bound + 1e-14, abs=0
+            )
+        if mine:
+            alone = timing._solve_target(learner.stages(space), learner.starts(space), False, wanted, target)
+            slack = mine.bounds["on_goal"] + alone.bounds["on_goal"]
+            assert dict(mine.curve) == pytest.approx(dict(alone.curve), abs=slack)
+            assert mine.quantile == alone.quantile
+
+
+def test_many_targets_behind_a_barrier_need_no_single_solver(monkeypatch):
+    asked = {"barrier": ["v2=no@9", "spec=first@700"], "inputs": 800, "quantile": 0.6, "jobs": 1}
+    alone = verify.markov(GW, "tla", **asked).targets
+    monkeypatch.setattr("learnability.verify.families.search.chain.MIN_BATCHED_WORK", 0)
+    monkeypatch.setattr(timing, "_solve_target", lambda *_: pytest.fail("a target was left out"))
+    for one, batched in zip(alone, verify.markov(GW, "tla", **asked).targets, strict=True):
+        assert (batched.success, batched.inputs) == pytest.approx((one.success, one.inputs), rel=1e-10, abs=0)
+        assert (batched.quantile, batched.on_goal) == (one.quantile, pytest.approx(one.on_goal, abs=1e-9))
 
 
 def figures(barrier, target=HARD, **wanted):

@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 
 from learnability.spaces.bits import Floats
 from learnability.verify.engines.markov.batched import kernels
+from learnability.verify.engines.markov.batched.kernels import JumpMatrix, LaneMasks
 from learnability.verify.engines.markov.batched.simd import LANES, empty_vectors
 from learnability.verify.engines.markov.batched.solve import Batch, unpack_lanes
 from learnability.verify.engines.markov.linear_system import Uncertified
@@ -49,25 +50,41 @@ class Expansion(NamedTuple):
         return float((self.weights[:terms] @ np.exp(self.exponents[:terms] * inputs)).real)
 
 
+def leaving_chances(batch: Batch) -> Floats:
+    """The chance that one input moves the learner from each state, in each chain."""
+    times = batch.holding_time
+    return np.divide(1, times, out=np.zeros_like(times), where=times > 0)
+
+
+def uniformized(batch: Batch, moving: Floats) -> tuple[JumpMatrix, Floats]:
+    """The moves and the diagonal of X, in which each state is left with the chance `moving`."""
+    jumps, staying = batch.jumps, empty_vectors(len(moving))
+    moves = jumps._replace(values=empty_vectors(len(jumps.source)))
+    np.multiply(jumps.values, moving.take(jumps.source, axis=0), out=moves.values)
+    staying[:] = 1 - moving
+    return moves, staying
+
+
 class Recurrence:
     """The vectors F of all the chains of a batch, computed as far as they are needed.
 
-    If it is `plain`, λ and the drift are 1, so that the vectors are the distributions themselves.
+    If it is `plain`, λ and the drift are 1, so that the vectors are the distributions themselves. The chance
+    of each `start` and the `goals` are by default the batch's own.
     """
 
-    def __init__(self, batch: Batch, plain: bool = False):
-        self.batch, times = batch, batch.holding_time
-        leaving = np.divide(1, times, out=np.zeros_like(times), where=times > 0)
+    def __init__(
+        self, batch: Batch, plain: bool = False, start: Floats | None = None, goals: LaneMasks | None = None
+    ):
+        leaving = leaving_chances(batch)
+        self._start = batch.starts[:, None] / batch.learners if start is None else start
+        self._goals = batch.goals if goals is None else goals
         self._rate = np.ones(LANES) if plain else np.clip(leaving.max(axis=0, initial=0), 1e-300, 1)  # λ
-        moving, jumps = leaving / self._rate, batch.jumps
-        self._moves = jumps._replace(values=empty_vectors(len(jumps.source)))
-        np.multiply(jumps.values, moving.take(jumps.source, axis=0), out=self._moves.values)
-        self._staying, self._last, self._before = empty_vectors(3, len(times))
-        self._staying[:] = 1 - moving
+        self._moves, self._staying = uniformized(batch, leaving / self._rate)
+        self._last, self._before = empty_vectors(2, len(leaving))
         self._memories = iter([0] if plain else MEMORIES)
         # The error of one step, for a vector of norm 1. Each move counts at both its ends.
         self._in_step = (2 * batch.roundings + 6 * batch.max_terms + 24) * ROUNDING
-        self._in_sum = (len(times) + 2) * ROUNDING
+        self._in_sum = (len(leaving) + 2) * ROUNDING
         self._restart()
 
     def stepped(self, lane: int, times: list[int]) -> list[Chance]:
@@ -117,17 +134,15 @@ class Recurrence:
         if memory is None:
             raise Uncertified
         self._memory = float(memory)
-        self._last[:], self._before[:] = self.batch.starts[:, None] / self.batch.learners, 0
-        on_goal = (self._last * unpack_lanes(self.batch.goals)).sum(axis=0)
+        self._last[:], self._before[:] = self._start, 0
+        on_goal = (self._last * unpack_lanes(self._goals)).sum(axis=0)
         self._sums = np.array([[on_goal, np.ones(LANES)]])  # each vector's sum over the goals, and its norm
 
     def _extend(self, degree: int) -> None:
         """Compute some more vectors, up to this degree at most."""
         is_first = len(self._sums) == 1
         more = np.empty((1 if is_first else min(degree + 1 - len(self._sums), CHUNK), 2, LANES))
-        kernels.recur(
-            self._moves, self._staying, self.batch.goals, self._last, self._before, self._memory, more
-        )
+        kernels.recur(self._moves, self._staying, self._goals, self._last, self._before, self._memory, more)
         if len(more) % 2:
             self._last, self._before = self._before, self._last
         if is_first:
