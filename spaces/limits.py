@@ -26,6 +26,7 @@ LIMITS = {
     "nodes in a feature structure": 500,
     "steps to pack parses": 2_000_000,
     "states of a deductive learner": 200_000,
+    "states × kinds of input over all targets": 2**34,
     "states of a learner": 100_000,
     "states × kinds of input": 2**27,
     "characters in a learner's states": 2**26,

@@ -12,6 +12,7 @@ from dataclasses import replace
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import partial
+from statistics import median_low
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -37,6 +38,7 @@ from learnability.verify.families.deduction.belief_process import BeliefProcess,
 
 NEGLIGIBLE = Decimal("1e-100")
 MAX_EXACT_WAIT = 1_000  # a fraction gains digits with each input of the wait
+SAMPLE_SIZE = 5  # targets whose median work stands for that of each of the others
 
 
 def scope(problem: Problem[Deductive]) -> list[str]:
@@ -57,20 +59,44 @@ def statistics(problem: Problem[Deductive], options: MarkovOptions = PLAIN) -> l
     if options.noise or (learner.stalled and options.inputs is not None):
         return followed(problem, options, partial(statistics, problem), process(problem.space, learner))
     learner.observer(problem.space)  # built once, before the work is shared out
-    task = partial(_target_statistics, problem, options)
-    compiled = options == PLAIN and lattice.suits_space(learner, problem.space)
-    return for_each_target(problem, partial(problem.executor.map, task, label="targets", threads=compiled))
+    return for_each_target(problem, partial(_solve_sample_first, problem, options))
 
 
-def _target_statistics(problem: Problem[Deductive], options: MarkovOptions, target: int) -> TargetStatistics:
+def _solve_sample_first(
+    problem: Problem[Deductive], options: MarkovOptions, targets: list[int]
+) -> list[TargetStatistics]:
+    """Solve a few of the targets before the others, so that a job past the limits is refused early.
+
+    The states can be exponentially many, and are counted only by finding them. The sample runs from the
+    target with the most classes of forms, which is likeliest to have too many, to that with the fewest.
+    """
+    threads = options == PLAIN and lattice.suits(problem.learner, problem.space)
+    solve = partial(problem.executor.map, partial(_target_statistics, problem, options), threads=threads)
+    ranked = sorted(targets, key=lambda target: -np.count_nonzero(problem.space.heard(target)))
+    ranks = np.unique(np.linspace(0, len(targets) - 1, SAMPLE_SIZE, dtype=int))
+    sample = [ranked[rank] for rank in ranks]
+    solved = dict(zip(sample, solve(sample, label="first targets"), strict=True))
+    if others := [target for target in targets if target not in solved]:
+        expected = len(targets) * median_low(work for _, work in solved.values())
+        within("states × kinds of input over all targets", expected, "Use simulate, or fewer targets.")
+        solved |= zip(others, solve(others, label="targets"), strict=True)
+    return [solved[target][0] for target in targets]
+
+
+def _target_statistics(
+    problem: Problem[Deductive], options: MarkovOptions, target: int
+) -> tuple[TargetStatistics, int]:
+    """The statistics of one target, and the work that they took: its states times its kinds of input."""
     beliefs = BeliefProcess(problem.learner, Speech.of(problem.space, target), problem.goals(target))
     if options == PLAIN and _suits_lattice(beliefs):
         from learnability.verify.engines.markov.acyclic import acyclic_means
 
         chain, values = lattice.lattice_chain(beliefs)
-        if means := acyclic_means(chain, np.argsort(np.bitwise_count(values))):  # each move drops a value
-            return TargetStatistics({}, *means)
-    return statistics_of(chain_for(beliefs, options.exact), problem.space.grammar(target), options)
+        order = np.argsort(np.bitwise_count(values).sum(axis=1))  # each move drops a value
+        if means := acyclic_means(chain, order):
+            return TargetStatistics({}, *means), len(chain) * len(beliefs.weights)
+    chain = chain_for(beliefs, options.exact)
+    return statistics_of(chain, problem.space.grammar(target), options), len(chain) * len(beliefs.weights)
 
 
 def process(space: Space, learner: Deductive) -> ProcessBuilder:
@@ -85,11 +111,10 @@ def _process(
     space = speech.space
     goals = np.zeros(len(space), np.bool_) if target is None else space.goals(target, accept_supersets)
     beliefs = BeliefProcess(learner, speech, goals, noisy=True)
-    if lattice.suits(beliefs):
+    if lattice.suits(learner, space):
         chain, values = lattice.lattice_chain(beliefs)
-        return Process(
-            [chain], partial(_holdings, beliefs, [BeliefState("deduce", Belief(v)) for v in values.tolist()])
-        )
+        states = [BeliefState("deduce", Belief(int.from_bytes(row.tobytes(), "little"))) for row in values]
+        return Process([chain], partial(_holdings, beliefs, states))
 
     def successors(state: BeliefState) -> Iterator[tuple[BeliefState, float]]:
         """Each move with its chance per input, and each stall with NaN."""
@@ -126,7 +151,7 @@ def _require_few(states: Sized) -> None:
 
 def _suits_lattice(process: BeliefProcess) -> bool:
     """Whether the compiled loop can build the chain, with the few roundings that it states."""
-    return lattice.suits(process) and process.total <= lattice.MAX_TOTAL
+    return lattice.suits(process.learner, process.space) and process.total <= lattice.MAX_TOTAL
 
 
 def chain_for(process: BeliefProcess, exact: bool = False) -> Chain:

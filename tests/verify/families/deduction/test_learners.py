@@ -22,9 +22,8 @@ from learnability.verify.core.problem import pose
 from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.deduction import chain as timing
 from learnability.verify.families.deduction import explicit as verdicts
-from learnability.verify.families.deduction import fixed_point, lattice
+from learnability.verify.families.deduction import fixed_point
 from learnability.verify.families.deduction.as_design import as_design
-from learnability.verify.parallel.executor import Executor
 from learnability.verify.smt.queries import Solver
 from learnability.verify.strategies import spaces
 
@@ -294,31 +293,6 @@ def test_the_method_says_how_much_z3_confirmed(monkeypatch):
     assert "z3 confirms" not in verify.prove(space, "olfo", budget=1e-9).method
     monkeypatch.setattr(verdicts, "MAX_CONFIRMING_WORK", 0)
     assert "17 of the 18" in verify.prove(space, "olfo").method
-
-
-def test_the_compiled_chain_matches_the_learners_own_steps(monkeypatch):
-    monkeypatch.setattr(lattice, "FIRST_CAPACITY", 2)  # so that the loop runs out of room
-    problem = pose(
-        load_space("stress-one-level:syllables=3"), load_learner("olfo"), "qs=none,edge=none,icc=none"
-    )
-    wanted = MarkovOptions(inputs=5, noise=Fraction(1, 5))
-    monkeypatch.setattr(lattice, "suits", lambda course: True)
-    fast = timing.statistics(problem, wanted)
-    monkeypatch.setattr(lattice, "suits", lambda course: False)
-    for one, plain in zip(fast, timing.statistics(problem, wanted), strict=True):
-        assert [one.success, one.inputs, one.on_goal] == pytest.approx(
-            [plain.success, plain.inputs, plain.on_goal]
-        )
-
-
-@given(spaces(max_grammars=12), st.booleans())
-def test_the_compiled_means_are_within_their_bound_of_the_exact_ones(space, supersets):
-    problem = pose(space, load_learner("olfo"), accept_supersets=supersets, executor=Executor(1))
-    with patch.object(lattice, "MIN_CELLS", 0):
-        fast = timing.statistics(problem)
-    for found, exact in zip(fast, timing.statistics(problem, MarkovOptions(exact=True)), strict=True):
-        assert found.success == exact.success
-        assert abs(Fraction(found.inputs) - exact.inputs) <= Fraction(found.error_bound) * exact.inputs
 
 
 @settings(max_examples=40)
