@@ -108,14 +108,11 @@ def are_plain_numbers(cells: Sequence[str]) -> bool:
     return bool(re.fullmatch("[-+.0-9eE]*", "".join(cells)))
 
 
-class NotANumber(ValueError):
-    """The cell `args[0]` cannot be read as one number, for the reason `args[1]`."""
-
-
 def numbers(cells: Sequence[str], point_is_decimal: bool) -> list[float]:
     """A column's numbers. `1,200` and `1.200` are read only if other cells show what their mark is for.
 
-    With `point_is_decimal`, `1.200` is 1.2 unless they show otherwise.
+    With `point_is_decimal`, `1.200` is 1.2 unless they show otherwise. A `ValueError` has the cell at
+    fault and the reason.
     """
     if are_plain_numbers(cells):
         points = [cell for cell in cells if "." in cell]
@@ -123,24 +120,19 @@ def numbers(cells: Sequence[str], point_is_decimal: bool) -> list[float]:
             with suppress(ValueError):
                 return list(map(float, cells))
     possible = {cell: readings(cell) for cell in cells}
-    decimal_marks: dict[str, set[str]] = {".": set(), ",": set()}  # of the clear cells that hold each mark
-    for cell, by_mark in possible.items():
-        if not by_mark:
-            raise NotANumber(cell, "is not a number. Write it like 12 or 0.5.")
-        for mark in decimal_marks:
-            if mark in cell and len(by_mark) == 1:
-                decimal_marks[mark].update(by_mark)
-    if point_is_decimal and not decimal_marks["."]:
-        decimal_marks["."] = {"."}
+    # What the decimal mark is in the cells that have a point or a comma, and only one reading.
+    clear = [(cell, *by_mark) for cell, by_mark in possible.items() if len(by_mark) == 1]
+    shown = {sign: {mark for cell, mark in clear if sign in cell} for sign in ".,"}
+    if point_is_decimal and not shown["."]:
+        shown["."] = {"."}
     found = []
     for cell in cells:
-        choices = set(possible[cell].values())
+        if not (by_mark := possible[cell]):
+            raise ValueError(cell, "is not a number. Write it like 12 or 0.5.")
+        choices = {by_mark[mark] for mark in by_mark.keys() & shown["," if "," in cell else "."] or by_mark}
         if len(choices) > 1:
-            shown = decimal_marks["," if "," in cell else "."]
-            if len(shown) != 1:
-                either = " or ".join(f"{number:.15g}" for number in possible[cell].values())
-                raise NotANumber(cell, f"could be {either}. Drop the thousands mark, or add a 4th decimal.")
-            choices = {possible[cell][mark] for mark in shown}
+            either = " or ".join(f"{number:.15g}" for number in by_mark.values())
+            raise ValueError(cell, f"could be {either}. Drop the thousands mark, or add a 4th decimal.")
         found.append(choices.pop())
     return found
 

@@ -140,7 +140,7 @@ class Sheet:
         texts = [value or "0" for value in values] if gaps else values
         try:
             found: Floats = np.array(cells.numbers(texts, self.grid.point_is_decimal(texts, what)))[codes]
-        except cells.NotANumber as error:
+        except ValueError as error:
             self.text(k, f"the {what}", gaps)  # which has better words for a gap or an error value
             value, reason = error.args
             raise self.error_at(f"the {what} {value!r} {reason}", k, value) from None
@@ -167,9 +167,7 @@ def grids_of(path: Path, encoding: str | None, separators: Sequence[str] = ("\t"
     with source.binary() as file:
         magic = file.read(4)
     if magic == b"\xd0\xcf\x11\xe0":
-        raise InputError(
-            "this workbook is in the old .xls format, or has a password. Save it as .xlsx.", path
-        )
+        raise InputError("this is an old .xls workbook, or has a password. Save it as .xlsx.", path)
     if magic == b"PK\x03\x04":
         from learnability.spaces.files.workbooks import worksheets
 
@@ -210,7 +208,7 @@ def read_sheet(
             codes[k].append(np.fromiter(map(known.__getitem__, transposed[k]), smallest, len(chunk)))
             within("distinct cells in a column", len(known))
     if lines:
-        columns = {k: _cleaned(Column(list(code_of.pop(k)), np.concatenate(codes.pop(k)))) for k in keep}
+        columns = {k: _cleaned(list(code_of.pop(k)), np.concatenate(codes.pop(k))) for k in keep}
         sheet = Sheet(grid, start, header, columns, np.asarray(lines))
         sheet = sheet.without(_cells_among(sheet, [""]) == len(keep))
         if len(sheet := sheet.without(_repeated_headers(sheet))):
@@ -218,11 +216,10 @@ def read_sheet(
     raise InputError("there are no rows below the header. Add some.", grid.path, grid.head[-1].line)
 
 
-def _cleaned(column: Column) -> Column:
+def _cleaned(values: list[str], codes: NDArray[np.integer]) -> Column:
     """A column with each cell cleaned. Plain numbers need no cleaning, and may be millions."""
-    if cells.are_plain_numbers(column.values):
-        return column
-    return column.renamed(map(cells.cleaned, column.values))
+    column = Column(values, codes)
+    return column if cells.are_plain_numbers(values) else column.renamed(map(cells.cleaned, values))
 
 
 def _cells_among(sheet: Sheet, texts: Collection[str]) -> Indices:

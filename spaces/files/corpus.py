@@ -27,6 +27,7 @@ from learnability.spaces.files.columns import (
 from learnability.spaces.files.grids import HEAD
 from learnability.spaces.files.headings import role_of
 from learnability.spaces.files.layouts import Layout, layout_of, numbering, signs_of_forms
+from learnability.spaces.files.notation import PLACEHOLDER
 from learnability.spaces.files.spelling import Spelling
 from learnability.spaces.grammars import tidy
 from learnability.spaces.space import Space
@@ -187,17 +188,16 @@ def _split_counts(sheet: Sheet, spelling: Spelling) -> tuple[Column, Floats] | N
 
 
 def _check_forms(sheet: Sheet, k: int, forms: Column, spelling: Spelling, is_bare_list: bool) -> None:
-    """Refuse what would pass for a foreign form: a heading, punctuation, or in a bare list a title."""
+    """Refuse what would pass for a foreign form: a placeholder, a mark, a heading, or a list's title."""
     for text in forms.values:
-        if text in spelling.space.form_index or spelling.resembles(text):
+        if not text or text in spelling.space.form_index or spelling.resembles(text):
             continue
         unknown = spelling.unknown_tokens(text)
-        marked = [token for token in unknown if token.strip("*?#.,:;!'ˈˌ") in spelling.tokens]
         has_stray_symbol = not all(any(map(str.isalpha, token)) for token in unknown)
-        if marked:
-            problem = (
-                f"the space has no token {marked[0]!r}. Remove the mark or respell it, or delete the row."
-            )
+        if PLACEHOLDER.fullmatch(text):
+            problem = f"{text!r} is a placeholder, and no form of the space. Delete it."
+        elif mark := next(filter(spelling.is_marked, unknown), None):
+            problem = f"the space has no token {mark!r}. Remove the mark or respell it, or delete the row."
         elif role_of(text) == "form":
             problem = f"the heading {text!r} stands among the forms. Keep one header, at the top."
         elif is_bare_list and (has_stray_symbol or 2 * len(unknown) > len(text.split())):

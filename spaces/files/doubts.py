@@ -20,6 +20,7 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices
 from learnability.spaces.files.cells import is_number, near_spellings, readings
 from learnability.spaces.files.headings import hinted_role, is_hinted
+from learnability.spaces.files.notation import CLOSING, OPENING
 from learnability.spaces.space import Space
 
 _TRUTH = dict.fromkeys(["yes", "y", "true", "t", "1", "on", "+"], "yes")
@@ -27,6 +28,7 @@ _TRUTH |= dict.fromkeys(["no", "n", "false", "f", "0", "off", "-"], "no")
 _SYNONYMS = _TRUTH | {"initial": "first", "last": "final", "obligatory": "required"}
 
 _SIGNED = re.compile(r"[-+−][^\d.]")  # a value like +V2
+_MARKS = re.sub("[-+]", "", OPENING + CLOSING)  # a sign tells values apart
 _WILDCARDS = {"*", "?", "any", "ditto", "''", '"', "〃"}
 
 
@@ -167,7 +169,7 @@ def _slips(space: Space, p: int, values: Sequence[str]) -> Iterator[tuple[int, s
             yield slip, f"may be a slip for {values[meant]!r}"
     # A value of one row, where the other values have several, may have taken that row from a neighbour.
     others = np.flatnonzero(rows > 1).tolist()
-    if 1 < len(others) < 9 and rows[others].sum() >= 1.5 * grammars[others].sum():
+    if len(others) > 1 and len(values) < 10 and rows[others].sum() >= 1.5 * grammars[others].sum():
         for stray in np.flatnonzero(rows == 1).tolist():
             if grammars[others].min() > 1 or not all(_contrast(space, p, stray, v) for v in others):
                 yield stray, "may be a slip for another value, since only this row has it"
@@ -190,7 +192,8 @@ def similar_pairs(values: Sequence[str]) -> Iterator[tuple[int, int]]:
     for position, value in enumerate(values):
         text = value.casefold()
         keys: set[str | float] = set(readings(value).values())
-        keys.add(f"means {_SYNONYMS.get(text, text)}")
+        bare = text.strip(_MARKS) or text
+        keys.add(f"means {_SYNONYMS.get(bare, bare)}")
         is_code = not has_truth_values and (value.isupper() or len(value) < 4)
         if not (is_code or re.search(r"[\d+−]|^-", text)):
             keys.update(spelling for spelling in near_spellings(text) if len(spelling) > 1)

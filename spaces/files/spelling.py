@@ -1,12 +1,14 @@
 """Observed forms, as the field spells them, in the spelling of a space."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 from unicodedata import normalize
 
 from learnability.spaces.files.cells import letters
+from learnability.spaces.files.notation import CLOSING, OPENING
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
 
@@ -68,7 +70,7 @@ class Spelling:
         """The error, if any, for a form with foreign tokens that is nearly one of the space's."""
         if not self.strict or self.resembles(text):
             return ""
-        nearest = [min(get_close_matches(token, self.tokens, 1), default=token) for token in text.split()]
+        nearest = map(self._nearest, text.split())
         if meant := self._by_letters.get(letters(text)) or self._by_letters.get(letters("".join(nearest))):
             return (
                 f"{text!r} may be a slip for {meant!r}. Correct it or, since no target hears it, delete it."
@@ -76,9 +78,19 @@ class Spelling:
         return ""
 
     @cached_property
+    def _nearest(self) -> Callable[[str], str]:
+        """The function from a token to the space's most similar one, or to itself if none is close."""
+        return cache(lambda token: min(get_close_matches(token, self.tokens, 1), default=token))
+
+    @cached_property
     def _by_letters(self) -> dict[str, str]:
         """The space's forms, by their letters."""
         return {letters(form): form for form in self.space.forms}
+
+    def is_marked(self, token: str) -> bool:
+        """Whether a foreign token is punctuation, a remark, or one of the space's with a mark on it."""
+        parts = token.strip(f"{OPENING}{CLOSING}ˈˌ").split("/")
+        return token[0] in "(#" or not letters(token) or not self.tokens.isdisjoint(parts)
 
     def garbled(self, token: str) -> str | None:
         """The space's token that a foreign one would be, had either file been read in a wrong code page."""

@@ -90,14 +90,14 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
     sheet.check_titles(needed)
     space, naming = _listed_space(sheet, roles)
     _check_values(space, sheet, roles, declared, as_typed)
-    if not declared:
-        _check_columns(space, sheet, roles)
     values = [f"{name} ({listed(values)})" for name, values in space.parameters.items()]
     reading = f"read {len(space):,} {'grammar' if len(space) == 1 else 'grammars'} of {listed(values, 30)}"
-    if header[roles.form].casefold() == PATTERN:
+    if has_patterns := header[roles.form].casefold() == PATTERN:
         space = replace(expanded(space, sheet, roles.form), names=space.names)
         reading += ", from patterns"
-    elif not as_typed:
+    if not declared:
+        _check_columns(space, sheet, roles)
+    if not (as_typed or has_patterns):
         _check_forms(space, sheet, roles, declared)
     if roles.weight:
         reading += ", with weights"

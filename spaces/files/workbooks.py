@@ -10,7 +10,7 @@ from functools import cache, partial
 from io import BytesIO
 from math import isfinite
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
 
@@ -23,7 +23,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import DATE, UNCOMPUTED, cleaned, escaped, fault
 from learnability.spaces.files.grids import Grid
 from learnability.spaces.files.text import Source
-from learnability.spaces.limits import within
+from learnability.spaces.limits import LIMITS, within
 
 # Excel takes a typed +V2 or -wh for a formula, and saves it behind an equals sign.
 _SIGNED_NAME = re.compile(r"=[-+]([^\W\d][\w ]*)")
@@ -66,44 +66,16 @@ class Worksheet(Grid):
         return [f"worksheet {title!r}" for title in self.workbook(False).sheetnames if title != self.title]
 
     def check_shown(self, first_line: int, columns: Collection[int]) -> None:
-        with _readable(self.source):
-            for line, k, problem in self._concealed():
-                if line >= first_line and k in columns:
+        sheet = self.workbook(False)[self.title]
+        font = cache(lambda style: ReadOnlyCell(sheet, 1, 1, None, style_id=int(style)).font)
+        with _readable(self.source), sheet._get_source() as xml:
+            for line, k, cell, problem in _filled_cells(xml):
+                is_struck = cell.get("t") == "s" and cell.findtext("{*}v") in self.struck_strings
+                if is_struck or _has_strike(cell) or font(cell.get("s", 0)).strike:
+                    problem = f"cell {get_column_letter(k + 1)}{line} is struck through"
+                if problem and line >= first_line and k in columns:
                     remedy = "Delete it or, if it is meant to count, undo that and save."
                     raise InputError(f"{problem}, but would be read. {remedy}", self.path, line)
-
-    def _concealed(self) -> Iterator[tuple[int, int, str]]:
-        """The row and column of each filled cell that is hidden or struck through, and which it is.
-
-        This reads the sheet's XML, since openpyxl drops these details when it streams a workbook.
-        """
-        sheet, line = self.workbook(False)[self.title], 0
-        is_struck_style = cache(
-            lambda style: ReadOnlyCell(sheet, 1, 1, None, style_id=int(style)).font.strike
-        )
-        hidden_columns: list[range] = []
-        with sheet._get_source() as xml:
-            for _, part in iterparse(xml):
-                if part.tag.endswith("}col") and _is_hidden(part):
-                    hidden_columns.append(range(int(part.attrib["min"]), int(part.attrib["max"]) + 1))
-                elif part.tag.endswith("}row"):
-                    line, column = int(float(part.get("r", line + 1))), 0
-                    for cell in part:
-                        column = coordinate_to_tuple(place)[1] if (place := cell.get("r")) else column + 1
-                        if not (text := "".join(cell.itertext()).strip()):
-                            continue
-                        is_struck = cell.get("t") == "s" and text in self.struck_strings
-                        if _is_hidden(part):
-                            yield line, column - 1, "this row is hidden or filtered out"
-                        elif any(column in hidden for hidden in hidden_columns):
-                            yield line, column - 1, f"column {get_column_letter(column)} is hidden"
-                        elif is_struck or _has_strike(cell) or is_struck_style(cell.get("s", 0)):
-                            yield (
-                                line,
-                                column - 1,
-                                f"cell {get_column_letter(column)}{line} is struck through",
-                            )
-                    part.clear()
 
     def _cells(self, results: bool) -> Iterator[tuple[int, Any]]:
         """The number and the openpyxl cells of each row, with formulas or with their saved results."""
@@ -144,6 +116,27 @@ class Worksheet(Grid):
             digits = len(cell.number_format) if set(cell.number_format) == {"0"} else 1  # 00 shows 1 as 01
             return str(int(value)).zfill(digits)
         return repr(value)
+
+
+def _filled_cells(xml: IO[bytes]) -> Iterator[tuple[int, int, Element, str]]:
+    """The line, position and XML of each filled cell of a worksheet, and what hides it, if anything.
+
+    openpyxl drops what is hidden, and the fonts within a cell, when it streams a workbook.
+    """
+    line = 0
+    hidden: dict[int, str] = {}
+    for _, part in iterparse(xml):
+        if part.tag.endswith("}col") and _is_hidden(part):
+            first, last = int(part.attrib["min"]), min(int(part.attrib["max"]), LIMITS["columns"])
+            hidden |= {k: f"column {get_column_letter(k)} is hidden" for k in range(first, last + 1)}
+        elif part.tag.endswith("}row"):
+            line, column = int(float(part.get("r", line + 1))), 0
+            of_row = "this row is hidden or filtered out" if _is_hidden(part) else ""
+            for cell in part:
+                column = coordinate_to_tuple(place)[1] if (place := cell.get("r")) else column + 1
+                if "".join(cell.itertext()).strip():
+                    yield line, column - 1, cell, of_row or hidden.get(column, "")
+            part.clear()
 
 
 def _is_hidden(row_or_column: Element) -> bool:

@@ -92,7 +92,12 @@ def test_a_token_that_is_a_number_is_not_a_count(saved):
         ("17,S V\n23,S V O\n40,O V S\n", 1, "number the rows"),
         ("17 S V\n23 S V O\n40 O V S\n", 1, "number the rows"),
         ("Italian\nS V\n", 1, "title, comment or numbering"),
-        ("S V\n# S V O\n", 2, "title, comment or numbering"),
+        ("S V\n# S V O\n", 2, "no token '#'"),
+        *[(f"form,count\nS V,1\n{form},2\n", 3, "placeholder") for form in ["-", "n/a", "none"]],
+        *[
+            (f"form\nS V\n{form}\n", 3, "Remove the mark")
+            for form in ["[S V]", "S V (rare)", "S V / V", "S V/O"]
+        ],
         ("1. S V O\n2. S V\n", 1, "title, comment or numbering"),
         ("S V O 12\nS V\n", 1, "title, comment or numbering"),
         ("form\nS V\n*V S\n", 3, "Remove the mark"),

@@ -314,6 +314,7 @@ def test_the_run_says_how_it_read_the_file(caplog):
         (CLEAN.replace("no,yes,Byes", "no,?,Byes"), "line 5: in drop, '.' may stand for other values"),
         (CLEAN.replace("no,yes,Byes", "on,yes,Byes"), "line 5: in v2, 'on' may be a slip"),
         (CLEAN.replace("no,yes,", "no,yse,"), "line 4: in drop, 'yse' may be a slip for 'yes'"),
+        (CLEAN.replace("no,yes,", "no,(yes),"), "line 4: .* may be a slip for 'yes'"),
         ("head,form\ninitial,A\ninitial,B\ninital,C\ninital,D\nfinal,E\n", "line 4: .* for 'initial'"),
         (CLEAN.replace("yes,no,Ayes", "v2,drop,sentence\nyes,no,Ayes"), "line 6: .* second header"),
     ],

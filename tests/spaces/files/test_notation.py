@@ -22,6 +22,7 @@ TABLE = "drop,form\nno,S V\nno,S V O\nyes,S V\nyes,S V O\nyes,V\n"
         *["'S V'", "'S V", '"S V"', "‘S V’", "[S V]", "(S V)", "<S V>", "{S V}", "/S V/", "S V)", "S [V O]"],
         *["s v", "S v", "SV", "S-V-O", "S VO", "S V О", "S V.", "S V .", "S V!", "S V?", "S V ...", "S V O*"],
         *["S V # comment", "S V #1", "S V (rare)", "S V(rare)", "O V (rare)", "S V - old", "S V [Li 1990]"],
+        *["S V or O V", "S V etc.", "`S V`", "_S V_", "-S V", "S V。", "S V（rare）"],
         *["* V S", "#V S", "*Adv V", "(Adv) S V", "Adv* S V", "1. S V", "- S V", "S V ✓", "S V // check"],
     ],
 )

@@ -103,6 +103,13 @@ def test_a_choice_in_a_table_without_options_may_be_an_option(tmp_path):
         assert load_space(table(tmp_path, [*rows, ["b", pattern]])).language(1) == ["Adv S", "Aux S"]
 
 
+def test_columns_are_judged_by_the_languages_and_not_by_the_number_of_patterns(tmp_path):
+    rows = [["order", "stacking", "pattern"], ["AN", "no", "A? N"], ["NA", "no", "N A?"]]
+    rows += [["AN", "yes", text] for text in ["N", "A N", "A A+ N"]]
+    rows += [["NA", "yes", text] for text in ["N", "N A", "N A A+"]]
+    assert load_space(table(tmp_path, rows)) == SPACE
+
+
 def test_features_and_quoted_signs_are_tokens(tmp_path):
     space = load_space(table(tmp_path, [*ROWS, ["NA", "yes", "N[-PL] '[A]' 'ε' 'a' 'A/N'"]]))
     assert space.parsers("N[-PL] [A] ε a A/N").tolist() == [False, False, False, True]
