@@ -3,6 +3,8 @@
 Each job is a command line, run on one core in a fork of this process, after everything has been imported
 and compiled. A cell gives its CPU seconds at the two sizes and, in brackets, those of the Python call within
 the larger one. Arguments keep only some shapes or jobs: `python shapes.py chain markov`.
+
+`parse`, `find` and `--symbolic` take no listed space, so see `parsing.py`, `find.py` and `symbolic.py`.
 """
 
 import os
@@ -91,6 +93,15 @@ def step(space, state, heard):
 
 patient = StateLearner("patient", lambda space: [(g, 0) for g in range(len(space))], step, lambda _, s: s[0])
 """
+CLAIMS = """
+format = 1
+[[claim]]
+name = "tla"
+kind = "learnability"
+space = "space.py:space"
+learner = "tla"
+expect = "proved"
+"""
 # In a job, SPACE is the space, LAST its last grammar, and HALF the first value of its first parameter.
 LEARNERS = [
     "--learner tla",
@@ -101,6 +112,7 @@ LEARNERS = [
     "--design design.toml",
 ]
 GENERATIONS = "--speakers HALF 1 --inputs 200 --generations 3"
+WEIGHTS = "--weights corpus.txt --missing-weight 0.5"
 JOBS = [
     "describe SPACE",
     "describe SPACE --all --json",
@@ -108,6 +120,8 @@ JOBS = [
     "triggers SPACE",
     "fit SPACE corpus.txt",
     "synthesize cues SPACE --budget 1",
+    "synthesize cues SPACE --budget 1 --minimize cues",
+    "synthesize cues SPACE --budget 1 --from design.toml",
     "synthesize barriers SPACE --budget 1",
     "trace SPACE --learner olfo --target LAST",
     *(f"prove SPACE {learner}" for learner in LEARNERS),
@@ -115,11 +129,15 @@ JOBS = [
     "prove SPACE --learner tla --unheard 'a1 .*' --accept-supersets",
     "prove SPACE --learner tla --evidence saved",
     "replay saved",
+    "check claims.toml",
     "prove SPACE --learner tla --table out.xlsx --html out.html",
     *(f"markov SPACE {learner}" for learner in LEARNERS),
     "markov SPACE --learner patient.py:patient --target LAST",
     "markov SPACE --learner tla --target LAST --per-start --maxima --sd --curve --table out.csv",
     "markov SPACE --learner tla --target LAST --noise 0.05 --inputs 200",
+    "markov SPACE --design design.toml --noise 0.01",
+    *(f"markov SPACE {learner} --target LAST --exact" for learner in [LEARNERS[0], *LEARNERS[3:]]),
+    *(f"markov SPACE {learner} {WEIGHTS}" for learner in [LEARNERS[0], LEARNERS[-1]]),
     *(
         f"simulate SPACE {learner} --target LAST --runs 100 --inputs 200"
         for learner in [*LEARNERS[:2], *LEARNERS[3:], "--learner variational", "--learner expectation-driven"]
@@ -138,6 +156,7 @@ def prepare(shape, size):
     pickled = str(Path("space.pickle").resolve())
     Path("space.py").write_text(f"import pickle\nspace = pickle.load(open({pickled!r}, 'rb'))")
     Path("patient.py").write_text(PATIENT)
+    Path("claims.toml").write_text(CLAIMS)
     Path("corpus.txt").write_text("\n".join(space.witnesses(0) + space.witnesses(len(space) - 1)))
     step = '[[step]]\n[[step.branch]]\nseen = ".* {3}"\nset = {{ {0} = "{2}" }}\n'
     step += '[[step.branch]]\notherwise = true\nset = {{ {0} = "{1}" }}\n'
@@ -151,7 +170,7 @@ def prepare(shape, size):
 def run(job, names):
     """Run a job in this process: (its CPU seconds, those of its Python call, whether it was refused)."""
     words = [names.get(word, word) for word in shlex.split(job)]
-    if words[0] in ("prove", "markov", "simulate", "acquire", "fit"):
+    if words[0] in ("prove", "markov", "simulate", "acquire", "fit", "check"):
         words += ["--jobs", "1"]
     if words[0] == "replay":
         words += ["--run-code"]
