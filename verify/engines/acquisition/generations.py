@@ -28,10 +28,12 @@ def speech_of(space: Space, amounts: Floats) -> Speech:
     return Speech.of_population(space, np.where(shares < NEGLIGIBLE, 0, shares))
 
 
-def lineage(first: Speech, generations: int, learn: Callable[[Speech, int], Children]) -> list[Children]:
+def lineage(
+    first: Speech, generations: int, learn: Callable[[Speech, int], Children], label: str = "generations"
+) -> list[Children]:
     """Each generation, where `learn` is told its number. It ends early if one has no speaker left."""
     found = []
-    with progress.counting(generations, "generations") as advance, progress.showing(False):
+    with progress.counting(generations, label) as advance, progress.showing(False):
         speech = first
         for number in range(1, generations + 1):
             found.append(learn(speech, number))
@@ -108,6 +110,6 @@ def sensitivity(compute: Compute, inputs: int, first: Speech, found: list[Childr
         shares = shares + 2 * NEGLIGIBLE * ((shares > 0) | underflow_matters)
         return Children(shares * (1 + NUDGE * rng.uniform(-1, 1, len(shares))))
 
-    twins = lineage(first, len(found), nudged)
+    twins = lineage(first, len(found), nudged, "testing stability")
     distances = [float(np.abs(a.grammars - b.grammars).sum()) for a, b in zip(found, twins, strict=False)]
     return distances + [1.0] * (len(found) - len(twins))

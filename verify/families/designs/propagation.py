@@ -28,6 +28,7 @@ from learnability.verify.families.designs.occurrence import occurrence_of
 from learnability.verify.families.designs.outcomes import ROUNDING, BranchChances, outcomes
 from learnability.verify.families.designs.paths import Node, unfold
 from learnability.verify.families.designs.subset_chain import OutOfReach, tolerate_out_of_reach
+from learnability.verify.parallel.progress import counting
 
 CACHED_OUTCOMES = 2000  # that are kept while waits and thresholds are searched
 NO_NOISE = Fraction(0)
@@ -157,9 +158,13 @@ class Propagation:
         for cell, row in enumerate(self.rows[self.cells(stage)].tolist()):
             cells_of[row].append(cell)
         space, found = self.occurrence.space, dict[int, Competition]()
-        for row, cells in cells_of.items():  # a noisy speech is built just once for all its cells
-            speech, goals = self.speeches[row], space.goals(self.targets[row], self.goals.accept_supersets)
-            found |= {cell: competition(space, rivals[cell], goals, speech, self.strict) for cell in cells}
+        with counting(len(cells_of), "competitions") as advance:
+            for row, cells in cells_of.items():  # a noisy speech is built just once for all its cells
+                speech = self.speeches[row]
+                goals = space.goals(self.targets[row], self.goals.accept_supersets)
+                for cell in cells:
+                    found[cell] = competition(space, rivals[cell], goals, speech, self.strict)
+                advance(1)
         return [found[cell] for cell in range(len(rivals))]
 
     def _compete(self, stage: Stage, wait: int) -> Floats:

@@ -6,6 +6,7 @@ left. A schedule is a mask of stages × values, true where the value is allowed.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -34,7 +35,11 @@ class ScheduleSearch:
         self.moves, self.starts = problem.learner.move_table(space), problem.learner.starts(space)
         self.targets = np.array([group[0] for group in space.by_language(problem.targets)])
         self.traps = sorted(self._traps(), key=lambda trap: -int(trap.maxima.sum()))
-        self.only_removes_moves = _barriers_only_remove_moves(problem.learner, self.moves)
+
+    @cached_property
+    def only_removes_moves(self) -> bool:
+        """Whether barriers only remove moves. With many values that is slow to tell, and often not needed."""
+        return _barriers_only_remove_moves(self.problem.learner, self.moves)
 
     def needed(self) -> bool:
         """Whether the learner fails without barriers."""
