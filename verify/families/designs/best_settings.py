@@ -58,7 +58,7 @@ def best_settings(propagation: Propagation, confidence: float) -> tuple[Settings
             found, finished = search.run(min(MAX_SEARCH_WORK, MAX_WORK / len(free)))
             if found[stage] != settings[stage]:
                 complete.clear()
-            settings |= found
+            settings = settings | found  # a new dict, since `settings` may be `given`
             complete[stage] = finished
             advance(int(100 * bounds.work / MAX_WORK) - int(100 * before / MAX_WORK))
 
@@ -125,8 +125,7 @@ class _Search:
 
     def rank(self, boxes: Boxes, quick: bool = False) -> Rank:
         """A rank that no settings in these boxes come before. Unless `quick`, it is exact for points."""
-        success = max(self.bound(boxes, quick), 0)  # roundings can take it below
-        shortfall = max(self.confidence - success - TOLERANCE, 0)
+        shortfall = max(self.confidence - self.bound(boxes, quick) - TOLERANCE, 0)
         return ceil(shortfall / RESOLUTION), *_size(boxes)
 
     def run(self, work: float) -> tuple[Settings, bool]:

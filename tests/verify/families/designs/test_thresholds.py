@@ -309,17 +309,14 @@ def test_when_noise_mimics_the_cue_no_settings_reach_the_confidence(monkeypatch)
     assert waiting.best.optimum == "among those tried"
 
 
-def test_a_design_that_no_settings_help_keeps_its_own():
-    space = table(no=["a"], yes=["a", "b"], other=["c"])
-    waiting = verify.markov(space, design=yes_or_no(otherwise=True), noise=0.01).waiting
-    assert (waiting.best.success, waiting.best.waits) == (0, {"p": 100})
+@pytest.mark.parametrize(
+    ("space", "wait"),  # the second wait is shorter than is best for the step by itself
+    [(table(no=["a"], yes=["a", "b"], other=["c"]), 100), (two_cues(), 3)],
+)
+def test_a_design_that_no_settings_help_keeps_its_own(space, wait):
+    waiting = verify.markov(space, design=yes_or_no(otherwise=True).waiting({"p": wait}), noise=0.01).waiting
+    assert (waiting.best.success, waiting.best.waits) == (0, {"p": wait})
     assert "No other waits and thresholds were found" in str(waiting)
-
-
-def test_roundings_near_no_success_do_not_favour_the_shortest_waits():
-    propagation = Propagation(pose(table(no=["a"], yes=["a", "b"]), yes_or_no(otherwise=True)))
-    search = partial(best_settings._Search, SuccessBounds(propagation), confidence=0.999, start={})
-    assert search(lambda *_: -1e-11).rank({}) == search(lambda *_: 0).rank({})
 
 
 def test_one_design_is_timed_afresh_for_other_targets_and_other_noise():
