@@ -30,6 +30,7 @@ from learnability.verify.engines.markov.linear_system import Uncertified
 from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
 
 MAX_MULTIPLIED = 128  # the most states for which making M and its LU factors is the quicker way
+STRIP = 256  # terms in one part of a sum
 MAX_ITERATIONS = 100
 TOLERANCE = 1e-11  # the ρ at which BiCGSTAB stops
 SMALLEST = 1e-270  # a smaller success, or chance of moving, might owe something to underflow
@@ -48,12 +49,21 @@ class FactoredChain(NamedTuple):
     goal: Mask
     roundings: int
 
+    def multiplied(self) -> tuple[Numbers, int]:
+        """The matrix, and the roundings in an entry. Long sums are made in strips, which rounds less."""
+        matrix, strips = (
+            product(self.left[:, :STRIP], self.right[:STRIP]),
+            range(STRIP, len(self.right), STRIP),
+        )
+        for first in strips:
+            matrix += product(self.left[:, first : first + STRIP], self.right[first : first + STRIP])
+        return matrix, self.roundings + min(len(self.right), STRIP) + len(strips)
+
     def listed(self) -> Chain:
         """The same chain as a list of its transitions."""
-        matrix = product(self.left, self.right)
+        matrix, roundings = self.multiplied()
         np.fill_diagonal(matrix, 0)
         source, destination = np.nonzero(matrix > 0)
-        roundings = self.roundings + len(self.right)
         return Chain(
             source, destination, matrix[source, destination], self.start, self.goal, roundings=roundings
         )
@@ -124,8 +134,11 @@ class _System:
 
     def __init__(self, chain: FactoredChain):
         size, self.goal = len(chain.goal), chain.goal
-        self.factors = [chain.left @ chain.right] if size <= MAX_MULTIPLIED else [chain.left, chain.right]
-        self.rounding = 1.01 * (chain.roundings + len(chain.right) + size + 8) * UNIT_ROUNDOFF
+        self.factors, roundings = [chain.left, chain.right], chain.roundings + len(chain.right)
+        if size <= MAX_MULTIPLIED:
+            matrix, roundings = chain.multiplied()
+            self.factors = [matrix]
+        self.rounding = 1.01 * (roundings + size + 8) * UNIT_ROUNDOFF
         reached = chain.goal
         while ((gained := self._chance_of_entering(reached) > 0) & ~reached).any():
             reached = reached | gained

@@ -4,35 +4,38 @@ from fractions import Fraction
 from functools import partial
 
 from learnability.learners.maturation import Maturational, Stage
-from learnability.learners.moves import Moves
+from learnability.learners.moves import Jumps, Moves
 from learnability.spaces.bits import Mask
 from learnability.verify.core.problem import Problem
 from learnability.verify.engines.markov.batched.stages import StagedBatch, StageRates
 from learnability.verify.engines.markov.batched.statistics import Builder
-from learnability.verify.engines.markov.linear_system import Uncertified
+from learnability.verify.families.search.batched_lumping import lumped_batch
 from learnability.verify.families.search.batched_transitions import Prepared, goals_for, unyoked_rates
 
 
 def builder(problem: Problem[Maturational], stages: list[Stage], noise: Fraction | int = 0) -> Builder:
-    """What makes the batch of some targets, unless a stage is too long. The moves must be to neighbours."""
-    prepared = [(Prepared.of(stage.moves), stage) for stage in stages if isinstance(stage.moves, Moves)]
-    return partial(_batch, prepared, problem.learner.starts(problem.space), problem.accept_supersets, noise)
+    """What makes the batch of some targets. There can be noise only if the moves are to neighbours."""
+    starts, waits = problem.learner.starts(problem.space), [stage.wait for stage in stages if stage.wait]
+    if jumps := [stage.moves for stage in stages if isinstance(stage.moves, Jumps)]:
+        assert not noise
+        return partial(lumped_batch, jumps, waits, starts, problem.accept_supersets)
+    prepared = [
+        (Prepared.of(stage.moves), stage.allowed) for stage in stages if isinstance(stage.moves, Moves)
+    ]
+    return partial(_batch, prepared, waits, starts, problem.accept_supersets, noise)
 
 
 def _batch(
-    stages: list[tuple[Prepared, Stage]],
+    stages: list[tuple[Prepared, Mask]],
+    waits: list[int],
     starts: Mask,
     accept_supersets: bool,
     noise: Fraction | int,
     targets: list[int],
-) -> StagedBatch | None:
+) -> StagedBatch:
     rates = [
-        StageRates(prepared.layout, *unyoked_rates(prepared, targets, noise), stage.allowed)
-        for prepared, stage in stages
+        StageRates(prepared.layout, *unyoked_rates(prepared, targets, noise), allowed)
+        for prepared, allowed in stages
     ]
-    waits = [stage.wait for _, stage in stages if stage.wait]
     goals = goals_for(stages[0][0].moves.space, targets, accept_supersets)
-    try:
-        return StagedBatch(rates, waits, goals, starts, absorbing=not noise)
-    except Uncertified:
-        return None
+    return StagedBatch(rates, waits, goals, starts[:, None] / starts.sum(), absorbing=not noise)

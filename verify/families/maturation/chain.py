@@ -22,6 +22,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learnability.learners.maturation import Maturational, Stage
+from learnability.learners.moves import Moves
 from learnability.spaces.bits import Mask
 from learnability.spaces.class_distribution import Numbers
 from learnability.spaces.errors import LimitError
@@ -93,7 +94,8 @@ def _curves_in_batches(
     problem: Problem[Maturational], stages: list[Stage], wanted: MarkovOptions, targets: list[int]
 ) -> dict[int, list[Chance]]:
     """The same for the chance of being on a goal under noise."""
-    if not repays_batching(stages[-1].moves, len(targets), followed=True):
+    moves = stages[-1].moves
+    if not (isinstance(moves, Moves) and repays_batching(moves, len(targets), followed=True)):
         return {}
     from learnability.verify.engines.markov.batched.statistics import curves_in_batches
     from learnability.verify.families.maturation.batched_transitions import builder

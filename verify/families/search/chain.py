@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TypeGuard
 
 import numpy as np
 
@@ -89,12 +88,12 @@ def _require_few_rows(
             within("rows in a report", rows, remedy)
 
 
-def repays_batching(moves: MoveTable, targets: int, followed: bool = False) -> TypeGuard[Moves]:
+def repays_batching(moves: MoveTable, targets: int, followed: bool = False) -> bool:
     """Whether the SIMD solver is the quicker for so many chains, which may be `followed` input by input."""
-    if not isinstance(moves, Moves) or targets <= 2:
+    if targets <= 2 or not (isinstance(moves, Moves) or followed):
         return False
     words = 1 + len(moves.space.classes) // CLASSES_PER_MOVE
-    work = targets * (len(moves.source) * words + TARGET_OVERHEAD)
+    work = targets * ((len(moves.source) if isinstance(moves, Moves) else 0) * words + TARGET_OVERHEAD)
     return work * (FOLLOWING_COST if followed else 1) >= MIN_BATCHED_WORK
 
 
@@ -104,10 +103,17 @@ def _solve_in_batches(
     """The statistics by the SIMD solver if it suits, for those of the targets that it can certify."""
     if not (wanted.suits_batches and repays_batching(moves, len(targets), not wanted.only_moments)):
         return {}
-    from learnability.verify.engines.markov.batched.statistics import statistics_in_batches
+    from learnability.verify.engines.markov.batched.statistics import Builder, statistics_in_batches
+    from learnability.verify.families.search.batched_lumping import lumped_batch
     from learnability.verify.families.search.batched_transitions import Prepared, alike_together, batch_for
 
-    build = partial(batch_for, Prepared.of(moves), starts, problem.accept_supersets)
+    build: Builder
+    if isinstance(moves, Moves):
+        build = partial(batch_for, Prepared.of(moves), starts, problem.accept_supersets)
+    elif isinstance(moves, Jumps) and not (wanted.sd or wanted.conditional):
+        build = partial(lumped_batch, [moves], [], starts, problem.accept_supersets)
+    else:
+        return {}
     return statistics_in_batches(problem.executor, build, wanted, alike_together(moves.space, targets))
 
 
@@ -115,7 +121,7 @@ def _curves_in_batches(
     problem: Problem[SearchLearner], moves: MoveTable, starts: Mask, wanted: MarkovOptions, targets: list[int]
 ) -> dict[int, list[Chance]]:
     """The same for the chance of being on a goal under noise."""
-    if not repays_batching(moves, len(targets), followed=True):
+    if not (isinstance(moves, Moves) and repays_batching(moves, len(targets), followed=True)):
         return {}
     from learnability.verify.engines.markov.batched.statistics import curves_in_batches
     from learnability.verify.families.search.batched_transitions import Prepared, batch_for

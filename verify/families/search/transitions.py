@@ -92,12 +92,10 @@ def _unyoked_probabilities(moves: Moves, inputs: ClassDistribution) -> tuple[Num
         counts = None if moves.ignores_parsing else moves.count_parsing(parsed, chunk)
         for parses, parsing in cases:
             classes, chance = errors & (parsed == parses), table[moves.row[chunk], parses, parsing]
-            if counts is None:
-                probability[chunk] += inputs.mass(classes) * chance
-            else:
+            if counts is not None:
                 classes &= counts == parsing
-                some = np.flatnonzero(classes.any(axis=1))
-                probability[chunk][some] += inputs.mass(classes[some]) * chance[some]
+            some = np.flatnonzero(classes.any(axis=1))
+            probability[chunk][some] += inputs.mass(classes[some]) * chance[some]
     return probability, inputs.roundings + 1 + len(cases)
 
 

@@ -237,8 +237,8 @@ def test_figures_match_the_definition(case, exact):
         )
 
 
-@given(schedules(st.sampled_from([*NEIGHBOURLY, load_learner("random-walk")]), max_grammars=9), st.data())
-@settings(max_examples=25)
+@given(schedules(LEARNERS | st.just(load_learner("random-walk")), max_grammars=9), st.data())
+@settings(max_examples=30)
 def test_batched_figures_are_within_their_bounds_of_exact_ones(case, data):
     """The longer waits make uniformization leave out a tail. The random walk may never stay put."""
     space, learner, stages = case

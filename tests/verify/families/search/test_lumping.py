@@ -65,7 +65,7 @@ def test_the_factored_solver_is_within_its_bounds_of_the_reference(most_multipli
 
     for target in case.grammars:
         chain, success, inputs = factored_chain(case, target), case.success(target), case.inputs(target)
-        with patch.object(factored, "MAX_MULTIPLIED", most_multiplied):
+        with patch.multiple(factored, MAX_MULTIPLIED=most_multiplied, STRIP=2):
             found = factored.factored_statistics(chain, MarkovOptions())
             more = factored.factored_statistics(chain, MarkovOptions(sd=True, conditional=True))
         if found:
@@ -90,6 +90,18 @@ def test_a_long_chain_of_subsets_needs_no_general_solver(monkeypatch):
     monkeypatch.setattr("learnability.verify.families.search.chain.analysed", None)
     (found,) = markov(space, "tla", propose="any", target=f"p={target}", sd=True, jobs=1).targets
     assert found.success == pytest.approx((1 + target / (size - target)) / size, rel=found.error_bound)
+
+
+@pytest.mark.parametrize("learner", ["tla", "yoked"])
+def test_lumped_chains_side_by_side_have_the_curves_of_single_ones(learner, monkeypatch):
+    options = {"propose": "any", "curve": True, "inputs": 400, "quantile": 0.31, "jobs": 1}
+    alone = markov("six-parameter", learner, **options).targets
+    monkeypatch.setattr("learnability.verify.families.search.chain.MIN_BATCHED_WORK", 0)
+    monkeypatch.setattr("learnability.verify.families.search.chain.analysed", None)
+    for one, found in zip(alone, markov("six-parameter", learner, **options).targets, strict=True):
+        assert (found.success, found.inputs) == pytest.approx((one.success, one.inputs), rel=1e-9)
+        assert dict(found.curve) == pytest.approx(dict(one.curve), abs=found.bounds["on_goal"] + 1e-11)
+        assert found.quantile == one.quantile
 
 
 def test_the_chain_of_a_colag_target_is_small_and_agrees_with_simulation():

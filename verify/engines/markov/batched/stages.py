@@ -59,8 +59,8 @@ class Carried(NamedTuple):
 class StagedBatch:
     """The chains that follow each stage for its wait, and the last for good. It may raise `Uncertified`.
 
-    Time stops on a goal, or where no goal can be reached in the stages that are left. The other arguments are
-    those of `Batch`.
+    Time stops on a goal, or where no goal can be reached in the stages that are left. `start` has the chance
+    of each state, in one column for all chains or in one for each. The other arguments are those of `Batch`.
     """
 
     def __init__(
@@ -68,18 +68,18 @@ class StagedBatch:
         stages: Sequence[StageRates],
         waits: Sequence[int],
         goals: LaneMasks,
-        starts: Mask,
+        start: Floats,
         absorbing: bool = True,
     ):
         self.goals, self.begins, self.batches = goals, [0, *accumulate(waits)], list[Batch]()
-        hopeful = goals
+        hopeful, starts = goals, np.asarray(start.any(axis=1))
         for layout, rates, roundings, allowed in reversed(stages):
             is_final = absorbing and not self.batches
             batch = Batch(layout, rates, hopeful * allowed, starts, roundings, absorbing=is_final)
             hopeful = np.zeros_like(goals)
             hopeful[batch.kept] = batch.reaches_goal
             self.batches.insert(0, batch)
-        chances = unpack_lanes(hopeful * starts) / np.count_nonzero(starts)
+        chances = unpack_lanes(hopeful) * start
         self.begun = [Carried(chances, np.zeros(LANES), np.full(LANES, ROUNDING), np.zeros(LANES))]
         for batch, wait in zip(self.batches, waits, strict=False):
             self.begun.append(_carry(batch, wait, goals, self.begun[-1]))
@@ -182,7 +182,7 @@ def _carry(batch: Batch, wait: int, goals: LaneMasks, before: Carried) -> Carrie
 def _binomial(trials: int, chance: float, most: int) -> Floats:
     """The chance of each number of successes up to `most`, given that there are no more."""
     if chance == 1:
-        return (np.arange(most + 1) == trials).astype(np.float64)
+        return np.append(np.zeros(trials), 1.0)
     successes, mode = np.arange(most), int(trials * chance)
     ratios = (trials - successes) / (successes + 1) * (chance / (1 - chance))
     weights = np.r_[np.cumprod(1 / ratios[:mode][::-1])[::-1], 1, np.cumprod(ratios[mode:])]

@@ -53,12 +53,18 @@ def _in_batches(
 
 def _batch_curves(build: Builder, times: list[int], targets: list[int]) -> list[list[Chance] | None]:
     found: list[list[Chance] | None] = [None] * len(targets)
-    if (batch := build(targets)) is not None:
+    if (batch := _built(build, targets)) is not None:
         early, late = _recurrence(batch, plain=True), _recurrence(batch)
         for lane in range(len(targets)):
             with suppress(Uncertified):
                 found[lane] = _chances(early, late, lane, times)
     return found
+
+
+def _built(build: Builder, targets: list[int]) -> Batch | StagedBatch | None:
+    with suppress(Uncertified):
+        return build(targets)
+    return None
 
 
 def _recurrence(batch: Batch | StagedBatch, plain: bool = False) -> AnyRecurrence:
@@ -70,7 +76,7 @@ def batch_statistics(
 ) -> list[TargetStatistics | None]:
     """The statistics of the targets whose chains `build` puts in one batch, or None for the uncertified."""
     found: list[TargetStatistics | None] = [None] * len(targets)
-    if (batch := build(targets)) is None:
+    if (batch := _built(build, targets)) is None:
         return found
     wants_moments = options.sd or options.conditional
     all_means = batch.means(MOMENT_ACCURACY if wants_moments else 1)
