@@ -29,6 +29,7 @@ from learnability.verify.parallel.batches import (
 )
 
 HEAD_START = 0.5  # seconds that a job runs before worker processes start
+SHORT_WAIT = 0.05  # seconds. On some systems Ctrl-C gets through only between waits.
 BATCHES_PER_CORE = 128
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 NO_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}  # loky would replace a worker that grows, and lose its job
@@ -52,9 +53,7 @@ def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]
 
     try:
         if threads and cores > 1:  # this thread only waits, so that it can answer Ctrl-C
-            for _ in range(cores):
-                runner = partial(_catching, partial(run, job))
-                Thread(target=copy_context().run, args=(consume, runner), daemon=True).start()
+            _in_threads(partial(consume, partial(_catching, partial(run, job))), cores)
         else:
             if cores > 1:
                 with suppress(InputError):  # a user's object that cannot travel gives the same answers here
@@ -74,6 +73,16 @@ def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]
             feeder.join()
 
 
+def _in_threads(work: Callable[[], None], count: int) -> None:
+    """Call `work` in so many threads at once, and wait until all have ended."""
+    threads = [Thread(target=copy_context().run, args=(work,), daemon=True) for _ in range(count)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        while thread.is_alive():
+            thread.join(SHORT_WAIT)
+
+
 def _next_batch(queue: deque[range]) -> range | None:
     """Take a batch from the queue, unless another consumer has taken the last."""
     with suppress(IndexError):
@@ -91,7 +100,7 @@ def _catching(runner: Runner, batch: range) -> BatchResult:
 
 def _wait_for(future: Future[BatchResult], finished: Event) -> BatchResult:
     """The result of a future, or `CancelledError` if the job finishes first."""
-    while not (future.done() or wait([future], 0.05).done):  # short waits let Ctrl-C through everywhere
+    while not (future.done() or wait([future], SHORT_WAIT).done):
         if finished.is_set():
             raise CancelledError
     return future.result()
