@@ -33,9 +33,6 @@ def _batch(
     noise: Fraction | int,
     targets: list[int],
 ) -> StagedBatch:
-    rates = [
-        StageRates(prepared.layout, *unyoked_rates(prepared, targets, noise), allowed)
-        for prepared, allowed in stages
-    ]
+    rates = [StageRates(*unyoked_rates(prepared, targets, noise), allowed) for prepared, allowed in stages]
     goals = goals_for(stages[0][0].moves.space, targets, accept_supersets)
     return StagedBatch(rates, waits, goals, starts[:, None] / starts.sum(), absorbing=not noise)

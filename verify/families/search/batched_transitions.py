@@ -18,14 +18,13 @@ from learnability.spaces.class_distribution import ClassDistribution
 from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech, possible_noise
 from learnability.verify.engines.jit import compiled, compiled_in_place
-from learnability.verify.engines.markov.batched.kernels import Indices32, LaneMasks, add_by_source
+from learnability.verify.engines.markov.batched.kernels import LaneMasks, Pattern, add_by_source
 from learnability.verify.engines.markov.batched.simd import (
     LANES,
     difference_size,
     empty_vectors,
     load,
     popcount,
-    positive,
     store,
     zero,
 )
@@ -35,14 +34,11 @@ from learnability.verify.engines.markov.batched.solve import (
     goal_reachability,
     unpack_lanes,
 )
-from learnability.verify.families.search.overlaps import Overlaps, overlaps
+from learnability.verify.families.search.overlaps import Limb, Overlaps, overlaps
 
 SAMPLED_TARGETS, SORTING_CLASSES = 256, 128
 ONE = np.uint64(1)
 LANE_BITS = (1 << np.arange(LANES, dtype=np.uint8))[:, None]
-Limb = tuple[
-    Floats, Floats
-]  # a whole weight for each class in each lane, and the chance of a unit in each lane
 
 
 @dataclass(frozen=True)
@@ -83,11 +79,11 @@ def batch_for(
     prepared: Prepared, starts: Mask, accept_supersets: bool, targets: list[int], noise: Fraction | int = 0
 ) -> Batch:
     """The chains of at most `LANES` targets. With noise, a learner may leave a goal."""
-    moves, layout = prepared.moves, prepared.layout
+    moves = prepared.moves
     goals = goals_for(moves.space, targets, accept_supersets)
-    rates, roundings = unyoked_rates(prepared, targets, noise)
+    layout, rates, roundings = unyoked_rates(prepared, targets, noise)
     if moves.yoked:
-        noiseless = unyoked_rates(prepared, targets)[0] if noise else rates
+        noiseless = unyoked_rates(prepared, targets)[1] if noise else rates
         reaches_goal, total = goal_reachability(layout, noiseless, goals)[0], np.zeros((len(goals), LANES))
         add_by_source(rates, layout.source, total)
         each_move = total * unpack_lanes(reaches_goal) / np.maximum(moves.degree, 1)[:, None]
@@ -98,30 +94,40 @@ def batch_for(
 
 def goals_for(space: Space, targets: list[int], accept_supersets: bool) -> LaneMasks:
     """The chains in which each grammar is a goal."""
-    is_goal = np.array([space.goals(target, accept_supersets) for target in _padded(targets)])
-    return np.asarray(np.bitwise_or.reduce(is_goal.view(np.uint8) * LANE_BITS))
+    if accept_supersets:
+        is_goal = np.array([space.supersets(target) for target in _padded(targets)])
+        return np.asarray(np.bitwise_or.reduce(is_goal * LANE_BITS))
+    by_language = np.zeros(len(space.language_grammar), np.uint8)
+    for lane, target in enumerate(_padded(targets)):
+        by_language[space.language_of[target]] |= 1 << lane
+    return by_language[space.language_of]
 
 
-def unyoked_rates(prepared: Prepared, targets: list[int], noise: Fraction | int = 0) -> tuple[Floats, int]:
-    """The rate of each entry of the layout in each chain, before any yoking, and the roundings in one."""
-    moves, padded = prepared.moves, _padded(targets)
-    space, rates = moves.space, empty_vectors(len(moves.source))
+def unyoked_rates(
+    prepared: Prepared, targets: list[int], noise: Fraction | int = 0
+) -> tuple[Layout, Floats, int]:
+    """A layout, the rate of each of its entries in each chain before any yoking, and the roundings in one.
+
+    Unless the learner is yoked, the layout may leave out moves that no chain makes.
+    """
+    moves, layout, padded = prepared.moves, prepared.layout, _padded(targets)
+    space = moves.space
     if prepared.shared and space.weights is None and not space.unheard and not noise:
         # All at once, which spares the threads much waiting.
         counts, roundings = space.class_size.astype(np.float64) * space.heard(np.array(padded)), 2
-        limb = counts.T.copy(), 1 / np.maximum(counts.sum(axis=1), 1)
-        _fill_from_overlaps(moves, prepared.shared, [limb], rates)
+        limbs = [Limb(counts.T.copy(), 1 / np.maximum(counts.sum(axis=1), 1))]
+        layout, rates = prepared.shared.rates(moves, layout, limbs)
     else:
         inputs = [_inputs(prepared, target, noise) for target in padded]
         roundings = max(each.roundings for each in inputs)
         if prepared.shared:
-            _fill_from_overlaps(moves, prepared.shared, _limbs(space, inputs), rates)
-        elif moves.ignores_parsing:
-            _fill_by_counting_bits(moves, prepared.layout, inputs, rates)
+            layout, rates = prepared.shared.rates(moves, layout, _limbs(space, inputs))
         else:
-            _fill_by_parsing(moves, prepared.layout, inputs, rates)
+            rates = empty_vectors(len(moves.source))
+            fill = _fill_by_counting_bits if moves.ignores_parsing else _fill_by_parsing
+            fill(moves, layout, inputs, rates)
     terms = 2 if moves.ignores_parsing else 2 + moves.chances.shape[2]
-    return rates, roundings + 1 + terms
+    return layout, rates, roundings + 1 + terms
 
 
 def _padded(targets: list[int]) -> list[int]:
@@ -144,24 +150,12 @@ def _inputs(prepared: Prepared, target: int, noise: Fraction | int) -> ClassDist
 
 def _limbs(space: Space, inputs: list[ClassDistribution]) -> list[Limb]:
     """The limbs of these distributions, side by side."""
-    limbs = []
-    for limb in range(max(len(each.scales) for each in inputs)):
-        weights, scales = np.zeros((len(space.classes), LANES)), np.zeros(LANES)
-        for k, each in enumerate(inputs):
-            if limb < len(each.scales):
-                weights[each.classes, k], scales[k] = each.limbs[:, limb], each.scales[limb]
-        limbs.append((weights, scales))
-    return limbs
-
-
-def _fill_from_overlaps(moves: Moves, shared: Overlaps, limbs: list[Limb], rates: Floats) -> None:
-    """Fill in the rates from the listed intersections of the neighbours' languages."""
-    sums = empty_vectors(shared.sets)
-    for limb, (weights, scales) in enumerate(limbs):
-        chances = moves.chances[:, :, :1] * scales
-        _rates_from_overlaps(
-            weights, shared.indptr, shared.containing, shared.moves, chances, sums, rates, limb > 0
-        )
+    count = max(len(each.scales) for each in inputs)
+    weights, scales = np.zeros((count, len(space.classes), LANES)), np.zeros((count, LANES))
+    for lane, each in enumerate(inputs):
+        weights[: len(each.scales), each.classes, lane] = each.limbs.T
+        scales[: len(each.scales), lane] = each.scales
+    return list(map(Limb, weights, scales))
 
 
 def _fill_by_counting_bits(
@@ -177,17 +171,7 @@ def _fill_by_counting_bits(
         for (k, each), (which, position, weight) in zip(mine, placed, strict=True):
             _set_bits(moves.space.classes, each.classes[which], position, generated, k)
             weights[: len(weight), k], chances[:, :, k] = weight, moves.chances[:, :, 0] * each.scales[limb]
-        _rates_by_counting_bits(
-            generated,
-            weights,
-            layout.source,
-            layout.indptr,
-            layout.entry,
-            moves.row,
-            chances,
-            rates,
-            limb > 0,
-        )
+        _rates_by_counting_bits(generated, weights, layout.pattern, moves.row, chances, rates, limb > 0)
 
 
 def _fill_by_parsing(moves: Moves, layout: Layout, inputs: list[ClassDistribution], rates: Floats) -> None:
@@ -207,37 +191,6 @@ def _fill_by_parsing(moves: Moves, layout: Layout, inputs: list[ClassDistributio
                 rate,
             )
     rates[:] = found.T[layout.entry]
-
-
-@compiled_in_place
-def _rates_from_overlaps(
-    weights: Floats,
-    indptr: Indices32,
-    containing: Indices32,
-    moves: Indices32,
-    chances: Floats,
-    sums: Floats,
-    rates: Floats,
-    add: bool,
-) -> None:
-    """Weigh each set of `Overlaps`, and from those weights store each move's rate, or `add` to it.
-
-    The weights are whole and add up to less than 2**53, so their sums and differences are exact.
-    """
-    total = zero()
-    for s in range(len(sums)):
-        store(sums, s, zero())
-    for c in range(len(weights)):
-        weight = load(weights, c)
-        if positive(weight):
-            total = total + weight
-            for h in range(indptr[c], indptr[c + 1]):
-                store(sums, containing[h], load(sums, containing[h]) + weight)
-    for m in range(len(moves)):
-        parsed, k = load(sums, moves[m, 1]) - load(sums, moves[m, 2]), 2 * moves[m, 3]
-        neither = total - load(sums, moves[m, 0]) - parsed
-        rate = parsed * load(chances, k + 1) + neither * load(chances, k)
-        store(rates, m, load(rates, m) + rate if add else rate)
 
 
 @compiled
@@ -272,20 +225,13 @@ def _set_bits(generators: Bits, classes: Indices, position: Indices, generated: 
 
 @compiled
 def _rates_by_counting_bits(
-    generated: Bits,
-    weights: Floats,
-    source: Indices32,
-    indptr: Indices32,
-    entry: Indices32,
-    row: Indices,
-    chances: Floats,
-    rates: Floats,
-    add: bool,
+    generated: Bits, weights: Floats, moves: Pattern, row: Indices, chances: Floats, rates: Floats, add: bool
 ) -> None:
     """Store each move's rate, or `add` to it, by counting the bits in the difference of two languages.
 
     One count serves a move and its reverse, whose entry is the next in the other grammar's upper row.
     """
+    source, indptr, entry = moves
     size, words = len(generated) - 1, len(weights)
     errors, reverse = np.empty((size, LANES)), indptr[size:].copy()
     for g in range(size):

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from fractions import Fraction
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -64,9 +65,10 @@ def test_every_figure_is_within_its_bound_of_the_reference(case):
 def test_chains_solved_together_are_within_their_bounds(case):
     targets = list(case.grammars)[:8]
     if len(case.space.neighbours.source):
-        for target, found in zip(
-            targets, together(case.space, case.learner, targets, case.accept_supersets), strict=True
-        ):
+        direct = together(case.space, case.learner, targets, case.accept_supersets)
+        with patch("learnability.verify.engines.markov.batched.solve.solve_by_blocks", return_value=False):
+            iterated = together(case.space, case.learner, targets, case.accept_supersets)
+        for target, found in zip(targets * 2, direct + iterated, strict=True):
             assert found or 0 < case.epsilon < 1e-6
             if found:
                 assert holds(found[0], case.mean(case.success(target)), found[2])

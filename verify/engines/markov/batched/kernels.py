@@ -4,8 +4,8 @@ The matrices are stored by destination, as two triangles in compressed sparse ro
 transitions into state j from lower states are the entries `indptr[j]:indptr[j + 1]`, and those from higher
 states are `indptr[n + j]:indptr[n + j + 1]`. `source` gives the state that each entry leaves.
 
-The solver is BiCGSTAB (van der Vorst 1992), with a symmetric Gauss–Seidel preconditioner that is applied by
-Eisenstat's trick (1981). Residuals are compensated sums (Ogita, Rump and Oishi 2005).
+The iterative solver is BiCGSTAB (van der Vorst 1992), with a symmetric Gauss–Seidel preconditioner that is
+applied by Eisenstat's trick (1981). Residuals are compensated sums (Ogita, Rump and Oishi 2005).
 
 No kernel makes an array, which would double the time that it takes to compile. `solve` provides them all.
 """
@@ -31,6 +31,14 @@ from learnability.verify.engines.markov.batched.simd import (
 Indices32 = NDArray[np.uint32]
 LaneMasks = NDArray[np.uint8]  # a set of chains for each state: bit k stands for lane k
 MAX_ITERATIONS = 120  # of BiCGSTAB, in each refinement
+
+
+class Pattern(NamedTuple):
+    """The positions of the entries of a matrix, and for each its place among the transitions as given."""
+
+    source: Indices32
+    indptr: Indices32
+    entry: Indices32
 
 
 class JumpMatrix(NamedTuple):

@@ -30,6 +30,10 @@ class _VectorType(types.Type):  # type: ignore[misc]
 _VECTOR = _VectorType("simd_vector")
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _LLVM_VECTOR))
 
+# Each batch makes and frees arrays of a few megabytes. glibc hands such memory back to the system, and faults
+# it in again, until a larger block has been freed: see M_MMAP_THRESHOLD in mallopt(3). This is such a block.
+np.empty(30 * 2**20, np.uint8)
+
 
 def empty_vectors(*shape: int) -> NDArray[np.float64]:
     """An unfilled array of vectors, none of which straddles two cache lines."""

@@ -8,7 +8,7 @@ the visits to goals, and inputs is the visits times their mean holding time.
 A residual r changes each result by at most max|r| times its sum over all states. So if every state is a
 start, max|r| bounds both relative errors. The residual is a compensated sum of flows z[i]·J[i, j]. Each flow
 is rounded once and used at both its ends, which is the same as rounding its rate: `perturbation_bound`
-allows for that. `kernels` has the iterative solver.
+allows for that. `block_triangular` solves chains whose cycles are small, and `kernels` iterates on the rest.
 
 Second moments take one more solve, in which each state starts with the inputs that were spent on it. Its
 success is the sum of the inputs of the runs that succeed, and its inputs is the sum of T (T + 1) / 2 over
@@ -22,11 +22,13 @@ import numpy as np
 
 from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.verify.engines.markov.batched import kernels
+from learnability.verify.engines.markov.batched.block_triangular import solve_by_blocks
 from learnability.verify.engines.markov.batched.kernels import (
     Exits,
     Indices32,
     JumpMatrix,
     LaneMasks,
+    Pattern,
     Workspace,
 )
 from learnability.verify.engines.markov.batched.simd import LANES, empty_vectors
@@ -55,6 +57,11 @@ class Layout:
         return Layout(
             source[entry].astype(np.uint32), indptr.astype(np.uint32), entry.astype(np.uint32), max_terms
         )
+
+    @property
+    def pattern(self) -> Pattern:
+        """The arrays, as a kernel takes them."""
+        return Pattern(self.source, self.indptr, self.entry)
 
 
 def goal_reachability(layout: Layout, rates: Floats, goals: LaneMasks) -> tuple[LaneMasks, LaneMasks]:
@@ -189,7 +196,8 @@ class Batch:
         rounding = (2 * self.max_terms * UNIT_ROUNDOFF) ** 2 * self.max_terms  # lost for each visit
         largest_start = 1 if isinstance(weights, float) else np.abs(start).max(axis=0, initial=1)
         for _ in range(MAX_REFINEMENTS):
-            kernels.bicgstab(self.jumps, work, aim)
+            if not solve_by_blocks(self.jumps, work.residual, work.correction):
+                kernels.bicgstab(self.jumps, work, aim)
             kernels.correct(self.jumps, self.exits, self.holding_time, self.goals, start, work, out)
             self._residual: Floats = out[2] + rounding * (largest_start + out[3])
             if not (self._residual > tolerance).any():
