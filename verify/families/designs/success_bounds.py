@@ -23,7 +23,8 @@ from learnability.verify.families.designs.counting import MAX_COUNTS
 from learnability.verify.families.designs.propagation import Propagation
 from learnability.verify.families.designs.subset_chain import OutOfReach
 
-FIRST_WATCHED = 16  # targets
+MAX_ALL_WATCHED = 128  # with no more targets than this, leaving some out saves no time
+FIRST_WATCHED = 16  # among more
 NEWLY_WATCHED = 4  # the most that one setting adds to them
 
 Place: TypeAlias = Case | Stage  # a case of a step, or a competition, whose outcomes are to win and to lose
@@ -109,7 +110,7 @@ class SuccessBounds:
 
     def _linear(self, stage: Stage, best: Floats, losses: Mapping[Place, Floats]) -> Bound:
         """The bound for a success of `best`, less the `losses` of the outcomes times their chances."""
-        watched = np.full(len(best), len(best) <= FIRST_WATCHED)
+        watched = np.full(len(best), len(best) <= MAX_ALL_WATCHED)
         cells = {place: self._all(place) for place in losses}
 
         def watch(rows: Indices) -> None:

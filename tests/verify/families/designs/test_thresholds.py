@@ -206,6 +206,7 @@ def test_the_bound_on_a_box_holds_throughout_it_and_is_exact_on_one_setting(prob
 
 
 def test_a_bound_from_the_watched_targets_holds_for_all(monkeypatch):
+    monkeypatch.setattr(success_bounds, "MAX_ALL_WATCHED", 0)
     monkeypatch.setattr(success_bounds, "FIRST_WATCHED", 1)
     space, design = two_cues(), Design([either("b", wait=4), either("c", wait=3, name="q")])
     propagation = Propagation(pose(space, design), strict=True, noise=Fraction(1, 10))
@@ -285,6 +286,7 @@ def cheaper(design, waits, thresholds):
 
 @pytest.mark.parametrize("name", SMALL)
 def test_no_cheaper_waits_and_thresholds_reach_the_confidence(name, monkeypatch):
+    monkeypatch.setattr(success_bounds, "MAX_ALL_WATCHED", 0)
     monkeypatch.setattr(success_bounds, "FIRST_WATCHED", 1)
     monkeypatch.setattr(success_bounds, "NEWLY_WATCHED", 1)
     space, design, noise, confidence = SMALL[name]
