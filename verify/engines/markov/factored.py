@@ -16,6 +16,7 @@ that succeed, and its inputs is the sum of T (T + 1) / 2 over runs of T inputs.
 """
 
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from math import fsum
 from typing import NamedTuple
@@ -23,7 +24,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, bicgstab
 
-from learnability.spaces.bits import Floats, Indices, Mask
+from learnability.spaces.bits import Floats, Mask
 from learnability.spaces.class_distribution import Numbers
 from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.linear_system import Uncertified
@@ -37,7 +38,8 @@ SMALLEST = 1e-270  # a smaller success, or chance of moving, might owe something
 NEARLY_CERTAIN = 1 - 1e-6
 
 
-class FactoredChain(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class FactoredChain:
     """A `Chain` whose probabilities are `left @ right`, off the diagonal. Time stops as it does by default.
 
     `left` holds only 0 and 1. The entries of `right` are Fractions, or floats with so many `roundings`.
@@ -45,7 +47,7 @@ class FactoredChain(NamedTuple):
 
     left: Numbers
     right: Numbers
-    start: Indices
+    start: Numbers  # a weight for each state
     goal: Mask
     roundings: int
 

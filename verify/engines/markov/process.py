@@ -7,8 +7,9 @@ does not assume that the inputs come from a target, nor that a learner stays on 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import expm1
 from typing import NamedTuple, Protocol
 
@@ -18,6 +19,7 @@ from scipy.sparse import csr_array
 from learnability.spaces.bits import Indices
 from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.engines.markov.factored import MAX_MULTIPLIED, FactoredChain
 from learnability.verify.engines.markov.linear_system import Uncertified
 from learnability.verify.engines.markov.transient import (
     MAX_DENSE_BYTES,
@@ -27,6 +29,7 @@ from learnability.verify.engines.markov.transient import (
     Distribution,
     TransientSolver,
 )
+from learnability.verify.engines.markov.uniformization import factored_distributions
 
 
 class Timeout(NamedTuple):
@@ -44,7 +47,7 @@ class Process:
     It begins at the first chain's `start` and makes every `moving` transition. Its goals are `goal`.
     """
 
-    chains: Sequence[Chain]
+    chains: Sequence[Chain | FactoredChain]
     # Makes the matrix, states × grammars, of the grammars that are held in each state.
     holdings: Callable[[], csr_array[np.bool_]]
     waits: Sequence[int] = ()
@@ -59,18 +62,17 @@ class Process:
         in_speech = 2 * (speech.roundings + len(speech.forms))  # a chain may take the weights as exact
         chains = [replace(chain, roundings=chain.roundings + in_speech) for chain in self.chains]
         if self.timeout is not None:
+            assert isinstance(chains[0], Chain)
             yield from _with_timeout(chains[0], self.timeout, times)
             return
         start, error, begin = chains[0].start, 0.0, 0
         for chain, wait in zip(chains, [*self.waits, None], strict=True):
-            solver = TransientSolver(replace(chain, start=start), chain.moving, error)
+            follow = partial(_distributions, replace(chain, start=start), error)
             remaining = [time - begin for time in times if time >= begin]
             if wait is None or remaining[-1] < wait:
-                yield from solver.distributions(remaining)
+                yield from follow(remaining)
                 return
-            *during, (start, error) = solver.distributions(
-                [*(time for time in remaining if time < wait), wait]
-            )
+            *during, (start, error) = follow([*(time for time in remaining if time < wait), wait])
             yield from during
             begin += wait
 
@@ -98,6 +100,17 @@ def holding(held: Sequence[Indices], grammars: int) -> csr_array[np.bool_]:
 def holding_one(state_of: Indices) -> csr_array[np.bool_]:
     """The holdings of a learner whose states are grammars or blocks of them, given each grammar's state."""
     return csr_array((np.ones(len(state_of), np.bool_), (state_of, np.arange(len(state_of)))))
+
+
+def _distributions(
+    chain: Chain | FactoredChain, inherited: float, times: list[int]
+) -> Iterable[Distribution]:
+    """Follow one chain, whose start has so much error."""
+    if isinstance(chain, FactoredChain):
+        if len(chain.goal) > MAX_MULTIPLIED and (found := factored_distributions(chain, inherited, times)):
+            return found
+        chain = chain.listed()
+    return TransientSolver(chain, chain.moving, inherited).distributions(times)
 
 
 def _with_timeout(chain: Chain, timeout: Timeout, times: Sequence[int]) -> Iterator[Distribution]:

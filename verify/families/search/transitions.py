@@ -16,6 +16,7 @@ from learnability.spaces.bits import Mask
 from learnability.spaces.class_distribution import ClassDistribution, Numbers
 from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.chain import Chain
+from learnability.verify.engines.markov.factored import FactoredChain
 from learnability.verify.engines.markov.process import Process, holding_one
 from learnability.verify.families.search.lumping import Partition, chain_states, lumped_chain
 from learnability.verify.families.search.trigger_matrix import trigger_matrix
@@ -33,7 +34,10 @@ def chain_for(
     speech, goals = Speech.of(moves.space, target), moves.space.goals(target, accept_supersets)
     if states is None:
         states = chain_states([moves], speech.support, goals)
-    return _chain(moves, speech.by_class(exact), states, starts, goals, moves.stops(target, accept_supersets))
+    chain = _chain(
+        moves, speech.by_class(exact), states, starts, goals, moves.stops(target, accept_supersets)
+    )
+    return chain if isinstance(chain, Chain) else chain.listed()
 
 
 def staged_process(
@@ -61,10 +65,10 @@ def _chain(
     goals: Mask,
     stops: Mask,
     one_of_many: bool = False,
-) -> Chain:
+) -> Chain | FactoredChain:
     """The chain for these inputs. If it is `one_of_many` that hear most classes, they share some work."""
     if isinstance(moves, Jumps):
-        return lumped_chain(moves, inputs, states, starts, goals, stops).listed()
+        return lumped_chain(moves, inputs, states, starts, goals, stops)
     assert isinstance(moves, Moves)
     classes = len(moves.space.classes)
     if one_of_many and 2 * len(inputs.classes) > classes and (triggers := trigger_matrix(moves)):

@@ -15,7 +15,7 @@ from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.limits import LIMITS
 from learnability.spaces.speech import Speech
 from learnability.verify import markov, prove, simulate
-from learnability.verify.engines.markov import factored
+from learnability.verify.engines.markov import factored, process, uniformization
 from learnability.verify.engines.markov.statistics import MarkovOptions
 from learnability.verify.families.search.lumping import chain_states, lumped_chain
 from learnability.verify.families.search.transitions import chain_for
@@ -80,6 +80,36 @@ def test_the_factored_solver_is_within_its_bounds_of_the_reference(most_multipli
             assert holds(Fraction(more.sd) ** 2, variance, 2.001 * more.bounds["sd"])
             if_success = case.mean(case.total(target, success.__getitem__, lambda g: 0)) / case.mean(success)
             assert holds(more.inputs_if_success, if_success, more.bounds["inputs_if_success"])
+
+
+@given(cases(proposals=["any"]))
+@settings(max_examples=30)
+def test_following_the_factors_is_within_its_bound_of_powers_of_the_matrix(case):
+    times = [0, 1, 40, 700]
+    for target in list(case.grammars)[:3]:
+        chain, step = factored_chain(case, target), np.eye(len(case.space))
+        for g, row in enumerate(map(case.rows(target).__getitem__, case.grammars)):
+            for h, chance in row.items():
+                step[g, h] += chance
+                step[g, g] -= chance
+        with patch.object(uniformization, "PRODUCT_SPEEDUP", 1e-9):
+            followed = uniformization.factored_distributions(chain, 0.0, times)
+        starts, goals = case.learner.starts(case.space), case.space.goals(target, case.accept_supersets)
+        for time, found in zip(times, followed, strict=True):
+            expected = (starts @ np.linalg.matrix_power(step, time) @ goals) / starts.sum()
+            value, error = found.of(chain.goal)
+            assert abs(value - expected) <= error + 1e-13 and error < 1e-8
+
+
+def test_noise_behind_a_barrier_on_many_blocks_needs_no_matrix(monkeypatch):
+    options = {"propose": "any", "barrier": "edge!=none@200", "noise": 0.1, "inputs": 500, "curve": True}
+    options |= {"target": "0 0 0 0 0 0", "jobs": 1}
+    space = load_space("stress-two-level:syllables=4")
+    with patch.object(process, "MAX_MULTIPLIED", 10**6):
+        (by_matrix,) = markov(space, "tla", **options).targets
+    monkeypatch.setattr(process, "TransientSolver", None)
+    (found,) = markov(space, "tla", **options).targets
+    assert dict(found.curve) == pytest.approx(dict(by_matrix.curve), abs=1e-12)
 
 
 def test_a_long_chain_of_subsets_needs_no_general_solver(monkeypatch):

@@ -1,8 +1,6 @@
 """Chains that change on a timetable, one in each SIMD lane: their means, and the chance of being on a goal.
 
-The start is carried through each stage by uniformization (Jensen 1953). With P = (1 − λ) I + λ X, the vector
-Pⁿ t is the mean of Xᵏ t over a binomial number k of steps, so a stage takes little more than λ n products.
-The weights are found outwards from the mode (Fox and Glynn 1988), and only their upper tail is left out.
+The start is carried through each stage by `uniformization`, whose notation this module uses.
 
 Only the chance of staying put involves a subtraction, and λ is chosen to keep that chance from being small.
 Each step then adds a few roundings to the relative error of every chance, however tiny it is. If λ would have
@@ -12,7 +10,7 @@ to pass 1, the stage is followed twice, with that chance rounded down and up, an
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from math import ceil, exp, log, sqrt
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
@@ -31,10 +29,15 @@ from learnability.verify.engines.markov.batched.transient import (
 from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR
 from learnability.verify.engines.markov.linear_system import Uncertified
 from learnability.verify.engines.markov.transient import ROUNDING, Chance
+from learnability.verify.engines.markov.uniformization import (
+    MIN_RATE,
+    TAIL,
+    WEIGHT_ROUNDINGS,
+    enough_steps,
+    step_weights,
+)
 
 MIN_STAYING = 0.2  # in X
-MIN_RATE = 1e-15  # λ
-TAIL = 45  # a chance below e ** −TAIL, divided by the wait, is left out and added to the error
 UNDERFLOW = 1e-290  # more than all the chance that can be lost to it
 
 
@@ -147,17 +150,18 @@ def _carry(batch: Batch, wait: int, goals: LaneMasks, before: Carried) -> Carrie
     """Carry the learner through a stage. The batch's own goals are the states that matter afterwards."""
     leaving = leaving_chances(batch)
     rate = min(max(float(leaving.max(initial=0)) / (1 - MIN_STAYING), MIN_RATE), 1.0)
-    tail = TAIL + log(wait)
-    spread = 2 * tail / 3 + sqrt(2 * tail * wait * rate * (1 - rate))  # by Bernstein's inequality
-    steps = min(wait, ceil(wait * rate + spread))
+    steps = enough_steps(wait, rate)
     in_staying = (batch.roundings + batch.max_terms + 6) * ROUNDING
     from_staying = 1.001 * steps * in_staying / MIN_STAYING
-    relative = from_staying + (steps * (batch.roundings + batch.max_terms + 24) + len(goals) + 8) * ROUNDING
+    relative = (
+        from_staying
+        + (steps * (batch.roundings + batch.max_terms + 4 + WEIGHT_ROUNDINGS) + len(goals) + 8) * ROUNDING
+    )
     if relative > MAX_RELATIVE_ERROR:
         raise Uncertified
     moves, staying = uniformized(batch, leaving / rate)
     start, running = before.chances[batch.kept], batch.reaches_goal & ~goals[batch.kept]
-    weights, hopeful = _binomial(wait, rate, steps), unpack_lanes(batch.reaches_goal)
+    weights, hopeful = step_weights(wait, rate), unpack_lanes(batch.reaches_goal)
     if rate < 1:
         chances, moved = _mixed(moves, staying, running, start, weights)
         absolute = np.zeros(LANES)
@@ -168,7 +172,7 @@ def _carry(batch: Batch, wait: int, goals: LaneMasks, before: Carried) -> Carrie
         absolute = (np.maximum(chances - least * (1 + from_staying), 0) * hopeful).sum(axis=0)
         relative += ((moved - least_moved) / np.maximum(least_moved, UNDERFLOW)).max()
     if steps < wait:  # the tail is no more hopeful than the result, since hope that is lost never returns
-        absolute += 2 * exp(-tail) * (chances * hopeful).sum(axis=0)
+        absolute += 2 * exp(-TAIL) / wait * (chances * hopeful).sum(axis=0)
     after = np.zeros_like(before.chances)
     after[batch.kept] = chances * unpack_lanes(batch.goals)
     return Carried(
@@ -177,16 +181,6 @@ def _carry(batch: Batch, wait: int, goals: LaneMasks, before: Carried) -> Carrie
         before.relative + relative,
         before.absolute + absolute + UNDERFLOW,
     )
-
-
-def _binomial(trials: int, chance: float, most: int) -> Floats:
-    """The chance of each number of successes up to `most`, given that there are no more."""
-    if chance == 1:
-        return np.append(np.zeros(trials), 1.0)
-    successes, mode = np.arange(most), int(trials * chance)
-    ratios = (trials - successes) / (successes + 1) * (chance / (1 - chance))
-    weights = np.r_[np.cumprod(1 / ratios[:mode][::-1])[::-1], 1, np.cumprod(ratios[mode:])]
-    return np.asarray(weights / weights.sum())
 
 
 def _mixed(
