@@ -21,7 +21,9 @@ def show(grammar: Mapping[str, str]) -> str:
 class NamedGrammar(dict[str, str]):
     """A grammar that carries what its space calls it. It equals any grammar with the same values."""
 
-    def __init__(self, values: Mapping[str, str], name: str = "", id: str = "") -> None:
+    __slots__ = ("id", "name")
+
+    def __init__(self, values: Mapping[str, str] | Iterable[tuple[str, str]], name: str = "", id: str = ""):
         super().__init__(values)
         self.name, self.id = name, id
 

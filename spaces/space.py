@@ -170,8 +170,8 @@ class Space:
     def grammar(self, g: int | np.integer[Any]) -> Grammar:
         """Grammar number `g`, by parameter and value. It carries its name and id, if it has them."""
         values: Iterable[Any] = map(getitem, self.parameters.values(), self.settings[g].tolist())
-        grammar = dict(zip(self.parameters, values, strict=True))
-        return NamedGrammar(grammar, *self._called[g]) if g in self._called else grammar
+        settings = zip(self.parameters, values, strict=True)
+        return NamedGrammar(settings, *self._called[g]) if g in self._called else dict(settings)
 
     @cached_property
     def _called(self) -> dict[int | np.integer[Any], list[str]]:

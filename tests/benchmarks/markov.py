@@ -31,6 +31,7 @@ JOBS = [
     ("colag", "0", 6),
     ("colag", "0.01", 0),
 ]
+REPEATS = 7  # of our side, whose median is taken
 QUERIES = ['P=? [F "goal"]', 'R=? [F "end"]']
 
 
@@ -78,8 +79,8 @@ def compare(pool, cores, every, name, epsilon, sample):
     languages = space.language_grammar
     markov(space, "tla", epsilon=epsilon, jobs=cores)  # loads the compiled loops
     began = time.process_time()
-    ours, result = call(markov, space, "tla", epsilon=epsilon, jobs=cores, repeat=3)
-    busy = (time.process_time() - began) / 3
+    ours, result = call(markov, space, "tla", epsilon=epsilon, jobs=cores, repeat=REPEATS)
+    busy = (time.process_time() - began) / REPEATS
     shares = [languages[::every][core::cores] for core in range(cores)]
     fast = np.concatenate([f.result() for f in [pool.submit(storm, name, epsilon, s, False) for s in shares]])
     scale = len(languages) / len(languages[::every])

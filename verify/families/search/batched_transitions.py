@@ -114,9 +114,9 @@ def unyoked_rates(
     space = moves.space
     if prepared.shared and space.weights is None and not space.unheard and not noise:
         # All at once, which spares the threads much waiting.
-        counts, roundings = space.class_size.astype(np.float64) * space.heard(np.array(padded)), 2
-        limbs = [Limb(counts.T.copy(), 1 / np.maximum(counts.sum(axis=1), 1))]
-        layout, rates = prepared.shared.rates(moves, layout, limbs)
+        limb, roundings = Limb(empty_vectors(len(space.classes)), np.empty(LANES)), 2
+        _count_forms(space.heard_classes, np.array(padded), space.class_size, *limb)
+        layout, rates = prepared.shared.rates(moves, layout, [limb])
     else:
         inputs = [_inputs(prepared, target, noise) for target in padded]
         roundings = max(each.roundings for each in inputs)
@@ -191,6 +191,23 @@ def _fill_by_parsing(moves: Moves, layout: Layout, inputs: list[ClassDistributio
                 rate,
             )
     rates[:] = found.T[layout.entry]
+
+
+@compiled_in_place
+def _count_forms(heard: Bits, targets: Indices, class_size: Indices, counts: Floats, scales: Floats) -> None:
+    """Give each lane the number of forms in each class that its target hears, and the chance of one form."""
+    for c in range(len(counts)):
+        store(counts, c, zero())
+    for lane in range(LANES):
+        total = 0
+        for w in range(heard.shape[1]):
+            rest = heard[targets[lane], w]
+            while rest:
+                c = 64 * w + popcount(~rest & (rest - ONE))
+                counts[c, lane] = class_size[c]
+                total += class_size[c]
+                rest &= rest - ONE
+        scales[lane] = 1 / max(total, 1)
 
 
 @compiled

@@ -8,6 +8,7 @@ The iterative solver is BiCGSTAB (van der Vorst 1992), with a symmetric Gauss–
 applied by Eisenstat's trick (1981). Residuals are compensated sums (Ogita, Rump and Oishi 2005).
 
 No kernel makes an array, which would double the time that it takes to compile. `solve` provides them all.
+Small steps are in kernels too, because each call of NumPy or of a kernel makes the threads pass the GIL.
 """
 
 from typing import Any, NamedTuple
@@ -15,9 +16,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from learnability.spaces.bits import Floats
+from learnability.spaces.bits import Floats, Indices
 from learnability.verify.engines.jit import compiled_in_place, subroutine
 from learnability.verify.engines.markov.batched.simd import (
+    LANES,
     absolute,
     larger,
     load,
@@ -54,6 +56,25 @@ class Exits(NamedTuple):
 
     values: Floats
     source: Indices32
+
+
+class States(NamedTuple):
+    """The states that can reach a goal in some chain."""
+
+    kept: Indices  # the number that each had among all the states
+    goals: LaneMasks
+    reaches_goal: LaneMasks
+    transient: LaneMasks
+    holding_time: Floats  # the mean number of inputs in a visit, or 0 where time has stopped
+
+
+class Reachability(NamedTuple):
+    """What `to_jump_chain` finds on its way, for all the states and all the entries."""
+
+    reaches_goal: LaneMasks
+    transient: LaneMasks
+    possible: LaneMasks  # for each entry
+    number: Indices32  # for each state, and one past the last: how many states before it are kept
 
 
 class Workspace(NamedTuple):
@@ -104,22 +125,52 @@ def reach_backward(
 
 
 @compiled_in_place
-def to_jump_matrix(
+def to_jump_chain(
     rates: JumpMatrix,
-    possible: LaneMasks,
-    transient: LaneMasks,
-    number: Indices32,
+    goals: LaneMasks,
+    absorbing: bool,
+    scratch: Reachability,
+    states: States,
     jumps: JumpMatrix,
     exits: Exits,
-    holding_time: Floats,
+) -> tuple[int, int, int, int]:
+    """List the `states` that are kept, and sort the rates that leave them into `jumps` and `exits`.
+
+    Returns the lengths of those three, and the chains in which every state can reach a goal.
+    """
+    found, transient, possible, number = scratch
+    for j in range(len(goals)):
+        found[j], transient[j] = goals[j], 0
+    reach_backward(rates.values, rates.source, rates.indptr, found, transient, possible)
+    for j in range(len(goals)):
+        transient[j] = ~goals[j] if absorbing else 0
+    if not absorbing:  # then time stops only where no move is possible
+        for e in range(len(rates.source)):
+            transient[rates.source[e]] |= possible[e]
+    count, certain = 0, 2**LANES - 1
+    number[0] = 0
+    for j in range(len(goals)):
+        transient[j] &= found[j]
+        certain &= found[j]
+        states.kept[count], states.goals[count] = j, goals[j]
+        states.reaches_goal[count], states.transient[count] = found[j], transient[j]
+        store(states.holding_time, count, zero())
+        count += found[j] != 0  # or else the next state takes its place
+        number[j + 1] = count
+    entries, lost = _scale_rates(rates, scratch, jumps, exits, states.holding_time)
+    return count, entries, lost, certain
+
+
+@subroutine
+def _scale_rates(
+    rates: JumpMatrix, found: Reachability, jumps: JumpMatrix, exits: Exits, holding_time: Floats
 ) -> tuple[int, int]:
     """Scale each rate that some chain uses by the holding time of its source, into `jumps` or `exits`.
 
-    `number[j]` counts the states before j that are kept. `holding_time` must be 0, and gets for each of those
-    the mean number of inputs in a visit, or 0 where time has stopped. `jumps` may share its values with
-    `rates`. Returns the numbers of entries in `jumps` and in `exits`.
+    `holding_time` must be 0, and is filled in. `jumps` may share its values with `rates`.
+    Returns the numbers of entries in `jumps` and in `exits`.
     """
-    values, source, indptr = rates
+    (values, source, indptr), (_, transient, possible, number) = rates, found
     size, entries, lost, rows = len(transient), 0, 0, 0
     jumps.indptr[0] = 0
     for row in range(2 * size):

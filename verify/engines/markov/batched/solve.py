@@ -29,6 +29,8 @@ from learnability.verify.engines.markov.batched.kernels import (
     JumpMatrix,
     LaneMasks,
     Pattern,
+    Reachability,
+    States,
     Workspace,
 )
 from learnability.verify.engines.markov.batched.simd import LANES, empty_vectors
@@ -93,31 +95,26 @@ class Batch:
         roundings: int,
         absorbing: bool = True,
     ):
-        reaches_goal, possible = goal_reachability(layout, rates, goals)
-        transient, size = reaches_goal & ~goals, len(goals)
-        if not absorbing:
-            can_move = np.zeros_like(goals)
-            np.bitwise_or.at(can_move, layout.source, possible)
-            transient = reaches_goal & can_move
-        is_kept, number = reaches_goal != 0, np.zeros(size + 1, np.uint32)
-        is_kept.cumsum(out=number[1:])
-        kept = is_kept.nonzero()[0]
-        states, self.kept, self.reaches_goal = len(kept), kept, reaches_goal[kept]
-        self.holding_time, self.goals, self.transient = empty_vectors(states), goals[kept], transient[kept]
-        self.holding_time[:] = 0
+        size, moves = len(goals), len(rates)
+        masks = np.empty((5, size), np.uint8)
+        scratch = Reachability(masks[0], masks[1], np.empty(moves, np.uint8), np.empty(size + 1, np.uint32))
+        states = States(np.empty(size, np.intp), masks[2], masks[3], masks[4], empty_vectors(size))
+        jumps = JumpMatrix(rates, np.empty_like(layout.source), np.empty_like(layout.indptr))
+        exits = Exits(empty_vectors(moves), np.empty_like(layout.source))
         given = JumpMatrix(rates, layout.source, layout.indptr)
-        jumps = JumpMatrix(rates, np.empty_like(layout.source), np.empty(2 * states + 1, np.uint32))
-        exits = Exits(empty_vectors(len(rates)), np.empty_like(layout.source))
-        entries, lost = kernels.to_jump_matrix(
-            given, possible, transient, number, jumps, exits, self.holding_time
+        # `certain` has the chains in which no run fails.
+        count, entries, lost, self.certain = kernels.to_jump_chain(
+            given, goals, absorbing, scratch, states, jumps, exits
         )
-        self.jumps = JumpMatrix(rates[:entries], jumps.source[:entries], jumps.indptr)
+        self.kept, self.holding_time = states.kept[:count], states.holding_time[:count]
+        self.goals, self.reaches_goal = states.goals[:count], states.reaches_goal[:count]
+        self.transient = states.transient[:count]
+        self.jumps = JumpMatrix(rates[:entries], jumps.source[:entries], jumps.indptr[: 2 * count + 1])
         self.exits = Exits(exits.values[:lost], exits.source[:lost])
-        self.starts, self.learners, self.size = starts[kept], np.count_nonzero(starts), size
+        self.starts, self.learners, self.size = starts[self.kept], np.count_nonzero(starts), size
         self.roundings, self.max_terms = roundings, layout.max_terms
-        self.certain = int(np.bitwise_and.reduce(reaches_goal))  # the chains in which no run fails
         self.unavoidable = perturbation_bound(size, roundings + 2) + 2 * (size + 4) * UNIT_ROUNDOFF
-        self._work = Workspace(*empty_vectors(len(Workspace._fields), states))
+        self._work = Workspace(*empty_vectors(len(Workspace._fields), count))
 
     def means(self, accuracy: float = 1) -> list[Means | None]:
         """The means of each chain, or None where they could not be certified.
