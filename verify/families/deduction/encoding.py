@@ -59,10 +59,12 @@ class Encoding:
         """A necessary condition for the class to hold a legal grammar other than these.
 
         Such a grammar has a value that none of these has, or else lies in their smallest natural class.
+        That class is found without `Cubes.grammars`, so that z3 would notice if the learner's use of it lost
+        a grammar. Any other set of values in place of the hull would give a necessary condition too.
         """
-        hull = self.cubes.hull(grammars)
-        between = self.cubes.grammars(hull) & ~grammars
-        return any_of([self._any_open(self.cubes.everything & ~hull), self.holds_one_of(between)])
+        outside = self.cubes.everything & ~self.cubes.hull(grammars)
+        between = self.cubes.legal & ~self._having(outside) & ~grammars
+        return any_of([self._any_open(outside), self.holds_one_of(between)])
 
     def may_keep(self, kind: int, values: ValueSet, targets: GrammarSet) -> str:
         """A necessary condition for the class to be stuck for one of these targets.
@@ -74,8 +76,8 @@ class Encoding:
             return TRUE
         if isinstance(self.observer, ParseObserver):
             return self._parses_keep(self.observer, kind, values)
-        having = reduce(or_, [self.cubes.having[value] for value in singles(values)])
-        return implies(self._any_open(values), self.holds_one_of(self.observer.members[kind] & having))
+        keepers = self.observer.members[kind] & self._having(values)
+        return implies(self._any_open(values), self.holds_one_of(keepers))
 
     def surely_keeps(self, kinds: Iterable[int], values: ValueSet) -> str:
         """A sufficient condition for these kinds of form to drop none of these values.
@@ -90,6 +92,10 @@ class Encoding:
             if all(witnesses & ~members for witnesses in found):
                 found.append(self._witnesses(members & remaining, values))
         return all_of(self._grammars_keep(witnesses, values) for witnesses in found)
+
+    def _having(self, values: ValueSet) -> GrammarSet:
+        """The grammars that have at least one of these values."""
+        return reduce(or_, [self.cubes.having[value] for value in singles(values)], 0)
 
     def _witnesses(self, grammars: GrammarSet, values: ValueSet) -> GrammarSet:
         """A few of these grammars, which between them have as many of these values as they all do."""

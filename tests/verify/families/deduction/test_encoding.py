@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from support import cvc5_status
 
 from learnability.learners import load_learner
+from learnability.spaces import Space
 from learnability.spaces.catalog import load_space
-from learnability.spaces.cubes import singles
+from learnability.spaces.cubes import Cubes, singles
 from learnability.spaces.errors import Disagreement
 from learnability.verify.core.problem import pose
 from learnability.verify.families.deduction import encoding, explicit
@@ -84,6 +85,16 @@ def test_a_run_with_its_last_step_left_out_is_not_confirmed():
         assert not is_confirmed(
             explicit._confirm_successes, problem, target, replace(end, drops=end.drops[:-1])
         )
+
+
+def test_z3_objects_if_the_learner_overlooks_a_wrong_grammar_between_equivalents(monkeypatch):
+    space = Space.from_rule({"a": ["0", "1"], "b": ["0", "1"]}, lambda g: ["y" if g["a"] < g["b"] else "x"])
+    problem, wrong = pose(space, load_learner("olfo"), "a=0,b=0"), 1 << space.index("a=0,b=1")
+    assert explicit.prove(problem).verdict == "refuted"
+    grammars = Cubes.grammars
+    monkeypatch.setattr(Cubes, "grammars", lambda cubes, values: grammars(cubes, values) & ~wrong)
+    with pytest.raises(Disagreement):
+        explicit.prove(problem)
 
 
 def test_many_languages_are_shared_among_queries_that_each_hold_alone(monkeypatch):
