@@ -150,7 +150,7 @@ class AbsorptionSolver:
 
 def deviation(first: Number, first_bound: float, second: Number, second_bound: float) -> tuple[float, float]:
     """A standard deviation and its relative bound, from the first two moments and theirs."""
-    variance, error = second - first**2, second * (second_bound + 5 * first_bound)
+    variance, error = second - first * first, second * (second_bound + 5 * first_bound)
     if error and not error < variance * 1e-3:
         raise Uncertified
     relative_error = float(error / variance) if error else 0.0

@@ -111,6 +111,13 @@ def test_a_fallback_to_fractions_still_gives_floats():
     assert holds(near.inputs_if_success, true.inputs_if_success, near.bounds["inputs_if_success"])
 
 
+def test_a_variance_beyond_the_range_of_floats_is_unknown_in_a_batch(monkeypatch):
+    monkeypatch.setattr(timing, "MIN_BATCHED_WORK", 0)
+    space = Space.from_rule({"a": ["0", "1"], "b": ["0", "1"]}, lambda g: {"x": 1, g["a"] + g["b"]: 1e-60})
+    found = markov(space, "tla", epsilon="1e-100", sd=True, jobs=1).targets[0]
+    assert found.inputs == pytest.approx(2.5e159) and found.unknown == ["sd"]
+
+
 def test_the_smallest_weights_are_split_into_limbs():
     weights = {"a": {"x": 1.2e-200, "y": (2**52 + 1) * 2.0**-1048}, "b": {"x": 1}}
     space = Space.from_rule({"p": list(weights)}, lambda grammar: weights[grammar["p"]])
