@@ -3,6 +3,7 @@
 Each form rules out the grammars that do not generate it, so this is a set cover. A greedy cover gives
 an upper bound. An integer program that need only rule out some of the grammars gives a lower one, and
 grammars that survive its answer are added to it until the two bounds meet (constraint generation).
+That is slow to rule out a conflict of two among thousands of forms, so the pairs are tried first.
 """
 
 import time
@@ -12,6 +13,7 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices, Mask
+from learnability.spaces.cubes import as_mask
 
 CONSTRAINTS_PER_ROUND = 16  # how many surviving grammars each round adds to the integer program
 # HiGHS prepares a program without looking at the clock, in a time that grows with its pairs of variables.
@@ -29,6 +31,8 @@ def smallest_conflict(sets: Bits, holding: Indices, budget: float) -> tuple[list
     best = _irredundant(sets, _greedy_cover(sets, []))
     bound = min(len(best), 2)  # every row holds some grammar
     hardest = np.argsort(-holding, kind="stable")  # the grammars that the fewest rows rule out come first
+    if len(best) > 2 and _every_pair_meets(sets, hardest, deadline):
+        bound = 3
     considered = hardest[:CONSTRAINTS_PER_ROUND]
     while bound < len(best) and (seconds := deadline - time.monotonic()) > 0:
         rows, rules_out = _candidates(sets, considered)
@@ -40,6 +44,23 @@ def smallest_conflict(sets: Bits, holding: Indices, budget: float) -> tuple[list
         survivors = hardest[bits.unpack(_intersection(sets, chosen), len(holding))[hardest]]
         considered = np.r_[considered, survivors[:CONSTRAINTS_PER_ROUND]]
     return sorted(best), bound
+
+
+def _every_pair_meets(sets: Bits, hardest: Indices, deadline: float) -> bool:
+    """Whether it is shown by the deadline that every two rows have a grammar in common.
+
+    Of two that have none, one lacks the hardest grammar, and the other lacks each grammar of that one.
+    """
+    lacking = [int.from_bytes(rows.tobytes(), "little") for rows in bits.transpose(~sets, len(hardest))]
+    for row in sets[as_mask(lacking[hardest[0]], len(sets))]:
+        partners = -1  # every row, as the bits of an integer
+        for grammar in hardest[bits.unpack(row, len(hardest))[hardest]].tolist():
+            partners &= lacking[grammar]
+            if not partners:
+                break
+        if partners or time.monotonic() >= deadline:
+            return False
+    return True
 
 
 def _intersection(sets: Bits, rows: list[int]) -> Bits:
