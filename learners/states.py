@@ -34,16 +34,21 @@ class _Question(partial[bool]):
         raise Undetermined("heard.parsed_by needs a grammar. Write heard.parsed_by(grammar).")
 
 
-def _parsed_by(generates: bytes, consulted: set[int], grammar: int) -> bool:
-    try:
-        if grammar >= 0 and type(grammar) is not bool:
-            answer = generates[grammar] == 1
-            consulted.add(grammar)
-            return answer
-    except (TypeError, IndexError):
-        pass
-    last = len(generates) - 1
-    raise InputError(f"parsed_by takes one grammar's number, from 0 to {last}, and not {grammar!r}.")
+def _question(generates: bytes, consulted: bytearray) -> _Question:
+    """`Heard.parsed_by` for one input. It is a closure because a learner may ask millions of questions."""
+
+    def parsed_by(grammar: int) -> bool:
+        try:
+            if grammar >= 0 and grammar is not True and grammar is not False:
+                answer = generates[grammar] == 1
+                consulted[grammar] = 1
+                return answer
+        except (TypeError, IndexError):
+            pass
+        last = len(generates) - 1
+        raise InputError(f"parsed_by takes one grammar's number, from 0 to {last}, and not {grammar!r}.")
+
+    return _Question(parsed_by)
 
 
 class Heard:
@@ -61,19 +66,19 @@ class Heard:
     def __init__(self, generates: bytes, form: str | None):
         self._generates = generates  # for each grammar, 1 if it generates the input and 0 if not
         self._form = form
-        self.consulted: set[int] = set()
-        self.parsed_by: Callable[[int], bool] = _Question(_parsed_by, generates, self.consulted)
+        self.consulted = bytearray(len(generates) + 1)  # a flag for each grammar, and `WHOLE_INPUT`
+        self.parsed_by = _question(generates, self.consulted)
 
     @property
     def parsers(self) -> frozenset[int]:
         """The numbers of all the grammars that generate the input."""
-        self.consulted.add(WHOLE_INPUT)
+        self.consulted[WHOLE_INPUT] = 1
         return frozenset(np.frombuffer(self._generates, np.bool_).nonzero()[0].tolist())
 
     @property
     def form(self) -> str:
         """The words of the input, for a learner that has `reads_forms=True`."""
-        self.consulted.add(WHOLE_INPUT)
+        self.consulted[WHOLE_INPUT] = 1
         if self._form is None:
             raise Undetermined("it reads heard.form. To allow that, give StateLearner reads_forms=True.")
         return self._form

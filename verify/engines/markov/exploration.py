@@ -1,6 +1,6 @@
 """Explicit-state exploration: finding the states that can be reached, and numbering them from 0."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -27,6 +27,13 @@ class Numbering(Generic[State]):
         if number == len(self.states):
             self.states.append(state)
         return number
+
+    def number_all(self, states: Collection[State]) -> tuple[int, ...]:
+        """The number of each of several states."""
+        try:
+            return tuple(map(self.numbers.__getitem__, states))
+        except KeyError:
+            return tuple(map(self.number, states))
 
 
 class Exploration(Numbering[State], Generic[State, Label]):

@@ -31,7 +31,7 @@ class StateAnalysis(FiniteAnalysis[StateLearner]):
     ) -> Callable[[Step], Standing]:
         table, also = TransitionTable(self.learner, space), None
         if noisy:
-            also = explore(table, list(table.starts()), np.arange(len(table.alphabet))).states
+            also = explore(table, list(table.starts()), np.arange(len(table.alphabet)))
         graph = state_graph(table, target, accept_supersets, also)
         positions = {graph.state(position): position for position in range(len(graph))}
 

@@ -16,7 +16,6 @@ from learnability.verify.engines.markov.batched.solve import Batch, Layout, goal
 from learnability.verify.engines.markov.process import holding
 from learnability.verify.families.states.graph import explore
 from learnability.verify.families.states.table import UNKNOWN, TransitionTable
-from learnability.verify.families.states.transitions import outcome_entries
 
 MAX_SPARE_SYMBOLS = 4  # all the symbols are kept if they are at most so many times those that a batch hears
 
@@ -38,7 +37,7 @@ class BatchBuilder:
         table.trim()
         starts, states = list(table.starts()), set[int]()
         for each in inputs[: len(targets)]:
-            states.update(explore(table, starts, each.classes).states)
+            states.update(explore(table, starts, each.classes))
             if table.is_full:
                 return None
         symbols = np.unique(np.concatenate([each.classes for each in inputs]))
@@ -62,7 +61,7 @@ class KnownMoves:
         row, column = np.nonzero(~is_unknown)
         pairs, pair_of = np.unique(row * len(table.outcomes) + cells[row, column], return_inverse=True)
         state, outcome = np.divmod(pairs, len(table.outcomes))
-        pair, entry, following = outcome_entries(table, states, outcome)
+        pair, entry, following = table.entries(states, outcome)
         leads_out = np.bincount(pair[following < 0], minlength=len(pairs)) > 0
         is_unknown[row, column] = leads_out[pair_of]
         self.unknown = csr_array(is_unknown)

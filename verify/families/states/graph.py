@@ -6,7 +6,7 @@ a run comes to a safe or a doomed one with probability 1. So the learner learns 
 start can reach a doomed state.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import repeat
@@ -21,7 +21,7 @@ from learnability.spaces.digraphs import EdgeList
 from learnability.spaces.limits import LIMITS, within
 from learnability.verify.engines.markov.exploration import Exploration
 from learnability.verify.engines.markov.process import holding
-from learnability.verify.families.states.table import CELLS, STATES, TransitionTable
+from learnability.verify.families.states.table import CELLS, STATES, UNKNOWN, TransitionTable
 
 CHECK_EVERY = 256  # states
 PROBE_DEPTH = 20  # states that multiply with each input have passed their limit by this depth
@@ -111,16 +111,50 @@ def state_graph(
     """The graph for a target. `also` gives further states to explore from, by their numbers in the table."""
     if also is None:
         table.trim()
-    found = explore(table, [*table.starts(), *(also or [])], table.alphabet.heard(target))
-    goals = table.space.goals(target, accept_supersets)
-    return StateGraph(table, target, goals, found.states, found.source, found.destination)
+    symbols, goals = table.alphabet.heard(target), table.space.goals(target, accept_supersets)
+    states = explore(table, [*table.starts(), *(also or [])], symbols)
+    return StateGraph(table, target, goals, states, *moves_between(table, states, symbols))
 
 
-def explore(table: TransitionTable, starts: list[int], symbols: Indices) -> Exploration[int, None]:
+def moves_between(table: TransitionTable, states: list[int], symbols: Indices) -> tuple[Indices, Indices]:
+    """The source and destination of each move between the states that `explore` gave, as their positions.
+
+    The moves are sorted by source, and then by the name of the destination. They are the product of two
+    Boolean matrices: the outcomes that each state has, and the next states of each outcome.
+    """
+    cells = table.cells(states, symbols)
+    cells.sort(axis=1)
+    is_first = np.diff(cells, axis=1, prepend=np.int32(UNKNOWN)) > 0
+    columns = cells[is_first]
+    is_used = np.bincount(columns) > 0
+    outcomes, by_name = np.flatnonzero(is_used), table.in_order(set(states))
+    outcome, _, following = table.entries(by_name, outcomes)
+    has = _boolean_matrix(is_first.sum(axis=1), (np.cumsum(is_used) - 1)[columns], len(outcomes))
+    moves = has @ _boolean_matrix(np.bincount(outcome), following, len(states))
+    moves.sort_indices()
+    position = np.empty(len(table.states), np.intp)
+    position[states] = np.arange(len(states))
+    source = np.repeat(np.arange(len(states)), np.diff(moves.indptr))
+    destination = position[by_name][moves.indices]
+    return source[source != destination], destination[source != destination]
+
+
+def _boolean_matrix(row_sizes: Indices, columns: Indices, width: int) -> csr_array[np.bool_]:
+    indptr = np.r_[0, np.cumsum(row_sizes)]
+    return csr_array((np.ones(len(columns), np.bool_), columns, indptr), (len(row_sizes), width))
+
+
+def explore(table: TransitionTable, starts: list[int], symbols: Indices) -> list[int]:
     """The states to which these symbols lead from the starts, or a `LimitError` if there are too many."""
     most = min(LIMITS[STATES], LIMITS[CELLS] // len(table.alphabet))
     probed = len(symbols) == 1
     weighed = 0  # how many states there were when one was last measured
+    followed: set[int] = set()  # outcomes, which can lead to no new state a second time
+
+    def successors(state: int) -> Iterable[tuple[int, None]]:
+        outcomes = table.outcomes_in(state, symbols) - followed
+        followed.update(outcomes)
+        return zip(table.following(outcomes), repeat(None)) if outcomes else ()
 
     def check(found: Exploration[int, None]) -> None:
         nonlocal probed, weighed
@@ -131,7 +165,7 @@ def explore(table: TransitionTable, starts: list[int], symbols: Indices) -> Expl
             probed = True
             _probe(table, found, symbols)
 
-    return Exploration(starts, lambda state: zip(table.successors(state, symbols), repeat(None)), check)
+    return Exploration(starts, successors, check).states
 
 
 def _probe(table: TransitionTable, known: Exploration[int, None], symbols: Indices) -> None:
@@ -141,7 +175,8 @@ def _probe(table: TransitionTable, known: Exploration[int, None], symbols: Indic
     meets only states that the full search would meet, so it changes no answer.
     """
     for symbol in symbols[:, None]:
-        if any(state not in known.numbers for state in table.successors(known.states[-1], symbol)):
+        following = table.following(table.outcomes_in(known.states[-1], symbol))
+        if any(state not in known.numbers for state in following):
             explore(table, known.states, symbol)
             return
 

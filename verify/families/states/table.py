@@ -27,7 +27,8 @@ from learnability.learners.states import (
     require_same_types,
     state_name,
 )
-from learnability.spaces.bits import Indices, unpack
+from learnability.spaces.bits import Indices, Mask
+from learnability.spaces.cubes import as_mask
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.limits import LIMITS
 from learnability.spaces.repeatability import Repeats, require_repeatable
@@ -139,15 +140,27 @@ class TransitionTable:
         """The rows of states that have been explored with these symbols."""
         return np.array([self._rows[state].take(symbols) for state in states])
 
-    def successors(self, state: int, symbols: Indices) -> list[int]:
-        """The other states that can follow this one on some of these symbols, in the order of their names."""
-        numbers = set(self._rows[state].take(symbols).tolist()) if state in self._rows else {UNKNOWN}
-        if UNKNOWN in numbers:
-            numbers = set(self.row(state, symbols).tolist())
-        outcomes = self.outcomes.states
-        following = set[int]().union(*[outcomes[number].states for number in numbers])
-        following.discard(state)
-        return self.in_order(following)
+    def outcomes_in(self, state: int, symbols: Indices) -> set[int]:
+        """The outcomes that these symbols have in a state."""
+        outcomes = set(self._rows[state].take(symbols).tolist()) if state in self._rows else {UNKNOWN}
+        return set(self.row(state, symbols).tolist()) if UNKNOWN in outcomes else outcomes
+
+    def following(self, outcomes: set[int]) -> list[int]:
+        """The next states of these outcomes, in the order of their names."""
+        return self.in_order(set[int]().union(*[self.outcomes.states[number].states for number in outcomes]))
+
+    def entries(self, states: list[int], outcomes: Indices) -> tuple[Indices, Indices, Indices]:
+        """Each next state of these outcomes: its outcome's position, its entry here, and its own position.
+
+        A next state that is not among `states` has the position -1.
+        """
+        indptr = np.frombuffer(self.indptr, np.int64)
+        first, sizes = indptr[outcomes], indptr[outcomes + 1] - indptr[outcomes]
+        which = np.repeat(np.arange(len(outcomes)), sizes)
+        entry = np.arange(len(which)) + np.repeat(first - np.cumsum(sizes) + sizes, sizes)
+        position = np.full(len(self.states), -1)
+        position[states] = np.arange(len(states))
+        return which, entry, position[np.frombuffer(self.next_states, np.int64)[entry]]
 
     def require_repeatable(self, agrees: bool) -> None:
         """Refuse the learner unless a run of it agrees with the table."""
@@ -161,6 +174,7 @@ class TransitionTable:
         """Call `step`, and enter its outcome for every symbol that it cannot tell from this one."""
         step = partial(self.learner.successors, self.space, self.states.states[state])
         heard, is_repeated = self._hear(symbol), self._step_repeats.is_due()
+        consulted, kept = heard.consulted, weakref.ref(heard.parsed_by.func)
         name = self.name(state) if is_repeated else None
         chances = step(heard)
         with running(self.learner.step):
@@ -172,18 +186,12 @@ class TransitionTable:
             case = f" for “{self.alphabet.form(symbol)}” in state {brief(name)}"
             again = partial(step, self._hear(symbol))
             require_repeatable(self.learner.step, again, chances, case, SAME_STATES)
-        consulted, kept = heard.consulted.copy(), weakref.ref(heard.consulted)
         del heard
-        alike = self._alike(symbol, consulted if kept() is None else {WHOLE_INPUT})
-        if alike == 1 << symbol:
-            row[symbol] = outcome
-        else:
-            words = np.frombuffer(alike.to_bytes(-(-len(row) // 64) * 8, "little"), np.uint64)
-            row[unpack(words, len(row))] = outcome
+        row[self._alike(symbol, consulted) if kept() is None else symbol] = outcome
 
     def _outcome_number(self, chances: Distribution) -> int:
         ratios = tuple([chance.as_integer_ratio() for chance in chances.values()])
-        outcome = Outcome(tuple(map(self.states.number, chances)), ratios)
+        outcome = Outcome(self.states.number_all(chances), ratios)
         require_same_types(list(map(self.states.states.__getitem__, outcome.states)), list(chances))
         number = self.outcomes.number(outcome)
         if number + 1 == len(self.indptr):
@@ -199,19 +207,18 @@ class TransitionTable:
             self._generates[symbol], self.alphabet.form(symbol) if self.learner.reads_forms else None
         )
 
-    def _alike(self, symbol: int, consulted: set[int]) -> int:
-        """The symbols on which the consulted grammars agree with this one, as the bits of an integer."""
-        alone = 1 << symbol
-        whole_class = len(consulted) == len(self.space) and not self.learner.reads_forms
-        if whole_class or WHOLE_INPUT in consulted:
-            return alone
-        alike, generates = (1 << len(self.alphabet)) - 1, self._generates[symbol]
-        for grammar in consulted.difference(self._generated):
-            self._generated[grammar] = int.from_bytes(
-                self.alphabet.space.generated[int(grammar)].tobytes(), "little"
-            )
-        for grammar in consulted:
+    def _alike(self, symbol: int, consulted: bytearray) -> int | Mask:
+        """The symbols on which the consulted grammars agree with this one, or just this one."""
+        whole_class = consulted.find(0) == len(self.space) and not self.learner.reads_forms
+        if whole_class or consulted[WHOLE_INPUT]:
+            return symbol
+        size, generates = len(self.alphabet), self._generates[symbol]
+        alike, alone = (1 << size) - 1, 1 << symbol
+        for grammar in np.frombuffer(consulted, np.bool_).nonzero()[0].tolist():
+            if grammar not in self._generated:
+                symbols = self.alphabet.space.generated[grammar]
+                self._generated[grammar] = int.from_bytes(symbols.tobytes(), "little")
             alike &= self._generated[grammar] if generates[grammar] else ~self._generated[grammar]
             if alike == alone:
-                break
-        return alike
+                return symbol
+        return as_mask(alike, size)

@@ -15,7 +15,7 @@ from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.class_distribution import ClassDistribution
 from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.chain import Chain
-from learnability.verify.families.states.graph import StateGraph, explore, state_graph
+from learnability.verify.families.states.graph import StateGraph, explore, moves_between, state_graph
 from learnability.verify.families.states.table import TransitionTable
 
 
@@ -37,13 +37,13 @@ def chain_under(
     """
     table.trim()
     inputs = speech.on(table.alphabet.space).by_class()
-    found = explore(table, list(table.starts()), inputs.classes)
-    chances, roundings = _probabilities(table, found.states, found.source, found.destination, inputs)
-    safe = np.zeros(len(found), np.bool_)
+    states = explore(table, list(table.starts()), inputs.classes)
+    source, destination = moves_between(table, states, inputs.classes)
+    chances, roundings = _probabilities(table, states, source, destination, inputs)
+    safe = np.zeros(len(states), np.bool_)
     if target is not None:  # that graph numbers these states first, and in this order
-        safe = state_graph(table, target, accept_supersets, also=found.states).safe[: len(found)]
-    start = _start(table, len(found))
-    return Chain(found.source, found.destination, chances, start, safe, None, roundings), found.states
+        safe = state_graph(table, target, accept_supersets, also=states).safe[: len(states)]
+    return Chain(source, destination, chances, _start(table, len(states)), safe, None, roundings), states
 
 
 def _start(table: TransitionTable, states: int) -> NDArray[Any]:
@@ -68,7 +68,7 @@ def _probabilities(
     state, outcome, mass = _outcome_masses(table, states, inputs)
 
     # A term for each state, each outcome that it has, and each other state in that outcome.
-    pair, entry, following = outcome_entries(table, states, outcome)
+    pair, entry, following = table.entries(states, outcome)
     if exact:
         ratios = (ratio for number in outcome.tolist() for ratio in table.outcomes.states[number].chances)
         chances = np.array([Fraction(*ratio) for ratio in ratios])
@@ -83,22 +83,6 @@ def _probabilities(
     found = np.full(len(source), Fraction(0) if exact else 0.0)
     np.add.at(found, move, mass[pair] * chances)
     return found, inputs.roundings + 1 + int(np.bincount(move, minlength=1).max())
-
-
-def outcome_entries(
-    table: TransitionTable, states: list[int], outcomes: Indices
-) -> tuple[Indices, Indices, Indices]:
-    """Each next state of these outcomes: its outcome's position, its entry in the table, and its position.
-
-    A next state that is not among `states` has the position -1.
-    """
-    indptr = np.frombuffer(table.indptr, np.int64)
-    first, sizes = indptr[outcomes], indptr[outcomes + 1] - indptr[outcomes]
-    which = np.repeat(np.arange(len(outcomes)), sizes)
-    entry = np.arange(len(which)) + np.repeat(first - np.cumsum(sizes) + sizes, sizes)
-    position = np.full(len(table.states), -1)
-    position[states] = np.arange(len(states))
-    return which, entry, position[np.frombuffer(table.next_states, np.int64)[entry]]
 
 
 def _outcome_masses(

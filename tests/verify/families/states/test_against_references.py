@@ -12,6 +12,7 @@ from learnability.verify.core.problem import pose
 from learnability.verify.families.registry import analysis_of
 from learnability.verify.families.states import chain
 from learnability.verify.families.states.batched_transitions import BatchBuilder
+from learnability.verify.families.states.graph import state_graph
 from learnability.verify.families.states.table import TransitionTable
 from learnability.verify.strategies import spaces
 
@@ -78,6 +79,21 @@ def test_verdicts_and_evidence_match_the_brute_force(case):
             assert event.form in each.chances
             states = {new for old in states for new in each.row(old, {event.form: 1})}
         assert set(map(space.index, shown.ends)) in [each.held(s) for s in states & each.doomed]
+
+
+@few
+@given(cases())
+def test_moves_match_the_brute_force_in_the_order_of_their_names(case):
+    space, learner, accept_supersets = case
+    table = TransitionTable(learner, space)
+    for target, each in enumerate(references(*case)):
+        graph = state_graph(table, target, accept_supersets)
+        states = list(map(graph.state, range(len(graph))))
+        assert [
+            (states[old], states[new]) for old, new in zip(graph.source, graph.destination, strict=True)
+        ] == [
+            (old, new) for old in states for new in sorted(each.row(old, each.chances), key=str) if new != old
+        ]
 
 
 @settings(max_examples=40)
