@@ -81,8 +81,13 @@ class ClassDistribution:
         return bits.unpack(bits.transpose(space.classes[self.classes], len(space)), len(self.classes))
 
     def _scaled(self, limbs: Floats) -> Numbers:
-        whole = limbs.astype(np.int64).astype(object) if self.exact else limbs
-        return np.asarray(whole @ self.scales)
+        if not self.exact:
+            return np.asarray(limbs @ self.scales)
+        products = []
+        for limb, scale in zip(np.moveaxis(limbs, -1, 0), self.scales, strict=True):
+            distinct, position = np.unique(limb, return_inverse=True)  # Fractions are slow, and few differ
+            products.append((distinct.astype(np.int64).astype(object) * scale)[position.reshape(limb.shape)])
+        return np.asarray(sum(products[1:], products[0]))
 
 
 def whole_numbers(weights: Floats) -> NDArray[np.object_]:

@@ -19,10 +19,12 @@ from learnability.spaces.bits import Mask
 from learnability.spaces.limits import LIMITS, within
 from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.linear_system import (
+    EXACT_COMPONENT,
     FloatSystem,
     RationalSystem,
     StateValues,
     Uncertified,
+    rational_mean,
 )
 
 Number: TypeAlias = float | Fraction
@@ -76,7 +78,7 @@ class AbsorptionSolver:
     @cached_property
     def exactly(self) -> "AbsorptionSolver | None":
         """The exact solver to fall back on, if this one is inexact and the chain is rational and small."""
-        if self.exact or not self.chain.is_rational or self.transient.sum() > LIMITS[EXACT_STATES]:
+        if self.exact or not self.chain.is_rational or self.transient.sum() > LIMITS[EXACT_COMPONENT]:
             return None
         return AbsorptionSolver(self.chain, exact=True)
 
@@ -101,8 +103,7 @@ class AbsorptionSolver:
     def mean(self, solved: StateValues) -> tuple[Number, float]:
         """The mean of some values over the starts, and the bound on its relative error."""
         if self.exact:
-            weights = np.array([Fraction(weight) for weight in self.chain.start.tolist()])
-            return Fraction(weights @ solved.values) / weights.sum(), 0.0
+            return rational_mean(solved.values, self.chain.start), 0.0
         weights = self.chain.start.astype(np.float64)
         return fsum(weights * solved.values) / fsum(weights), float(solved.bound) + 8 * UNIT_ROUNDOFF
 
@@ -135,7 +136,7 @@ class AbsorptionSolver:
     def _indicator(self, states: Mask) -> NDArray[Any]:
         """1 on these states and 0 on the others, in this solver's kind of number."""
         if self.exact:
-            return np.array([Fraction(flag) for flag in states.tolist()])
+            return np.where(states, np.array(Fraction(1)), np.array(Fraction(0)))
         return states.astype(np.float64)
 
     def _solve(self, states: Mask, reward: NDArray[Any], bonus: Mask) -> StateValues:

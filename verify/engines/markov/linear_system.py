@@ -10,17 +10,25 @@ and an approximate solver corrects x until the bound is small for every state.
 """
 
 from fractions import Fraction
+from graphlib import TopologicalSorter
 from math import inf
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
-from learnability.spaces.bits import Floats, Mask
+from learnability.spaces.bits import Floats, Indices, Mask
+from learnability.spaces.limits import within
 from learnability.verify.engines.markov.approximate import Approximation, approximations
 from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain, perturbation_bound
 
+if TYPE_CHECKING:
+    from flint import fmpq
+
 TOLERANCE = 1e-11  # the relative error at which refinement stops
+EXACT_COMPONENT = "states of one component in fractions"
 MAX_STALLS = 3  # steps of refinement in a row that barely shrink the residual
 
 
@@ -108,33 +116,79 @@ class FloatSystem:
 
 
 class RationalSystem:
-    """The system over the `transient` states of a chain of Fractions, solved exactly by FLINT."""
+    """The system over the `transient` states of a chain of Fractions, solved exactly by FLINT.
+
+    A is block triangular, with a block for each strongly connected component. So the blocks are solved one
+    at a time, each after all those to which it leads.
+    """
 
     def __init__(self, chain: Chain, transient: Mask):
         from flint import fmpq, fmpq_mat
 
-        self.chain, self.transient = chain, transient
-        self.transitions = chain.moving & transient[chain.source]
-        size, number = int(transient.sum()), (np.cumsum(transient) - 1).tolist()
-        self.matrix = fmpq_mat(size, size)
-        for m in np.flatnonzero(self.transitions).tolist():
-            row, rate = number[chain.source[m]], fmpq(*chain.probability[m].as_integer_ratio())
-            self.matrix[row, row] += rate
-            if transient[chain.destination[m]]:
-                self.matrix[row, number[chain.destination[m]]] -= rate
+        transitions = chain.moving & transient[chain.source]
+        source, destination = chain.source[transitions], chain.destination[transitions]
+        components = _components_in_order(source, destination, transient)
+        within(EXACT_COMPONENT, max(map(len, components)), "Leave out --exact.")
+        rates = [fmpq(*rate.as_integer_ratio()) for rate in chain.probability[transitions]]
+        self.moves: list[list[tuple[int, fmpq]]] = [[] for _ in transient]
+        for state, following, rate in zip(source.tolist(), destination.tolist(), rates, strict=True):
+            self.moves[state].append((following, rate))
+        self.blocks: list[tuple[list[int], fmpq_mat]] = []
+        for states in components:
+            block, position = fmpq_mat(len(states), len(states)), {s: n for n, s in enumerate(states)}
+            for row, state in enumerate(states):
+                block[row, row] = sum(rate for _, rate in self.moves[state])
+                for following, rate in self.moves[state]:
+                    if following in position:
+                        block[row, position[following]] -= rate
+            self.blocks.append((states, block))
         self.inputs = self.solve(np.ones(len(transient), object), np.zeros(len(transient), np.bool_))
 
     def solve(self, reward: NDArray[Any], bonus: Mask) -> StateValues:
         """The expected sum of `reward`, plus 1 for stopping on `bonus`."""
         from flint import fmpq, fmpq_mat
 
-        chain, b = self.chain, np.array([Fraction(value) for value in reward.tolist()])
-        into_bonus = self.transitions & bonus[chain.destination]
-        np.add.at(b, chain.source[into_bonus], chain.probability[into_bonus])
-        column = fmpq_mat([[fmpq(*value.as_integer_ratio())] for value in b[self.transient]])
-        values = np.array([Fraction(flag) for flag in bonus.tolist()])
-        values[self.transient] = [Fraction(int(v.p), int(v.q)) for v in self.matrix.solve(column).entries()]
-        return StateValues(values, 0.0)
+        x = [fmpq(int(flag)) for flag in bonus.tolist()]  # it is 0 on a state until that is solved
+        b = [fmpq(*value.as_integer_ratio()) for value in reward.tolist()]
+        for states, block in self.blocks:
+            column = [[sum([rate * x[d] for d, rate in self.moves[s] if x[d]], b[s])] for s in states]
+            for state, value in zip(states, block.solve(fmpq_mat(column)).entries(), strict=True):
+                x[state] = value
+        return StateValues(np.array([_to_fraction(value) for value in x]), 0.0)
+
+
+def rational_mean(values: NDArray[Any], weights: NDArray[Any]) -> Fraction:
+    """The weighted mean of some Fractions. FLINT adds long ones many times faster than Python does."""
+    from flint import fmpq
+
+    total = weight_total = fmpq()
+    for state in np.flatnonzero(weights).tolist():
+        weight = fmpq(*weights.item(state).as_integer_ratio())
+        total += weight * fmpq(*values[state].as_integer_ratio())
+        weight_total += weight
+    return _to_fraction(total / weight_total)
+
+
+def _to_fraction(value: "fmpq") -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def _components_in_order(source: Indices, destination: Indices, states: Mask) -> list[list[int]]:
+    """The strongly connected components of some states, each after all those to which an edge leads from it.
+
+    >>> _components_in_order(np.array([0, 1, 1, 2]), np.array([1, 0, 2, 3]), np.arange(4) < 3)
+    [[2], [0, 1]]
+    """
+    edges = csr_array((np.ones(len(source)), (source, destination)), (len(states), len(states)))
+    count, component = connected_components(edges, connection="strong")
+    members: list[list[int]] = [[] for _ in range(count)]
+    for state in np.flatnonzero(states).tolist():
+        members[component[state]].append(state)
+    sorter = TopologicalSorter[int](dict.fromkeys(component[states].tolist(), ()))
+    for one, other in zip(component[source].tolist(), component[destination].tolist(), strict=True):
+        if one != other:
+            sorter.add(one, other)
+    return [members[each] for each in sorter.static_order() if members[each]]
 
 
 def _to_fixed_point(values: Floats) -> tuple[NDArray[np.object_], int]:

@@ -23,6 +23,7 @@ from learnability.spaces.limits import within
 from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import Problem
+from learnability.verify.engines.markov.absorption import EXACT_STATES
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.exploration import Exploration
 from learnability.verify.engines.markov.process import Process, ProcessBuilder, Timeout, holding
@@ -159,8 +160,15 @@ def chain_for(process: BeliefProcess, exact: bool = False) -> Chain:
     if not exact and _suits_lattice(process):
         return lattice.lattice_chain(process)[0]
 
+    transient = 0  # counted here so that too many are refused before all are found
+
     def successors(state: BeliefState) -> Iterable[tuple[BeliefState, Fraction | float]]:
-        return () if process.has_learned(state) else _rates(process, state, exact)
+        nonlocal transient
+        rates = [] if process.has_learned(state) else list(_rates(process, state, exact))
+        if exact and rates and state.mode != "walk":
+            transient += 1
+            within(EXACT_STATES, transient, "Leave out --exact.")
+        return rates
 
     found = Exploration([process.start], successors, _require_few)
     states, source = found.states, found.source
