@@ -169,6 +169,8 @@ def _checked(measures: MarkovOptions) -> MarkovOptions:
     inputs = measures.inputs
     if inputs is not None and not (isinstance(inputs, Integral) and 0 <= inputs <= 10**18):
         raise InputError(f"inputs must be a whole number from 0 to 10^18, and not {inputs}.")
+    if inputs is not None:
+        measures = replace(measures, inputs=int(inputs))  # a NumPy integer could overflow
     if measures.export is not None:
         writer(measures.export)
         if measures.noise:

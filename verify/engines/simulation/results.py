@@ -94,6 +94,7 @@ class Plan:
                 raise LimitError(
                     f"this asks for {value:,} {name}, and the limit is {MAX_SIZES[name]:,}. Use fewer."
                 )
+            object.__setattr__(self, name, int(value))  # a NumPy integer could overflow
         if not 0 < self.confidence < 1:
             raise InputError(f"the confidence must lie between 0 and 1, like 0.95, not {self.confidence}.")
 

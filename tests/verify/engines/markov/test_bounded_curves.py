@@ -11,7 +11,7 @@ from reference.search import Case, cases
 
 from learnability.learners.search import tla
 from learnability.spaces.catalog import load_space
-from learnability.verify import markov
+from learnability.verify import acquire, markov
 from learnability.verify.engines.markov.batched import statistics as batched
 from learnability.verify.engines.markov.batched.simd import LANES
 from learnability.verify.engines.markov.batched.solve import Batch, Layout
@@ -140,3 +140,16 @@ def test_a_quantile_is_only_as_sure_as_the_chances_around_it():
     assert quantile_error(partial(on_goal, 0.003), 501, 0.5005) == 4
     with pytest.raises(Uncertified):
         quantile_error(partial(on_goal, 0.5), 501, 0.5005)
+
+
+@pytest.mark.parametrize("inputs", [np.int32(10**8), np.int64(10**18)])
+def test_a_numpy_integer_gives_the_same_curve(inputs):
+    found, expected = (markov(GW, "tla", inputs=n, curve=True, jobs=1).targets for n in (inputs, int(inputs)))
+    assert found == expected
+
+
+def test_a_numpy_integer_gives_a_generation_the_same_bound():
+    asked = {"speakers": "edge=none", "jobs": 1}
+    space, sizes = load_space("stress-one-level:syllables=3"), (np.int32(10**8), 10**8)
+    found, expected = (acquire(space, "tla", inputs=inputs, **asked).accuracy for inputs in sizes)
+    assert found == expected is not None
