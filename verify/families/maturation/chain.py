@@ -32,7 +32,12 @@ from learnability.verify.engines.markov.absorption import AbsorptionSolver, Numb
 from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.linear_system import Uncertified
 from learnability.verify.engines.markov.process import ProcessBuilder
-from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics, statistics_of
+from learnability.verify.engines.markov.statistics import (
+    MarkovOptions,
+    TargetStatistics,
+    is_reached,
+    statistics_of,
+)
 from learnability.verify.engines.markov.targets import followed, for_each_target, rest_singly
 from learnability.verify.engines.markov.transient import Chance, TransientSolver, quantile_error
 from learnability.verify.families.maturation.waits import transition_matrix
@@ -93,7 +98,7 @@ def _solve_in_batches(
 def _curves_in_batches(
     problem: Problem[Maturational], stages: list[Stage], wanted: MarkovOptions, targets: list[int]
 ) -> dict[int, list[Chance]]:
-    """The same for the chance of being on a goal under noise."""
+    """The chance of being on a goal under noise, for the targets that the SIMD solver suits and bounds."""
     moves = stages[-1].moves
     if not (isinstance(moves, Moves) and repays_batching(moves, len(targets), followed=True)):
         return {}
@@ -165,7 +170,10 @@ def _solve_stages(
     on_goal = partial(_on_goal, begun, waits, absolute + 2 * sum(stage.relative for stage in stages))
     if wanted.quantile is not None:
         try:
-            quantile = _quantile(begun, waits, wanted.quantile)
+            # The mature chain takes its start as exact, so only the whole bound can justify "never".
+            share = Fraction(str(wanted.quantile))
+            is_never = not wanted.exact and not is_reached(share, mature.success, bound)
+            quantile = "never" if is_never else _quantile(begun, waits, wanted.quantile)
             error = quantile_error(on_goal, quantile, wanted.quantile) if isinstance(quantile, int) else 0
             found = replace(found, quantile=quantile, bounds={"quantile": error})
         except Uncertified:

@@ -272,6 +272,19 @@ def test_many_targets_behind_a_barrier_need_no_single_solver(monkeypatch):
         assert (batched.quantile, batched.on_goal) == (one.quantile, pytest.approx(one.on_goal, abs=1e-9))
 
 
+def test_rounding_in_a_stage_cannot_make_a_quantile_never():
+    """A shade over 70% of the learners take the way to the goal, and in floats a shade under."""
+    languages = {"00": {"z": 1}, "10": {"b": 1, "c": 1}, "01": {"a": 1}, "20": {"a": 3, "b": 1e-30, "c": 7}}
+    space = Space.from_rule(
+        {"p": ["0", "1", "2"], "q": ["0", "1"]},
+        lambda grammar: list(languages[grammar["p"] + grammar["q"]].items()),
+        legal=lambda grammar: grammar["p"] + grammar["q"] in languages,
+    )
+    asked = {"start": "p=0,q=0", "barrier": "p!=2@1000000", "target": "p=2", "jobs": 1}
+    found = [verify.markov(space, "tla", quantile=share, **asked).targets[0] for share in (0.7, 0.71)]
+    assert [(each.quantile, each.unknown) for each in found] == [(None, ["quantile"]), ("never", [])]
+
+
 def figures(barrier, target=HARD, **wanted):
     problem = pose(load_space(GW), maturational(tla(), barrier), target, executor=SERIAL)
     return timing.statistics(problem, MarkovOptions(**wanted))
