@@ -93,7 +93,7 @@ def factored_statistics(chain: FactoredChain, options: MarkovOptions) -> TargetS
 
 
 class _Sums(NamedTuple):
-    """What a solve gives, for weights on the live states."""
+    """The inputs spent on each live state, with success and inputs summed over weighted starts."""
 
     spent: Floats  # z
     success: float
@@ -178,7 +178,7 @@ class _System:
         return np.asarray(moves * to_inputs)
 
     def _flow(self, spent: Floats) -> Floats:
-        """zM, for every state."""
+        """The product zM: the expected moves into each state, given the inputs spent on the live ones."""
         vector = np.zeros(len(self.live))
         vector[self.live] = spent
         for factor in self.factors:

@@ -71,7 +71,7 @@ class MarkovOptions:
 
     @property
     def times(self) -> list[int]:
-        """Those, and for a curve some early ones, without which its figure would cut the corner."""
+        """The `even_times`, and for a curve some early times too, so that a plot shows its first rise."""
         if self.inputs is None or not self.curve:
             return self.even_times
         early = (
@@ -162,7 +162,7 @@ class TargetStatistics:
         success, inputs, bound = float(self.success), float(self.inputs), self.error_bound
         errors, sd, conditional = {}, None, None
         if options.sd:
-            # The mean of T² is twice that of T (T + 1) / 2, less that of T. The latter is at most half of it.
+            # T² is twice T (T + 1) / 2, less T. Neither of those two exceeds T², so their errors just add.
             second, second_bound = 2 * moments[1] - inputs, 2 * bounds[1] + bound
             sd, errors["sd"] = deviation(inputs, bound, second, second_bound) if inputs else (0.0, 0.0)
         if options.conditional and success:

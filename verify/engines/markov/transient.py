@@ -118,7 +118,7 @@ class TransientSolver:
             yield Distribution(chances, expm1(min(self.start.error + error, 1)))
 
     def on_goal_from_each(self, times: Sequence[int]) -> Floats:
-        """The same from each state, with a row for each time. The powers act on the goals from the right."""
+        """The chance of being on a goal, with a row for each of these times and a column for each start."""
         rows = [row for row, _ in self._propagate(self.goal.astype(np.float64), times, backward=True)]
         return np.asarray(np.minimum(rows, 1))
 

@@ -41,16 +41,18 @@ def step_weights(inputs: int, rate: float) -> Floats:
 def factored_distributions(
     chain: FactoredChain, inherited: float, times: Sequence[int]
 ) -> list[Distribution] | None:
-    """What `TransientSolver.distributions` gives, or None if making the chain's matrix is the quicker way.
+    """The chance of each state at these rising times, or None if making the chain's matrix is quicker.
 
-    It pays where the left factor is mostly 1 and the right is mostly 0. The errors of the steps add up.
+    `inherited` bounds the error of the start, and each step adds its own. Following the factors pays where
+    the left one is mostly 1 and the right one is mostly 0.
     """
     size, inner = chain.left.shape
     totals = chain.right.sum(axis=1)
     leaving = chain.left @ totals  # with the diagonal, which cancels in each step
     rate = min(max(float(leaving.max()) * 1.001, MIN_RATE), 1.0)
     is_zero, is_move, steps = chain.left.T == 0, chain.right > 0, enough_steps(times[-1], rate)
-    step_cost = np.count_nonzero(is_zero) + np.count_nonzero(is_move) + size * len(times) + STEP_OVERHEAD
+    entries = int(np.count_nonzero(is_zero) + np.count_nonzero(is_move))  # a NumPy integer could overflow
+    step_cost = entries + size * len(times) + STEP_OVERHEAD
     if steps * step_cost > size**2 * (inner / PRODUCT_SPEEDUP + min(times[-1], size)):
         return None
     zeros, moves = _sparse(is_zero, is_zero), _sparse(chain.right, is_move).T
@@ -69,6 +71,6 @@ def factored_distributions(
 
 
 def _sparse(matrix: Floats | Mask, is_entry: Mask) -> "csr_array[np.float64]":
-    """These entries of a matrix."""
+    """A sparse copy of a matrix, with only the entries that `is_entry` marks."""
     rows, columns = np.divmod(np.flatnonzero(is_entry), matrix.shape[1])
     return csr_array((matrix[rows, columns].astype(np.float64), (rows, columns)), matrix.shape)

@@ -120,7 +120,7 @@ def _solve_in_batches(
 def _curves_in_batches(
     problem: Problem[SearchLearner], moves: MoveTable, starts: Mask, wanted: MarkovOptions, targets: list[int]
 ) -> dict[int, list[Chance]]:
-    """The same for the chance of being on a goal under noise."""
+    """The chance of being on a goal under noise, for the targets that the SIMD solver suits and bounds."""
     if not (isinstance(moves, Moves) and repays_batching(moves, len(targets), followed=True)):
         return {}
     from learnability.verify.engines.markov.batched.statistics import curves_in_batches

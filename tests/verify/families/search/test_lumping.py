@@ -112,6 +112,14 @@ def test_noise_behind_a_barrier_on_many_blocks_needs_no_matrix(monkeypatch):
     assert dict(found.curve) == pytest.approx(dict(by_matrix.curve), abs=1e-12)
 
 
+@pytest.mark.filterwarnings("error:overflow")
+def test_very_many_inputs_are_not_followed_by_the_factors(monkeypatch):
+    monkeypatch.setattr(process, "MAX_MULTIPLIED", 0)
+    options = {"propose": "any", "noise": 0.1, "target": TARGET, "jobs": 1}
+    soon, late = (markov(GW, "tla", inputs=n, **options).targets[0] for n in (10**4, 10**18))
+    assert late.on_goal == pytest.approx(soon.on_goal, abs=1e-9)
+
+
 def test_a_long_chain_of_subsets_needs_no_general_solver(monkeypatch):
     """Each of the target's supersets is as likely to be met first, and it is one of them."""
     size, target = 300, 199

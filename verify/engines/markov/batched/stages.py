@@ -88,7 +88,7 @@ class StagedBatch:
             self.begun.append(_carry(batch, wait, goals, self.begun[-1]))
 
     def means(self, accuracy: float = 1) -> list[Means | None]:
-        """See `Batch.means`."""
+        """The success and inputs of each chain with their bound, or None where they are not certified."""
         last, (chances, spent, relative, absolute) = self.batches[-1], self.begun[-1]
         running = chances[last.kept] * unpack_lanes(last.transient)
         later, later_bound, slowest = last.sums_from(running, accuracy / 8)
@@ -108,7 +108,7 @@ class StagedBatch:
 
 
 class StagedExpansion(NamedTuple):
-    """An `Expansion` for each stage in turn."""
+    """One chain's chance of being on a goal, as an `Expansion` for each stage from the time it `begins`."""
 
     parts: list[Expansion]
     begins: list[int]
