@@ -33,7 +33,7 @@ LIMITS = {
     "forms in a written design": 200_000,
     "rows in a report": 2**20,
     "lumped states": 2**11,
-    "states solved in fractions": 2**12,
+    "states solved in fractions": 2**11,
     "states of one component in fractions": 1200,
     "grammars for exact search": 2**16,
 }
