@@ -96,6 +96,18 @@ def known_token(token: str, tokens: Collection[str] | None, names: Collection[st
     return token
 
 
+def check_spacing(text: str) -> None:
+    """Refuse a repeat that stands apart, as in `Det + N` or `Adv *`, where it may mean “then” or “anything”.
+
+    Designs are not checked, since stored ones may be written so.
+    """
+    if found := re.search(r"[^\s(|]\s+([*+?{])", QUOTED.sub("_", text)):
+        raise InputError(
+            f"the pattern {text[:80]!r} has a space before {found[1]}. Write N+ to repeat N, Det N for one "
+            "token and then another, and .* for any tokens. A token such as '+' needs single quotes."
+        )
+
+
 def read_tree(text: str, tokens: Collection[str] | None, names: Mapping[str, Tree]) -> Tree:
     """Parse a pattern. A bare word among `names` stands for that tree, and any other for a token."""
     parser = _Parser(text, tokens, names)

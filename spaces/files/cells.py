@@ -14,6 +14,7 @@ from learnability.spaces.grammars import tidy
 
 # What the workbook reader puts for a cell that holds a date, and for a formula that was never computed.
 DATE, UNCOMPUTED = "#DATE", "#UNCOMPUTED"
+COMMENT_MARKS = ("#", "%", "//")  # how people comment a row out
 
 _FORMULA = re.compile(r"(?:^|(?<=;))(?='*[-=+@\t\r])")
 _ESCAPED = re.compile(r"(?:^|(?<=;))'(?='*[-=+@])")

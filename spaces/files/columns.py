@@ -7,9 +7,10 @@ done to a cell is done once, however many rows repeat it.
 import logging
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress, count, islice, zip_longest
+from operator import methodcaller
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -20,7 +21,7 @@ from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.files import cells
 from learnability.spaces.files.grids import Delimited, Grid, Row
-from learnability.spaces.files.headings import FORM_HEADINGS
+from learnability.spaces.files.headings import FORM_HEADINGS, role_of
 from learnability.spaces.files.text import Source, notice
 from learnability.spaces.grammars import tidy
 from learnability.spaces.limits import within
@@ -58,6 +59,8 @@ class Sheet:
     header: Sequence[str]  # with no heading filled in, if the grid has no header
     columns: dict[int, Column]
     lines: NDArray[np.integer]  # where each row begins
+    commented: Sequence[int]  # the lines that begin as comments do, unless every first cell does
+    numerals: Mapping[int, int]  # for each unread column of notes, the first line with digits alone
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -100,6 +103,19 @@ class Sheet:
                 problem = "this looks like a row of the table, but the header is below it."
                 remedy = "Move the header to the top, or delete this row."
                 raise InputError(f"{problem} {remedy}", self.grid.path, row.line)
+
+    def check_comments(self, exempt: Collection[int]) -> None:
+        """Refuse a row that may be commented out, unless its first column is among the `exempt` ones."""
+        if 0 not in exempt and (rows := np.isin(self.lines, self.commented)).any():
+            problem = "this row may be commented out, but would be read. Delete it, or the mark before it."
+            raise self.error(problem, 0, rows)
+
+    def check_spill(self, k: int, used: Collection[int]) -> None:
+        """Refuse digits in the notes beside a column of numbers, as an unquoted `1,200` leaves them."""
+        if k + 1 in self.numerals and k + 1 not in used:
+            problem = f"a comma may have split a number, and left its last digits in {self.name(k + 1)}."
+            remedy = "Write it like 1200 or 0.5 or, if the digits are a note, put a word before them."
+            raise InputError(f"{problem} {remedy}", self.grid.path, self.numerals[k + 1])
 
     def text(self, k: int, what: str, gaps: bool = False) -> Column:
         """A column of text, in which an empty cell is an error unless it may have `gaps`."""
@@ -193,7 +209,11 @@ def read_sheet(
     grid.check_shown(grid.head[start - any(header)].line, used)
     code_of: dict[int, dict[str, int]] = {k: defaultdict(count().__next__) for k in keep}
     codes: dict[int, list[NDArray[np.integer]]] = {k: [] for k in keep}
-    lines = array("i")
+    lines, first_cells = array("i"), 0
+    commented: list[int] = []
+    numerals: dict[int, int] = {}
+    by_commas = isinstance(grid, Delimited) and grid.separator == ","
+    unread = [k for k in range(1, width) if by_commas and k not in used]
     rows = islice(grid.rows(), start, None)
     while chunk := dict(islice(rows, 500)):  # few enough rows to stay in the processor's cache
         lines.extend(chunk)
@@ -203,17 +223,29 @@ def read_sheet(
             line = next(line for line, row in chunk.items() if any(map(str.strip, row[width:])))
             problem = f"this row has more cells than the table's {width}. Give every column a name, and put"
             raise InputError(f"{problem} quotes round a cell that holds the separator.", grid.path, line)
+        first_cells += sum(map(bool, transposed[0]))
+        commented += compress(chunk, map(methodcaller("startswith", cells.COMMENT_MARKS), transposed[0]))
+        for k in unread:
+            digits = list(compress(chunk, map(str.isdecimal, transposed[k])))
+            if digits and (role_of(header[k]) == "note" or not _are_numbers(transposed[k][:-1])):
+                numerals.setdefault(k, digits[0])
         for k, known in code_of.items():
             smallest = np.min_scalar_type(len(known) + len(chunk))
             codes[k].append(np.fromiter(map(known.__getitem__, transposed[k]), smallest, len(chunk)))
             within("distinct cells in a column", len(known))
     if lines:
         columns = {k: _cleaned(list(code_of.pop(k)), np.concatenate(codes.pop(k))) for k in keep}
-        sheet = Sheet(grid, start, header, columns, np.asarray(lines))
+        commented = commented if len(commented) < first_cells else []
+        sheet = Sheet(grid, start, header, columns, np.asarray(lines), commented, numerals)
         sheet = sheet.without(_cells_among(sheet, [""]) == len(keep))
         if len(sheet := sheet.without(_repeated_headers(sheet))):
             return sheet
     raise InputError("there are no rows below the header. Add some.", grid.path, grid.head[-1].line)
+
+
+def _are_numbers(texts: Sequence[str]) -> bool:
+    """Whether every one of some cells, as they were saved, begins with a digit or a sign."""
+    return all(text and text[0] in "0123456789+-." for text in texts)
 
 
 def _cleaned(values: list[str], codes: NDArray[np.integer]) -> Column:

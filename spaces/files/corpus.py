@@ -7,7 +7,7 @@ from math import isfinite
 from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from learnability.spaces.bits import Floats
 from learnability.spaces.building import decimal_sums
 from learnability.spaces.errors import InputError
 from learnability.spaces.files import colag, praat
+from learnability.spaces.files.cells import cleaned, unambiguous
 from learnability.spaces.files.columns import (
     Column,
     Sheet,
@@ -24,12 +25,11 @@ from learnability.spaces.files.columns import (
     listed,
     read_sheet,
 )
-from learnability.spaces.files.grids import HEAD
-from learnability.spaces.files.headings import role_of
+from learnability.spaces.files.derived import derivation
+from learnability.spaces.files.grids import HEAD, Delimited, Grid
 from learnability.spaces.files.layouts import Layout, layout_of, numbering, signs_of_forms
-from learnability.spaces.files.notation import PLACEHOLDER
 from learnability.spaces.files.spelling import Spelling
-from learnability.spaces.grammars import tidy
+from learnability.spaces.files.text import Source
 from learnability.spaces.space import Space
 
 Counts: TypeAlias = dict[str, float]  # each form that occurs, and how often
@@ -48,19 +48,39 @@ def load_corpus(
     any_stress: bool = False,
     strict: bool = False,
 ) -> dict[str, Counts]:
-    """The counts of each language in a file, or of some forms. A language without a name is called "".
+    """The counts of each language in a file or a pandas table, or of some forms.
 
-    If `strict`, a form that may be a slip for one of the space's is an error.
+    A language without a name is called "". If `strict`, a form that may be a typing slip is an error.
     """
     spelling = Spelling(space, any_stress, strict)
     if not isinstance(corpus, str | PathLike | Iterable):
         raise InputError(f"{corpus!r} is not a corpus. Give a path, some forms, or forms with counts.")
-    if not isinstance(corpus, str | PathLike):
+    if isinstance(corpus, str | PathLike):
+        path = Path(corpus)
+    elif hasattr(corpus, "to_csv"):
+        path = Path(type(corpus).__name__)
+    else:
         return _given(corpus, spelling)
     try:
-        return _read(Path(corpus), encoding, spelling)
+        if isinstance(corpus, str | PathLike):
+            return _read(grids_of(path, encoding, ("", "\t", ";", ",")), spelling, not encoding)
+        return _read([_frame_as_grid(corpus, path)], spelling, guessed_encoding=False)
     except InputError as error:
-        raise error.at(corpus) from None
+        raise error.at(path) from None
+
+
+def _frame_as_grid(frame: Any, name: Path) -> Grid:
+    """A pandas table as the CSV file that it would save. A Series holds forms, or else their counts."""
+    if frame.empty:
+        raise InputError("there are no observed forms. Give at least one.")
+    if frame.ndim == 1:
+        frame = frame.to_frame("count" if frame.dtype.kind in "iuf" else "form")
+    text = frame.to_csv(
+        index=frame.index.dtype.kind not in "iu" or any(frame.index.names),
+        header=list(frame.columns) != list(range(frame.shape[1])),
+        float_format=lambda number: unambiguous(float(number)),
+    )
+    return Delimited(Source(name, text.encode(errors="replace")), ",", "utf-8")
 
 
 def _given(corpus: Iterable[str] | Mapping[str, float], spelling: Spelling) -> dict[str, Counts]:
@@ -74,18 +94,22 @@ def _given(corpus: Iterable[str] | Mapping[str, float], spelling: Spelling) -> d
                 f"{form!r} with the count {count!r} is not a form with a count of 0 or more. "
                 "Give one language's forms as strings, like ['S V O'] or {'S V O': 12}."
             )
-        if problem := spelling.slip(tidy(form)):
+        text = form if form in spelling.space.form_index else cleaned(form)
+        if "\n" in text:
+            raise InputError(f"{text[:80]!r} looks like several forms. Give each as a string of its own.")
+        if (spelled := spelling(text)) not in code_of and (problem := spelling.fault(text)):
             raise InputError(problem)
-        codes.append(code_of.setdefault(spelling(tidy(form)), len(code_of)))
+        codes.append(code_of.setdefault(spelled, len(code_of)))
         counts.append(number)
     if not any(counts):
         raise InputError("there are no observed forms. Give at least one.")
-    return _tally(Column(list(code_of), np.array(codes)), np.array(counts))
+    languages = _tally(Column(list(code_of), np.array(codes)), np.array(counts))
+    _check_language("", languages[""], spelling)
+    return languages
 
 
-def _read(path: Path, encoding: str | None, spelling: Spelling) -> dict[str, Counts]:
+def _read(grids: list[Grid], spelling: Spelling, guessed_encoding: bool) -> dict[str, Counts]:
     """Read the grid that looks most like a corpus, check it, and report how it was read."""
-    grids = grids_of(path, encoding, ("", "\t", ";", ","))
     if praat.is_praat(grids[0]):
         grids = [praat.PairDistribution(grids[0].source, grids[0])]
         next(grids[0].rows())  # raises if this is another of Praat's objects
@@ -94,11 +118,14 @@ def _read(path: Path, encoding: str | None, spelling: Spelling) -> dict[str, Cou
     layout = layout_of(grid, spelling)
     blank = layout.unassigned(None)  # a column without a role must be empty
     sheet = read_sheet(grid, layout.start, layout.header, layout.used, blank)
+    sheet.check_comments(exempt=layout.forms)
+    if layout.counts and not layout.is_tableau:
+        sheet.check_spill(layout.counts[-1], layout.used)
     if layout.has_header:
         sheet.check_titles([k for k, heading in enumerate(layout.header) if heading])
     for k in blank:
         if value := next(filter(None, sheet.columns[k].values), None):
-            remedy = "In a header, call it language or count, or notes to pass it over."
+            remedy = "In a header, call it language or count, or id or notes to pass it over."
             problem = f"it is not clear what {sheet.name(k)} holds, such as {value!r}."
             raise sheet.error_at(f"{problem} {remedy}", k, value)
     if layout.is_tableau:
@@ -107,17 +134,17 @@ def _read(path: Path, encoding: str | None, spelling: Spelling) -> dict[str, Cou
     if _ends_with_total(sheet, layout):
         left_out.append(f"the total on line {sheet.lines[-1]}")
         sheet = sheet.without(sheet.lines == sheet.lines[-1])
+    if guessed_encoding:
+        _check_encoding(sheet, layout, spelling)
     languages = _languages(sheet, layout, spelling)
     for name, counts in languages.items():
-        _check_language(name, counts, spelling, guessed_encoding=not encoding)
+        _check_language(name, counts, spelling)
     sheet.report(_reading(sheet, layout, list(languages)), layout.used, left_out)
     return languages
 
 
 def _candidates(sheet: Sheet, layout: Layout) -> Sheet:
     """The rows of tableaux that give a surface form and its chance, without those of hidden structures."""
-    if not layout.counts:
-        raise InputError("these tableaux do not say which candidates occur. Add a column p.")
     sheet = sheet.without(sheet.columns[layout.counts[0]].holding([""]))
     if not len(sheet):
         raise InputError("no candidate has a chance. Fill in the column p.")
@@ -154,11 +181,34 @@ def _languages(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, Co
         forms.append(column.renamed(map(spelling, column.values)))
     if layout.is_colag and not colag.numbers_are_grammars(sheet, forms[0], bool(layout.counts)):
         layout.language = []
+    if len(counts) > 1:
+        _check_counts(sheet, layout, forms[0], np.stack(counts, axis=1))
+    if len(forms) > 1 and _are_tokens(forms, spelling):
+        raise layout.error("each cell holds one token. Put each whole form in one cell, with spaces in it.")
     if len(forms) > 1 or len(counts) > 1:  # each of those columns is a language
         columns = zip(layout.forms if len(forms) > 1 else layout.counts, product(forms, counts), strict=True)
         return {layout.header[k]: _tally(*pair)[""] for k, pair in columns}
     names = sheet.names(layout.language[0], "the language") if layout.language else None
     return _tally(forms[0], counts[0], names)
+
+
+def _check_counts(sheet: Sheet, layout: Layout, forms: Column, table: Floats) -> None:
+    """Refuse columns of numbers that may not be a language's counts each."""
+    remedy = "If they are languages, give the file the columns language, form and count."
+    typed = [sheet.columns[k] for k in layout.force + layout.forms]
+    if len(combinations(typed)[0]) < len(sheet):
+        problem = "a form has several rows, so the numbers may describe utterances, and not count languages."
+        raise layout.error(f"{problem} {remedy} If not, delete those columns.")
+    texts = [forms.values[code] for code in forms.codes]
+    for position, k in reversed(list(enumerate(layout.counts))):  # what is computed usually comes last
+        if table[:, position].any() and (what := derivation(table, position, texts)):
+            raise layout.error(f"{sheet.name(k)} may hold {what}. If so, delete it. {remedy}")
+
+
+def _are_tokens(columns: list[Column], spelling: Spelling) -> bool:
+    """Whether some columns hold one token in each cell, where the space's forms have several."""
+    texts = {text for column in columns for text in column.values}
+    return not any(" " in text for text in texts) and not spelling.space.form_index.keys() >= texts - {""}
 
 
 def _forces(sheet: Sheet, k: int, spelling: Spelling) -> Column:
@@ -188,30 +238,34 @@ def _split_counts(sheet: Sheet, spelling: Spelling) -> tuple[Column, Floats] | N
 
 
 def _check_forms(sheet: Sheet, k: int, forms: Column, spelling: Spelling, is_bare_list: bool) -> None:
-    """Refuse what would pass for a foreign form: a placeholder, a mark, a heading, or a list's title."""
-    for text in forms.values:
-        if not text or text in spelling.space.form_index or spelling.resembles(text):
-            continue
-        unknown = spelling.unknown_tokens(text)
-        has_stray_symbol = not all(any(map(str.isalpha, token)) for token in unknown)
-        if PLACEHOLDER.fullmatch(text):
-            problem = f"{text!r} is a placeholder, and no form of the space. Delete it."
-        elif mark := next(filter(spelling.is_marked, unknown), None):
-            problem = f"the space has no token {mark!r}. Remove the mark or respell it, or delete the row."
-        elif role_of(text) == "form":
-            problem = f"the heading {text!r} stands among the forms. Keep one header, at the top."
-        elif is_bare_list and (has_stray_symbol or 2 * len(unknown) > len(text.split())):
-            problem = (
-                f"{text[:80]!r} is unlike the space's forms, such as {spelling.space.forms[0]!r}. Delete any "
-                "title, comment or numbering. If it is a form, put the heading form above the list."
+    """Refuse what would pass for a foreign form. In a list with no heading, that may be a title too."""
+    for text in filter(None, forms.values):
+        problem = spelling.fault(text)
+        if is_bare_list and not (problem or spelling.resembles(text)):
+            unknown = spelling.unknown_tokens(text)
+            has_stray_symbol = not all(any(map(str.isalpha, token)) for token in unknown)
+            if has_stray_symbol or 2 * len(unknown) > len(text.split()):
+                problem = (
+                    f"{text[:80]!r} is unlike the space's forms, such as {spelling.space.forms[0]!r}. Delete "
+                    "any title, comment or numbering. If it is a form, put the heading form above the list."
+                )
+        if problem:
+            raise sheet.error(problem, k, forms.holding([text]))
+
+
+def _check_encoding(sheet: Sheet, layout: Layout, spelling: Spelling) -> None:
+    """Refuse a token that is one of the space's in another code page."""
+    texts = (text for k in layout.forms for text in sheet.columns[k].values if not text.isascii())
+    for token in sorted({token for text in texts for token in spelling.unknown_tokens(text)}):
+        if twin := spelling.garbled(token):
+            raise InputError(
+                f"the token {token!r} is the space's {twin!r} in another code page. Save both as UTF-8, "
+                "or name the code page, such as --encoding cp1250."
             )
-        elif not (problem := spelling.slip(text)):
-            continue
-        raise sheet.error(problem, k, forms.holding([text]))
 
 
-def _check_language(name: str, counts: Counts, spelling: Spelling, guessed_encoding: bool) -> None:
-    """Refuse a language that has no counts, or whose forms are in another notation or code page."""
+def _check_language(name: str, counts: Counts, spelling: Spelling) -> None:
+    """Refuse a language that has no counts, or whose forms are in another notation."""
     whose = f" of {name}" if name else ""
     if not counts or not isfinite(sum(counts.values())):
         raise InputError(f"the counts{whose} add up to nothing, or to too much. Correct them.")
@@ -219,12 +273,6 @@ def _check_language(name: str, counts: Counts, spelling: Spelling, guessed_encod
         form for form in counts if form not in spelling.space.form_index and not spelling.resembles(form)
     ]
     tokens = sorted({token for form in foreign for token in spelling.unknown_tokens(form)})
-    for token in tokens:
-        if guessed_encoding and (twin := spelling.garbled(token)):
-            raise InputError(
-                f"the token {token!r} is the space's {twin!r} in another code page. Save both as UTF-8, "
-                "or name the code page, such as --encoding cp1250."
-            )
     unknown = [form for form in foreign if 2 * len(spelling.unknown_tokens(form)) >= len(form.split())]
     if 2 * len(unknown) > len(counts):
         raise InputError(

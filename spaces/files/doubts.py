@@ -18,7 +18,7 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices
-from learnability.spaces.files.cells import is_number, near_spellings, readings
+from learnability.spaces.files.cells import COMMENT_MARKS, is_number, letters, near_spellings, readings
 from learnability.spaces.files.headings import hinted_role, is_hinted
 from learnability.spaces.files.notation import CLOSING, OPENING
 from learnability.spaces.space import Space
@@ -29,7 +29,7 @@ _SYNONYMS = _TRUTH | {"initial": "first", "last": "final", "obligatory": "requir
 
 _SIGNED = re.compile(r"[-+−][^\d.]")  # a value like +V2
 _MARKS = re.sub("[-+]", "", OPENING + CLOSING)  # a sign tells values apart
-_WILDCARDS = {"*", "?", "any", "ditto", "''", '"', "〃"}
+_WILDCARDS = {"any", "either", "both", "all", "ditto", "n/a"}
 
 
 class _Size(NamedTuple):
@@ -142,10 +142,22 @@ def doubtful_values(space: Space) -> Iterator[tuple[str, str, str]]:
             continue
         for value in values if 2 < len(values) < 10 else ():  # among many, a symbol is just one more
             parts = re.split(" ?[/,;|] ?| or ", value)
-            if value.casefold() in _WILDCARDS or (len(parts) > 1 and set(parts) <= set(values)):
+            is_listing = len(parts) > 1 and set(parts) <= set(values)
+            if value.casefold() in _WILDCARDS or is_listing or _is_stray_symbol(value, values):
                 yield name, value, "may stand for other values, each of which needs a row of its own"
+        if not all(value.startswith(COMMENT_MARKS) for value in values):
+            for value in (value for value in values if value.startswith(COMMENT_MARKS)):
+                yield name, value, "may begin a row that is commented out"
         for v, reason in _slips(space, p, values):
             yield name, values[v], reason
+
+
+def _is_stray_symbol(value: str, values: Sequence[str]) -> bool:
+    """Whether a value is a symbol among words, or one beside `+` and `-` that may mean either."""
+    if letters(value):
+        return False
+    is_sign = value in ("+", "-", "−")
+    return not (is_sign and "+" in values) and (any(map(letters, values)) or value in ("*", "?", "±", '"'))
 
 
 def _counts(space: Space, p: int) -> tuple[Indices, Floats]:

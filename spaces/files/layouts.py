@@ -3,6 +3,7 @@
 A column whose role is in doubt is an error: passed over or guessed at, it could change the verdict.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,8 +13,12 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
 from learnability.spaces.files.colag import count_columns
 from learnability.spaces.files.grids import Grid, Row
-from learnability.spaces.files.headings import hinted_role, role_of
+from learnability.spaces.files.headings import hinted_role, role_of, singular
+from learnability.spaces.files.notation import PLACEHOLDER
 from learnability.spaces.files.spelling import Spelling
+
+_CHANCE = re.compile(r"p|prob(ability)?|freq(uency)?|count", re.IGNORECASE)  # no constraint is called so
+_VIOLATIONS = re.compile(r"[-\d.,*! ]*")
 
 
 @dataclass
@@ -23,6 +28,8 @@ class Layout:
     grid: Grid
     start: int  # the position of the first row of forms
     header: list[str]  # with no heading filled in, if there is none
+    roles: list[str | None]  # what each heading stands for, if it is a usual one
+    is_tableau: bool = False  # whether the rows are candidates, as under `UR,SR,p,HR` and constraints
     forms: list[int] = field(default_factory=list)
     counts: list[int] = field(default_factory=list)
     language: list[int] = field(default_factory=list)
@@ -44,11 +51,13 @@ class Layout:
         """Whether the rows are the CoLAG lab's: a number, a force and a pattern, with no header."""
         return not self.has_header and (self.force, self.forms) == ([1], [2])
 
-    @property
-    def is_tableau(self) -> bool:
-        """Whether the rows are candidates in tableaux, such as `UR,SR,p,HR` followed by constraints."""
-        headings = {heading.casefold() for heading in self.header}
-        return bool(headings & {"ur", "input"}) and bool(headings & {"p", "hr", "hidden"})
+    def error(self, message: str) -> InputError:
+        """An error that names the line of the header or, if there is none, of the first row."""
+        return InputError(message, self.grid.path, self.grid.head[self.start - self.has_header].line)
+
+    def headed(self, *headings: str) -> list[int]:
+        """The columns with one of these headings, in any letter case."""
+        return [k for k, heading in enumerate(self.header) if heading.casefold() in headings]
 
     def sample(self, k: int) -> list[str]:
         """The cells of column `k` in the first rows."""
@@ -57,7 +66,7 @@ class Layout:
     def unassigned(self, role: str | None) -> list[int]:
         """The columns not yet accounted for whose heading has this role; for None, that have no usual one."""
         taken = {*self.used, *self.ignored}
-        return [k for k, heading in enumerate(self.header) if k not in taken and role_of(heading) == role]
+        return [k for k, found in enumerate(self.roles) if k not in taken and found == role]
 
     def often(self, k: int, test: Callable[[str], bool]) -> bool:
         """Whether at least a third of the filled cells in a column's first rows pass a test."""
@@ -73,11 +82,32 @@ def signs_of_forms(grid: Grid, spelling: Spelling) -> int:
 def layout_of(grid: Grid, spelling: Spelling) -> Layout:
     """Find a corpus's header and the role of each column."""
     start, header = _find_start(grid, spelling)
-    layout = Layout(grid, start, header or [""] * max(len(row.cells) for row in grid.head[start:]))
+    header = header or [""] * max(len(row.cells) for row in grid.head[start:])
+    layout = Layout(grid, start, header, list(map(role_of, header)))
+    _find_tableau(layout, spelling)
     _find_forms(layout, spelling)
+    _find_index(layout)
     _find_counts_and_language(layout)
     _check_languages(layout)
+    _check_unread(layout, spelling)
     return layout
+
+
+def _is_like_forms(layout: Layout, k: int, spelling: Spelling) -> bool:
+    """Whether a column looks like observed forms, and not like words without their stress."""
+    return layout.often(k, spelling.resembles) and not all(map(spelling.is_shape, layout.sample(k)))
+
+
+def _find_tableau(layout: Layout, spelling: Spelling) -> None:
+    """Decide whether the rows are candidates. If not, `ur`, `sr` and `hr` may be the codes of languages."""
+    numeric = {k for k in range(len(layout.header)) if layout.often(k, is_number)}
+    inputs, outputs = set(layout.headed("ur", "input")) - numeric, set(layout.unassigned("form")) - numeric
+    if inputs and outputs:
+        scores = [k for k in layout.unassigned(None) if k in numeric and k > min(outputs)]
+        layout.is_tableau = bool(scores or layout.headed("p", "hr", "hidden"))
+    for k in () if layout.is_tableau else layout.headed("ur", "sr", "hr"):
+        if k in numeric or _is_like_forms(layout, k, spelling):
+            layout.roles[k] = None
 
 
 def _find_start(grid: Grid, spelling: Spelling) -> tuple[int, list[str]]:
@@ -135,6 +165,44 @@ def _find_forms(layout: Layout, spelling: Spelling) -> None:
             layout.force, layout.forms = [before], [before + 1]
 
 
+def _find_index(layout: Layout) -> None:
+    """Pass over a first column without a heading that numbers the rows, as pandas and R save one."""
+    cells = layout.sample(0)
+    is_unnamed = layout.has_header and layout.header[0] in ("", "Unnamed: 0") and 0 not in layout.used
+    if is_unnamed and all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells):
+        from_the_top = any(cells == [str(first + n) for n in range(len(cells))] for first in (0, 1))
+        if from_the_top or layout.unassigned("count"):  # otherwise they could be the counts
+            layout.ignored.append(0)
+
+
+def _find_chances(layout: Layout) -> None:
+    """Assign the chances of a tableau's candidates: the column `p`, or else the first after the forms."""
+    free = [k for k in range(len(layout.header)) if k not in layout.used + layout.ignored]
+    scores = [k for k in free if all(map(_VIOLATIONS.fullmatch, layout.sample(k)))]
+    first = [k for k in scores if k > max(layout.forms, default=0)][:1]
+    layout.counts = layout.headed("p") or [k for k in first if _CHANCE.fullmatch(layout.header[k])]
+    if not layout.counts:
+        raise layout.error(
+            "these look like tableaux, but do not say which candidates occur. Head the column that does p "
+            "or, if the columns are languages, delete the column of inputs."
+        )
+    layout.ignored += [k for k in scores if k not in layout.counts]  # the constraints
+
+
+def _by_language(layout: Layout, numeric: list[int]) -> list[int]:
+    """The columns that count a language each. They must stand after a column of forms."""
+    if len(numeric) < 2 or len(layout.forms) != 1:  # a lone column may as well hold lengths or ratings
+        return []
+    heading = layout.header[layout.forms[0]]
+    if heading and singular(heading) not in ("form", "sentence", "pattern", "word", "stress"):
+        raise layout.error(
+            f"the numbers beside {heading!r} may count languages, or violations of constraints. If they "
+            "count languages, head the forms form. If not, keep only the forms and a column count."
+        )
+    after = [k for k in numeric if k > layout.forms[0] and layout.header[k]]
+    return after if len(after) > 1 else []
+
+
 def _find_counts_and_language(layout: Layout) -> None:
     """Assign the columns of counts, and a column that names each row's language."""
     if layout.is_colag:
@@ -142,16 +210,13 @@ def _find_counts_and_language(layout: Layout) -> None:
         layout.language, layout.counts = [0], count_columns(widest, layout.grid.path)
         layout.ignored = layout.unassigned(None)
         return
-    layout.language, layout.counts = layout.unassigned("language"), layout.unassigned("count")
+    layout.language = layout.unassigned("language")
     numeric = [k for k in layout.unassigned(None) if layout.often(k, is_number)]
     if layout.is_tableau:
-        chances = [k for k, heading in enumerate(layout.header) if heading.casefold() == "p"]
-        layout.counts = layout.counts or chances or layout.unassigned("share")
-        layout.ignored += layout.unassigned(None)  # the constraints
+        _find_chances(layout)
     elif layout.has_header:
-        # Under a heading of its own, a lone column of numbers may as well hold lengths or ratings.
-        by_language = [k for k in numeric if layout.header[k]] if len(numeric) > 1 else []
-        layout.counts = layout.counts or by_language or layout.unassigned("share")[:1]
+        layout.counts = layout.unassigned("count") or _by_language(layout, numeric)
+        layout.counts = layout.counts or layout.unassigned("share")[:1]
     else:
         layout.counts = numeric
         if len(numeric) == 1 and layout.forms:
@@ -173,15 +238,29 @@ def _check_languages(layout: Layout) -> None:
     """Refuse a layout without forms, with two ways to tell languages apart, or with a nameless language."""
     one_per_language = [group for group in (layout.forms, layout.counts) if len(group) > 1]
     columns = [k for group in one_per_language for k in group]
-    headings = [layout.header[k].casefold() for k in columns]
-    names = {name for name in headings if name and not role_of(name)}
+    names = {layout.header[k].casefold() for k in columns if not layout.roles[k]}
+    names = {name for name in names if not PLACEHOLDER.fullmatch(name)}
     names = {name for name in names if hinted_role(name) not in ("count", "share", "id", "note")}
     if not layout.forms or len(one_per_language) + len(layout.language) > 1 or len(names) < len(columns):
         problem = "it is not clear which column holds what, or two languages have one name."
         remedy = "Give it a header with a column form and, if you need them, one count and one language."
-        raise InputError(
-            f"{problem} {remedy}", layout.grid.path, layout.grid.head[layout.start - layout.has_header].line
-        )
+        raise layout.error(f"{problem} {remedy}")
+
+
+def _check_unread(layout: Layout, spelling: Spelling) -> None:
+    """Refuse to pass over, for its heading alone, a column that looks like those of the languages."""
+    forms_are_named = any(layout.roles[k] == "form" for k in layout.forms)
+    for k, role in enumerate(layout.roles):
+        if role is None or k in layout.used + layout.ignored:
+            continue
+        like_forms = not forms_are_named and _is_like_forms(layout, k, spelling)
+        like_counts = len(layout.counts) > 1 and k > layout.forms[0] and layout.often(k, is_number)
+        numbers_rows = role == "id" and layout.sample(k) == [str(n + 1) for n in range(len(layout.sample(k)))]
+        if like_forms or (like_counts and role != "share" and not numbers_rows):
+            raise layout.error(
+                f"the column {layout.header[k]!r} looks like those that are read, though its heading is one "
+                "to pass over. If it is a language, write its name in full. If not, delete it."
+            )
 
 
 def numbering(cells: Sequence[str], forms: Sequence[str], leading: bool) -> str | None:

@@ -6,7 +6,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.columns import Sheet
 from learnability.spaces.files.headings import WEIGHT
 from learnability.spaces.files.notation import doubtful_forms
-from learnability.spaces.pattern_syntax import BARE
+from learnability.spaces.pattern_syntax import BARE, check_spacing
 from learnability.spaces.patterns import parse
 from learnability.spaces.regular.patterns import from_choices
 from learnability.spaces.space import Space
@@ -51,6 +51,7 @@ def expanded(written: Space, sheet: Sheet, column: int) -> Space:
     for text in bare:
         try:
             patterns[text] = parse(text)
+            check_spacing(text)
         except InputError as error:
             raise sheet.error_at(error.message, column, text) from None
         for doubt, problem in doubts.items():

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from functools import cache, cached_property
 from unicodedata import normalize
 
-from learnability.spaces.files.cells import letters
-from learnability.spaces.files.notation import CLOSING, OPENING
+from learnability.spaces.files.cells import appearance, letters
+from learnability.spaces.files.notation import CLOSING, OPENING, PLACEHOLDER
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
 
@@ -66,10 +66,34 @@ class Spelling:
         """The tokens of a form that the space does not use."""
         return [token for token in text.split() if token not in self.tokens]
 
-    def slip(self, text: str) -> str:
-        """The error, if any, for a form with foreign tokens that is nearly one of the space's."""
-        if not self.strict or self.resembles(text):
+    def fault(self, text: str) -> str:
+        """Why a text cannot be taken for an observed form, even of no grammar. It is empty if it can."""
+        if text in self.space.form_index or self.resembles(text):
             return ""
+        unknown = self.unknown_tokens(text)
+        if PLACEHOLDER.fullmatch(text):
+            return f"{text!r} is a placeholder, and no form of the space. Delete it."
+        if mark := next(filter(self.is_marked, unknown), None):
+            return f"the space has no token {mark!r}. Remove the mark or respell it, or delete the form."
+        for token in unknown:
+            if meant := self._by_appearance.get(appearance(token)):
+                return f"in {text[:80]!r}, {token!r} may be a slip for {meant!r}. Spell it as the space does."
+        if self.strict and (slip := self._slip(text)):
+            return slip
+        if len(unknown) == len(text.split()):
+            return (
+                f"{text[:80]!r} is made of tokens that the space lacks. Delete any total, heading, title or "
+                f"note, and spell forms as the space does, like {self.space.forms[-1]!r}."
+            )
+        return ""
+
+    @cached_property
+    def _by_appearance(self) -> dict[str, str]:
+        """The space's tokens, by how they look in any letter case."""
+        return {appearance(token): token for token in sorted(self.tokens)}
+
+    def _slip(self, text: str) -> str:
+        """The error, if any, for a form with foreign tokens that is nearly one of the space's."""
         nearest = map(self._nearest, text.split())
         if meant := self._by_letters.get(letters(text)) or self._by_letters.get(letters("".join(nearest))):
             return (

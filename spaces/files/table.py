@@ -88,6 +88,9 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
             f"column {stray[0] + 1} has no name. Name it, or give {option(roles.parameters)}."
         )
     sheet.check_titles(needed)
+    sheet.check_comments(exempt=needed)
+    for k in roles.weight:
+        sheet.check_spill(k, needed)
     space, naming = _listed_space(sheet, roles)
     _check_values(space, sheet, roles, declared, as_typed)
     values = [f"{name} ({listed(values)})" for name, values in space.parameters.items()]

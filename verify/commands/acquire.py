@@ -69,7 +69,8 @@ def acquire(
     """
     plan, executor = Plan(runs, inputs, seed, confidence), Executor(jobs, scheduler)
     _check_sizes(inputs, generations)
-    if (speakers in (None, ())) == (corpus is None):
+    no_speakers = speakers is None or (isinstance(speakers, tuple) and not speakers)
+    if no_speakers == (corpus is None):
         raise InputError("say what is heard, with either --speakers VALUES SHARE or --corpus FILE.")
     if language is not None and corpus is None:
         raise InputError("--language chooses among the languages of a corpus. Give one with --corpus.")
@@ -78,7 +79,7 @@ def acquire(
     listed.require_complete("acquire needs the chance of each form")
     within("rows in a report", generations * len(listed), "Ask for fewer generations.")
     if corpus is None:
-        shares = population(listed, speakers or ())
+        shares = population(listed, () if speakers is None else speakers)
         first = speech_of(listed, shares)
     else:
         source = base / corpus if isinstance(corpus, str | PathLike) else corpus
@@ -129,7 +130,7 @@ def _amount(share: Share) -> Fraction:
 
 def _counts(space: Space, corpus: CorpusLike, language: str | None, encoding: str | None) -> Counts:
     """The counts of the corpus's one language, or of the one that is named."""
-    languages = load_corpus(corpus, space, encoding=encoding)
+    languages = load_corpus(corpus, space, encoding=encoding, strict=True)
     if language is not None:
         return languages[spelled("language", language, filter(None, languages))]
     if len(languages) > 1:

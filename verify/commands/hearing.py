@@ -31,9 +31,8 @@ class Hearing:
 
     def __bool__(self) -> bool:
         """Whether any option is given."""
-        return (
-            self.unheard not in (None, (), []) or self.weights is not None or self.missing_weight is not None
-        )
+        no_gaps = self.unheard is None or (isinstance(self.unheard, list | tuple) and not self.unheard)
+        return not no_gaps or self.weights is not None or self.missing_weight is not None
 
     def applied(self, space: Space | Unlisted, target: Selection | None) -> tuple[Space, CorpusUse | None]:
         """The space as a list with these gaps and weights, and how much of any corpus each target hears."""

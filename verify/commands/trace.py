@@ -1,7 +1,7 @@
 """One run, step by step."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from typing import Unpack
@@ -138,9 +138,13 @@ def trace(
     limits = len(listed.scope)
     listed, corpus = Hearing(unheard, weights, missing_weight, encoding=encoding).applied(listed, target)
     heard_as = list(listed.scope[limits:])
-    if share and not forms:
+    texts = [forms] if isinstance(forms, str) else list(forms)
+    is_table = isinstance(forms, Mapping) or hasattr(forms, "columns")  # whose items are keys or headings
+    if is_table or not all(isinstance(text, str) for text in texts):
+        raise InputError("give the forms as a list of strings, in the order in which they are heard.")
+    given = list(map(tidy, texts))
+    if share and not given:
         heard_as.append(f"{float(share):g} of the inputs are noise")
-    given = [tidy(form) for form in ([forms] if isinstance(forms, str) else forms)]
     if not given:
         listed.require_complete("unless --form gives the inputs, trace draws forms by their chances")
     for form in given:

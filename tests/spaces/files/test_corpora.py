@@ -2,6 +2,7 @@ import json
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,13 +12,14 @@ from learnability.spaces import InputError, Space, load_space
 from learnability.spaces.files.corpus import load_corpus
 from learnability.spaces.files.sheets import write_rows
 from learnability.spaces.files.weights import reweighted
-from learnability.verify import fit, markov
+from learnability.verify import acquire, fit, markov, trace
 from learnability.verify.strategies import spaces
 
 ORDERS, STRESS = "gibson-wexler", "stress-two-level:syllables=3"
 COUNTS = {"": {"S V": 2, "S V O": 1}}
 TWO = {"a": {"S V": 2, "S V O": 1}, "b": {"S V": 3}}
 WORDS = {"x": {"L1 L": 1, "L H1": 1}, "H": {"L L1": 1, "L2 H1": 1}}
+CODES = ["hr", "sr", "ur"]
 LAYOUTS = [
     (ORDERS, "S V\nS V O\n\n S  V \n", COUNTS),
     (ORDERS, "Forms\nS V\nS V O\nS V\n", COUNTS),
@@ -29,9 +31,18 @@ LAYOUTS = [
     (ORDERS, "S V 2\nS V O 1\n", COUNTS),
     (ORDERS, "A title\nFrequency,Sentence,gloss\n2,S V,he sleeps\n1,S V O,\n3,Total,\n", COUNTS),
     (ORDERS, "form,count\nS V,2\nS V O,1\nGrand Total,3\n", COUNTS),
+    (ORDERS, ",form\n0,S V\n1,S V O\n2,S V\n", COUNTS),
+    (ORDERS, "Unnamed: 0,form,count\n7,S V,2\n3,S V O,1\n", COUNTS),
+    (ORDERS, '"","form","a","b"\n"1","S V",2,3\n"2","S V O",1,0\n', TWO),
+    (ORDERS, "id,form,count\n#1,S V,2\n#2,S V O,1\n", COUNTS),
+    *[(ORDERS, f"form,a,{code}\nS V,2,3\nS V O,1,\n", {"a": TWO["a"], code: TWO["b"]}) for code in CODES],
+    *[(ORDERS, f"en,{code}\nS V,V S\n", {"en": {"S V": 1}, code: {"V S": 1}}) for code in CODES],
+    (STRESS, "UR,SR,p,FtBin,Weight\n|L L|,[L1 L],1,0,1\n|L L|,[L L1],0,1,2\n", {"": {"L1 L": 1}}),
+    (STRESS, "UR,SR,prob,FtBin,Iamb\n|L L|,[L1 L],1,0,1\n|L L|,[L L1],0,1,0\n", {"": {"L1 L": 1}}),
+    (STRESS, "input,output,frequency,FtBin\n|L L|,[L1 L],1,0\n,[L L1],,1\n", {"": {"L1 L": 1}}),
     (ORDERS, "order,count\nS V,2\nS V O,1\n", COUNTS),
-    (ORDERS, "form\nFoo Bar\nS V\n", {"": {"Foo Bar": 1, "S V": 1}}),
-    (ORDERS, "Foo Bar,4\nS V,1\n", {"": {"Foo Bar": 4, "S V": 1}}),
+    (ORDERS, "form\nFoo V\nS V\n", {"": {"Foo V": 1, "S V": 1}}),
+    (ORDERS, "Foo V,4\nS V,1\n", {"": {"Foo V": 4, "S V": 1}}),
     (ORDERS, "language,form,count\na,S V,2\nb,S V,3\nA,S V O,1\n", TWO),
     (ORDERS, "a\tS V\t2\nb\tS V\t3\na\tS V O\t1\n", TWO),
     (ORDERS, "form,a,b\nS V,2,3\nS V O,1,\n", TWO),
@@ -65,6 +76,41 @@ def test_each_layout(saved, space, text, expected):
     assert load_corpus(saved(text), load_space(space)) == expected
 
 
+LONG = pd.DataFrame({"language": [*"aab"], "form": ["S V", "S V O", "S V"], "count": [2, 1, 3]})
+HEARD = pd.Series(["S V", "S V O", "S V"])
+
+
+@pytest.mark.parametrize(
+    "frame, expected",
+    [
+        (LONG, TWO),
+        (LONG.groupby(["language", "form"])["count"].sum(), TWO),
+        (LONG.pivot(index="form", columns="language", values="count"), TWO),
+        (LONG[["form", "count"]][:2], COUNTS),
+        (pd.DataFrame([["S V", 2], ["S V O", 1]]), COUNTS),
+        *[(frame, COUNTS) for frame in (HEARD, HEARD.value_counts(), HEARD.to_frame())],
+        (pd.Series({"S V": 1.125}), {"": {"S V": 1.125}}),
+    ],
+)
+def test_pandas_tables_are_read_as_files_are(frame, expected):
+    assert load_corpus(frame, load_space(ORDERS)) == expected
+
+
+def test_each_argument_that_takes_forms_reads_or_refuses_a_pandas_table():
+    frame, counts = pd.DataFrame({"form": ["S V", "V"], "count": [9, 1]}), {"S V": 9, "V": 1}
+    assert markov(drop(), "tla", target="drop=yes", weights=frame).targets[0].inputs == pytest.approx(5)
+    first, second = (acquire(drop(), "tla", inputs=3, corpus=corpus) for corpus in (frame, counts))
+    assert first.generations == second.generations
+    for call in [
+        lambda: fit(drop(), frame[:0]),
+        lambda: markov(drop(), "tla", unheard=frame["form"]),
+        lambda: acquire(drop(), "tla", inputs=3, speakers=frame),
+        lambda: trace(drop(), "tla", target="drop=yes", forms=frame, noise=0.1),
+    ]:
+        with pytest.raises(InputError):
+            call()
+
+
 def test_a_corpus_in_a_workbook(tmp_path):
     write_rows(tmp_path / "c.xlsx", ["form", "a", "b"], [["S V", 2, 3], ["S V O", 1, None]])
     assert load_corpus(tmp_path / "c.xlsx", load_space(ORDERS)) == TWO
@@ -91,7 +137,7 @@ def test_a_token_that_is_a_number_is_not_a_count(saved):
         ("order,how often\nS V,2\nS V O,1\n", 2, "call it language or count"),
         ("17,S V\n23,S V O\n40,O V S\n", 1, "number the rows"),
         ("17 S V\n23 S V O\n40 O V S\n", 1, "number the rows"),
-        ("Italian\nS V\n", 1, "title, comment or numbering"),
+        ("Italian\nS V\n", 1, "any total, heading, title"),
         ("S V\n# S V O\n", 2, "no token '#'"),
         *[(f"form,count\nS V,1\n{form},2\n", 3, "placeholder") for form in ["-", "n/a", "none"]],
         *[
@@ -102,14 +148,35 @@ def test_a_token_that_is_a_number_is_not_a_count(saved):
         ("S V O 12\nS V\n", 1, "title, comment or numbering"),
         ("form\nS V\n*V S\n", 3, "Remove the mark"),
         ("form,count\nS V,1\nS V O.,2\n", 3, "Remove the mark"),
-        ("count\n12\n7\n", 1, "title, comment or numbering"),
+        ("count\n12\n7\n", 1, "any total, heading, title"),
         ("form,count\nS V,2\n,1\n", 3, "form is empty"),
         ("S V,0,5\nV S,1,5\n", 1, "which column"),
         ("a,A\nS V,V S\n", 1, "which column"),
         ("1,S V\n2,S V O\n3,O V S\n", 1, "number the rows"),
         ("1 S V\n2 S V O\n3 O V S\n", 1, "number the rows"),
         ("1,S V\n1,S V O\n2,O V S\n", 1, "or the languages"),
-        (",form\n0,S V\n1,S V O\n", 2, "column 1 holds"),
+        (",form\n7,S V\n3,S V O\n", 2, "column 1 holds.* id "),
+        (",form,count\n1,S V,2\n1,S V O,3\n2,V S,1\n", 2, "column 1 holds"),
+        *[(f"form,count\n{row},8\nS V,5\nV S,3\n", 2, "any total") for row in ["Total", "Gesamt", "Other"]],
+        ("language,form,count\na,S V,5\na,Total,5\nb,V S,3\n", 3, "any total"),
+        ("form\nS V\nS v O\n", 3, "slip for 'V'"),
+        ("form,a,b,All\nS V,5,0,5\nV S,0,3,3\n", 1, "'All' may hold the sum"),
+        ("form,a,b,ab,c\nS V,5,0,5,1\nV S,0,3,3,7\n", 1, "'ab' may hold the sum"),
+        ("form,a,b,m\nS V,5,0,2.5\nV S,0,3,1.5\n", 1, "'m' may hold a summary"),
+        ("form,a,b,r\nS V,5,3,1.67\nV S,1,3,0.33\n", 1, "'r' may hold shares"),
+        ("form,a,b,pc\nS V,1,0,33\nV S,2,3,67\n", 1, "'pc' may hold shares"),
+        ("form,size,a,b\nS V,2,5,0\nS V O,3,0,9\n", 1, "'size' may hold the lengths"),
+        ("form,a,b,X\nS V,5,0,1\nS V O,0,9,2\nV S,1,1,3\n", 1, "'X' may hold numbers or ranks"),
+        ("X,form,a,b\n1,S V,5,0\n2,S V O,0,9\n", 2, "'X' holds"),
+        ("form,age,errors\nS V,24,0\nS V,30,1\n", 1, "several rows"),
+        ("candidate,Align,Stay\nS V,1,0\nV S,0,1\n", 1, "head the forms form"),
+        ("form,en,de,id\nS V,5,3,0\nV S,0,0,4\n", 1, "'id' looks like those"),
+        ("en,id\nS V,S V\nS V O,V S\n", 1, "'id' looks like those"),
+        ("w1,w2,w3\nS,V,O\nAdv,S,V\n", 1, "one token"),
+        ("grammatical,ungrammatical\nS V,V S\n", 1, "which column"),
+        ("id,form\n1,S V\n#2,V S\n", 3, "commented out"),
+        ("language,form\na,S V\n// b,V S\n", 3, "commented out"),
+        ("form,count,notes\nS V,30\nV S,1,200\n", 3, "split a number"),
         ("english,S V,3\ngerman,O V S,4\n", 1, "column 1 holds"),
         ("form,grammatical\nS V,yes\nV S,no\n", 2, "'grammatical' holds"),
         ("S V,ok\nS V O,ok\nV S,*\n", 1, "column 2 holds"),
@@ -166,7 +233,7 @@ def check_against_brute_force(space, counts):
 
 @given(spaces(), st.data())
 def test_fit_agrees_with_brute_force(space, data):
-    forms = st.sampled_from([*space.forms, "foreign"])
+    forms = st.sampled_from([*space.forms, " ".join([space.forms[0]] * 9)])
     check_against_brute_force(space, data.draw(st.dictionaries(forms, st.integers(1, 4), min_size=1)))
 
 
@@ -193,9 +260,9 @@ def test_the_command(saved):
     (language,) = json.loads(result.stdout)["languages"]
     assert (result.exit_code, language["conflict"]) == (1, ["S O V", "S V O"])
     assert [(near["missed"], near["coverage"]) for near in language["best"]] == [(["S O V"], 7 / 8)]
-    both = saved("a,b\nS V O,S V O\nS V,s v\n")
+    both = saved("a,b\nS V O,S V O\nS V,Neg V\n")
     assert "1 of 2 languages" in run("fit", ORDERS, both).stdout
-    assert "never uses these tokens: s, v" in run("fit", ORDERS, both, "--language", "B").stdout
+    assert "never uses these tokens: Neg" in run("fit", ORDERS, both, "--language", "B").stdout
     assert run("fit", ORDERS, both, "--language", "c").exit_code == 2
 
 
@@ -207,7 +274,21 @@ def test_reasons_outside_the_grammars_are_named():
     assert fit(one_level, ["[L1 L L2]"], any_stress=True).verdict == "found"
 
 
-@pytest.mark.parametrize("observed", [[], [3], {"S V": -1}, {"S V": "2"}, {"S V": 0}, [" "]])
+@pytest.mark.parametrize(
+    "observed",
+    [
+        [],
+        [3],
+        {"S V": -1},
+        {"S V": "2"},
+        {"S V": 0},
+        [" "],
+        ["S V O."],
+        ["s v o"],
+        ["S V", "Total"],
+        ["S V\nV S"],
+    ],
+)
 def test_bad_observations(observed):
     with pytest.raises(InputError):
         fit(ORDERS, observed)
@@ -254,8 +335,10 @@ def test_a_missing_form_is_an_error(saved, command, text):
 
 
 def test_only_the_targets_forms_are_needed(caplog):
-    assert reweighted(drop(), {"S V": 2, "O": 1}, targets=np.array([0])).space.form_weights(0).tolist() == [2]
-    assert "such as 'O'" in caplog.text
+    assert reweighted(drop(), {"S V": 2, "V S": 1}, targets=np.array([0])).space.form_weights(0).tolist() == [
+        2
+    ]
+    assert "such as 'V S'" in caplog.text
 
 
 def test_each_target_may_have_counts_of_its_own(saved):

@@ -220,7 +220,10 @@ def test_what_a_workbook_conceals_is_not_read_unseen(tmp_path, place, attribute,
 @pytest.mark.parametrize(
     "row",
     [
-        *[f"first,{value},V\nfinal,{value},V" for value in ["*", "any", "first/final", "first or final"]],
+        *[
+            f"first,{value},V\nfinal,{value},V"
+            for value in ["*", "any", "either", "both", "-", "first/final", "first or final"]
+        ],
         *[f"first,final,{form}" for form in ["*V S", "?V S", "S (O) V", "“S V”", "S V;"]],
     ],
 )
@@ -367,6 +370,10 @@ def test_a_second_header(saved):
         ('a,form\nx,S\nx,V\ny,"S\nO"\n', 4, "several forms"),
         ("a,form\nx,S V\ny,V S.\n", 3, "'S.', which may be a slip for 'S'"),
         ("a,form\nx,S V\ny,V Ｓ\n", 3, "may be a slip for 'S'"),
+        ("language,a,form\nEn,x,S\n#Old,y,V\n", 3, "commented out"),
+        ("a,form\nx,S\nx,V\n#z,V\n#z,O\n", 4, "commented out"),
+        ("a,form,weight,notes\nx,S,3,\ny,V,1,200\n", 3, "split a number"),
+        ("a,pattern\nx,N\ny,Det + N\n", 3, "space before"),
         ("x,S,\na,form,notes\ny,V,fine\n", 1, "Move the header"),
         *[(f"a,form\nx,S\ny,{value}\n", 3, "turned") for value in ("#SPILL!", "#WERT!", "#N/A", "Err:502")],
     ],
@@ -501,7 +508,7 @@ def test_corpora_as_the_field_saves_them(space, name, grammars):
 
 
 def test_a_corpus_in_another_notation():
-    with pytest.raises(InputError, match="most forms are made of tokens that the space lacks: Ll, Lll"):
+    with pytest.raises(InputError, match="'Ll' is made of tokens that the space lacks"):
         fit("stress-one-level", CASES / "other-notation.txt")
 
 
@@ -574,9 +581,13 @@ def test_chances_of_outputs(saved, text):
         (STRESS, PRAAT.replace("weight = 0.125", ""), 6, "two quoted strings and a weight"),
         (STRESS, PRAAT.replace("PairDistribution", "OTGrammar"), 1, "not a PairDistribution"),
         (STRESS, "UR,SR,p,HR\n[L L],[L1 L],1,[(L1 L)]\n[L L],[L1 L],1,[(L1) L]\n", 3, "once or twice"),
+        *[
+            (STRESS, f"UR,SR,{columns}\n|L L|,[L1 L],1,0\n|L L|,[L L1],0,1\n", 1, "which candidates occur")
+            for columns in ["FtBin,Iamb", "winner,FtBin", "FtBin,Weight", "Weight,FtBin"]
+        ],
         (ORDERS, "7,S V\n7,S V O\n3,V S\n3,O V S\n", 1, "or the languages"),
         (ORDERS, "0,S V\n1,S V O\n", 1, "number the rows"),
-        (ORDERS, "a,S V\nlanguage,form\na,V S\n", 2, "stands among the forms"),
+        (ORDERS, "a,S V\nlanguage,form\na,V S\n", 2, "any total, heading"),
         (ORDERS, "Foo,3\nform,count\nS V,1\n", 1, "header is below"),
         (ORDERS, "form,wieght,frequncy\nS V,1,2\n", 1, "which column"),
         (ORDERS, "S V\t1\n" * 300 + "V S\t1\t4\n", 301, "more cells"),
