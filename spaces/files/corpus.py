@@ -26,7 +26,9 @@ from learnability.spaces.files.columns import (
     read_sheet,
 )
 from learnability.spaces.files.derived import derivation
+from learnability.spaces.files.doubts import similar_pairs, stands_for_others
 from learnability.spaces.files.grids import HEAD, Delimited, Grid
+from learnability.spaces.files.headings import role_of
 from learnability.spaces.files.layouts import Layout, layout_of, numbering, signs_of_forms
 from learnability.spaces.files.spelling import Spelling
 from learnability.spaces.files.text import Source
@@ -74,7 +76,7 @@ def _frame_as_grid(frame: Any, name: Path) -> Grid:
     if frame.empty:
         raise InputError("there are no observed forms. Give at least one.")
     if frame.ndim == 1:
-        frame = frame.to_frame("count" if frame.dtype.kind in "iuf" else "form")
+        frame = frame.to_frame("count" if frame.infer_objects().dtype.kind in "iuf" else "form")
     text = frame.to_csv(
         index=frame.index.dtype.kind not in "iu" or any(frame.index.names),
         header=list(frame.columns) != list(range(frame.shape[1])),
@@ -177,7 +179,9 @@ def _languages(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, Co
         if len(layout.header) == 1 and (counted := _split_counts(sheet, spelling)):
             column, counts[0] = counted
             layout.counts = [k]
-        _check_forms(sheet, k, column, spelling, is_bare_list=layout.header == [""])
+        for text in filter(None, column.values):
+            if problem := spelling.fault(text):
+                raise sheet.error(problem, k, column.holding([text]))
         forms.append(column.renamed(map(spelling, column.values)))
     if layout.is_colag and not colag.numbers_are_grammars(sheet, forms[0], bool(layout.counts)):
         layout.language = []
@@ -188,8 +192,23 @@ def _languages(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, Co
     if len(forms) > 1 or len(counts) > 1:  # each of those columns is a language
         columns = zip(layout.forms if len(forms) > 1 else layout.counts, product(forms, counts), strict=True)
         return {layout.header[k]: _tally(*pair)[""] for k, pair in columns}
-    names = sheet.names(layout.language[0], "the language") if layout.language else None
+    names = _language_names(sheet, layout.language[0]) if layout.language else None
     return _tally(forms[0], counts[0], names)
+
+
+def _language_names(sheet: Sheet, k: int) -> Column:
+    """The column that names each row's language. A stray name would take its rows from another language."""
+    names = sheet.names(k, "the language")
+    rows = np.bincount(names.codes)
+    for name in names.values if len(names.values) > 1 else ():
+        if stands_for_others(name, names.values) or role_of(name) == "share":
+            problem = f"the language {name!r} may stand for others. Give each row the name of one language."
+            raise sheet.error_at(problem, k, name)
+    for slip, meant in similar_pairs(names.values):
+        if rows[slip] == 1 < rows[meant]:
+            problem = f"the language {names.values[slip]!r} may be a slip for {names.values[meant]!r}."
+            raise sheet.error_at(f"{problem} Spell them alike, or further apart.", k, names.values[slip])
+    return names
 
 
 def _check_counts(sheet: Sheet, layout: Layout, forms: Column, table: Floats) -> None:
@@ -235,22 +254,6 @@ def _split_counts(sheet: Sheet, spelling: Spelling) -> tuple[Column, Floats] | N
             counts = np.array([float(match["count"]) for match in matches])
             return lines.renamed(match["form"] for match in matches), counts[lines.codes]
     return None
-
-
-def _check_forms(sheet: Sheet, k: int, forms: Column, spelling: Spelling, is_bare_list: bool) -> None:
-    """Refuse what would pass for a foreign form. In a list with no heading, that may be a title too."""
-    for text in filter(None, forms.values):
-        problem = spelling.fault(text)
-        if is_bare_list and not (problem or spelling.resembles(text)):
-            unknown = spelling.unknown_tokens(text)
-            has_stray_symbol = not all(any(map(str.isalpha, token)) for token in unknown)
-            if has_stray_symbol or 2 * len(unknown) > len(text.split()):
-                problem = (
-                    f"{text[:80]!r} is unlike the space's forms, such as {spelling.space.forms[0]!r}. Delete "
-                    "any title, comment or numbering. If it is a form, put the heading form above the list."
-                )
-        if problem:
-            raise sheet.error(problem, k, forms.holding([text]))
 
 
 def _check_encoding(sheet: Sheet, layout: Layout, spelling: Spelling) -> None:

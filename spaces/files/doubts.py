@@ -141,15 +141,20 @@ def doubtful_values(space: Space) -> Iterator[tuple[str, str, str]]:
         if _is_numbered(name) and all(re.fullmatch(r"0|[1-9]\d*", value) for value in values):
             continue
         for value in values if 2 < len(values) < 10 else ():  # among many, a symbol is just one more
-            parts = re.split(" ?[/,;|] ?| or ", value)
-            is_listing = len(parts) > 1 and set(parts) <= set(values)
-            if value.casefold() in _WILDCARDS or is_listing or _is_stray_symbol(value, values):
+            if stands_for_others(value, values):
                 yield name, value, "may stand for other values, each of which needs a row of its own"
         if not all(value.startswith(COMMENT_MARKS) for value in values):
             for value in (value for value in values if value.startswith(COMMENT_MARKS)):
                 yield name, value, "may begin a row that is commented out"
         for v, reason in _slips(space, p, values):
             yield name, values[v], reason
+
+
+def stands_for_others(value: str, values: Sequence[str]) -> bool:
+    """Whether a value may be a wildcard, a ditto mark or a list of the other values."""
+    parts = re.split(" ?[/,;|&] ?| or | and ", value)
+    is_listing = len(parts) > 1 and set(parts) <= set(values)
+    return value.casefold() in _WILDCARDS or is_listing or _is_stray_symbol(value, values)
 
 
 def _is_stray_symbol(value: str, values: Sequence[str]) -> bool:

@@ -12,6 +12,7 @@ from itertools import pairwise
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
 from learnability.spaces.files.colag import count_columns
+from learnability.spaces.files.doubts import are_yes_or_no
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import hinted_role, role_of, singular
 from learnability.spaces.files.notation import PLACEHOLDER
@@ -216,7 +217,7 @@ def _find_counts_and_language(layout: Layout) -> None:
         _find_chances(layout)
     elif layout.has_header:
         layout.counts = layout.unassigned("count") or _by_language(layout, numeric)
-        layout.counts = layout.counts or layout.unassigned("share")[:1]
+        layout.counts = layout.counts or layout.unassigned("share")
     else:
         layout.counts = numeric
         if len(numeric) == 1 and layout.forms:
@@ -231,7 +232,8 @@ def _find_counts_and_language(layout: Layout) -> None:
 def _are_languages(cells: Sequence[str]) -> bool:
     """Whether cells without a heading name languages: they repeat, and are not judgements or gaps."""
     names = {cell.casefold() for cell in cells}
-    return len(set(cells)) < len(cells) and names.isdisjoint(["", "*", "?", "yes", "ok", "true", "good"])
+    are_judgements = are_yes_or_no(names) or not names.isdisjoint(["", "*", "?", "yes", "ok", "true", "good"])
+    return len(set(cells)) < len(cells) and not are_judgements
 
 
 def _check_languages(layout: Layout) -> None:
@@ -241,25 +243,30 @@ def _check_languages(layout: Layout) -> None:
     names = {layout.header[k].casefold() for k in columns if not layout.roles[k]}
     names = {name for name in names if not PLACEHOLDER.fullmatch(name)}
     names = {name for name in names if hinted_role(name) not in ("count", "share", "id", "note")}
-    if not layout.forms or len(one_per_language) + len(layout.language) > 1 or len(names) < len(columns):
+    share_counts = len(layout.forms) > 1 and bool(layout.counts)
+    are_clear = len(one_per_language) + len(layout.language) <= 1 and not share_counts
+    if not (layout.forms and are_clear) or len(names) < len(columns) or names == {"ur", "sr"}:
         problem = "it is not clear which column holds what, or two languages have one name."
         remedy = "Give it a header with a column form and, if you need them, one count and one language."
         raise layout.error(f"{problem} {remedy}")
 
 
 def _check_unread(layout: Layout, spelling: Spelling) -> None:
-    """Refuse to pass over, for its heading alone, a column that looks like those of the languages."""
+    """Refuse to pass over, for its heading alone, a column that looks like those that are read."""
     forms_are_named = any(layout.roles[k] == "form" for k in layout.forms)
     for k, role in enumerate(layout.roles):
         if role is None or k in layout.used + layout.ignored:
             continue
-        like_forms = not forms_are_named and _is_like_forms(layout, k, spelling)
+        describes_forms = forms_are_named and (
+            role == "note" or k in layout.headed("ur", "input", "hr", "hidden")
+        )
+        like_forms = not describes_forms and _is_like_forms(layout, k, spelling)
         like_counts = len(layout.counts) > 1 and k > layout.forms[0] and layout.often(k, is_number)
         numbers_rows = role == "id" and layout.sample(k) == [str(n + 1) for n in range(len(layout.sample(k)))]
         if like_forms or (like_counts and role != "share" and not numbers_rows):
             raise layout.error(
                 f"the column {layout.header[k]!r} looks like those that are read, though its heading is one "
-                "to pass over. If it is a language, write its name in full. If not, delete it."
+                "to pass over. If it is a language, head each language with its full name. If not, delete it."
             )
 
 

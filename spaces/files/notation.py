@@ -18,7 +18,7 @@ PLACEHOLDER = re.compile(
     r"|(same|(same )?as|see) above|etc|not \w+(able|ed)|ungrammatical|[εø])?[\W_]*+",
     re.IGNORECASE,
 )
-_ABBREVIATED = {"NA", "na", "0", "same"}  # placeholders, unless all the forms are single tokens
+_ABBREVIATED = {"NA", "na", "same"}  # placeholders, unless all the forms are single tokens
 _REMARK = re.compile(r"#|//|%|; | [-–—<=]{1,3}>? |[(（]| \[(?![-+])")  # how one begins
 _SILENT = re.compile(r"∅|_+|\[[-+].*\]")  # an empty category or a feature, which is a token like any other
 # The judgements, quotes, brackets and punctuation on the edges of a token. A prime, as in N', is no mark.
@@ -46,8 +46,10 @@ def _stand_ins(forms: Sequence[str], tokens: Counter[str]) -> Iterator[tuple[str
     unique = {token for token, count in tokens.items() if count == 1}
     phrases = {letters(form): form for form in sorted(forms, key=lambda f: f.count(" ")) if " " in form}
     for form in filterfalse(lambda form: unique.isdisjoint(form.split()), forms):
-        if PLACEHOLDER.fullmatch(form) or (phrases and form in _ABBREVIATED):
+        if PLACEHOLDER.fullmatch(form) or (phrases and (form in _ABBREVIATED or form.isdecimal())):
             yield form, "may be a placeholder, and not a form"
+        if form.startswith("//") and not all(other.startswith("/") for other in forms):
+            yield form, "may be commented out"
         if words := unique.intersection(["or", "etc", "etc.", "e.g."], form.split()):
             yield form, f"has the word {min(words)!r}, and so may stand for several forms"
         twin = phrases.get(letters(form), form)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache, cached_property
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 from learnability.spaces.files.cells import appearance, letters
 from learnability.spaces.files.notation import CLOSING, OPENING, PLACEHOLDER
@@ -80,12 +80,28 @@ class Spelling:
                 return f"in {text[:80]!r}, {token!r} may be a slip for {meant!r}. Spell it as the space does."
         if self.strict and (slip := self._slip(text)):
             return slip
-        if len(unknown) == len(text.split()):
+        if 2 * len(unknown) > len(text.split()):
             return (
-                f"{text[:80]!r} is made of tokens that the space lacks. Delete any total, heading, title or "
-                f"note, and spell forms as the space does, like {self.space.forms[-1]!r}."
+                f"{text[:80]!r} is mostly made of tokens that the space lacks. Delete any total, heading, "
+                f"title or note, and spell forms as the space does, like {self.space.forms[-1]!r}."
+            )
+        if odd := next(filter(self._is_unlike_tokens, unknown), None):
+            return (
+                f"in {text[:80]!r}, {odd!r} may be a number, a remark, or tokens run together. Give one form "
+                "alone, with a space between its tokens, and any count in a column of its own."
             )
         return ""
+
+    def _is_unlike_tokens(self, word: str) -> bool:
+        """Whether a foreign word is two tokens in one, or begins in a way that no token of the space does."""
+        bare = re.sub(r"[-_.+]", "", word[:100])
+        is_two = any(bare[:k] in self.tokens and bare[k:] in self.tokens for k in range(len(bare)))
+        return is_two or category(word[0]) not in self._beginnings
+
+    @cached_property
+    def _beginnings(self) -> set[str]:
+        """The Unicode categories, such as capital or digit, of the first characters of the space's tokens."""
+        return {category(token[0]) for token in self.tokens}
 
     @cached_property
     def _by_appearance(self) -> dict[str, str]:

@@ -16,7 +16,7 @@ from zipfile import ZipFile
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import ReadOnlyCell, WriteOnlyCell
-from openpyxl.utils import column_index_from_string, coordinate_to_tuple, get_column_letter
+from openpyxl.utils import column_index_from_string, coordinate_to_tuple, get_column_letter, range_boundaries
 from openpyxl.utils.escape import unescape
 
 from learnability.spaces.errors import InputError
@@ -69,13 +69,25 @@ class Worksheet(Grid):
         sheet = self.workbook(False)[self.title]
         font = cache(lambda style: ReadOnlyCell(sheet, 1, 1, None, style_id=int(style)).font)
         with _readable(self.source), sheet._get_source() as xml:
-            for line, k, cell, problem in _filled_cells(xml):
+            merged: list[str] = []
+            line = 0
+            for line, k, cell, problem in _filled_cells(xml, merged):
                 is_struck = cell.get("t") == "s" and cell.findtext("{*}v") in self.struck_strings
                 if is_struck or _has_strike(cell) or font(cell.get("s", 0)).strike:
                     problem = f"cell {get_column_letter(k + 1)}{line} is struck through"
                 if problem and line >= first_line and k in columns:
                     remedy = "Delete it or, if it is meant to count, undo that and save."
                     raise InputError(f"{problem}, but would be read. {remedy}", self.path, line)
+            for (
+                cells
+            ) in merged:  # only the first of these holds the value, and the rest would be read as gaps
+                left, top, right, bottom = (bound or 1 for bound in range_boundaries(cells))
+                read = sum(left <= k + 1 <= right for k in columns) * (
+                    min(bottom, line) - max(top, first_line) + 1
+                )
+                if read > 1:
+                    problem = f"the cells {cells} are merged. Unmerge them, and fill in each."
+                    raise InputError(problem, self.path, top)
 
     def _cells(self, results: bool) -> Iterator[tuple[int, Any]]:
         """The number and the openpyxl cells of each row, with formulas or with their saved results."""
@@ -118,10 +130,11 @@ class Worksheet(Grid):
         return repr(value)
 
 
-def _filled_cells(xml: IO[bytes]) -> Iterator[tuple[int, int, Element, str]]:
+def _filled_cells(xml: IO[bytes], merged: list[str]) -> Iterator[tuple[int, int, Element, str]]:
     """The line, position and XML of each filled cell of a worksheet, and what hides it, if anything.
 
-    openpyxl drops what is hidden, and the fonts within a cell, when it streams a workbook.
+    The ranges of merged cells are added to `merged`. openpyxl drops those, what is hidden, and the fonts
+    within a cell, when it streams a workbook.
     """
     line = 0
     hidden: dict[int, str] = {}
@@ -129,6 +142,8 @@ def _filled_cells(xml: IO[bytes]) -> Iterator[tuple[int, int, Element, str]]:
         if part.tag.endswith("}col") and _is_hidden(part):
             first, last = int(part.attrib["min"]), min(int(part.attrib["max"]), LIMITS["columns"])
             hidden |= {k: f"column {get_column_letter(k)} is hidden" for k in range(first, last + 1)}
+        elif part.tag.endswith("}mergeCell"):
+            merged.append(part.attrib["ref"])
         elif part.tag.endswith("}row"):
             line, column = int(float(part.get("r", line + 1))), 0
             of_row = "this row is hidden or filtered out" if _is_hidden(part) else ""

@@ -144,8 +144,8 @@ def test_a_token_that_is_a_number_is_not_a_count(saved):
             (f"form\nS V\n{form}\n", 3, "Remove the mark")
             for form in ["[S V]", "S V (rare)", "S V / V", "S V/O"]
         ],
-        ("1. S V O\n2. S V\n", 1, "title, comment or numbering"),
-        ("S V O 12\nS V\n", 1, "title, comment or numbering"),
+        ("1. S V O\n2. S V\n", 1, "a number, a remark"),
+        ("S V O 12\nS V\n", 1, "a number, a remark"),
         ("form\nS V\n*V S\n", 3, "Remove the mark"),
         ("form,count\nS V,1\nS V O.,2\n", 3, "Remove the mark"),
         ("count\n12\n7\n", 1, "any total, heading, title"),
@@ -174,6 +174,17 @@ def test_a_token_that_is_a_number_is_not_a_count(saved):
         ("en,id\nS V,S V\nS V O,V S\n", 1, "'id' looks like those"),
         ("w1,w2,w3\nS,V,O\nAdv,S,V\n", 1, "one token"),
         ("grammatical,ungrammatical\nS V,V S\n", 1, "which column"),
+        *[(f"form\nS V\n{form}\n", 3, "a number, a remark") for form in ["S V 3", "S V or V S", "S VO"]],
+        *[
+            (f"language,form\na,S V\nb,V S\n{x},S V O\n", 4, "stand for others")
+            for x in ["-", "a/b", "Total"]
+        ],
+        ("language,form\nEnglish,S V\nEnglsh,V S\nEnglish,S V O\n", 3, "slip for 'English'"),
+        ("S V,y\nV S,n\nS V O,y\n", 1, "column 2 holds"),
+        ("form,total,percent\nS V,10,50\nV S,10,0\n", 1, "which column"),
+        ("a,b,count\nS V,V S,3\n", 1, "which column"),
+        ("UR,SR\nS V,V S\n", 1, "which column"),
+        ("form,sentence\nS V,V S\n", 1, "'sentence' looks like those"),
         ("id,form\n1,S V\n#2,V S\n", 3, "commented out"),
         ("language,form\na,S V\n// b,V S\n", 3, "commented out"),
         ("form,count,notes\nS V,30\nV S,1,200\n", 3, "split a number"),

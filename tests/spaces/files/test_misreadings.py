@@ -222,7 +222,7 @@ def test_what_a_workbook_conceals_is_not_read_unseen(tmp_path, place, attribute,
     [
         *[
             f"first,{value},V\nfinal,{value},V"
-            for value in ["*", "any", "either", "both", "-", "first/final", "first or final"]
+            for value in ["*", "any", "either", "both", "-", "first/final", "first or final", "first & final"]
         ],
         *[f"first,final,{form}" for form in ["*V S", "?V S", "S (O) V", "“S V”", "S V;"]],
     ],
@@ -373,6 +373,8 @@ def test_a_second_header(saved):
         ("language,a,form\nEn,x,S\n#Old,y,V\n", 3, "commented out"),
         ("a,form\nx,S\nx,V\n#z,V\n#z,O\n", 4, "commented out"),
         ("a,form,weight,notes\nx,S,3,\ny,V,1,200\n", 3, "split a number"),
+        ("a,form\nx,S V\ny,V\nTotal,2\n", 4, "placeholder"),
+        ("form,a\nS V,x\n//V S,x\nV,y\n", 3, "commented out"),
         ("a,pattern\nx,N\ny,Det + N\n", 3, "space before"),
         ("x,S,\na,form,notes\ny,V,fine\n", 1, "Move the header"),
         *[(f"a,form\nx,S\ny,{value}\n", 3, "turned") for value in ("#SPILL!", "#WERT!", "#N/A", "Err:502")],
@@ -418,6 +420,19 @@ def test_cells_as_excel_saves_them(tmp_path, cell, form):
     else:
         with pytest.raises(InputError, match="line 2: a spreadsheet has turned"):
             load_space(tmp_path / "b.xlsx")
+
+
+@pytest.mark.parametrize(
+    "cells, is_refused", [("B3:C3", True), ("B3:B4", True), ("A1:C1", False), ("A8:C9", False)]
+)
+def test_merged_cells_are_not_read_as_gaps(tmp_path, cells, is_refused):
+    book = openpyxl.Workbook()
+    for row in [["A title"], ["form", "a", "b"], ["S V", 3, 1], ["V S", 1, 5]]:
+        book.active.append(row)
+    book.active.merge_cells(cells)
+    book.save(tmp_path / "c.xlsx")
+    with pytest.raises(InputError, match=f"line 3: the cells {cells}") if is_refused else nullcontext():
+        assert len(load_corpus(tmp_path / "c.xlsx", load_space(ORDERS))) == 2
 
 
 def test_text_that_looks_like_an_escape_reads_back(tmp_path):
@@ -508,7 +523,7 @@ def test_corpora_as_the_field_saves_them(space, name, grammars):
 
 
 def test_a_corpus_in_another_notation():
-    with pytest.raises(InputError, match="'Ll' is made of tokens that the space lacks"):
+    with pytest.raises(InputError, match="'Ll' is mostly made of tokens that the space lacks"):
         fit("stress-one-level", CASES / "other-notation.txt")
 
 
