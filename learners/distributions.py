@@ -36,12 +36,12 @@ def distribution(given: Mapping[Hashable, object]) -> Distribution:
         numerator, denominator = chance.as_integer_ratio()
         if not numerator:
             continue
-        if numerator * RAREST < denominator:
+        if numerator < 0 or (denominator > RAREST and numerator * RAREST < denominator):
             raise wrong_value(value, "A chance is 0, or from 1e-100 to 1")
-        if common % denominator:
+        if denominator != common:
             wider = lcm(common, denominator)
-            total, common = total * (wider // common), wider
-        total += numerator * (common // denominator)
+            total, numerator, common = total * (wider // common), numerator * (wider // denominator), wider
+        total += numerator
         chances[outcome] = chance
     if total == common:
         return chances

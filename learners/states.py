@@ -5,7 +5,7 @@ the three functions through the methods of `StateLearner`, which check what they
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
 from fractions import Fraction
@@ -231,6 +231,18 @@ def state_name(state: object) -> str:
     else:
         return repr(state)
     return f"{type(state).__name__}({', '.join(f'{key}={state_name(part)}' for key, part in parts.items())})"
+
+
+def is_plain(states: Collection[Any]) -> bool:
+    """Whether these states are built only of types that `require_same_types` cannot find mixed up.
+
+    >>> is_plain([(1, "a"), (2, "b")]), is_plain([(1, "a"), (True, "b")])
+    (True, False)
+    """
+    kinds = set(map(type, states))
+    if kinds == {tuple}:
+        return is_plain(list(chain.from_iterable(states)))
+    return kinds <= {int, str, frozenset}
 
 
 def require_same_types(ones: Sequence[object], others: Sequence[object]) -> None:

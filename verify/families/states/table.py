@@ -24,6 +24,7 @@ from learnability.learners.states import (
     Heard,
     StateLearner,
     brief,
+    is_plain,
     require_same_types,
     state_name,
 )
@@ -73,6 +74,7 @@ class TransitionTable:
         self._held: dict[int, Indices] = {}
         self._names: dict[int, str] = {}
         self._starts: dict[int, Fraction] = {}
+        self._all_plain = True  # of the states that have been met
 
     @property
     def is_full(self) -> bool:
@@ -90,6 +92,7 @@ class TransitionTable:
             chances = self.learner.starts(self.space)
             again = partial(self.learner.starts, self.space)
             require_repeatable(self.learner.initial, again, chances, advice=SAME_STATES)
+            self._all_plain = self._all_plain and is_plain(chances)
             numbered = {self.states.number(state): Fraction(chance) for state, chance in chances.items()}
             self._starts = {state: numbered[state] for state in self.in_order(set(numbered))}
         return self._starts
@@ -192,7 +195,9 @@ class TransitionTable:
     def _outcome_number(self, chances: Distribution) -> int:
         ratios = tuple([chance.as_integer_ratio() for chance in chances.values()])
         outcome = Outcome(self.states.number_all(chances), ratios)
-        require_same_types(list(map(self.states.states.__getitem__, outcome.states)), list(chances))
+        self._all_plain = self._all_plain and is_plain(chances)
+        if not self._all_plain:
+            require_same_types(list(map(self.states.states.__getitem__, outcome.states)), list(chances))
         number = self.outcomes.number(outcome)
         if number + 1 == len(self.indptr):
             self.next_states.extend(outcome.states)
