@@ -149,12 +149,12 @@ def explore(table: TransitionTable, starts: list[int], symbols: Indices) -> list
     most = min(LIMITS[STATES], LIMITS[CELLS] // len(table.alphabet))
     probed = len(symbols) == 1
     weighed = 0  # how many states there were when one was last measured
-    followed: set[int] = set()  # outcomes, which can lead to no new state a second time
+    known = set(starts)
 
     def successors(state: int) -> Iterable[tuple[int, None]]:
-        outcomes = table.outcomes_in(state, symbols) - followed
-        followed.update(outcomes)
-        return zip(table.following(outcomes), repeat(None)) if outcomes else ()
+        new = table.new_successors(state, symbols, known)
+        known.update(new)
+        return zip(new, repeat(None))
 
     def check(found: Exploration[int, None]) -> None:
         nonlocal probed, weighed
@@ -175,8 +175,7 @@ def _probe(table: TransitionTable, known: Exploration[int, None], symbols: Indic
     meets only states that the full search would meet, so it changes no answer.
     """
     for symbol in symbols[:, None]:
-        following = table.following(table.outcomes_in(known.states[-1], symbol))
-        if any(state not in known.numbers for state in following):
+        if table.new_successors(known.states[-1], symbol, known.numbers.keys()):
             explore(table, known.states, symbol)
             return
 

@@ -10,7 +10,7 @@ That fails if `heard` outlives the call, since it can then be asked more. Such a
 
 import weakref
 from array import array
-from collections.abc import Hashable
+from collections.abc import Hashable, Set
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -71,6 +71,7 @@ class TransitionTable:
         # The same outcomes as the rows of a sparse matrix, with a column for each state, in floats.
         self.indptr, self.next_states, self.chances = array("q", [0]), array("q"), array("d")
         self._rows: dict[int, NDArray[np.int32]] = {}
+        self._successors: dict[int, set[int]] = {}  # the next states of all the outcomes in each row
         self._held: dict[int, Indices] = {}
         self._names: dict[int, str] = {}
         self._starts: dict[int, Fraction] = {}
@@ -133,24 +134,26 @@ class TransitionTable:
         """The number of the outcome of each of these symbols in a state."""
         if state not in self._rows:
             self._rows[state] = np.full(len(self.alphabet), UNKNOWN, np.int32)
+            self._successors[state] = set()
         row = self._rows[state]
-        for symbol in symbols[row[symbols] == UNKNOWN].tolist():
+        outcomes = row.take(symbols)
+        unknown = symbols[outcomes == UNKNOWN].tolist()
+        for symbol in unknown:
             if row[symbol] == UNKNOWN:
                 self._fill(row, state, symbol)
-        return row[symbols]
+        return row.take(symbols) if unknown else outcomes
 
     def cells(self, states: list[int], symbols: Indices) -> NDArray[np.int32]:
         """The rows of states that have been explored with these symbols."""
         return np.array([self._rows[state].take(symbols) for state in states])
 
-    def outcomes_in(self, state: int, symbols: Indices) -> set[int]:
-        """The outcomes that these symbols have in a state."""
-        outcomes = set(self._rows[state].take(symbols).tolist()) if state in self._rows else {UNKNOWN}
-        return set(self.row(state, symbols).tolist()) if UNKNOWN in outcomes else outcomes
-
-    def following(self, outcomes: set[int]) -> list[int]:
-        """The next states of these outcomes, in the order of their names."""
-        return self.in_order(set[int]().union(*[self.outcomes.states[number].states for number in outcomes]))
+    def new_successors(self, state: int, symbols: Indices, known: Set[int]) -> list[int]:
+        """The states but the known ones that can follow this one on these symbols, in the order of names."""
+        outcomes = self.row(state, symbols)
+        if known >= self._successors[state]:
+            return []
+        following = set[int]().union(*[self.outcomes.states[n].states for n in set(outcomes.tolist())])
+        return self.in_order({each for each in following if each not in known})
 
     def entries(self, states: list[int], outcomes: Indices) -> tuple[Indices, Indices, Indices]:
         """Each next state of these outcomes: its outcome's position, its entry here, and its own position.
@@ -190,6 +193,7 @@ class TransitionTable:
             again = partial(step, self._hear(symbol))
             require_repeatable(self.learner.step, again, chances, case, SAME_STATES)
         del heard
+        self._successors[state].update(self.outcomes.states[outcome].states)
         row[self._alike(symbol, consulted) if kept() is None else symbol] = outcome
 
     def _outcome_number(self, chances: Distribution) -> int:
