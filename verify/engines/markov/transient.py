@@ -137,8 +137,10 @@ class TransientSolver:
                 if products:
                     power = self._power(level)
                     matrix = power.matrix.T if backward else power.matrix
-                    for _ in range(products):
-                        vector = matrix @ vector
+                    for done in range(1, products + 1):
+                        previous, vector = vector, matrix @ vector
+                        if done % RADIX == 0 and np.array_equal(previous, vector):
+                            break  # a fixed point, so the other products would give the same
                     error += products * power.in_product
                 level += 1
             yield vector, error
