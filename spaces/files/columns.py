@@ -5,6 +5,7 @@ done to a cell is done once, however many rows repeat it.
 """
 
 import logging
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -223,6 +224,9 @@ def read_sheet(
             line = next(line for line, row in chunk.items() if any(map(str.strip, row[width:])))
             problem = f"this row has more cells than the table's {width}. Give every column a name, and put"
             raise InputError(f"{problem} quotes round a cell that holds the separator.", grid.path, line)
+        if by_commas and len(transposed) > width and (line := _split_number(chunk, width)):
+            problem = "a comma may have split a number, since this row has more cells than others."
+            raise InputError(f"{problem} Write it like 1200, or delete the last comma.", grid.path, line)
         first_cells += sum(map(bool, transposed[0]))
         commented += compress(chunk, map(methodcaller("startswith", cells.COMMENT_MARKS), transposed[0]))
         for k in unread:
@@ -241,6 +245,13 @@ def read_sheet(
         if len(sheet := sheet.without(_repeated_headers(sheet))):
             return sheet
     raise InputError("there are no rows below the header. Add some.", grid.path, grid.head[-1].line)
+
+
+def _split_number(rows: Mapping[int, list[str]], width: int) -> int:
+    """The line of a row with an extra, empty cell that may come of an unquoted `1,200`, or else 0."""
+    usual = max(width, min(map(len, rows.values())))
+    long = (line for line, row in rows.items() if len(row) > usual)
+    return next((line for line in long if re.search(r",\d{1,3},\d{3},", "," + ",".join(rows[line]))), 0)
 
 
 def _are_numbers(texts: Sequence[str]) -> bool:

@@ -6,6 +6,8 @@ import numpy as np
 
 from learnability.spaces.bits import Floats
 
+SAMPLE = 200
+
 
 def derivation(table: Floats, k: int, forms: Sequence[str]) -> str | None:
     """What column `k` of some counts may hold instead, if anything. The table has a row for each form.
@@ -19,7 +21,11 @@ def derivation(table: Floats, k: int, forms: Sequence[str]) -> str | None:
     for length in (lambda form: len(form.split()), len, lambda form: len(form.replace(" ", ""))):
         if len(forms) > 1 and column.max() > 1 and all(map(np.equal, column, map(length, forms))):
             return "the lengths of the forms"
-    others = np.delete(table, k, axis=1)
+    is_percentage = abs(column.sum() - 100) < 1
+    totals = np.delete(table.sum(axis=0), k) if is_percentage else 0
+    # Some first rows, and some in which the column is not 0, are enough to show that it is not computed.
+    table = table[np.union1d(np.arange(min(len(column), SAMPLE)), np.flatnonzero(column)[:SAMPLE])]
+    column, others = table[:, k], np.delete(table, k, axis=1)
     if (others == column[:, None]).all(axis=0).any():  # two languages may well be alike
         return None
     # A subtotal stands beside the columns that it sums.
@@ -30,8 +36,8 @@ def derivation(table: Floats, k: int, forms: Sequence[str]) -> str | None:
     if others.shape[1] > 1 and table.max() > 1 and np.isclose(summaries, column).all(axis=1).any():
         return "a summary of the other columns"
     are_counts = (others % 1 == 0).all(axis=0) & (others.max(axis=0) > 1)
-    is_percentage = abs(column.sum() - 100) < 1 and (
-        (abs(100 * others - column[:, None] * others.sum(axis=0)) < others.sum(axis=0)).all(axis=0).any()
+    is_percentage = (
+        is_percentage and (abs(100 * others - column[:, None] * totals) < totals).all(axis=0).any()
     )
     if is_percentage or ((column % 1).any() and are_counts.any()):
         return "shares or averages of the counts beside it"

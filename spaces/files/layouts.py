@@ -200,8 +200,10 @@ def _by_language(layout: Layout, numeric: list[int]) -> list[int]:
             f"the numbers beside {heading!r} may count languages, or violations of constraints. If they "
             "count languages, head the forms form. If not, keep only the forms and a column count."
         )
-    after = [k for k in numeric if k > layout.forms[0] and layout.header[k]]
-    return after if len(after) > 1 else []
+    if (k := numeric[0]) < layout.forms[0]:
+        problem = f"the column {layout.header[k] or k + 1!r} may number the rows, or count a language."
+        raise layout.error(f"{problem} Head it id, or move it after the forms.")
+    return numeric
 
 
 def _find_counts_and_language(layout: Layout) -> None:
