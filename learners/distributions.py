@@ -64,10 +64,15 @@ def _exact(value: object) -> Fraction:
     return Fraction(value) if isinstance(value, Decimal) else _meant(float(value))
 
 
+def require_no_residue(value: float) -> None:
+    """Refuse a float that may be 0 but for rounding. Whether a move is possible must not rest on one."""
+    if 0 < abs(value) < ROUNDING:
+        raise wrong_value(value, "A float so near 0 may be a rounding error. Compute chances with Fraction")
+
+
 @lru_cache(maxsize=2**12)
 def _meant(value: float) -> Fraction:
     """The simple fraction that a float stands for or, if there is none, the decimal that prints as it."""
-    if 0 < abs(value) < ROUNDING:  # whether a move is possible at all must not rest on a rounding error
-        raise wrong_value(value, "A float so near 0 may be a rounding error. Compute chances with Fraction")
+    require_no_residue(value)
     simple = Fraction(value).limit_denominator(10**6)
     return simple if abs(simple - value) <= 2**-50 else Fraction(repr(value))

@@ -19,6 +19,7 @@ from typing import Self, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from learnability.learners.distributions import require_no_residue
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.spaces.digraphs import Bicliques, Digraph, EdgeList
@@ -308,5 +309,6 @@ def _chance(rule: Rule, parses: bool, parsing: int, choices: int) -> Fraction:
     require_repeatable(rule, lambda: rule(parses, parsing, choices), value)
     if not isinstance(value, float):
         return Fraction(value)
+    require_no_residue(value)
     simple = Fraction(value).limit_denominator(10**6)
     return simple if abs(simple - value) <= value * 2**-51 else Fraction(str(value))

@@ -221,7 +221,7 @@ def state_name(state: object) -> str:
     if isinstance(state, frozenset):
         return "{" + ", ".join(sorted(map(state_name, state), key=lambda name: (len(name), name))) + "}"
     if is_dataclass(state):
-        parts = {f.name: getattr(state, f.name) for f in fields(state) if f.compare}
+        parts = {f.name: getattr(state, f.name) for f in fields(state)}
     elif isinstance(state, tuple) and hasattr(state, "_fields"):
         parts = dict(zip(state._fields, state, strict=True))
     elif isinstance(state, tuple):
@@ -274,13 +274,18 @@ def _same_types(ones: Sequence[Any], others: Sequence[Any]) -> bool:
     if kinds <= {int, bool, str, frozenset}:
         return True
     pairs = zip(ones, others, strict=True)
-    return all(one is other or _same_types(_parts(one), _parts(other)) for one, other in pairs)
+    parts = ((_parts(one), _parts(other)) for one, other in pairs if one is not other)
+    return all(mine == theirs and _same_types(mine, theirs) for mine, theirs in parts)
 
 
 def _parts(value: object) -> Sequence[object]:
+    """All that a value holds, including what its equality leaves out."""
     if is_dataclass(value):
-        return [getattr(value, f.name) for f in fields(value) if f.compare]
-    return value if isinstance(value, tuple) else ()
+        return [getattr(value, f.name) for f in fields(value)]
+    if isinstance(value, tuple):
+        return value
+    cached = vars(type(value))  # such as the value of a `cached_property`
+    return [part for name, part in sorted(getattr(value, "__dict__", {}).items()) if name not in cached]
 
 
 def _kind(value: object) -> type:

@@ -19,7 +19,7 @@ from learnability.spaces.bits import Bits, Floats, Indices
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Parameters, show, tidy
 from learnability.spaces.limits import within
-from learnability.spaces.user_code import running, truth_value
+from learnability.spaces.user_code import running, truth_value, yielded
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -95,12 +95,20 @@ def languages(
     if not (callable(rule) and (legal is None or callable(legal))):
         raise InputError("the rule, and `legal` if it is given, must be functions of a grammar.")
     any_legal = False
+    last: object = None  # what the rule last returned
+    last_forms: list[str] = []
     for setting, values in zip(every_setting(parameters), product(*parameters.values()), strict=True):
         grammar = dict(zip(parameters, values, strict=True))
         if legal is None or _is_legal(legal, grammar):
             with running(rule):
-                language = _listed(rule(dict(grammar)), grammar)
-            any_legal = True
+                given = rule(dict(grammar))
+                language = _listed(given, grammar)
+                if given is last and len(language[0]) > len(last_forms) and {*language[0]} >= {*last_forms}:
+                    raise InputError(
+                        f"for {show(grammar)} it added to the forms that it gave for another grammar. "
+                        "Start from a copy in each call."
+                    )
+            any_legal, last, last_forms = True, given, language[0]
             yield setting, language
     if not any_legal:
         raise InputError(NO_GRAMMAR)
@@ -117,7 +125,9 @@ def _listed(language: Language, grammar: Grammar) -> tuple[list[str], list[float
         raise InputError(
             f"the rule gave {language!r} for {show(grammar)}. Yield each form, or return a list."
         )
-    items: list[Any] = list(language.items() if isinstance(language, Mapping) else language)
+    if hasattr(language, "columns"):  # a data frame would give its headings
+        raise InputError(f"the rule gave a whole table for {show(grammar)}. Return only its column of forms.")
+    items: list[Any] = list(language.items() if isinstance(language, Mapping) else yielded(language))
     if set(map(type, items)) <= {str, np.str_}:
         return items, []
     for item in items:

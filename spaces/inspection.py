@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import pairwise
 from math import inf
-from types import CodeType, FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from learnability.spaces.errors import InputError
@@ -64,11 +64,16 @@ class Watch:
             inspection = _first_inspection(frame.f_code)
             if inspection and _has_symbol(frame.f_locals.values()):
                 self.report(inspection[0], frame.f_code, inspection[1])
+            for variable, name, line in _tested_attributes(frame.f_code):
+                kind = type(frame.f_locals.get(variable))
+                if issubclass(kind, Symbol) and isinstance(getattr(kind, name, None), FunctionType):
+                    advice = "is a method, which counts as true until it is called. Add its brackets."
+                    self.report(name, frame.f_code, line, advice)
 
-    def report(self, construct: str, code: CodeType, line: int | None) -> None:
+    def report(self, construct: str, code: CodeType, line: int | None, advice: str = ADVICE) -> None:
         """Record that some code inspects a symbol. Only the first such place is kept."""
         if self._fault is None:
-            self._fault = InputError(f"“{construct}” {ADVICE}", code.co_filename, line, code.co_name)
+            self._fault = InputError(f"“{construct}” {advice}", code.co_filename, line, code.co_name)
 
 
 def _may_be_users(frame: FrameType) -> bool:
@@ -88,6 +93,21 @@ def _first_inspection(code: CodeType) -> tuple[str, int | None] | None:
             return "type", line
     nested = (_first_inspection(inner) for inner in code.co_consts if isinstance(inner, CodeType))
     return next(filter(None, nested), None)
+
+
+@cache
+def _tested_attributes(code: CodeType) -> list[tuple[str, str, int | None]]:
+    """The variable, last attribute and line of each `x.a` or `x.a.b` that is taken as true or false."""
+    found, variable = [], ""
+    instructions = (
+        each for each in dis.get_instructions(code) if each.opname not in ("COPY", "EXTENDED_ARG")
+    )
+    for load, use in pairwise(instructions):
+        if load.opname != "LOAD_ATTR":
+            variable = str(load.argval[-1] if isinstance(load.argval, tuple) and load.argval else load.argval)
+        elif use.opname in ("UNARY_NOT", "TO_BOOL") or "IF_TRUE" in use.opname or "IF_FALSE" in use.opname:
+            found.append((variable, load.argval, load.positions.lineno if load.positions else None))
+    return found
 
 
 def _has_symbol(values: Iterable[object], depth: int = 3) -> bool:

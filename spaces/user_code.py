@@ -9,7 +9,7 @@ The package's own functions may cross the boundary too. Their faults are left as
 
 import inspect
 import reprlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -74,10 +74,21 @@ def iterate(function: object, items: object, check: Callable[[object], T]) -> It
         with running(function):
             try:
                 item = next(iterator)
-            except StopIteration:
+            except StopIteration as end:
+                _require_no_value(end.value)
                 return
             checked = check(item)
         yield checked
+
+
+def yielded(items: Iterable[T]) -> Iterator[T]:
+    """The items of an iterable. It is an error if a generator also returns some, which Python would drop."""
+    _require_no_value((yield from items))  # type: ignore[func-returns-value]
+
+
+def _require_no_value(returned: object) -> None:
+    if returned is not None and not (isinstance(returned, Sized) and len(returned) == 0):
+        raise wrong_value(returned, "A function that yields loses what it returns. Yield that too")
 
 
 def wrong_value(value: object, advice: str) -> InputError:

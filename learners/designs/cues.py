@@ -200,7 +200,7 @@ class RelationCue(PairCue):
         related = self._in_some_order(one, other)
         if self._repeats.is_due():
             again = partial(self._in_some_order, one, other)
-            require_repeatable(self.same.function, again, related, f" for “{one}” and “{other}”")
+            self._repeats.require(self.same.function, again, related, f" for “{one}” and “{other}”")
         return related
 
     def _in_some_order(self, one: str, other: str) -> bool:

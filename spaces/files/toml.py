@@ -87,7 +87,8 @@ class Document:
                 keyword = tidy(typed).lower()
                 if keyword != typed and data.get(first["loc"][0]) == typed:
                     return self.validate(model, {**data, first["loc"][0]: keyword}, place)
-            key = next((part for part in reversed(first["loc"]) if re.fullmatch(r"[a-z_]\w*", str(part))), "")
+            keys = _keys_along(data, first["loc"])
+            key = first["loc"][-1] if first["type"] == "missing" else next(reversed(keys), "")
             message = first["msg"].removeprefix("Value error, ")
             if first["type"] == "extra_forbidden":
                 message = f"unknown key {key!r}. Check its spelling, or remove it."
@@ -96,6 +97,18 @@ class Document:
             elif key:
                 message = f"{key}: {message}"
             raise self.error(message, [*place, *first["loc"]]) from None
+
+
+def _keys_along(data: Any, location: Place) -> list[str]:
+    """The user's own keys in the location of a pydantic error, which also names the members of unions."""
+    keys = []
+    for part in location:
+        if isinstance(data, dict) and part in data:
+            keys.append(str(part))
+            data = data[part]
+        elif isinstance(data, list) and isinstance(part, int):
+            data = data[part]
+    return keys
 
 
 def read_toml(path: Path, encoding: str | None = None) -> Document:

@@ -314,12 +314,28 @@ class Choices(Symbol, Mapping[str, Choice]):
         return {variable: self._choices[variable.name] for variable in unknown.variables}
 
     def __getitem__(self, name: str) -> Choice:
-        if name not in self:
+        key = name if name in self._choices else tidy(str(name))
+        if key not in self._choices:
             raise unknown_name(self.kind, str(name), self._choices)
-        return self._choices[name if name in self._choices else tidy(name)]
+        return self._choices[key]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._choices or (isinstance(name, str) and tidy(name) in self._choices)
+        """Whether there is such a name. To ask after a value in this way is an error."""
+        if not isinstance(name, str):
+            self._no_text()
+        if name in self._choices or tidy(name) in self._choices:
+            return True
+        if "=" in name or any(tidy(name) in choice.values for choice in self._choices.values()):
+            self._no_text()
+        return False
+
+    def _no_text(self, *_: object) -> NoReturn:
+        raise Undetermined(
+            f"a rule is not given text, so in and str cannot find a value. Look up one {self.kind} and "
+            "compare it, as in x['name'] == 'value'."
+        )
+
+    __str__ = __format__ = _no_text
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._choices)

@@ -62,7 +62,10 @@ def to_jsonable(value: Any, keep: tuple[type, ...] = ()) -> Any:
             and not ("optional" in f.metadata and getattr(value, f.name) is None)
         }
     if isinstance(value, Mapping):
-        return {str(key): to_jsonable(item, keep) for key, item in value.items()}
+        named = {str(key): to_jsonable(item, keep) for key, item in value.items()}
+        if len(named) < len(value):
+            raise InputError("two keys of a table are written alike, as 1 and '1' are. Rename one.")
+        return named
     if isinstance(value, Fraction):
         return number_text(value)
     if isinstance(value, PathLike):

@@ -294,7 +294,7 @@ def test_a_grammar_without_neighbours_is_warned_of(example, options):
         ("[{'g1': 2}]", "[{ gl = 2 }]", None),
         ("3", "{}", None),
         ("0.5", '"50%"', None),
-        ("0.5", '"0,5"', None),
+        ("0.5", '"0,5"', "proved"),
         ("0.5", '"1/2"', "proved"),
         ("0.5", "nan", None),
         ("0.5", "[0.5]", None),

@@ -4,6 +4,7 @@ A difference in spelling must never pass for a refutation. So a stated figure is
 computed one, and it is an error if it cannot be, or if it has a name that the function does not compute.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -12,11 +13,14 @@ from math import inf, isinf, isnan
 from typing import NamedTuple, TypeAlias
 
 from learnability.spaces.errors import InputError
+from learnability.spaces.files.cells import numbers
 from learnability.spaces.grammars import tidy
 from learnability.verify.core.results import to_jsonable
 
 Number: TypeAlias = int | float | Fraction
 FLOATING_POINT_ERROR = Fraction(1, 10**12)  # relative
+GROUPED = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"  # as 3072 is written in much of Europe
+KEPT = (float, Fraction, Decimal, set, frozenset)  # the computed values that are compared as they are
 
 
 class Comparison(NamedTuple):
@@ -79,6 +83,8 @@ class Comparer:
             if str(stated).lower() not in ("true", "false"):
                 raise _wrong_type(name, stated, "true or false")
             return str(stated).lower() == str(computed).lower()
+        if isinstance(computed, Decimal):
+            return self._agree(name, stated, Fraction(computed) if computed.is_finite() else float(computed))
         if isinstance(computed, int | float | Fraction):
             return self._numbers_agree(name, stated, computed)
         if not isinstance(stated, str) and not (type(stated) is int and str(stated) == computed):
@@ -91,27 +97,35 @@ class Comparer:
         if isinstance(computed, list):
             items = [self._agree(name, one, other) for one, other in zip(stated, computed, strict=False)]
             return _all([*items, len(stated) == len(computed)])
-        members = [to_jsonable(member, keep=(float, Fraction)) for member in computed]  # a set has no order
-        for item in stated:
-            match = next((k for k, member in enumerate(members) if self._agree(name, item, member)), None)
-            if match is None:
-                return False
-            del members[match]
-        return not members
+        from scipy.optimize import linear_sum_assignment
+
+        members = [to_jsonable(member, keep=KEPT) for member in computed]
+        fits = [[bool(self._agree(name, item, member)) for member in members] for item in stated]
+        if len(stated) != len(members) or not members:
+            return len(stated) == len(members)
+        pairs = zip(*linear_sum_assignment(fits, maximize=True), strict=True)  # a set has no order
+        return all(fits[item][member] for item, member in pairs)
 
     def _numbers_agree(self, name: str, stated: object, computed: Number) -> bool:
         text = str(stated).strip().lower().replace("−", "-")
         if text.lstrip("+-") in ("inf", "infinity"):
             return computed == (-inf if text.startswith("-") else inf)
         try:
+            if "," in text:
+                text = repr(numbers([text], point_is_decimal=False)[0])
             wanted = Fraction(text)
         except (ValueError, ZeroDivisionError):
             raise _wrong_type(name, stated, 'a number, such as 0.5 or "1/2"') from None
         if isinstance(computed, float) and isinf(computed):
             return False
         error = abs((Fraction(str(computed)) if isinstance(computed, float) else computed) - wanted)
+        if isinstance(stated, str) and error > abs(wanted) * 500 and re.fullmatch(GROUPED, text):
+            raise InputError(
+                f"the point in {stated}, for {name}, may mark thousands or decimals. Leave out a mark for "
+                "thousands, or add a 0 to the decimals."
+            )
         if self.within is None and self.relative is None:
-            if 0 < error <= _rounding(text, wanted, computed):
+            if 0 < error <= _rounding(text, wanted, computed, isinstance(stated, float)):
                 raise InputError(
                     f"{name} is {to_jsonable(computed)}, which is {stated} only when it is rounded. "
                     "Say how close "
@@ -122,12 +136,15 @@ class Comparer:
         return error <= max(absolute, relative * abs(wanted))
 
 
-def _rounding(text: str, wanted: Fraction, computed: Number) -> Fraction:
+def _rounding(text: str, wanted: Fraction, computed: Number, is_float: bool) -> Fraction:
     """The greatest difference that the rounding of a stated decimal, or of floating point, explains."""
     arithmetic = FLOATING_POINT_ERROR * (abs(wanted) or 1) if isinstance(computed, float) else Fraction(0)
-    if "/" in text or text in ("0", "1") or isinstance(computed, int):  # 0 and 1 say never and always
+    if "/" in text or text in ("0", "1"):  # 0 and 1 say never and always
         return arithmetic
-    last_place = Fraction(10) ** int(Decimal(text).as_tuple().exponent)
+    digits = Decimal(text)
+    if is_float and abs(digits) >= 1000:  # TOML reads 3.5e7 as 35000000.0, so its last zeros say nothing
+        digits = digits.normalize()
+    last_place = Fraction(10) ** int(digits.as_tuple().exponent)
     return max(arithmetic, last_place / 2)
 
 
@@ -159,4 +176,6 @@ def shown(figure: object) -> str:
         return f"[{', '.join(map(shown, figure))}]"
     if isinstance(figure, dict):
         return f"{{{', '.join(f'{name} = {shown(value)}' for name, value in figure.items())}}}"
-    return f"{figure:.6g}" if isinstance(figure, float) else str(to_jsonable(figure))
+    if isinstance(figure, set | frozenset):
+        return f"[{', '.join(sorted(map(shown, figure), key=lambda text: (len(text), text)))}]"
+    return f"{figure:.6g}" if isinstance(figure, float | Decimal) else str(to_jsonable(figure))

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import cleaned
 from learnability.spaces.files.columns import grids_of
+from learnability.spaces.files.grids import Grid
 from learnability.spaces.grammars import tidy
 from learnability.spaces.user_code import wrong_value
 
@@ -32,13 +33,23 @@ def computed_rows(rows: object, by: Sequence[str]) -> Rows:
     return named
 
 
+def _titles(grid: Grid, by: Sequence[str]) -> int:
+    """How many rows of a single cell stand above the header, which names the columns `by`."""
+    for number, row in enumerate(grid.head):
+        if set(by) <= set(row[1]):
+            return number
+        if row.filled > 1:
+            break
+    return 0
+
+
 def stated_rows(path: Path, by: Sequence[str], columns: Sequence[str] | None, encoding: str | None) -> Rows:
     """The rows of a CSV file, by name, with their filled cells in `columns`, or else in all but `by`."""
-    # Of the ways to cut the file into cells, take the one whose first row has the most.
-    grid = max(grids_of(path, encoding), key=lambda grid: grid.head[0].filled)
+    # Of the ways to cut the file into cells, take the one whose header has the most.
+    grid = max(grids_of(path, encoding), key=lambda grid: grid.head[_titles(grid, by)].filled)
     if grid.left_out([grid]):
         raise InputError("this workbook has several worksheets. Keep only the figures.", path)
-    first, header = grid.head[0]
+    first, header = grid.head[_titles(grid, by)]
     compared = columns or [column for column in header if column not in by]
     for column in [*by, *compared]:
         if header.count(column) != 1:
@@ -46,7 +57,7 @@ def stated_rows(path: Path, by: Sequence[str], columns: Sequence[str] | None, en
             raise InputError(f"there is {how_many} column {column!r}. Check the header.", path, first)
     grid.check_shown(first, [header.index(column) for column in [*by, *compared]])
     named: Rows = {}
-    for line, saved in islice(grid.rows(), 1, None):
+    for line, saved in islice(grid.rows(), _titles(grid, by) + 1, None):
         cells = [cleaned(cell) for cell in saved]
         if len(cells) < len(header) or any(cells[len(header) :]):
             raise InputError(f"this row does not have {len(header)} cells. Check its commas.", path, line)

@@ -7,7 +7,6 @@ of rows.
 """
 
 from collections.abc import Mapping, Sized
-from fractions import Fraction
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -16,7 +15,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import load_object
 from learnability.spaces.user_code import running, wrong_value
 from learnability.verify.claims.claim import Claim, Context, Filled, Outcome
-from learnability.verify.claims.figures.comparison import Comparer, Comparison
+from learnability.verify.claims.figures.comparison import KEPT, Comparer, Comparison
 from learnability.verify.claims.figures.tables import computed_rows, stated_rows
 from learnability.verify.core.results import Verdict, to_jsonable
 from learnability.verify.core.truncation import and_more
@@ -60,7 +59,7 @@ class Kind(Claim):
         function = load_object(self.compute, context.folder)
         with running(function):
             returned = function(**self.arguments)
-            computed = to_jsonable(returned, keep=(float, Fraction, set, frozenset))
+            computed = to_jsonable(returned, keep=KEPT)
             if self.by:
                 computed = computed_rows(computed, self.by)
             elif not isinstance(computed, dict):

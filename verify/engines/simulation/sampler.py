@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from math import ceil
 from typing import NamedTuple, Protocol, runtime_checkable
@@ -11,6 +11,8 @@ import numpy as np
 
 from learnability.learners.runs import Step
 from learnability.spaces.bits import Bits, Indices, Mask
+from learnability.spaces.errors import InputError
+from learnability.spaces.repeatability import seeded_globally
 from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech
 from learnability.spaces.user_code import running, wrong_value
@@ -84,14 +86,24 @@ def own_simulation(learner: Simulating, run: Callable[..., Iterator[Step]], batc
     """
     if batch.noisy or batch.space.has_gaps:
         return step_by_step(run, batch)
+    simulate = partial(learner.simulate, batch.space, batch.target, batch.goals(), inputs=batch.inputs)
+
+    def trial() -> object:
+        with seeded_globally():
+            return np.asarray(simulate(runs=min(batch.runs, 4), rng=np.random.default_rng(0))).tolist()
+
     with running(learner.simulate):
-        given = learner.simulate(
-            batch.space, batch.target, batch.goals(), runs=batch.runs, inputs=batch.inputs, rng=batch.rng
-        )
+        is_repeatable = trial() == trial()
+        given = simulate(runs=batch.runs, rng=batch.rng)
         needed = np.asarray(given)
         whole_numbers = needed.shape == (batch.runs,) and needed.dtype.kind in "iu"
         if not (whole_numbers and ((needed >= FAILED) & (needed <= batch.inputs)).all()):
             raise wrong_value(given, f"Return {batch.runs:,} whole numbers from -1 to {batch.inputs:,}")
+        if not is_repeatable:
+            raise InputError(
+                "it gave two different results from the same rng. Set up everything that it learns at the "
+                "top of simulate, and draw only with rng."
+            )
     return needed.astype(np.intp)
 
 

@@ -127,7 +127,7 @@ class TransitionTable:
             self._held[state] = held()
             if self._holds_repeats.is_due():
                 first, case = self._held[state].tolist(), f" in state {brief(self.name(state))}"
-                require_repeatable(self.learner.holds, lambda: held().tolist(), first, case)
+                self._holds_repeats.require(self.learner.holds, lambda: held().tolist(), first, case)
         return self._held[state]
 
     def row(self, state: int, symbols: Indices) -> NDArray[np.int32]:
@@ -191,7 +191,7 @@ class TransitionTable:
         if name is not None:
             case = f" for “{self.alphabet.form(symbol)}” in state {brief(name)}"
             again = partial(step, self._hear(symbol))
-            require_repeatable(self.learner.step, again, chances, case, SAME_STATES)
+            self._step_repeats.require(self.learner.step, again, chances, case, SAME_STATES)
         del heard
         self._successors[state].update(self.outcomes.states[outcome].states)
         row[self._alike(symbol, consulted) if kept() is None else symbol] = outcome
