@@ -24,7 +24,7 @@ class NamedGrammar(dict[str, str]):
     __slots__ = ("id", "name")
 
     def __init__(self, values: Mapping[str, str] | Iterable[tuple[str, str]], name: str = "", id: str = ""):
-        super().__init__(values)
+        self.update(values)
         self.name, self.id = name, id
 
 

@@ -169,9 +169,13 @@ class Space:
 
     def grammar(self, g: int | np.integer[Any]) -> Grammar:
         """Grammar number `g`, by parameter and value. It carries its name and id, if it has them."""
-        values: Iterable[Any] = map(getitem, self.parameters.values(), self.settings[g].tolist())
-        settings = zip(self.parameters, values, strict=True)
+        settings: Iterable[Any] = map(getitem, self._named_values, self.settings[g].tolist())
         return NamedGrammar(settings, *self._called[g]) if g in self._called else dict(settings)
+
+    @cached_property
+    def _named_values(self) -> list[list[tuple[str, str]]]:
+        """For each parameter, each of its values together with its name."""
+        return [[(name, value) for value in values] for name, values in self.parameters.items()]
 
     @cached_property
     def _called(self) -> dict[int | np.integer[Any], list[str]]:

@@ -141,8 +141,10 @@ def _store_rates(
         if add:
             rate = load(rates, m) + rate
         store(rates, count, rate)
-        made.source[np.uintp(count)], made.entry[np.uintp(count)] = every.source[m], every.entry[m]
+        made.entry[np.uintp(count)] = m
         count += keep_all | (positive(rate) != 0)  # a branch here would often be mispredicted
         before[m + 1] = count
+    for e in range(count):
+        made.source[e], made.entry[e] = every.source[made.entry[e]], every.entry[made.entry[e]]
     for row in range(len(every.indptr)):
         made.indptr[row] = before[every.indptr[row]]

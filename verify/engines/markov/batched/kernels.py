@@ -112,14 +112,15 @@ def reach_backward(
     """
     for e in range(len(source)):
         possible[e] = positive(load(rates, e))
-    size, changed = len(found), True
+    size, changed, backward = len(found), True, True
     while changed:
-        changed = False
-        for j in range(size):
+        changed, backward = False, not backward  # sweeps in both directions finish sooner
+        for k in range(size):
+            j = np.uintp(size - 1 - k if backward else k)
             lanes = found[j]
             if lanes != done[j]:
                 done[j], changed = lanes, True
-                for row in (j, size + j):
+                for row in (j, np.uintp(size) + j):
                     for e in range(indptr[row], indptr[row + 1]):
                         found[source[e]] |= possible[e] & lanes
 

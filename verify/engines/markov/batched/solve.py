@@ -111,7 +111,7 @@ class Batch:
         self.transient = states.transient[:count]
         self.jumps = JumpMatrix(rates[:entries], jumps.source[:entries], jumps.indptr[: 2 * count + 1])
         self.exits = Exits(exits.values[:lost], exits.source[:lost])
-        self.starts, self.learners, self.size = starts[self.kept], np.count_nonzero(starts), size
+        self.starts, self.learners, self.size = starts[self.kept], int(np.count_nonzero(starts)), size
         self.roundings, self.max_terms = roundings, layout.max_terms
         self.unavoidable = perturbation_bound(size, roundings + 2) + 2 * (size + 4) * UNIT_ROUNDOFF
         self._work = Workspace(*empty_vectors(len(Workspace._fields), count))
@@ -139,7 +139,7 @@ class Batch:
     def sums_from(self, weights: Floats, accuracy: float) -> tuple[Floats, Floats, Floats]:
         """A row of success and one of inputs, summed over the `kept` states with each chain's own weights.
 
-        Also gives bounds on their relative errors, and about as many inputs as any state can need, or more.
+        Also gives bounds on their relative errors, and an upper bound on the inputs from any one state.
         """
         total = weights.sum(axis=0)
         total[total == 0] = 1
@@ -152,8 +152,8 @@ class Batch:
 
         Also gives bounds on their relative errors. It must follow `means`.
         """
-        spent, first_residual = self._work.visits * self.holding_time, self._residual
         with np.errstate(all="ignore"):
+            spent, first_residual = self._work.visits * self.holding_time, self._residual
             ceiling = self._totals / (1 - first_residual) if self.learners == self.size else self._ceiling
             allowed = accuracy * MAX_RELATIVE_ERROR * self._totals[1] / self.size
             totals, residual = self._summed(spent, allowed / 4)
