@@ -8,7 +8,7 @@ import numpy as np
 from learnability.learners.runs import Step
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.grammars import show
-from learnability.spaces.repeatability import require_repeatable
+from learnability.spaces.repeatability import repeatable_value
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, wrong_value
 
@@ -38,14 +38,16 @@ class Enumeration:
 
     def order(self, space: Space) -> Indices:
         """The learner's list, which holds the number of each grammar of the space once."""
+        return np.array(repeatable_value(self.ordering, lambda: self._checked_order(space)), np.intp)
+
+    def _checked_order(self, space: Space) -> list[int]:
         with running(self.ordering):
             given = self.ordering(space)
             order = np.asarray(given)
             numbers = order.ndim == 1 and order.dtype.kind in "iu"
             if not (numbers and np.array_equal(np.sort(order), np.arange(len(space)))):
                 raise wrong_value(given, f"Return a list of each number from 0 to {len(space) - 1}, once")
-        require_repeatable(self.ordering, lambda: np.asarray(self.ordering(space)).tolist(), order.tolist())
-        return order.astype(np.intp)
+        return list(order.tolist())
 
     def run(
         self, space: Space, forms: Iterable[str], *, rng: np.random.Generator, target: int | None = None

@@ -24,7 +24,7 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.spaces.digraphs import Bicliques, Digraph, EdgeList
 from learnability.spaces.errors import InputError
-from learnability.spaces.repeatability import require_repeatable
+from learnability.spaces.repeatability import repeatable_value
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running
 
@@ -303,10 +303,14 @@ def _require_at_most_one(total: Fraction, choices: int) -> None:
 
 def _chance(rule: Rule, parses: bool, parsing: int, choices: int) -> Fraction:
     """One value of the rule. A float such as 1 / 3 stands for the simple fraction that rounds to it."""
-    value = rule(parses, parsing, choices)
-    if not isinstance(value, Real) or not (value == 0 or 1e-150 <= value <= 1):
-        raise InputError(f"the rule gave {value!r}. Return 0, or a chance from 1e-150 to 1.")
-    require_repeatable(rule, lambda: rule(parses, parsing, choices), value)
+
+    def checked() -> Fraction | float:
+        given = rule(parses, parsing, choices)
+        if not isinstance(given, Real) or not (given == 0 or 1e-150 <= given <= 1):
+            raise InputError(f"the rule gave {given!r}. Return 0, or a chance from 1e-150 to 1.")
+        return given
+
+    value = repeatable_value(rule, checked)
     if not isinstance(value, float):
         return Fraction(value)
     require_no_residue(value)

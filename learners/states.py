@@ -4,12 +4,13 @@ The learner is a probabilistic automaton over inputs. Runs, verdicts, Markov cha
 the three functions through the methods of `StateLearner`, which check what they return.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
 from fractions import Fraction
-from functools import partial
+from functools import cached_property
 from itertools import chain
 from numbers import Integral, Number
 from typing import Any, NoReturn
@@ -21,20 +22,14 @@ from learnability.learners.runs import Step
 from learnability.spaces.bits import Indices
 from learnability.spaces.errors import InputError, Undetermined
 from learnability.spaces.grammars import show
+from learnability.spaces.inspection import Uncalled
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, wrong_value
 
 WHOLE_INPUT = -1  # in `Heard.consulted`: the learner has looked at the input as a whole
 
 
-class _Question(partial[bool]):
-    """`Heard.parsed_by`. A method would count as true if it were not called."""
-
-    def __bool__(self) -> NoReturn:
-        raise Undetermined("heard.parsed_by needs a grammar. Write heard.parsed_by(grammar).")
-
-
-def _question(generates: bytes, consulted: bytearray) -> _Question:
+def _question(generates: bytes, consulted: bytearray) -> Uncalled[bool]:
     """`Heard.parsed_by` for one input. It is a closure because a learner may ask millions of questions."""
 
     def parsed_by(grammar: int) -> bool:
@@ -48,7 +43,8 @@ def _question(generates: bytes, consulted: bytearray) -> _Question:
         last = len(generates) - 1
         raise InputError(f"parsed_by takes one grammar's number, from 0 to {last}, and not {grammar!r}.")
 
-    return _Question(parsed_by)
+    parsed_by.__name__ = "heard.parsed_by"  # for messages
+    return Uncalled(parsed_by)
 
 
 class Heard:
@@ -227,7 +223,7 @@ def state_name(state: object) -> str:
     elif isinstance(state, tuple):
         return "(" + ", ".join(map(state_name, state)) + ")"
     elif type(state).__repr__ is object.__repr__:  # which would give an address
-        parts = getattr(state, "__dict__", {})
+        parts = _attributes(state)
     else:
         return repr(state)
     return f"{type(state).__name__}({', '.join(f'{key}={state_name(part)}' for key, part in parts.items())})"
@@ -284,8 +280,20 @@ def _parts(value: object) -> Sequence[object]:
         return [getattr(value, f.name) for f in fields(value)]
     if isinstance(value, tuple):
         return value
-    cached = vars(type(value))  # such as the value of a `cached_property`
-    return [part for name, part in sorted(getattr(value, "__dict__", {}).items()) if name not in cached]
+    if type(value).__module__.partition(".")[0] in sys.stdlib_module_names:
+        return []  # such as a `Fraction`, whose equality leaves out nothing that matters
+    return [part for _, part in sorted(_attributes(value).items())]
+
+
+def _attributes(value: object) -> dict[str, object]:
+    """An object's attributes, in its dictionary or its slots, without the values of cached properties."""
+    kept: Any = object.__getstate__(value)
+    in_dictionary, in_slots = kept if isinstance(kept, tuple) else (kept, {})
+    return {
+        name: part
+        for name, part in ((in_dictionary or {}) | in_slots).items()
+        if not isinstance(getattr(type(value), name, None), cached_property)
+    }
 
 
 def _kind(value: object) -> type:

@@ -5,10 +5,11 @@ Each function checks its input and puts it in the order that `Space` promises. `
 """
 
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from decimal import Context, Decimal, localcontext
-from itertools import product
+from itertools import pairwise, product
 from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, TypeAlias
 
@@ -19,7 +20,8 @@ from learnability.spaces.bits import Bits, Floats, Indices
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Parameters, show, tidy
 from learnability.spaces.limits import within
-from learnability.spaces.user_code import running, truth_value, yielded
+from learnability.spaces.repeatability import draws
+from learnability.spaces.user_code import is_users, running, truth_value, yielded
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -94,24 +96,41 @@ def languages(
     """Each legal grammar's values as positions, with the texts and any weights that the rule gives it."""
     if not (callable(rule) and (legal is None or callable(legal))):
         raise InputError("the rule, and `legal` if it is given, must be functions of a grammar.")
-    any_legal = False
-    last: object = None  # what the rule last returned
-    last_forms: list[str] = []
+    first: tuple[Grammar, list[str]] | None = None
     for setting, values in zip(every_setting(parameters), product(*parameters.values()), strict=True):
         grammar = dict(zip(parameters, values, strict=True))
         if legal is None or _is_legal(legal, grammar):
             with running(rule):
-                given = rule(dict(grammar))
-                language = _listed(given, grammar)
-                if given is last and len(language[0]) > len(last_forms) and {*language[0]} >= {*last_forms}:
-                    raise InputError(
-                        f"for {show(grammar)} it added to the forms that it gave for another grammar. "
-                        "Start from a copy in each call."
-                    )
-            any_legal, last, last_forms = True, given, language[0]
+                language = _listed(rule(dict(grammar)), grammar)
+            first = first or (grammar, language[0])
             yield setting, language
-    if not any_legal:
+    if first is None:
         raise InputError(NO_GRAMMAR)
+    if is_users(rule) and _remembers(rule, *first):
+        with running(rule):
+            raise InputError(
+                f"it gave other forms for {show(first[0])} when it was called again, so one grammar's forms "
+                "depend on another's. Keep nothing between calls, and copy a shared list before adding to it."
+            )
+
+
+def _remembers(rule: Callable[[Grammar], Language], grammar: Grammar, forms: list[str]) -> bool:
+    """Whether the rule, which gave these forms for the grammar, has been changed by its calls since.
+
+    A space takes one call for each grammar, so a rule may draw its forms at random, or use up a list of
+    languages. Such a rule fails or soon loses a form when it is called on and on, and one that remembers
+    does neither.
+    """
+
+    def again() -> Counter[str]:
+        return Counter(_listed(rule(dict(grammar)), grammar)[0])
+
+    with suppress(Exception):
+        if (later := again()) != Counter(forms) and not draws(rule, again):
+            return all(
+                one <= following for one, following in pairwise([later, *(again() for _ in range(16))])
+            )
+    return False
 
 
 def _is_legal(legal: Callable[[Grammar], bool], grammar: Grammar) -> bool:

@@ -8,46 +8,88 @@ since there too a truth value is an object of ours. So the code is watched as it
 
 import dis
 import sys
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable, Iterable
+from functools import cache, partial, update_wrapper
+from inspect import getattr_static
 from itertools import pairwise
-from math import inf
 from types import CodeType, FrameType, FunctionType
-from typing import Any
+from typing import Any, NoReturn, TypeVar
 
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, Undetermined
 from learnability.spaces.user_code import OWN_PACKAGES, is_users
+
+T = TypeVar("T")
 
 ADVICE = "cannot see into a truth value, a grammar or a parameter. Use it as it is, or compare with == or !=."
 
 
+class Uncalled(partial[T]):
+    """A method that refuses to be tested or compared. An ordinary one would count as true."""
+
+    def __bool__(self) -> NoReturn:
+        raise Undetermined(f"“{self.func.__name__}” is a method, and was not called. Add its brackets.")
+
+    def __eq__(self, other: object) -> bool:
+        return False if isinstance(other, type) else bool(self)  # `inspect.signature` compares it with types
+
+    __hash__ = object.__hash__
+
+
+class _Method:
+    """The descriptor that binds a function to an object as an `Uncalled`."""
+
+    def __init__(self, name: str, function: FunctionType) -> None:
+        self._name, self._function = name, function
+        update_wrapper(self, function)  # type: ignore[arg-type]
+
+    def __get__(self, instance: object, owner: type) -> Callable[..., object]:
+        if instance is None:
+            return self._function
+        bound = Uncalled(self._function, instance)
+        if owner.__dictoffset__ and getattr(owner, self._name) is self._function:  # and so not by `super`
+            vars(instance)[self._name] = bound  # later look-ups need no Python call
+        return bound
+
+
 class Symbol:
-    """The base class of the values that users' rules and statements are given."""
+    """The base class of the values that users' rules and statements are given.
+
+    Each public method of a subclass is an `Uncalled`.
+    """
 
     __slots__ = ()
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        for name in dir(cls):
+            if not name.startswith("_") and isinstance(method := getattr_static(cls, name), FunctionType):
+                setattr(cls, name, _Method(name, method))
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         """The class, which `isinstance` asks for before it answers no."""
-        if type(watch := sys.gettrace()) is Watch and _may_be_users(frame := sys._getframe(1)):
-            watch.report("isinstance", frame.f_code, frame.f_lineno)
+        _report_if_watched("isinstance", sys._getframe(1))
         return type(self)
+
+    def __repr__(self) -> str:
+        """The class's name. `str` of a list, a tuple or a dictionary asks for this."""
+        frame = sys._getframe(1)
+        while frame.f_back and _is_standard_module(frame.f_globals.get("__name__")):
+            frame = frame.f_back  # as for `str(form.values())`
+        _report_if_watched("repr", frame)
+        return f"<{type(self).__name__}>"
 
 
 class Watch:
-    """A block that calls `function`, and then raises `InputError` if any code in it inspected a symbol.
+    """A block that calls `function`, and then raises `InputError` if any code in it inspected a symbol."""
 
-    Watching is slow. So one `Watch` serves all the calls of a function, and once it has seen `max_calls`
-    Python calls it leaves later blocks alone.
-    """
-
-    def __init__(self, function: object, max_calls: float = inf) -> None:
-        self._calls_left = max_calls if is_users(function) else 0
+    def __init__(self, function: object) -> None:
+        self._is_users = is_users(function)
         self._fault: InputError | None = None
         self._displaced: list[Any] = []  # the tracer of a debugger or of a coverage tool
 
     def __enter__(self) -> None:
-        if self._calls_left > 0:
+        if self._is_users:
             self._displaced.append(sys.gettrace())
             sys.settrace(self)
 
@@ -59,27 +101,51 @@ class Watch:
 
     def __call__(self, frame: FrameType, event: str, argument: object) -> None:
         """Look at a function that has just been called."""
-        self._calls_left -= 1
-        if _may_be_users(frame):
+        if _is_users_module(frame.f_globals.get("__name__")):
             inspection = _first_inspection(frame.f_code)
             if inspection and _has_symbol(frame.f_locals.values()):
                 self.report(inspection[0], frame.f_code, inspection[1])
-            for variable, name, line in _tested_attributes(frame.f_code):
-                kind = type(frame.f_locals.get(variable))
-                if issubclass(kind, Symbol) and isinstance(getattr(kind, name, None), FunctionType):
-                    advice = "is a method, which counts as true until it is called. Add its brackets."
-                    self.report(name, frame.f_code, line, advice)
 
-    def report(self, construct: str, code: CodeType, line: int | None, advice: str = ADVICE) -> None:
+    def report(self, construct: str, code: CodeType, line: int | None) -> None:
         """Record that some code inspects a symbol. Only the first such place is kept."""
         if self._fault is None:
-            self._fault = InputError(f"“{construct}” {advice}", code.co_filename, line, code.co_name)
+            self._fault = InputError(f"“{construct}” {ADVICE}", code.co_filename, line, code.co_name)
 
 
-def _may_be_users(frame: FrameType) -> bool:
-    """Whether the code is neither this package's nor the standard library's."""
-    module = str(frame.f_globals.get("__name__"))
-    return not (module.startswith(OWN_PACKAGES) or module.partition(".")[0] in sys.stdlib_module_names)
+class unwatched:
+    """A block that no `Watch` slows down. A user's code in it needs a `Watch` of its own."""
+
+    __slots__ = ("_watch",)
+
+    def __enter__(self) -> None:
+        self._watch = sys.gettrace()
+        if type(self._watch) is Watch:
+            sys.settrace(None)
+
+    def __exit__(self, *_: object) -> None:
+        if type(self._watch) is Watch:
+            sys.settrace(self._watch)
+
+
+def is_watched() -> bool:
+    """Whether a user's rule or statement is running."""
+    return type(sys.gettrace()) is Watch
+
+
+def _report_if_watched(construct: str, frame: FrameType) -> None:
+    """Report the code that is running in a frame, if it is a user's and is being watched."""
+    if type(watch := sys.gettrace()) is Watch and _is_users_module(frame.f_globals.get("__name__")):
+        watch.report(construct, frame.f_code, frame.f_lineno)
+
+
+@cache
+def _is_users_module(name: object) -> bool:
+    """Whether a module is neither this package's nor the standard library's."""
+    return not (str(name).startswith(OWN_PACKAGES) or _is_standard_module(name))
+
+
+def _is_standard_module(name: object) -> bool:
+    return str(name).partition(".")[0] in sys.stdlib_module_names
 
 
 @cache
@@ -91,23 +157,10 @@ def _first_inspection(code: CodeType) -> tuple[str, int | None] | None:
             return "is", line
         if (instruction.opname, instruction.argval) == ("LOAD_GLOBAL", "type"):
             return "type", line
+        if instruction.opcode in dis.hasname and instruction.argval in ("is_", "is_not"):
+            return "is", line
     nested = (_first_inspection(inner) for inner in code.co_consts if isinstance(inner, CodeType))
     return next(filter(None, nested), None)
-
-
-@cache
-def _tested_attributes(code: CodeType) -> list[tuple[str, str, int | None]]:
-    """The variable, last attribute and line of each `x.a` or `x.a.b` that is taken as true or false."""
-    found, variable = [], ""
-    instructions = (
-        each for each in dis.get_instructions(code) if each.opname not in ("COPY", "EXTENDED_ARG")
-    )
-    for load, use in pairwise(instructions):
-        if load.opname != "LOAD_ATTR":
-            variable = str(load.argval[-1] if isinstance(load.argval, tuple) and load.argval else load.argval)
-        elif use.opname in ("UNARY_NOT", "TO_BOOL") or "IF_TRUE" in use.opname or "IF_FALSE" in use.opname:
-            found.append((variable, load.argval, load.positions.lineno if load.positions else None))
-    return found
 
 
 def _has_symbol(values: Iterable[object], depth: int = 3) -> bool:

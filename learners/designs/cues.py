@@ -13,7 +13,7 @@ import numpy as np
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.pattern_syntax import Tokens
 from learnability.spaces.patterns import Pattern, readings
-from learnability.spaces.repeatability import REPEATED_CALLS, Repeats, require_repeatable
+from learnability.spaces.repeatability import REPEATED_CALLS, Memory, Repeats, require_repeatable
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, truth_value, wrong_value
 
@@ -49,9 +49,13 @@ class CueFunction:
     def mask(self, space: Space) -> Mask:
         """The forms of the space of which the function is true."""
         self.require_complete(space)
+        memory, forms = Memory(self.function), space.forms
         with running(self.function):
-            values = [truth_value(self.function(form)) for form in space.forms]
-        self._require_same(self.matches, space.forms, values)
+            values = [memory.record(partial(self.matches, forms[0]))]
+            values += memory.record(lambda: [truth_value(self.function(form)) for form in forms[1:]])
+        self._require_same(self.matches, forms, values)
+        trials = [(partial(self.matches, forms[k]), values[k]) for k in _sample(len(forms))]
+        memory.require_unused(trials, " on the same form")
         return np.array(values, np.bool_)
 
     def readings(self, space: Space) -> Indices:
@@ -65,16 +69,18 @@ class CueFunction:
     def _require_same(
         self, call: Callable[[T], object], cases: Sequence[T], values: Sequence[object]
     ) -> None:
-        """Refuse the function unless `call` gives these values again, when the cases come in another order.
-
-        Of many cases, only the first ones and an even spread of the others are tried.
-        """
-        spread = range(REPEATED_CALLS, len(cases), max(1, len(cases) // REPEATED_CALLS))
-        chosen = [*range(min(len(cases), REPEATED_CALLS)), *spread][::-1]
+        """Refuse the function unless `call` gives these values again, in another order of the cases."""
+        chosen = _sample(len(cases))[::-1]
         first = [values[k] for k in chosen]
         require_repeatable(
             self.function, lambda: [call(cases[k]) for k in chosen], first, " on the same forms"
         )
+
+
+def _sample(cases: int) -> list[int]:
+    """Which of so many cases to try again: the first ones, and an even spread of the others."""
+    spread = range(REPEATED_CALLS, cases, max(1, cases // REPEATED_CALLS))
+    return [*range(min(cases, REPEATED_CALLS)), *spread]
 
 
 def _reading(value: object) -> Hashable:

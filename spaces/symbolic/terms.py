@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
 from learnability.spaces.errors import InputError, Undetermined, unknown_name
 from learnability.spaces.grammars import tidy
-from learnability.spaces.inspection import Symbol
+from learnability.spaces.inspection import Symbol, is_watched
 
 T = TypeVar("T")
 
@@ -291,6 +291,34 @@ def when(test: Condition, then: Any, otherwise: Any) -> Any:
     return result
 
 
+def _refusing_tokens(method: Callable[..., Any]) -> Any:
+    """A method of `str` that refuses any argument with an equals sign, which no feature's name has."""
+
+    def checked(name: str, /, *arguments: object, **options: object) -> Any:
+        texts = chain.from_iterable(each if isinstance(each, tuple) else [each] for each in arguments)
+        if any(type(text) is str and "=" in text for text in texts):
+            raise Undetermined(
+                "a loop over a form gives the names of its features, and not tokens. Look up one feature "
+                "and compare it, as in form[name] == 'value'."
+            )
+        return method(name, *arguments, **options)
+
+    return checked
+
+
+class _FeatureName(str):
+    """The name of a feature, as a rule's loop over a form gives it. It cannot pass for `feature=value`."""
+
+    __eq__ = _refusing_tokens(str.__eq__)
+    __ne__ = _refusing_tokens(str.__ne__)
+    __contains__ = _refusing_tokens(str.__contains__)
+    startswith = _refusing_tokens(str.startswith)
+    endswith = _refusing_tokens(str.endswith)
+    split = _refusing_tokens(str.split)
+    partition = _refusing_tokens(str.partition)
+    __hash__ = str.__hash__
+
+
 class Choices(Symbol, Mapping[str, Choice]):
     """A grammar or a form, as a rule sees it: a choice for each parameter or feature."""
 
@@ -338,6 +366,8 @@ class Choices(Symbol, Mapping[str, Choice]):
     __str__ = __format__ = _no_text
 
     def __iter__(self) -> Iterator[str]:
+        if self.kind == "feature" and is_watched():
+            return map(_FeatureName, self._choices)
         return iter(self._choices)
 
     def __len__(self) -> int:

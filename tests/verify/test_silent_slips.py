@@ -1,16 +1,21 @@
 """Slips in users' code and claims that Python would let pass, and that must not become verdicts."""
 
+import random
 from dataclasses import dataclass, field
 from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 
 from learnability import verify
 from learnability.learners import StateLearner
+from learnability.learners.designs.cues import CueFunction
+from learnability.learners.enumeration import Enumeration
+from learnability.learners.runs import Step
 from learnability.learners.search import SearchLearner
-from learnability.spaces import Space
+from learnability.spaces import Space, load_space
 from learnability.spaces.errors import InputError
-from learnability.spaces.symbolic import SymbolicSpace
+from learnability.spaces.symbolic import SymbolicSpace, all_of
 from learnability.verify.claims.figures.comparison import Comparer
 from learnability.verify.claims.figures.tables import stated_rows
 from learnability.verify.claims.files import collect
@@ -45,16 +50,36 @@ def test_a_state_learner_may_keep_a_cache():
     assert verify.prove(GW, learner, jobs=1).verdict == "proved"
 
 
-def test_states_may_not_differ_in_what_their_equality_leaves_out():
-    @dataclass(frozen=True)
-    class State:
-        grammar: int
-        errors: int = field(compare=False)
+@dataclass(frozen=True)
+class Fields:
+    grammar: int
+    errors: int = field(compare=False)
 
+
+class Slots:
+    __slots__ = ("errors", "grammar")
+
+    def __init__(self, grammar, errors):
+        self.grammar, self.errors = grammar, errors
+
+    def __eq__(self, other):
+        return self.grammar == other.grammar
+
+    def __hash__(self):
+        return self.grammar
+
+
+class Plain:
+    errors = 0
+    __init__, __eq__, __hash__ = Slots.__init__, Slots.__eq__, Slots.__hash__
+
+
+@pytest.mark.parametrize("kind", [Fields, Slots, Plain])
+def test_states_may_not_differ_in_what_their_equality_leaves_out(kind):
     def step(space, state, heard):
-        return {State(state.grammar, 1): 1}
+        return {kind(state.grammar, 1): 1}
 
-    learner = StateLearner("hidden", lambda space: [State(0, 0)], step, lambda space, state: state.grammar)
+    learner = StateLearner("hidden", lambda space: [kind(0, 0)], step, lambda space, state: state.grammar)
     with pytest.raises(InputError, match="takes as equal"):
         verify.prove(GW, learner, jobs=1)
 
@@ -91,9 +116,76 @@ def test_a_rule_may_not_lose_or_share_forms():
         shared.append(grammar["drop"])
         return shared
 
-    for rule, message in [(returns, "loses what it returns"), (appends, "added to the forms")]:
+    def copies(grammar):
+        return [*appends(grammar), "V"]
+
+    for rule, message in [(returns, "loses what it"), (appends, "other forms"), (copies, "other forms")]:
         with pytest.raises(InputError, match=message):
             Space.from_rule(DROP, rule)
+
+
+def test_a_rule_may_draw_its_forms_or_use_up_a_list():
+    left, hidden = [["V"], ["S V"]], {"rng": random.Random(0)}
+    for rule in [lambda g: left.pop(), *[lambda g: [hidden["rng"].choice("ab")]] * 20]:
+        assert len(Space.from_rule(DROP, rule)) == 2
+
+
+def test_a_run_may_not_return_a_step():
+    class Returns:
+        name = "returns"
+
+        def run(self, space, forms, *, rng, target=None):
+            yield Step(None, [0])
+            return Step(next(iter(forms)), [1])
+
+    with pytest.raises(InputError, match="loses what it returns"):
+        verify.simulate(GW, Returns(), runs=1, jobs=1)
+
+
+def test_a_cue_may_keep_a_cache_but_not_the_forms_so_far():
+    space, seen, cache, table, loaded = load_space(GW), set(), {}, set(), False
+
+    def remembers(form):
+        seen.add(form)
+        return "Aux" in form and space.forms[0] in seen
+
+    def caches(form):
+        nonlocal loaded
+        if not loaded:
+            table.add("Aux")
+            loaded = True
+        return cache.setdefault(form, bool(table & set(form.split())))
+
+    assert CueFunction(caches, "cue").mask(space).tolist() == ["Aux" in form for form in space.forms]
+    with pytest.raises(InputError, match="two different answers"):
+        CueFunction(remembers, "cue").mask(space)
+
+
+def test_a_search_rule_may_not_keep_a_set():
+    seen = set()
+
+    def rule(parses, parsing, choices):
+        seen.add((parses, parsing))
+        return Fraction(1, choices) if parses and (False, 0) in seen else 0
+
+    with pytest.raises(InputError, match="two different answers"):
+        verify.prove(GW, SearchLearner("remembers", rule), jobs=1)
+
+
+def test_an_order_may_follow_a_setting_but_not_earlier_spaces():
+    seen, backwards = set(), []
+
+    def order(space):
+        seen.add(len(space))
+        return sorted(range(len(space)), reverse=bool(backwards) or max(seen) > len(space))
+
+    learner = Enumeration(order)
+    assert learner.order(load_space(GW))[0] == 0
+    backwards.append(True)
+    assert learner.order(load_space(GW))[0] == 7
+    backwards.clear()
+    with pytest.raises(InputError, match="two different answers"):
+        learner.order(Space.from_rule(DROP, lambda grammar: ["V"]))
 
 
 def test_a_rule_may_not_give_a_data_frame():
@@ -110,10 +202,59 @@ def test_a_symbolic_form_is_not_text(rule):
         SymbolicSpace(DROP, {"subj": ["overt", "null"]}, rule)
 
 
-@pytest.mark.parametrize("slip", [lambda s: not s.complete, lambda s: s.binary and s.complete()])
+@pytest.mark.parametrize(
+    "slip",
+    [
+        "len(f['subj']) > 4", "bool(f['subj'])", "f == 'subj=null'", "'null' in f.split()",
+        "f['subj'].split() == ['null']", "sum(g[p] == 'yes' for p in g) > 0", "any(g.values())",
+        "max(f['subj'], f['subj']) == 'yes'", "list(g.values()).count('yes') > 0", "g.get('drop') in ['yes']",
+        "{'yes': True}.get(g['drop'], False)", "'yes' in g.values()", "('drop', 'yes') in g.items()",
+        "f'{g}' == 'yes'", "'yes' in f'{g!r}'", "'yes' in str(dict(g))", "'yes' in repr(g['drop'])",
+        "'%s' % g['drop'] == 'yes'", "g.values == ['yes']", "bool(g['drop'].among)",
+        "'yes' in str(g.values())", "__import__('operator').is_(g['drop'] == 'yes', True)",
+        "'subj=null' in list(f)", "any(token.endswith('=null') for token in f)",
+        "any(token.partition('=')[2] == 'null' for token in f)",
+    ],
+)  # fmt: skip
+def test_a_rule_that_takes_unknowns_for_values_is_refused(slip):
+    with pytest.raises(InputError):
+        SymbolicSpace(DROP, {"subj": ["overt", "null"]}, eval(f"lambda g, f: {slip}"))
+
+
+def test_a_rule_may_loop_over_the_names_of_features():
+    def rule(grammar, form):
+        return all_of(form[name] == grammar[name] for name in form if name.startswith("d") and name != "x")
+
+    assert SymbolicSpace(DROP, DROP, rule).tabulate().language(1) == ["drop=yes"]
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda s: not s.complete,
+        lambda s: s.binary and s.complete(),
+        lambda s: all([s.complete, s.binary]),
+        lambda s: s.complete == s.binary,
+        lambda s: s.complete != s.binary,
+        lambda s: bool(s.complete().implies),
+    ],
+)
 def test_an_uncalled_method_is_no_truth_value(slip):
     with pytest.raises(InputError, match="Add its brackets"):
         verify.find("slip", properties={"slip": slip})
+
+
+def test_a_helper_is_watched_however_late_it_is_first_called():
+    def helper(value):
+        return value is True
+
+    def late(s):
+        for _ in range(10_000):
+            s.binary()
+        return len(s.parameters) > 1 and helper(s.complete())
+
+    with pytest.raises(InputError, match="cannot see into"):
+        verify.find("late", properties={"late": late})
 
 
 def agrees(stated, computed, within=None):

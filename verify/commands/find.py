@@ -19,7 +19,7 @@ from learnability.verify.theorems.finding.properties import PROPERTIES, Property
 from learnability.verify.theorems.finding.result import Finding
 from learnability.verify.theorems.finding.search import SpaceSearch
 from learnability.verify.theorems.logic.bounded import BoundedModel, Shape
-from learnability.verify.theorems.logic.model import WATCHED_CALLS, Model, memoized
+from learnability.verify.theorems.logic.model import Model, memoized
 from learnability.verify.theorems.logic.truth import NeedsSpace, Truth, truth
 
 MAX_GRAMMARS, MAX_FORMS = 32, 64
@@ -54,7 +54,7 @@ def find(
     'none'
     """
     known = PROPERTIES | _user_properties(properties, base)
-    watches = {name: Watch(definition, WATCHED_CALLS) for name, definition in known.items()}
+    watches = {name: Watch(definition) for name, definition in known.items()}
     parsed, kind = parse(formula, known), edit_named(edit)
     shapes = [Shape(sizes, illegal, kind) for sizes in _sizes(values, min_parameters, max_parameters)]
     if max_forms is not None and not 1 <= max_forms <= MAX_FORMS:

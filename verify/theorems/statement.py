@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import groupby, product
@@ -16,7 +17,7 @@ from learnability.spaces.user_code import running
 from learnability.verify.strategies.cases import Edit, edit_named
 from learnability.verify.theorems.logic.finite import FiniteModel
 from learnability.verify.theorems.logic.first_order import FirstOrder
-from learnability.verify.theorems.logic.model import WATCHED_CALLS, Model
+from learnability.verify.theorems.logic.model import Model
 from learnability.verify.theorems.logic.truth import (
     Element,
     Grammar,
@@ -127,18 +128,28 @@ class Theorem:
             }
 
     @cached_property
-    def _watch(self) -> Watch:
-        return Watch(self.function, WATCHED_CALLS)
+    def _covered(self) -> set[tuple[int, ...]]:
+        """The shapes on whose unknown space the statement has been read to its end, under a `Watch`.
+
+        Such a reading cannot branch on the space, so it runs all the code that a known space of the
+        shape would. Watching is slow, and so is left out for those.
+        """
+        return set()
 
     def instantiate(
-        self, model: Model, assignment: Sequence[Element], drawn: Mapping[str, Any] = {}
+        self,
+        model: Model,
+        assignment: Sequence[Element],
+        drawn: Mapping[str, Any] = {},
+        *,
+        watched: bool = True,
     ) -> Statement:
         """The statement for one assignment to the variables, and one value of each drawn argument."""
         variables = dict(zip(self.variables, assignment, strict=True))
         with running(self.function):
             if self.draws.keys() - drawn.keys():
                 raise NeedsSpace("draws more than a space")
-            with self._watch:
+            with Watch(self.function) if watched else nullcontext():
                 result = self.function(model, **variables, **drawn)
             if isinstance(result, Premises):
                 raise InputError("these premises have no conclusion. Add .then(conclusion).")
@@ -154,10 +165,14 @@ class Theorem:
         domains = [model.elements(sort) for sort in sorts]
         if symmetric and Grammar in sorts:
             domains[sorts.index(Grammar)] = model.combinations[:1]
-        instances = []
+        shape, instances = tuple(sorted(model.sizes)), []
+        watched = not (model.known and shape in self._covered)
         for assignment in product(*domains):
             legal = all_of(model.legal[each.number] for each in assignment if isinstance(each, Grammar))
-            instances.append(Instance(legal, assignment, self.instantiate(model, assignment, drawn)))
+            statement = self.instantiate(model, assignment, drawn, watched=watched)
+            instances.append(Instance(legal, assignment, statement))
+        if not model.known:
+            self._covered.add(shape)
         return Grounding(instances)
 
 

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial, wraps
 from typing import Any, Concatenate, NoReturn, ParamSpec, Self, TypeAlias, TypeVar
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.inspection import Symbol
+from learnability.spaces.inspection import Symbol, unwatched
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import is_users, running
 from learnability.verify.theorems.logic.truth import (
@@ -43,8 +42,6 @@ M = TypeVar("M", bound="Model")
 P = ParamSpec("P")
 R = TypeVar("R")
 
-WATCHED_CALLS = 20_000  # of a statement, which covers its readings on the smallest spaces. See `Watch`.
-
 
 @dataclass(frozen=True, eq=False)
 class Hint:
@@ -62,7 +59,7 @@ def memoized(definition: Callable[Concatenate[M, P], R]) -> Callable[Concatenate
         key = (definition, *[a.name if isinstance(a, Element) else a for a in arguments], *options.items())
         if (known := model.cache.get(key)) is None:
             # A value that rests on a swallowed signal must not be kept for other statements.
-            with running(definition) if users else nullcontext():
+            with running(definition) if users else unwatched():
                 known = model.evaluate(definition, *arguments, **options)
             model.cache[key] = known
         return known
