@@ -133,8 +133,8 @@ def _declared(parameters: str | Sequence[str] | None) -> dict[str, list[str]]:
     declared = {}
     for item in items:
         with_values = re.fullmatch("([^=]+)=(.*/.*)", item)
-        name, values = (with_values[1], with_values[2].split("/")) if with_values else (item, [])
-        declared[tidy(name)] = [tidy(value) for value in values]
+        name, values = (with_values[1], re.split(r"(?<!\\)/", with_values[2])) if with_values else (item, [])
+        declared[tidy(name)] = [tidy(value.replace(r"\/", "/")) for value in values]
     return declared
 
 

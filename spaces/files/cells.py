@@ -8,7 +8,8 @@ begin a new cell.
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from unicodedata import normalize
+from functools import cache
+from unicodedata import category, normalize
 
 from learnability.spaces.grammars import tidy
 
@@ -18,10 +19,11 @@ COMMENT_MARKS = ("#", "%", "//")  # how people comment a row out
 
 _FORMULA = re.compile(r"(?:^|(?<=;))(?='*[-=+@\t\r])")
 _ESCAPED = re.compile(r"(?:^|(?<=;))'(?='*[-=+@])")
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_JOINERS = "\u200c\u200d\u180e"  # invisible, but they spell words in some scripts
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
 _ERROR_VALUE = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я0/_]{2,}[!?]|#N/?[ADV]|#GETTING_DATA|Err:\d{3}")
-_LOOKALIKES = str.maketrans("−–‐‑АВСЕНКМОРТХасеорхΑΒΕΗΚΜΝΟΡΤΧ", "----ABCEHKMOPTXaceopxABEHKMNOPTX")
+_LOOKALIKES = str.maketrans("АВСЕНКМОРТХасеорхΑΒΕΗΚΜΝΟΡΤΧ", "ABCEHKMOPTXaceopxABEHKMNOPTX")
+_LOOKALIKE_MARKS = {"'": "‘’‛′‵ʹʻʼʽˈˊ´`ꞌ׳", "''": '"“”„″ʺ', "-": "−˗", ":": "ː꞉∶˸։"}
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _DECIMAL_POINT = re.compile(r"0?\.|\d{4,}\.|\d*\.(?!\d{3})|\d*\.\d{4}")  # it cannot mark thousands
 
@@ -39,13 +41,45 @@ def cleaned(cell: str) -> str:
     """What a cell says, without stray spaces, invisible characters or an escape. Inner line breaks stay."""
     if "\n" in cell:
         return "\n".join(filter(None, map(cleaned, cell.split("\n"))))
-    text = tidy(cell if cell.isascii() else _INVISIBLE.sub("", cell))
+    text = tidy(cell if cell.isascii() else "".join(filter(_is_kept, cell)))
     return _ESCAPED.sub("", text) if "'" in text else text
 
 
+@cache
+def _is_kept(character: str) -> bool:
+    """Whether a character is anything but one of Unicode's invisible format characters."""
+    return category(character) != "Cf" or character in _JOINERS
+
+
 def appearance(text: str) -> str:
-    """A key that is the same for texts that differ only in letter case, width or script."""
-    return normalize("NFKC", text).translate(_LOOKALIKES).casefold()
+    """A key that is the same for texts that differ only in case, width, script or the style of a mark.
+
+    >>> appearance("N’ aː"), appearance("N′ a:")
+    ("n' a:", "n' a:")
+    """
+    return normalize("NFKC", "".join(map(_plain, text))).translate(_LOOKALIKES).casefold()
+
+
+@cache
+def _plain(character: str) -> str:
+    """The ASCII mark that a character looks like, nothing if it is invisible, or else itself."""
+    if category(character) == "Cf" or re.match("[\u034f\ufe00-\ufe0f]", character):
+        return ""
+    if category(character) == "Pd":
+        return "-"
+    return next((mark for mark, alike in _LOOKALIKE_MARKS.items() if character in alike), character)
+
+
+def is_recased(text: str, other: str) -> bool:
+    """Whether two texts that differ in case do so only in whole words, in the usual ways.
+
+    >>> is_recased("Yes", "YES"), is_recased("V-raising", "v-raising"), is_recased("VP", "vP")
+    (True, False, False)
+    """
+    pairs = zip(re.findall(r"\w+", text), re.findall(r"\w+", other), strict=False)
+    words = [word for pair in pairs if pair[0] != pair[1] for word in pair]
+    are_words = all(re.match(r"[^\W\d]{2}|[Vv]2", word) for word in words)
+    return are_words and all(word in (word.lower(), word.upper(), word.capitalize()) for word in words)
 
 
 def letters(text: str) -> str:

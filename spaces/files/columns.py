@@ -22,7 +22,7 @@ from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.files import cells
 from learnability.spaces.files.grids import Delimited, Grid, Row
-from learnability.spaces.files.headings import FORM_HEADINGS, role_of
+from learnability.spaces.files.headings import FORM_HEADINGS, role_of, singular
 from learnability.spaces.files.text import Source, notice
 from learnability.spaces.grammars import tidy
 from learnability.spaces.limits import within
@@ -105,6 +105,18 @@ class Sheet:
                 remedy = "Move the header to the top, or delete this row."
                 raise InputError(f"{problem} {remedy}", self.grid.path, row.line)
 
+    def continuations(self, grids: Sequence[Grid], needed: Sequence[int]) -> list[Grid]:
+        """The grids with a row like ours, which has a known cell in place, or one of each column."""
+        known = {k: {singular(self.header[k]), *self.columns[k].values} for k in needed}
+
+        def is_alike(row: Row) -> bool:
+            in_place = all(map(row.cell, needed)) and any(row.cell(k) in known[k] for k in needed)
+            return in_place or not any(
+                known[k].isdisjoint([*row.cells, *map(singular, row.cells)]) for k in needed
+            )
+
+        return [grid for grid in grids if any(map(is_alike, grid.head))]
+
     def check_comments(self, exempt: Collection[int]) -> None:
         """Refuse a row that may be commented out, unless its first column is among the `exempt` ones."""
         if 0 not in exempt and (rows := np.isin(self.lines, self.commented)).any():
@@ -137,29 +149,40 @@ class Sheet:
                 raise self.error_at(problem, k, value)
         return column
 
-    def names(self, k: int, what: str) -> Column:
-        """A column of names. Those that differ only in letter case take their commonest spelling."""
+    def names(self, k: int, what: str, remedy: str = "further apart", rest: Sequence[int] = ()) -> Column:
+        """A column of names, in which one word in several letter cases takes its commonest spelling.
+
+        Other lookalikes are an error, as are spellings that contrast in rows where the `rest` are the same.
+        """
         column = self.text(k, what)
+        column = column.renamed(map(tidy, column.values))
         usual: dict[str, str] = {}
         for code in np.argsort(-np.bincount(column.codes), kind="stable").tolist():
-            value = column.values[code]
-            name = usual.setdefault(tidy(value).casefold(), tidy(value))
-            if name != tidy(value):
-                notice(f"in {what}, {value!r} is read as {name!r}.", self.grid.path)
-        for twin, name in cells.lookalikes(usual.values()):
+            usual.setdefault(column.values[code].casefold(), column.values[code])
+        respelt = [(name, value) for value in column.values if (name := usual[value.casefold()]) != value]
+        merged = column.renamed(usual[value.casefold()] for value in column.values)
+        others = [self.columns[other] for other in rest if other != k]
+        may_contrast = respelt and others and (len(usual) == 1 or not determines([*others, merged], column))
+        doubtful = [pair for pair in respelt if may_contrast or not cells.is_recased(*pair)]
+        for twin, name in chain(doubtful, cells.lookalikes(usual.values())):
             problem = f"in {what}, {twin!r} and {name!r} look like one value."
-            raise self.error_at(f"{problem} Spell them alike, or further apart.", k, name)
-        return column.renamed(usual[tidy(value).casefold()] for value in column.values)
+            raise self.error_at(f"{problem} Spell them alike, or {remedy}.", k, name)
+        for name, value in respelt:
+            notice(f"in {what}, {value!r} is read as {name!r}.", self.grid.path)
+        return merged
 
     def numbers(self, k: int, what: Literal["weight", "count"], gaps: bool = False) -> Floats:
         """A column of positive weights, or of counts, which may be 0. With `gaps`, an empty cell is 0."""
         values, codes = self.columns[k]
         texts = [value or "0" for value in values] if gaps else values
+        if all(value.endswith("%") for value in values):
+            texts = [value[:-1].rstrip() for value in values]
         try:
             found: Floats = np.array(cells.numbers(texts, self.grid.point_is_decimal(texts, what)))[codes]
         except ValueError as error:
             self.text(k, f"the {what}", gaps)  # which has better words for a gap or an error value
-            value, reason = error.args
+            text, reason = error.args
+            value = values[texts.index(text)]
             raise self.error_at(f"the {what} {value!r} {reason}", k, value) from None
         too_small = found < 0 if what == "count" else found <= 0
         if (bad := too_small | ~np.isfinite(found)).any():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import product
+from itertools import islice, product
 from math import isfinite
 from numbers import Real
 from os import PathLike
@@ -11,8 +11,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from learnability.spaces.bits import Floats
+from learnability.spaces.bits import Floats, Mask
 from learnability.spaces.building import decimal_sums
+from learnability.spaces.builtin.colag import FORCES
 from learnability.spaces.errors import InputError
 from learnability.spaces.files import colag, praat
 from learnability.spaces.files.cells import cleaned, unambiguous
@@ -26,7 +27,7 @@ from learnability.spaces.files.columns import (
     read_sheet,
 )
 from learnability.spaces.files.derived import derivation
-from learnability.spaces.files.doubts import similar_pairs, stands_for_others
+from learnability.spaces.files.doubts import numbers_rows, similar_pairs, stands_for_others
 from learnability.spaces.files.grids import HEAD, Delimited, Grid
 from learnability.spaces.files.headings import role_of
 from learnability.spaces.files.layouts import Layout, layout_of, numbering, signs_of_forms
@@ -119,7 +120,7 @@ def _read(grids: list[Grid], spelling: Spelling, guessed_encoding: bool) -> dict
     left_out = grid.left_out([other for other in grids if signs_of_forms(other, spelling)] or grids)
     layout = layout_of(grid, spelling)
     blank = layout.unassigned(None)  # a column without a role must be empty
-    sheet = read_sheet(grid, layout.start, layout.header, layout.used, blank)
+    sheet = read_sheet(grid, layout.start, layout.header, layout.used, blank + layout.rivals)
     sheet.check_comments(exempt=layout.forms)
     if layout.counts and not layout.is_tableau:
         sheet.check_spill(layout.counts[-1], layout.used)
@@ -127,7 +128,7 @@ def _read(grids: list[Grid], spelling: Spelling, guessed_encoding: bool) -> dict
         sheet.check_titles([k for k, heading in enumerate(layout.header) if heading])
     for k in blank:
         if value := next(filter(None, sheet.columns[k].values), None):
-            remedy = "In a header, call it language or count, or id or notes to pass it over."
+            remedy = "In a header, call it language or count or id, or delete it and any unobserved rows."
             problem = f"it is not clear what {sheet.name(k)} holds, such as {value!r}."
             raise sheet.error_at(f"{problem} {remedy}", k, value)
     if layout.is_tableau:
@@ -147,6 +148,11 @@ def _read(grids: list[Grid], spelling: Spelling, guessed_encoding: bool) -> dict
 
 def _candidates(sheet: Sheet, layout: Layout) -> Sheet:
     """The rows of tableaux that give a surface form and its chance, without those of hidden structures."""
+    for k in layout.rivals:
+        if (differ := _attested(sheet.columns[k]) != _attested(sheet.columns[layout.counts[0]])).any():
+            problem = f"{sheet.name(k)} and {sheet.name(layout.counts[0])} disagree on whether this occurs."
+            remedy = "Keep only the observed chances, in a column p directly after the forms."
+            raise sheet.error(f"{problem} {remedy}", k, differ)
     sheet = sheet.without(sheet.columns[layout.counts[0]].holding([""]))
     if not len(sheet):
         raise InputError("no candidate has a chance. Fill in the column p.")
@@ -158,6 +164,11 @@ def _candidates(sheet: Sheet, layout: Layout) -> Sheet:
             f"{problem} Give the whole chance on the form's first row only.", layout.forms[0], repeated
         )
     return sheet
+
+
+def _attested(column: Column) -> Mask:
+    """The rows in which a column of chances is neither empty nor 0."""
+    return column.holding({value for value in column.values if value.strip("0.,% ")})
 
 
 def _ends_with_total(sheet: Sheet, layout: Layout) -> bool:
@@ -249,11 +260,27 @@ def _split_counts(sheet: Sheet, spelling: Spelling) -> tuple[Column, Floats] | N
         if len(matches) == len(lines.values):
             head = [matches[code] for code in lines.codes[:HEAD]]
             numbers, forms = [match["count"] for match in head], [match["form"] for match in head]
-            if problem := numbering(numbers, forms, leading=pattern is _COUNT_FIRST):
+            problem = numbering(numbers, forms, leading=pattern is _COUNT_FIRST)
+            if pattern is _COUNT_FIRST and all(form.split()[0] in FORCES for form in forms):
+                problem = (
+                    "these numbers could be counts, or CoLAG's ids. Part the columns with tabs, and head"
+                )
+                problem += " any counts count."
+            if problem and (numbers_rows(numbers) or not _is_from_uniq(sheet.grid)):
                 raise sheet.error_at(problem, 0, lines.values[0])
             counts = np.array([float(match["count"]) for match in matches])
             return lines.renamed(match["form"] for match in matches), counts[lines.codes]
     return None
+
+
+def _is_from_uniq(grid: Grid) -> bool:
+    """Whether a file's first lines begin with numbers that are right-aligned as `uniq -c` aligns counts."""
+    if not isinstance(grid, Delimited):
+        return False
+    with grid.source.text(grid.encoding) as file:
+        return all(
+            re.match(r" ([ \d]{5}|[ \d]{2})\d \S", line) for line in islice(file, HEAD) if line.strip()
+        )
 
 
 def _check_encoding(sheet: Sheet, layout: Layout, spelling: Spelling) -> None:

@@ -11,14 +11,21 @@ Labels, weights and notes have none, since the other cells of a row determine th
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices
-from learnability.spaces.files.cells import COMMENT_MARKS, is_number, letters, near_spellings, readings
+from learnability.spaces.files.cells import (
+    COMMENT_MARKS,
+    appearance,
+    is_number,
+    letters,
+    near_spellings,
+    readings,
+)
 from learnability.spaces.files.headings import hinted_role, is_hinted
 from learnability.spaces.files.notation import CLOSING, OPENING
 from learnability.spaces.space import Space
@@ -29,7 +36,7 @@ _SYNONYMS = _TRUTH | {"initial": "first", "last": "final", "obligatory": "requir
 
 _SIGNED = re.compile(r"[-+−][^\d.]")  # a value like +V2
 _MARKS = re.sub("[-+]", "", OPENING + CLOSING)  # a sign tells values apart
-_WILDCARDS = {"any", "either", "both", "all", "ditto", "n/a"}
+_WILDCARD = re.compile(r"\W*(any|either|both|all|ditto|n\W+a)\W*|.*([±∓]|[-+] ?[/|] ?[-+]|\+-\w).*")
 
 
 class _Size(NamedTuple):
@@ -140,9 +147,8 @@ def doubtful_values(space: Space) -> Iterator[tuple[str, str, str]]:
     for p, (name, values) in enumerate(space.parameters.items()):
         if _is_numbered(name) and all(re.fullmatch(r"0|[1-9]\d*", value) for value in values):
             continue
-        for value in values if 2 < len(values) < 10 else ():  # among many, a symbol is just one more
-            if stands_for_others(value, values):
-                yield name, value, "may stand for other values, each of which needs a row of its own"
+        for v in _wildcards(space, p, values) if 1 < len(values) < 10 else ():  # or it is just one more
+            yield name, values[v], "may stand for other values, each of which needs a row of its own"
         if not all(value.startswith(COMMENT_MARKS) for value in values):
             for value in (value for value in values if value.startswith(COMMENT_MARKS)):
                 yield name, value, "may begin a row that is commented out"
@@ -150,11 +156,53 @@ def doubtful_values(space: Space) -> Iterator[tuple[str, str, str]]:
             yield name, values[v], reason
 
 
+def _wildcards(space: Space, p: int, values: Sequence[str]) -> Iterator[int]:
+    """The positions of the values of parameter `p` that may stand for others.
+
+    Beside yes and no, or +X and -X, one without a minimal pair may do so however it is spelt.
+    """
+    meanings = list(map(_meaning, values))
+    opposites = {"yes": "no"} | {plus: "-" + plus[1:] for plus in meanings if plus.startswith("+")}
+    poles = {pole for pair in opposites.items() if set(pair) <= set(meanings) for pole in pair}
+    slips = {slip for slip, _ in similar_pairs(values)}  # which have a message of their own
+    for v, value in enumerate(values):
+        is_marked = stands_for_others(value, values)
+        is_third = bool(poles) and meanings[v] not in poles and v not in slips and not is_number(value)
+        is_certain = is_marked and not (len(values) == 2 and meanings[v] in ("all", "any", "no"))
+        contrasts = (_contrast(space, p, v, other) for other in range(len(values)))
+        if is_certain or ((is_marked or is_third) and not any(contrasts)):
+            yield v
+
+
+def _meaning(value: str) -> str:
+    """A key that is the same for synonyms, and for a value in any case or brackets."""
+    bare = appearance(value).strip(_MARKS) or value
+    return _SYNONYMS.get(bare, bare)
+
+
 def stands_for_others(value: str, values: Sequence[str]) -> bool:
-    """Whether a value may be a wildcard, a ditto mark or a list of the other values."""
-    parts = re.split(" ?[/,;|&] ?| or | and ", value)
-    is_listing = len(parts) > 1 and set(parts) <= set(values)
-    return value.casefold() in _WILDCARDS or is_listing or _is_stray_symbol(value, values)
+    """Whether a value may be a wildcard, a ditto mark or a list that has one of the other values."""
+    parts = re.split(r" ?[/\\,;|&~] ?| or | and ", value)
+    is_listing = len(parts) > 1 and not set(map(_meaning, parts)).isdisjoint(map(_meaning, values))
+    return bool(_WILDCARD.fullmatch(appearance(value))) or is_listing or _is_stray_symbol(value, values)
+
+
+def may_be_counts(heading: str, cells: Sequence[str]) -> bool:
+    """Whether a column holds numbers that neither go up by ones nor are distinct and called ids."""
+    filled = list(filter(None, cells))
+    if 2 * len(filled) <= len(cells) or not all(is_number(cell.rstrip("% ")) for cell in filled):
+        return False
+    says_id = re.search(r"(\b|_)(id|index|rank)|^(?!total)\w+ no\b", heading, re.IGNORECASE)
+    if says_id and len(set(filled)) == len(filled):
+        return False
+    return not numbers_rows(filled)
+
+
+def numbers_rows(cells: Sequence[str]) -> bool:
+    """Whether some cells go up by ones. Two may do so by chance, unless they begin at 1."""
+    if not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+        return False
+    return all(b - a == 1 for a, b in pairwise(map(int, cells))) and (len(cells) > 2 or cells[0] == "1")
 
 
 def _is_stray_symbol(value: str, values: Sequence[str]) -> bool:
@@ -209,8 +257,7 @@ def similar_pairs(values: Sequence[str]) -> Iterator[tuple[int, int]]:
     for position, value in enumerate(values):
         text = value.casefold()
         keys: set[str | float] = set(readings(value).values())
-        bare = text.strip(_MARKS) or text
-        keys.add(f"means {_SYNONYMS.get(bare, bare)}")
+        keys.add(f"means {_meaning(value)}")
         is_code = not has_truth_values and (value.isupper() or len(value) < 4)
         if not (is_code or re.search(r"[\d+−]|^-", text)):
             keys.update(spelling for spelling in near_spellings(text) if len(spelling) > 1)

@@ -16,6 +16,7 @@ _USUAL = {
     "other": "source ur input shape hr hidden",
 }
 _ROLES = {heading: role for role, headings in _USUAL.items() for heading in headings.split()}
+_QUALIFIERS = ("raw", "absolute", "observed", "total")  # which leave a count a count, as `log` does not
 FORM_HEADINGS = _USUAL["form"].split()
 # Headings that are too often something else to be taken for a parameter's, by what they could hold.
 _SUSPECTS = {
@@ -51,6 +52,12 @@ def role_of(heading: str) -> str | None:
     """
     if numbered := re.fullmatch(r"(\w+)[ _](id|no\.?|number|#)", heading, re.IGNORECASE):
         return "language" if role_of(numbered[1]) == "language" else "id"
+    words = [
+        singular(word) for word in re.findall(r"[^\W_]+|%", heading) if word.casefold() not in _QUALIFIERS
+    ]
+    roles = {_ROLES.get(word) for word in words}
+    if "count" in roles and roles <= {"count", "share"}:  # such as `Freq.` and `Count (n)`
+        return "share" if "share" in roles else "count"
     return _ROLES.get(singular(heading))
 
 

@@ -12,13 +12,14 @@ from itertools import pairwise
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
 from learnability.spaces.files.colag import count_columns
-from learnability.spaces.files.doubts import are_yes_or_no
+from learnability.spaces.files.doubts import are_yes_or_no, may_be_counts
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import hinted_role, role_of, singular
 from learnability.spaces.files.notation import PLACEHOLDER
 from learnability.spaces.files.spelling import Spelling
 
 _CHANCE = re.compile(r"p|prob(ability)?|freq(uency)?|count", re.IGNORECASE)  # no constraint is called so
+_OBSERVED = re.compile(r"\b(obs|attested|winner|freq|count|token|n$)", re.IGNORECASE)
 _VIOLATIONS = re.compile(r"[-\d.,*! ]*")
 
 
@@ -35,6 +36,7 @@ class Layout:
     counts: list[int] = field(default_factory=list)
     language: list[int] = field(default_factory=list)
     force: list[int] = field(default_factory=list)  # a column with each form's first token, as CoLAG has
+    rivals: list[int] = field(default_factory=list)  # other columns that could give a tableau's chances
     ignored: list[int] = field(default_factory=list)  # known by other means than a heading to be of no use
 
     @property
@@ -105,7 +107,11 @@ def _find_tableau(layout: Layout, spelling: Spelling) -> None:
     inputs, outputs = set(layout.headed("ur", "input")) - numeric, set(layout.unassigned("form")) - numeric
     if inputs and outputs:
         scores = [k for k in layout.unassigned(None) if k in numeric and k > min(outputs)]
-        layout.is_tableau = bool(scores or layout.headed("p", "hr", "hidden"))
+        keys = list(zip(*map(layout.sample, [min(inputs), *layout.unassigned("language")]), strict=True))
+        candidates = set(zip(keys, layout.sample(min(outputs)), strict=True))
+        has_rivals = len(candidates) > len(set(keys)) or "" in layout.sample(min(inputs))
+        is_bare = has_rivals and len(outputs) == 1 and {"count", "share"}.isdisjoint(layout.roles)
+        layout.is_tableau = bool(scores or is_bare or layout.headed("p", "hr", "hidden"))
     for k in () if layout.is_tableau else layout.headed("ur", "sr", "hr"):
         if k in numeric or _is_like_forms(layout, k, spelling):
             layout.roles[k] = None
@@ -182,6 +188,8 @@ def _find_chances(layout: Layout) -> None:
     scores = [k for k in free if all(map(_VIOLATIONS.fullmatch, layout.sample(k)))]
     first = [k for k in scores if k > max(layout.forms, default=0)][:1]
     layout.counts = layout.headed("p") or [k for k in first if _CHANCE.fullmatch(layout.header[k])]
+    named = [k for k in free if _CHANCE.fullmatch(layout.header[k]) or _OBSERVED.search(layout.header[k])]
+    layout.rivals = [k for k in sorted({*first, *named}) if k not in layout.counts]
     if not layout.counts:
         raise layout.error(
             "these look like tableaux, but do not say which candidates occur. Head the column that does p "
@@ -227,15 +235,22 @@ def _find_counts_and_language(layout: Layout) -> None:
             numbers, forms = layout.sample(numeric[0]), layout.sample(layout.forms[0])
             if problem := numbering(numbers, forms, leading=numeric[0] < layout.forms[0]):
                 raise InputError(problem, layout.grid.path, rows[0].line)
-        samples = {k: layout.sample(k) for k in layout.unassigned(None)}
-        layout.language = [k for k, cells in samples.items() if _are_languages(cells)]
+        layout.language = [k for k in layout.unassigned(None) if layout.forms and _are_languages(layout, k)]
 
 
-def _are_languages(cells: Sequence[str]) -> bool:
-    """Whether cells without a heading name languages: they repeat, and are not judgements or gaps."""
+def _are_languages(layout: Layout, k: int) -> bool:
+    """Whether cells without a heading name languages: they repeat, and are not judgements or gaps.
+
+    After the forms, where remarks stand, plain words name languages only if two of them share a form.
+    """
+    cells, forms = layout.sample(k), layout.sample(layout.forms[0])
     names = {cell.casefold() for cell in cells}
     are_judgements = are_yes_or_no(names) or not names.isdisjoint(["", "*", "?", "yes", "ok", "true", "good"])
-    return len(set(cells)) < len(cells) and not are_judgements
+    are_opposites = any(re.sub(r"^(un|non|not)\W?", "", name) in names - {name} for name in names)
+    share_a_form = len(set(forms)) < len(set(zip(cells, forms, strict=True)))
+    are_words = len(names) > 1 and any(len(cell) > 2 and cell.islower() for cell in cells)
+    are_remarks = are_words and k > layout.forms[0] and not share_a_form
+    return len(set(cells)) < len(cells) and not (are_judgements or are_opposites or are_remarks)
 
 
 def _check_languages(layout: Layout) -> None:
@@ -270,6 +285,15 @@ def _check_unread(layout: Layout, spelling: Spelling) -> None:
                 f"the column {layout.header[k]!r} looks like those that are read, though its heading is one "
                 "to pass over. If it is a language, head each language with its full name. If not, delete it."
             )
+        cells = list(filter(None, layout.sample(k)))
+        are_ids = len(set(cells)) == len(cells) and all(re.search(r"\d", cell) for cell in cells)
+        has_languages = layout.language or len(layout.forms) > 1 or len(layout.counts) > 1
+        like_names = role == "id" and len(set(cells)) > 1 and not (are_ids or k in layout.headed("rank"))
+        could_count = not layout.counts and may_be_counts(layout.header[k], layout.sample(k))
+        if could_count or (like_names and not has_languages):
+            meant = "count" if could_count else "language"
+            problem = f"the column {layout.header[k]!r} may give each form's {meant}, whatever its heading."
+            raise layout.error(f"{problem} If so, head it {meant}. If not, delete it.")
 
 
 def numbering(cells: Sequence[str], forms: Sequence[str], leading: bool) -> str | None:

@@ -66,6 +66,9 @@ def _lists_and_remarks(forms: Sequence[str], one_each: bool) -> Iterator[tuple[s
         parts = [part.strip() for part in separator.split(form)]
         if all(parts) and (one_each or known.issuperset(parts) or bars.intersection(form.split())):
             yield form, "looks like several forms"
+    numbered = [form for form in forms if re.search(r"^\d[\d.,]* \D|\D \d[\d.,]*%?$", form)]
+    for form in numbered if 2 * len(numbered) <= len(forms) else ():
+        yield form, "may have a count or a row's number in it"
     plain_tokens = set(" ".join(filterfalse(_REMARK.search, forms)).split())
     for form in filter(_REMARK.search, forms):
         start, remark = _REMARK.split(form, maxsplit=1)

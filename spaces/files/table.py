@@ -22,7 +22,7 @@ from learnability.spaces.files.columns import (
     listed,
     read_sheet,
 )
-from learnability.spaces.files.doubts import are_yes_or_no, doubtful_columns, doubtful_values
+from learnability.spaces.files.doubts import are_yes_or_no, doubtful_columns, doubtful_values, may_be_counts
 from learnability.spaces.files.grids import Grid
 from learnability.spaces.files.headings import FORM, PATTERN, WEIGHT, is_label, role_of, suspected_content
 from learnability.spaces.files.notation import doubtful_forms
@@ -88,11 +88,16 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
             f"column {stray[0] + 1} has no name. Name it, or give {option(roles.parameters)}."
         )
     sheet.check_titles(needed)
+    grid.left_out(sheet.continuations(grids, needed))
     sheet.check_comments(exempt=needed)
     for k in roles.weight:
         sheet.check_spill(k, needed)
-    space, naming = _listed_space(sheet, roles)
-    _check_values(space, sheet, roles, declared, as_typed)
+    listing = {
+        spelled("column", name, roles.parameters): values for name, values in declared.items() if values
+    }
+    columns = {name: _values(sheet, roles, name, listing, as_typed) for name in roles.parameters}
+    space, naming = _listed_space(sheet, roles, columns)
+    _check_values(space, sheet, roles, listing, as_typed)
     values = [f"{name} ({listed(values)})" for name, values in space.parameters.items()]
     reading = f"read {len(space):,} {'grammar' if len(space) == 1 else 'grammars'} of {listed(values, 30)}"
     if has_patterns := header[roles.form].casefold() == PATTERN:
@@ -100,8 +105,9 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
         reading += ", from patterns"
     if not declared:
         _check_columns(space, sheet, roles)
+        _check_unread(sheet, roles, needed + roles.weight + naming)
     if not (as_typed or has_patterns):
-        _check_forms(space, sheet, roles, declared)
+        _check_forms(space, sheet, roles, listing)
     if roles.weight:
         reading += ", with weights"
     if naming:
@@ -153,16 +159,12 @@ def _assign_roles(header: Sequence[str], declared: Declared) -> Roles:
     return Roles(form, weight, parameters, [k for name, k in columns.items() if name not in parameters])
 
 
-def option(names: Iterable[str]) -> str:
-    """The `--parameters` option that declares these columns, as it is typed in a shell."""
-    items = ['"' + name.replace('"', '""') + '"' if "," in name else name for name in names]
-    return f"--parameters {quote(','.join(items))}"
-
-
-def option_for(space: Space, with_values: Collection[str], as_typed: bool) -> str:
-    """The `--parameters` that names a space's parameters, lists the values of some, and perhaps `form`."""
-    items = [f"{p}={'/'.join(values)}" if p in with_values else p for p, values in space.parameters.items()]
-    return option([*items, FORM] if as_typed else items)
+def option(names: Iterable[str], values: Declared | None = None, as_typed: bool = False) -> str:
+    """The `--parameters`, as typed in a shell, that names columns, the values of some, and perhaps `form`."""
+    lists = {name: "/".join(v.replace("/", r"\/") for v in some) for name, some in (values or {}).items()}
+    items = [f"{name}={lists[name]}" if name in lists else name for name in names]
+    items = ['"' + item.replace('"', '""') + '"' if "," in item else item for item in items]
+    return f"--parameters {quote(','.join([*items, FORM] if as_typed else items))}"
 
 
 def _doubt_message(doubts: Mapping[str, str], names: Sequence[str]) -> str:
@@ -175,15 +177,15 @@ def _doubt_message(doubts: Mapping[str, str], names: Sequence[str]) -> str:
     )
 
 
-def _listed_space(sheet: Sheet, roles: Roles) -> tuple[Space, list[int]]:
+def _listed_space(sheet: Sheet, roles: Roles, by_name: Mapping[str, Column]) -> tuple[Space, list[int]]:
     """The space that a sheet lists, and the columns of labels that name its grammars."""
-    columns = [_values(sheet, roles, name) for name in roles.parameters]
+    columns = list(by_name.values())
     forms = sheet.forms(roles.form)
     weights = sheet.numbers(roles.weight[0], "weight") if roles.weight else None
     first_rows, grammar = combinations(columns)
     within("grammars", len(first_rows), "If a column is not a parameter, leave it out of --parameters.")
     settings = np.stack([column.codes[first_rows] for column in columns], axis=1).astype(np.intp)
-    values = {name: column.values for name, column in zip(roles.parameters, columns, strict=True)}
+    values = {name: column.values for name, column in by_name.items()}
     pairs = grammar, forms.codes.astype(np.intp)
     space = Space.from_pairs(values, settings, forms.values, *pairs, weights, name=sheet.grid.path.name)
     naming = []
@@ -199,8 +201,8 @@ def _listed_space(sheet: Sheet, roles: Roles) -> tuple[Space, list[int]]:
     return replace(space, names=names), naming if names else []
 
 
-def _values(sheet: Sheet, roles: Roles, name: str) -> Column:
-    """The column of one parameter."""
+def _values(sheet: Sheet, roles: Roles, name: str, listing: Declared, as_typed: bool) -> Column:
+    """The column of one parameter. If `--parameters` lists each spelling in it, each is a value."""
     k = roles.parameters[name]
     typed = sheet.columns[k].values
     if "" in typed:
@@ -208,12 +210,11 @@ def _values(sheet: Sheet, roles: Roles, name: str) -> Column:
         if others := [other for other in roles.parameters if other != name]:
             remedy += f", or pass the column over with {option(others)}"
         raise sheet.error_at(f"{name} is empty in this row. {remedy}.", k, "")
-    column = sheet.names(k, name)
-    if len(column.values) == 1 < len(typed):
-        other = next(value for value in typed if value != column.values[0])
-        problem = f"{column.values[0]!r} and {other!r} differ only in case, which leaves {name} one value."
-        raise sheet.error_at(f"{problem} Spell them apart, or alike.", k, other)
-    return column
+    column = sheet.text(k, name).renamed(map(tidy, typed))
+    if set(column.values) <= set(listing.get(name, ())):
+        return column
+    apart = option(roles.parameters, {**listing, name: column.values[:50]}, as_typed)
+    return sheet.names(k, name, f"if they differ, give {apart}", [roles.form, *roles.parameters.values()])
 
 
 def _grammar_names(labels: Sequence[Column], grammar: Indices) -> dict[str, int]:
@@ -233,33 +234,38 @@ def _grammar_names(labels: Sequence[Column], grammar: Indices) -> dict[str, int]
     return {spelling[key]: min(found) for key, found in grammars.items() if len(found) == 1}
 
 
-def _check_values(space: Space, sheet: Sheet, roles: Roles, declared: Declared, as_typed: bool) -> None:
+def _check_values(space: Space, sheet: Sheet, roles: Roles, listing: Declared, as_typed: bool) -> None:
     """Refuse a value that `--parameters` does not list or, if it lists none, that may be a slip."""
-    allowed = _listed_values(space, declared)
-    for name, values in allowed.items():
+    for name, values in listing.items():
+        allowed = set(map(str.casefold, values))
         for value in space.parameters[name]:
-            if not values.issuperset(map(tidy, value.casefold().split("/"))):  # a slash also parts the list
+            if value.casefold() not in allowed:
                 problem = f"in {name}, {value!r} is not among the values that --parameters lists. Correct it."
                 raise sheet.error_at(problem, roles.parameters[name], value)
     for name, value, reason in doubtful_values(space):
-        if name not in allowed:
-            remedy = f"if it is a value of its own, give {option_for(space, {name, *allowed}, as_typed)}"
-            problem = f"in {name}, {value!r} {reason}. Correct it or, {remedy}."
-            raise sheet.error_at(problem, roles.parameters[name], value)
+        if name not in listing:
+            settled = option(space.parameters, {**listing, name: space.parameters[name]}, as_typed)
+            problem = f"in {name}, {value!r} {reason}. Correct it or, if it is a value of its own, give"
+            raise sheet.error_at(f"{problem} {settled}.", roles.parameters[name], value)
 
 
-def _listed_values(space: Space, declared: Declared) -> dict[str, set[str]]:
-    """The parameters whose values `--parameters` lists, each with those values in lower case."""
-    listing = {name: set(map(str.casefold, values)) for name, values in declared.items() if values}
-    return {spelled("column", name, space.parameters): values for name, values in listing.items()}
-
-
-def _check_forms(space: Space, sheet: Sheet, roles: Roles, declared: Declared) -> None:
+def _check_forms(space: Space, sheet: Sheet, roles: Roles, listing: Declared) -> None:
     """Refuse a form that may not be meant as it is typed."""
     for form, reason in doubtful_forms(sheet.columns[roles.form].values, len(space) == len(sheet) > 1):
         remedy = "Give each grammatical form plainly, in a row of its own or, if this is meant as typed, give"
-        as_typed = option_for(space, _listed_values(space, declared), as_typed=True)
+        as_typed = option(space.parameters, listing, as_typed=True)
         raise sheet.error_at(f"{form[:80]!r} {reason}. {remedy} {as_typed}.", roles.form, form)
+
+
+def _check_unread(sheet: Sheet, roles: Roles, used: Collection[int]) -> None:
+    """Refuse to pass over a column of ids or notes whose cells look like weights, or like a parameter's."""
+    for k, name in enumerate(sheet.header):
+        sample = [row.cell(k) for row in sheet.grid.head[sheet.start :]]
+        may_be_weights = not roles.weight and may_be_counts(name, sample)
+        is_binary = are_yes_or_no(sample) and 1 < len(set(sample)) < len(sample)
+        if k not in used and (may_be_weights or is_binary):
+            doubt = {name: "is headed like ids or notes, but its cells look like weights or values"}
+            raise sheet.header_error(_doubt_message(doubt, [name, *roles.parameters]))
 
 
 def _check_columns(space: Space, sheet: Sheet, roles: Roles) -> None:

@@ -11,7 +11,7 @@ from learnability.spaces.files.doubts import doubtful_columns, doubtful_values
 from learnability.spaces.files.headings import FORM, WEIGHT, role_of, suspected_content
 from learnability.spaces.files.notation import doubtful_forms
 from learnability.spaces.files.sheets import Cell, as_text, separator_of, write_lines, write_rows
-from learnability.spaces.files.table import option_for
+from learnability.spaces.files.table import option
 from learnability.spaces.files.text import notice
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space, Unlisted
@@ -50,10 +50,10 @@ def write_table(space: Space, path: Path) -> None:
         write_lines(path, _lines(space, header, separator), all(map(str.isascii, texts)))
     else:
         write_rows(path, header, _rows(space))
-    with_slips = {name for name, _, _ in doubtful_values(space)}
+    with_slips = {name: space.parameters[name] for name, _, _ in doubtful_values(space)}
     as_typed = any(doubtful_forms(space.forms, len(space) > 1 and space.language_size.max() == 1))
     if with_slips or as_typed or doubtful_columns(space, {}):
-        notice(f"read this table with {option_for(space, with_slips, as_typed)}.", path)
+        notice(f"read this table with {option(space.parameters, with_slips, as_typed)}.", path)
 
 
 def _check_round_trip(space: Space, texts: Sequence[str]) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from functools import cache, partial
 from io import BytesIO
+from itertools import islice
 from math import isfinite
 from pathlib import Path
 from typing import IO, Any
@@ -21,7 +22,7 @@ from openpyxl.utils.escape import unescape
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import DATE, UNCOMPUTED, cleaned, escaped, fault
-from learnability.spaces.files.grids import Grid
+from learnability.spaces.files.grids import HEAD, Grid
 from learnability.spaces.files.text import Source
 from learnability.spaces.limits import LIMITS, within
 
@@ -62,10 +63,11 @@ class Worksheet(Grid):
         rivals = [grid.title for grid in candidates if isinstance(grid, Worksheet) and grid is not self]
         if rivals:
             problem = f"the worksheets {self.title!r} and {rivals[0]!r} each hold a table."
-            raise InputError(f"{problem} Hide all but one.", self.path)
+            raise InputError(f"{problem} Join them, or hide all but one.", self.path)
         return [f"worksheet {title!r}" for title in self.workbook(False).sheetnames if title != self.title]
 
     def check_shown(self, first_line: int, columns: Collection[int]) -> None:
+        self._check_apostrophes(columns)
         sheet = self.workbook(False)[self.title]
         font = cache(lambda style: ReadOnlyCell(sheet, 1, 1, None, style_id=int(style)).font)
         with _readable(self.source), sheet._get_source() as xml:
@@ -88,6 +90,18 @@ class Worksheet(Grid):
                 if read > 1:
                     problem = f"the cells {cells} are merged. Unmerge them, and fill in each."
                     raise InputError(problem, self.path, top)
+
+    def _check_apostrophes(self, columns: Collection[int]) -> None:
+        """Refuse a word whose leading apostrophe the spreadsheet hides, if other words begin with one."""
+        with _readable(self.source):
+            read = [row[k] for _, row in islice(self._cells(False), HEAD) for k in columns if k < len(row)]
+            texts = [(cell, cell.style_array.quotePrefix) for cell in read if isinstance(cell.value, str)]
+        marked = [is_escaped for cell, is_escaped in texts if " '" in cell.value]
+        for cell, is_escaped in texts if marked else ():
+            is_ours = all(marked) and "'" in cell.value  # `_fill` escapes every cell with an apostrophe
+            if is_escaped and cell.value[:1].isalpha() and not is_ours:
+                problem = f"the spreadsheet hides the apostrophe that begins cell {cell.coordinate}."
+                raise InputError(f"{problem} Type two if it marks stress, or else none.", self.path, cell.row)
 
     def _cells(self, results: bool) -> Iterator[tuple[int, Any]]:
         """The number and the openpyxl cells of each row, with formulas or with their saved results."""

@@ -185,7 +185,7 @@ class _Reader:
     def _symbol(self, symbol: Any) -> Symbol:
         """One of NLTK's words or categories, without its features."""
         if isinstance(symbol, str):
-            if symbol.split() != [symbol]:
+            if symbol.split() != [symbol] or symbol in ("ε", "ϵ"):
                 raise InputError(
                     f"{symbol!r} is not one word. Quote each word, or write nothing for an empty category."
                 )

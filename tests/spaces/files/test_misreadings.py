@@ -31,15 +31,6 @@ CLEAN = (CASES / "clean.csv").read_text()
 ORDERS, STRESS = "gibson-wexler", "stress-two-level:syllables=3"
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def saved(text, name="t.csv"):
-        (tmp_path / name).write_text(text, encoding="utf-8")
-        return tmp_path / name
-
-    return saved
-
-
 @pytest.fixture(scope="module")
 def colag():
     return load_space("colag")
@@ -339,7 +330,7 @@ def test_a_slip_in_a_label_of_a_supergrammar(saved, slip):
 def test_advice_works_for_names_with_commas_and_slashes(saved):
     text = CLEAN.replace("v2,", '"v2, root",').replace("no,no,", 'no,"n/a, so far",')
     path = saved(text.replace("no,yes,Byes", "no,yse,Byes"))
-    with pytest.raises(InputError, match="slip") as caught:
+    with pytest.raises(InputError, match="a value of its own") as caught:
         load_space(path)
     assert len(load_space(path, parameters=advice(caught.value)[0])) == 5
 

@@ -78,7 +78,7 @@ def test_a_table_as_people_save_it(read, way):
 FAULTS = [
     ("a,form\nx,S\n\n,,\n,V\n", 5, "a is empty"),
     ('title\n\na,form\n"x\ny",S\nx,\n', 6, "form is empty"),
-    ("a,form\nyes,S\nyes,O\nYes,V\n", 4, "leaves a one value"),
+    ("a,form\nyes,S\nyes,O\nYes,V\n", 4, "look like one value"),
     ("a,form\n-V2,S\n−V2,V\n", 3, "look like one value"),
     ("a,form\nx,S\n#NAME?,V\n", 3, "a spreadsheet has turned"),
     ("a,form\nx,S\ny,V\x1b\n", 3, "control character"),
@@ -232,7 +232,7 @@ def test_a_workbook_as_excel_keeps_it(tmp_path):
     book = workbook(tmp_path / "t.xlsx", about=[["Collected in 1996"]], data=rows)
     book["data"]["C4"].number_format = "00"
     book.save(tmp_path / "t.xlsx")
-    found = languages(load_space(tmp_path / "t.xlsx", parameters="v2,n"))
+    found = languages(load_space(tmp_path / "t.xlsx", parameters="v2=+V2/-V2/TRUE,n"))
     assert found == {("+V2", "01"): {"S V": 1.125}, ("-V2", "2"): {"V S": 0.5}, ("TRUE", "NA"): {"V": 3}}
 
 
