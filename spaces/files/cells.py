@@ -135,7 +135,7 @@ def readings(cell: str) -> dict[str, float]:
 
 def is_number(cell: str) -> bool:
     """Whether a cell holds a number, with either decimal mark."""
-    return bool(readings(cell))
+    return cell.isdecimal() or (any(map(str.isdigit, cell)) and bool(readings(cell)))
 
 
 def are_plain_numbers(cells: Sequence[str]) -> bool:

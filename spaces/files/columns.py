@@ -8,7 +8,7 @@ import logging
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, compress, count, islice, zip_longest
 from operator import methodcaller
@@ -27,12 +27,18 @@ from learnability.spaces.files.text import Source, notice
 from learnability.spaces.grammars import tidy
 from learnability.spaces.limits import within
 
+_NO_ROWS = "there are no rows below the header. Add some."
+
 
 class Column(NamedTuple):
     """A column in which row `r` holds `values[codes[r]]`."""
 
     values: list[str]
     codes: NDArray[np.integer]
+
+    def cells(self) -> list[str]:
+        """The cell of each row."""
+        return list(map(self.values.__getitem__, self.codes.tolist()))
 
     def holding(self, wanted: Collection[str]) -> Mask:
         """The rows that hold one of the wanted values."""
@@ -95,6 +101,14 @@ class Sheet:
         columns = {k: column.only(~rows) for k, column in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[~rows])
 
+    def narrowed(self, keep: Collection[int]) -> "Sheet":
+        """The sheet with only these columns, and without rows that leave them empty or repeat the header."""
+        sheet = replace(self, columns={k: self.columns[k] for k in keep})
+        sheet = sheet.without(_cells_among(sheet, [""]) == len(sheet.columns))
+        if not len(sheet := sheet.without(_repeated_headers(sheet))):
+            raise InputError(_NO_ROWS, self.grid.path, self.grid.head[-1].line)
+        return sheet
+
     def check_titles(self, needed: Sequence[int]) -> None:
         """Refuse a row above the header that fills the needed columns, or has one of their cells in place."""
         for row in self.titles:
@@ -105,8 +119,8 @@ class Sheet:
                 remedy = "Move the header to the top, or delete this row."
                 raise InputError(f"{problem} {remedy}", self.grid.path, row.line)
 
-    def continuations(self, grids: Sequence[Grid], needed: Sequence[int]) -> list[Grid]:
-        """The grids with a row like ours, which has a known cell in place, or one of each column."""
+    def continuations(self, grids: Sequence[Grid], needed: Sequence[int]) -> Iterator[Grid]:
+        """The other grids with a row like ours, which has a known cell in place, or one of each column."""
         known = {k: {singular(self.header[k]), *self.columns[k].values} for k in needed}
 
         def is_alike(row: Row) -> bool:
@@ -115,7 +129,7 @@ class Sheet:
                 known[k].isdisjoint([*row.cells, *map(singular, row.cells)]) for k in needed
             )
 
-        return [grid for grid in grids if any(map(is_alike, grid.head))]
+        return (grid for grid in grids if grid is not self.grid and any(map(is_alike, grid.cleaned_rows())))
 
     def check_comments(self, exempt: Collection[int]) -> None:
         """Refuse a row that may be commented out, unless its first column is among the `exempt` ones."""
@@ -229,8 +243,9 @@ def read_sheet(
 
     The `used` columns decide the result, so none of their cells may be hidden.
     """
-    keep, width = [*used, *also], len(header)
-    grid.check_shown(grid.head[start - any(header)].line, used)
+    keep, width = list(dict.fromkeys([*used, *also])), len(header)
+    if used:
+        grid.check_shown(grid.head[start - any(header)].line, used)
     code_of: dict[int, dict[str, int]] = {k: defaultdict(count().__next__) for k in keep}
     codes: dict[int, list[NDArray[np.integer]]] = {k: [] for k in keep}
     lines, first_cells = array("i"), 0
@@ -260,14 +275,11 @@ def read_sheet(
             smallest = np.min_scalar_type(len(known) + len(chunk))
             codes[k].append(np.fromiter(map(known.__getitem__, transposed[k]), smallest, len(chunk)))
             within("distinct cells in a column", len(known))
-    if lines:
-        columns = {k: _cleaned(list(code_of.pop(k)), np.concatenate(codes.pop(k))) for k in keep}
-        commented = commented if len(commented) < first_cells else []
-        sheet = Sheet(grid, start, header, columns, np.asarray(lines), commented, numerals)
-        sheet = sheet.without(_cells_among(sheet, [""]) == len(keep))
-        if len(sheet := sheet.without(_repeated_headers(sheet))):
-            return sheet
-    raise InputError("there are no rows below the header. Add some.", grid.path, grid.head[-1].line)
+    if not lines:
+        raise InputError(_NO_ROWS, grid.path, grid.head[-1].line)
+    columns = {k: _cleaned(list(code_of.pop(k)), np.concatenate(codes.pop(k))) for k in keep}
+    commented = commented if len(commented) < first_cells else []
+    return Sheet(grid, start, header, columns, np.asarray(lines), commented, numerals).narrowed(keep)
 
 
 def _split_number(rows: Mapping[int, list[str]], width: int) -> int:
@@ -303,9 +315,10 @@ def _repeated_headers(sheet: Sheet) -> Mask:
     A header with other columns, or in another order, is an error: the rows below it would be misread.
     """
     headings = [heading.casefold() for heading in sheet.header]
+    compared = [k for k in sheet.columns if role_of(headings[k]) not in ("note", "id")] or sheet.columns
     repeats = np.full(len(sheet), any(headings))
     for k, column in sheet.columns.items():
-        if repeats.any():
+        if k in compared and repeats.any():
             repeats &= column.holding({value for value in column.values if value.casefold() == headings[k]})
     if "form" in headings and (with_form := (_cells_among(sheet, FORM_HEADINGS) > 0) & ~repeats).any():
         altered = with_form & (_cells_among(sheet, set(headings) - {*FORM_HEADINGS, ""}) > 0)

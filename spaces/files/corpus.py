@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import islice, product
+from itertools import product
 from math import isfinite
 from numbers import Real
 from os import PathLike
@@ -24,11 +24,10 @@ from learnability.spaces.files.columns import (
     grids_of,
     joined,
     listed,
-    read_sheet,
 )
 from learnability.spaces.files.derived import derivation
 from learnability.spaces.files.doubts import numbers_rows, similar_pairs, stands_for_others
-from learnability.spaces.files.grids import HEAD, Delimited, Grid
+from learnability.spaces.files.grids import Delimited, Grid
 from learnability.spaces.files.headings import role_of
 from learnability.spaces.files.layouts import Layout, layout_of, numbering, signs_of_forms
 from learnability.spaces.files.spelling import Spelling
@@ -116,11 +115,17 @@ def _read(grids: list[Grid], spelling: Spelling, guessed_encoding: bool) -> dict
     if praat.is_praat(grids[0]):
         grids = [praat.PairDistribution(grids[0].source, grids[0])]
         next(grids[0].rows())  # raises if this is another of Praat's objects
-    grid = max(grids, key=lambda grid: signs_of_forms(grid, spelling))
-    left_out = grid.left_out([other for other in grids if signs_of_forms(other, spelling)] or grids)
+    grid = max(grids, key=lambda grid: sum(signs_of_forms(row, spelling) for row in grid.head))
+    has_signs = any(signs_of_forms(row, spelling) for row in grid.head)
+    left_out = grid.left_out(
+        other
+        for other in grids
+        if not has_signs or any(signs_of_forms(row, spelling) for row in other.cleaned_rows())
+    )
     layout = layout_of(grid, spelling)
+    grid.check_shown(grid.head[len(layout.sheet.titles)].line, layout.used)
     blank = layout.unassigned(None)  # a column without a role must be empty
-    sheet = read_sheet(grid, layout.start, layout.header, layout.used, blank + layout.rivals)
+    sheet = layout.sheet.narrowed(layout.used + blank + layout.rivals)
     sheet.check_comments(exempt=layout.forms)
     if layout.counts and not layout.is_tableau:
         sheet.check_spill(layout.counts[-1], layout.used)
@@ -229,7 +234,7 @@ def _check_counts(sheet: Sheet, layout: Layout, forms: Column, table: Floats) ->
     if len(combinations(typed)[0]) < len(sheet):
         problem = "a form has several rows, so the numbers may describe utterances, and not count languages."
         raise layout.error(f"{problem} {remedy} If not, delete those columns.")
-    texts = [forms.values[code] for code in forms.codes]
+    texts = forms.cells()
     for position, k in reversed(list(enumerate(layout.counts))):  # what is computed usually comes last
         if table[:, position].any() and (what := derivation(table, position, texts)):
             raise layout.error(f"{sheet.name(k)} may hold {what}. If so, delete it. {remedy}")
@@ -258,29 +263,26 @@ def _split_counts(sheet: Sheet, spelling: Spelling) -> tuple[Column, Floats] | N
     for pattern in (_COUNT_FIRST, _COUNT_LAST):
         matches = list(filter(None, map(pattern.fullmatch, lines.values)))
         if len(matches) == len(lines.values):
-            head = [matches[code] for code in lines.codes[:HEAD]]
-            numbers, forms = [match["count"] for match in head], [match["form"] for match in head]
+            numbers, forms = (lines.renamed(match[part] for match in matches) for part in ("count", "form"))
             problem = numbering(numbers, forms, leading=pattern is _COUNT_FIRST)
-            if pattern is _COUNT_FIRST and all(form.split()[0] in FORCES for form in forms):
+            if pattern is _COUNT_FIRST and all(form.split()[0] in FORCES for form in forms.values):
                 problem = (
                     "these numbers could be counts, or CoLAG's ids. Part the columns with tabs, and head"
                 )
                 problem += " any counts count."
-            if problem and (numbers_rows(numbers) or not _is_from_uniq(sheet.grid)):
+            if problem and (numbers_rows(numbers.cells()) or not _is_from_uniq(sheet.grid)):
                 raise sheet.error_at(problem, 0, lines.values[0])
             counts = np.array([float(match["count"]) for match in matches])
-            return lines.renamed(match["form"] for match in matches), counts[lines.codes]
+            return forms, counts[lines.codes]
     return None
 
 
 def _is_from_uniq(grid: Grid) -> bool:
-    """Whether a file's first lines begin with numbers that are right-aligned as `uniq -c` aligns counts."""
+    """Whether a file's lines begin with numbers that are right-aligned as `uniq -c` aligns counts."""
     if not isinstance(grid, Delimited):
         return False
     with grid.source.text(grid.encoding) as file:
-        return all(
-            re.match(r" ([ \d]{5}|[ \d]{2})\d \S", line) for line in islice(file, HEAD) if line.strip()
-        )
+        return all(re.match(r" ([ \d]{5}|[ \d]{2})\d \S", line) for line in file if line.strip())
 
 
 def _check_encoding(sheet: Sheet, layout: Layout, spelling: Spelling) -> None:

@@ -190,9 +190,11 @@ def stands_for_others(value: str, values: Sequence[str]) -> bool:
 def may_be_counts(heading: str, cells: Sequence[str]) -> bool:
     """Whether a column holds numbers that neither go up by ones nor are distinct and called ids."""
     filled = list(filter(None, cells))
-    if 2 * len(filled) <= len(cells) or not all(is_number(cell.rstrip("% ")) for cell in filled):
+    if 2 * len(filled) <= len(cells) or not all(is_number(cell.rstrip("% ")) for cell in set(filled)):
         return False
-    says_id = re.search(r"(\b|_)(id|index|rank)|^(?!total)\w+ no\b", heading, re.IGNORECASE)
+    says_id = re.search(
+        r"(\b|_)(id|index|rank)|^(?!total|token|count|freq|occurrence)\w+ no\b", heading, re.IGNORECASE
+    )
     if says_id and len(set(filled)) == len(filled):
         return False
     return not numbers_rows(filled)

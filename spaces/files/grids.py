@@ -7,7 +7,7 @@ each worksheet. A reader picks the grid whose first rows make sense to it.
 import csv
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -27,7 +27,7 @@ BAD_QUOTE = (
 
 
 class Row(NamedTuple):
-    """One of a grid's first rows: the line on which it begins, and its cleaned cells."""
+    """A row of a grid: the line on which it begins, and its cleaned cells."""
 
     line: int
     cells: list[str]
@@ -65,7 +65,7 @@ class Grid(ABC):
         """The line of the cell in column `k` of the row that begins on `line`."""
         return line
 
-    def left_out(self, candidates: Sequence["Grid"]) -> list[str]:
+    def left_out(self, candidates: Iterable["Grid"]) -> list[str]:
         """Name the parts of the file outside this grid. Fail if another of the `candidates` is one."""
         return []
 
@@ -73,16 +73,20 @@ class Grid(ABC):
         """Refuse a cell of these columns, from a line on, that a spreadsheet hides or strikes through."""
         return
 
+    def cleaned_rows(self) -> Iterator[Row]:
+        """The rows with their cells cleaned, and without empty cells on the right."""
+        for line, saved in self.rows():
+            cells = [cleaned(cell).replace("\n", " ") for cell in saved]
+            while cells and not cells[-1]:
+                cells.pop()
+            yield Row(line, cells)
+
     @cached_property
     def head(self) -> list[Row]:
-        """The first rows, without empty cells on the right. They stop short of any fault."""
-        rows = []
+        """The first rows, up to any fault. They serve to find the header, and never to judge a column."""
+        rows: list[Row] = []
         try:
-            for line, saved in islice(self.rows(), HEAD):
-                cells = [cleaned(cell).replace("\n", " ") for cell in saved]
-                while cells and not cells[-1]:
-                    cells.pop()
-                rows.append(Row(line, cells))
+            rows.extend(islice(self.cleaned_rows(), HEAD))
         except LimitError:
             raise
         except InputError:

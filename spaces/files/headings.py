@@ -31,6 +31,16 @@ _ANNOTATION = re.compile(  # headings of what is often said about a row, but may
     r"|rare|common|basic|marked|register|style|dialect|ref|reference|page|sure|certain|include|keep)s?\??",
     re.IGNORECASE,
 )
+_MEASURE = re.compile(  # headings of numbers that judge or summarize a form
+    r"(un|in)?(accept(ed|able)?|grammatical|correct|attested)|reject(ed)?|yes|true|false|good|bad|right|wrong"
+    r"|mean|average|avg|median|std|stdev|variance|min|max|rating|score"
+)
+
+
+def is_measure(heading: str) -> bool:
+    """Whether a word of a heading is a judgement or a statistic, so that it names no language."""
+    words = re.findall(r"[^\W\d_]+", heading.casefold())
+    return "=" not in heading and any(map(_MEASURE.fullmatch, words))  # `drop=yes` names grammars
 
 
 def singular(heading: str) -> str:
@@ -52,6 +62,10 @@ def role_of(heading: str) -> str | None:
     """
     if numbered := re.fullmatch(r"(\w+)[ _](id|no\.?|number|#)", heading, re.IGNORECASE):
         return "language" if role_of(numbered[1]) == "language" else "id"
+    if pivoted := re.fullmatch(r"count of (form|sentence|pattern)s?|sum of (\w+)", heading, re.IGNORECASE):
+        return "count" if pivoted[1] or role_of(pivoted[2]) == "count" else None  # as a pivot table has it
+    if re.fullmatch(r"rel(ative|\.)?[ _]?freq\w*\.?", heading, re.IGNORECASE):
+        return "share"
     words = [
         singular(word) for word in re.findall(r"[^\W_]+|%", heading) if word.casefold() not in _QUALIFIERS
     ]

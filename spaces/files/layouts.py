@@ -1,20 +1,24 @@
 """Which column of a corpus is which. A header says so where it can, and the cells say the rest.
 
-A column whose role is in doubt is an error: passed over or guessed at, it could change the verdict.
+A column whose role is in doubt is an error: passed over or guessed at, it could change the verdict. Columns
+are judged on all the distinct rows, so neither the length of a file nor a repeated row hides a doubt.
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import cached_property
 
+import numpy as np
+
+from learnability.spaces.bits import Indices
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
 from learnability.spaces.files.colag import count_columns
+from learnability.spaces.files.columns import Column, Sheet, combinations, determines, read_sheet
 from learnability.spaces.files.doubts import are_yes_or_no, may_be_counts
 from learnability.spaces.files.grids import Grid, Row
-from learnability.spaces.files.headings import hinted_role, role_of, singular
+from learnability.spaces.files.headings import hinted_role, is_measure, role_of, singular
 from learnability.spaces.files.notation import PLACEHOLDER
 from learnability.spaces.files.spelling import Spelling
 
@@ -27,9 +31,7 @@ _VIOLATIONS = re.compile(r"[-\d.,*! ]*")
 class Layout:
     """The positions of a corpus's columns. Several `forms`, or several `counts`, are a language each."""
 
-    grid: Grid
-    start: int  # the position of the first row of forms
-    header: list[str]  # with no heading filled in, if there is none
+    sheet: Sheet  # with every column
     roles: list[str | None]  # what each heading stands for, if it is a usual one
     is_tableau: bool = False  # whether the rows are candidates, as under `UR,SR,p,HR` and constraints
     forms: list[int] = field(default_factory=list)
@@ -38,6 +40,16 @@ class Layout:
     force: list[int] = field(default_factory=list)  # a column with each form's first token, as CoLAG has
     rivals: list[int] = field(default_factory=list)  # other columns that could give a tableau's chances
     ignored: list[int] = field(default_factory=list)  # known by other means than a heading to be of no use
+
+    @property
+    def header(self) -> Sequence[str]:
+        """The headings, of which none is filled in if there is no header."""
+        return self.sheet.header
+
+    @cached_property
+    def _distinct_rows(self) -> Indices:
+        """The rows that do not repeat an earlier one."""
+        return np.sort(combinations(list(self.sheet.columns.values()))[0])
 
     @property
     def has_header(self) -> bool:
@@ -56,15 +68,16 @@ class Layout:
 
     def error(self, message: str) -> InputError:
         """An error that names the line of the header or, if there is none, of the first row."""
-        return InputError(message, self.grid.path, self.grid.head[self.start - self.has_header].line)
+        return self.sheet.header_error(message)
 
     def headed(self, *headings: str) -> list[int]:
         """The columns with one of these headings, in any letter case."""
         return [k for k, heading in enumerate(self.header) if heading.casefold() in headings]
 
-    def sample(self, k: int) -> list[str]:
-        """The cells of column `k` in the first rows."""
-        return [row.cell(k) for row in self.grid.head[self.start :]]
+    def cells(self, k: int) -> list[str]:
+        """The cells of column `k` in the distinct rows."""
+        values, codes = self.sheet.columns[k]
+        return Column(values, codes[self._distinct_rows]).cells()
 
     def unassigned(self, role: str | None) -> list[int]:
         """The columns not yet accounted for whose heading has this role; for None, that have no usual one."""
@@ -72,21 +85,21 @@ class Layout:
         return [k for k, found in enumerate(self.roles) if k not in taken and found == role]
 
     def often(self, k: int, test: Callable[[str], bool]) -> bool:
-        """Whether at least a third of the filled cells in a column's first rows pass a test."""
-        cells = list(filter(None, self.sample(k)))
+        """Whether at least a third of the distinct, filled cells of a column pass a test."""
+        cells = list(filter(None, self.sheet.columns[k].values))
         return bool(cells) and 3 * sum(map(test, cells)) >= len(cells)
 
 
-def signs_of_forms(grid: Grid, spelling: Spelling) -> int:
-    """How many cells in a grid's first rows look like the space's forms, or like a heading for forms."""
-    return sum(spelling.resembles(cell) or role_of(cell) == "form" for row in grid.head for cell in row.cells)
+def signs_of_forms(row: Row, spelling: Spelling) -> int:
+    """How many cells of a row look like the space's forms, or like a heading for forms."""
+    return sum(spelling.resembles(cell) or role_of(cell) == "form" for cell in row.cells)
 
 
 def layout_of(grid: Grid, spelling: Spelling) -> Layout:
-    """Find a corpus's header and the role of each column."""
+    """Read a corpus's columns, and find its header and the role of each column."""
     start, header = _find_start(grid, spelling)
     header = header or [""] * max(len(row.cells) for row in grid.head[start:])
-    layout = Layout(grid, start, header, list(map(role_of, header)))
+    layout = Layout(read_sheet(grid, start, header, [], range(len(header))), list(map(role_of, header)))
     _find_tableau(layout, spelling)
     _find_forms(layout, spelling)
     _find_index(layout)
@@ -98,7 +111,7 @@ def layout_of(grid: Grid, spelling: Spelling) -> Layout:
 
 def _is_like_forms(layout: Layout, k: int, spelling: Spelling) -> bool:
     """Whether a column looks like observed forms, and not like words without their stress."""
-    return layout.often(k, spelling.resembles) and not all(map(spelling.is_shape, layout.sample(k)))
+    return layout.often(k, spelling.resembles) and not all(map(spelling.is_shape, layout.cells(k)))
 
 
 def _find_tableau(layout: Layout, spelling: Spelling) -> None:
@@ -107,9 +120,9 @@ def _find_tableau(layout: Layout, spelling: Spelling) -> None:
     inputs, outputs = set(layout.headed("ur", "input")) - numeric, set(layout.unassigned("form")) - numeric
     if inputs and outputs:
         scores = [k for k in layout.unassigned(None) if k in numeric and k > min(outputs)]
-        keys = list(zip(*map(layout.sample, [min(inputs), *layout.unassigned("language")]), strict=True))
-        candidates = set(zip(keys, layout.sample(min(outputs)), strict=True))
-        has_rivals = len(candidates) > len(set(keys)) or "" in layout.sample(min(inputs))
+        keys = list(zip(*map(layout.cells, [min(inputs), *layout.unassigned("language")]), strict=True))
+        candidates = set(zip(keys, layout.cells(min(outputs)), strict=True))
+        has_rivals = len(candidates) > len(set(keys)) or "" in layout.cells(min(inputs))
         is_bare = has_rivals and len(outputs) == 1 and {"count", "share"}.isdisjoint(layout.roles)
         layout.is_tableau = bool(scores or is_bare or layout.headed("p", "hr", "hidden"))
     for k in () if layout.is_tableau else layout.headed("ur", "sr", "hr"):
@@ -155,7 +168,7 @@ def _find_forms(layout: Layout, spelling: Spelling) -> None:
     headed = layout.unassigned("form")
     candidates = sorted(headed + layout.unassigned(None))
     formlike = [k for k in candidates if layout.often(k, spelling.resembles)]
-    shapes = [k for k in formlike if all(map(spelling.is_shape, layout.sample(k)))]
+    shapes = [k for k in formlike if all(map(spelling.is_shape, layout.cells(k)))]
     if shapes and len(formlike) > 1 and (not layout.has_header or shapes[0] == formlike[0]):
         layout.ignored.append(shapes[0])  # one at most, since a language may be stressless
         formlike.remove(shapes[0])
@@ -165,7 +178,7 @@ def _find_forms(layout: Layout, spelling: Spelling) -> None:
         layout.forms = [0]
     layout.force = layout.unassigned("force")[:1]
     if not layout.force and layout.forms and (before := layout.forms[-1] - 1) in candidates:
-        pairs = list(zip(layout.sample(before), layout.sample(before + 1), strict=True))
+        pairs = list(zip(layout.cells(before), layout.cells(before + 1), strict=True))
         known = spelling.space.form_index
         known_with_force = sum(f"{spelling.force(first)} {rest}" in known for first, rest in pairs)
         if known_with_force > sum(rest in known for _, rest in pairs) and len(formlike) <= 2:
@@ -174,7 +187,7 @@ def _find_forms(layout: Layout, spelling: Spelling) -> None:
 
 def _find_index(layout: Layout) -> None:
     """Pass over a first column without a heading that numbers the rows, as pandas and R save one."""
-    cells = layout.sample(0)
+    cells = layout.cells(0)
     is_unnamed = layout.has_header and layout.header[0] in ("", "Unnamed: 0") and 0 not in layout.used
     if is_unnamed and all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells):
         from_the_top = any(cells == [str(first + n) for n in range(len(cells))] for first in (0, 1))
@@ -185,7 +198,7 @@ def _find_index(layout: Layout) -> None:
 def _find_chances(layout: Layout) -> None:
     """Assign the chances of a tableau's candidates: the column `p`, or else the first after the forms."""
     free = [k for k in range(len(layout.header)) if k not in layout.used + layout.ignored]
-    scores = [k for k in free if all(map(_VIOLATIONS.fullmatch, layout.sample(k)))]
+    scores = [k for k in free if all(map(_VIOLATIONS.fullmatch, layout.cells(k)))]
     first = [k for k in scores if k > max(layout.forms, default=0)][:1]
     layout.counts = layout.headed("p") or [k for k in first if _CHANCE.fullmatch(layout.header[k])]
     named = [k for k in free if _CHANCE.fullmatch(layout.header[k]) or _OBSERVED.search(layout.header[k])]
@@ -217,8 +230,9 @@ def _by_language(layout: Layout, numeric: list[int]) -> list[int]:
 def _find_counts_and_language(layout: Layout) -> None:
     """Assign the columns of counts, and a column that names each row's language."""
     if layout.is_colag:
-        widest = max(layout.grid.head[layout.start :], key=lambda row: len(row.cells))
-        layout.language, layout.counts = [0], count_columns(widest, layout.grid.path)
+        grid = layout.sheet.grid
+        widest = max(grid.head[layout.sheet.start :], key=lambda row: len(row.cells))  # no later one is wider
+        layout.language, layout.counts = [0], count_columns(widest, grid.path)
         layout.ignored = layout.unassigned(None)
         return
     layout.language = layout.unassigned("language")
@@ -231,10 +245,9 @@ def _find_counts_and_language(layout: Layout) -> None:
     else:
         layout.counts = numeric
         if len(numeric) == 1 and layout.forms:
-            rows = layout.grid.head[layout.start :]
-            numbers, forms = layout.sample(numeric[0]), layout.sample(layout.forms[0])
+            numbers, forms = layout.sheet.columns[numeric[0]], layout.sheet.columns[layout.forms[0]]
             if problem := numbering(numbers, forms, leading=numeric[0] < layout.forms[0]):
-                raise InputError(problem, layout.grid.path, rows[0].line)
+                raise layout.error(problem)
         layout.language = [k for k in layout.unassigned(None) if layout.forms and _are_languages(layout, k)]
 
 
@@ -243,7 +256,7 @@ def _are_languages(layout: Layout, k: int) -> bool:
 
     After the forms, where remarks stand, plain words name languages only if two of them share a form.
     """
-    cells, forms = layout.sample(k), layout.sample(layout.forms[0])
+    cells, forms = layout.cells(k), layout.cells(layout.forms[0])
     names = {cell.casefold() for cell in cells}
     are_judgements = are_yes_or_no(names) or not names.isdisjoint(["", "*", "?", "yes", "ok", "true", "good"])
     are_opposites = any(re.sub(r"^(un|non|not)\W?", "", name) in names - {name} for name in names)
@@ -260,6 +273,7 @@ def _check_languages(layout: Layout) -> None:
     names = {layout.header[k].casefold() for k in columns if not layout.roles[k]}
     names = {name for name in names if not PLACEHOLDER.fullmatch(name)}
     names = {name for name in names if hinted_role(name) not in ("count", "share", "id", "note")}
+    names = {name for name in names if not is_measure(name)}
     share_counts = len(layout.forms) > 1 and bool(layout.counts)
     are_clear = len(one_per_language) + len(layout.language) <= 1 and not share_counts
     if not (layout.forms and are_clear) or len(names) < len(columns) or names == {"ur", "sr"}:
@@ -279,38 +293,38 @@ def _check_unread(layout: Layout, spelling: Spelling) -> None:
         )
         like_forms = not describes_forms and _is_like_forms(layout, k, spelling)
         like_counts = len(layout.counts) > 1 and k > layout.forms[0] and layout.often(k, is_number)
-        numbers_rows = role == "id" and layout.sample(k) == [str(n + 1) for n in range(len(layout.sample(k)))]
+        numbers_rows = role == "id" and all(cell == str(n) for n, cell in enumerate(layout.cells(k), 1))
         if like_forms or (like_counts and role != "share" and not numbers_rows):
             raise layout.error(
                 f"the column {layout.header[k]!r} looks like those that are read, though its heading is one "
                 "to pass over. If it is a language, head each language with its full name. If not, delete it."
             )
-        cells = list(filter(None, layout.sample(k)))
-        are_ids = len(set(cells)) == len(cells) and all(re.search(r"\d", cell) for cell in cells)
+        cells = list(filter(None, layout.cells(k)))
+        are_ids = len(set(cells)) == len(cells) and all(map(re.compile(r"\d").search, cells))
         has_languages = layout.language or len(layout.forms) > 1 or len(layout.counts) > 1
         like_names = role == "id" and len(set(cells)) > 1 and not (are_ids or k in layout.headed("rank"))
-        could_count = not layout.counts and may_be_counts(layout.header[k], layout.sample(k))
+        could_count = not layout.counts and may_be_counts(layout.header[k], layout.cells(k))
         if could_count or (like_names and not has_languages):
             meant = "count" if could_count else "language"
             problem = f"the column {layout.header[k]!r} may give each form's {meant}, whatever its heading."
             raise layout.error(f"{problem} If so, head it {meant}. If not, delete it.")
 
 
-def numbering(cells: Sequence[str], forms: Sequence[str], leading: bool) -> str | None:
+def numbering(numbers: Column, forms: Column, leading: bool) -> str | None:
     """The error for numbers without a heading that may number the rows or the languages, if they may.
 
     They may if they go up by ones. In front of the forms, they also may if they go up at all, or if each
     stands for a group of rows.
     """
-    if len(set(cells)) < 2 or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+    values, codes = numbers
+    if len(values) < 2 or not all(value.isdecimal() and len(value) < 19 for value in values):
         return None
-    steps = {after - before for before, after in pairwise(map(int, cells))}
-    by_ones = steps <= {0, 1} and (len(cells) > 2 or cells[0] == "0")
-    shares_forms = len(set(forms)) < len(set(zip(cells, forms, strict=True)))
-    in_groups = min(Counter(cells).values()) > 1 or (shares_forms and 0 in steps)
-    if by_ones or (leading and (min(steps) >= 0 or in_groups)):
+    steps = np.diff(np.array(list(map(int, values)))[codes])
+    by_ones = np.isin(steps, (0, 1)).all() and (len(codes) > 2 or values[codes[0]] == "0")
+    in_groups = np.bincount(codes).min() > 1 or (0 in steps and not determines([forms], numbers))
+    if by_ones or (leading and (steps.min() >= 0 or in_groups)):
         return (
-            f"{', '.join(cells[:3])}, … could be counts, or could number the rows or the languages. "
+            f"{', '.join(values[:3])}, … could be counts, or could number the rows or the languages. "
             "Put them in a column with the heading count, id or language, and head the forms form."
         )
     return None

@@ -103,9 +103,10 @@ def _marked(forms: Sequence[str], tokens: Counter[str]) -> Iterator[tuple[str, s
         is_optional = (before, after) == ("(", ")") and not spans
         # Without a bare twin, `Subj.`, `'ta`, `-ed` and `p=?` are just how those tokens are spelt.
         shorthand = set(before).union("" if bare.endswith("=") else "*?") - set("'<`_~-")
+        is_repeat = after == "+" and f"{bare}-" not in tokens and not all("+" in form for form in forms)
         if bare in tokens and (stray or is_optional):
             yield token, f"may be a slip for {bare!r}, or mark a judgement or an option"
-        elif stray & shorthand or (is_optional and not always_bracketed):
+        elif stray & shorthand or is_repeat or (is_optional and not always_bracketed):
             yield token, "may mark a judgement, an option or a remark"
         elif bare.isdecimal() and after in (".", ")") and any(f.startswith(f"{token} ") for f in forms):
             yield token, "may number the row"

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from shlex import quote
 from typing import TypeAlias
@@ -71,8 +72,10 @@ def read_table(
 
 def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
     """Read the grid that has a header, check it, and report how it was read."""
-    grid, position, left_out = _find_header(grids)
+    grid, position, rivals = _find_header(grids)
     line, header = grid.head[position]
+    others = [other for other in grids if not _lists_headings(other, header)]
+    left_out = grid.left_out(other for other in others if other in rivals)
     as_typed = FORM in map(str.casefold, declared)
     wanted = {name.casefold() for name in (header if in_product else declared)} - {FORM}
     declared = {name: values for name, values in declared.items() if name.casefold() in wanted}
@@ -82,13 +85,16 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
         raise error.at(grid.path, line) from None
     needed = [roles.form, *roles.parameters.values()]
     unnamed = [k for k, name in enumerate(header) if not name]
-    sheet = read_sheet(grid, position + 1, header, needed + roles.weight, roles.labels + unnamed)
+    whole = read_sheet(
+        grid, position + 1, header, needed + roles.weight, unnamed if declared else range(len(header))
+    )
+    sheet = whole.narrowed(needed + roles.weight + roles.labels + unnamed)
     if not declared and (stray := [k for k in unnamed if any(sheet.columns[k].values)]):
         raise sheet.header_error(
             f"column {stray[0] + 1} has no name. Name it, or give {option(roles.parameters)}."
         )
     sheet.check_titles(needed)
-    grid.left_out(sheet.continuations(grids, needed))
+    grid.left_out(sheet.continuations(others, needed))
     sheet.check_comments(exempt=needed)
     for k in roles.weight:
         sheet.check_spill(k, needed)
@@ -105,7 +111,7 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
         reading += ", from patterns"
     if not declared:
         _check_columns(space, sheet, roles)
-        _check_unread(sheet, roles, needed + roles.weight + naming)
+        _check_unread(whole, roles, needed + roles.weight + naming)
     if not (as_typed or has_patterns):
         _check_forms(space, sheet, roles, listing)
     if roles.weight:
@@ -116,8 +122,8 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
     return space
 
 
-def _find_header(grids: Sequence[Grid]) -> tuple[Grid, int, list[str]]:
-    """The grid and position of the first widest row with a cell `form`, and what that grid leaves out.
+def _find_header(grids: Sequence[Grid]) -> tuple[Grid, int, list[Grid]]:
+    """The grid and position of the first widest row with a cell `form`, and all the grids that have one.
 
     If no row has one, a cell `pattern` takes its place.
     """
@@ -125,12 +131,20 @@ def _find_header(grids: Sequence[Grid]) -> tuple[Grid, int, list[str]]:
     for heading in (FORM, PATTERN):
         if found := [(grid, k, row) for grid, k, row in rows if heading in map(str.casefold, row.cells)]:
             grid, position, _ = max(found, key=lambda place: place[2].filled)
-            return grid, position, grid.left_out([place[0] for place in found])
+            return grid, position, [place[0] for place in found]
     first = max((grid.head[0] for grid in grids), key=lambda row: row.filled)
     remedy = f"Add a header that names each parameter, and one column {FORM}."
     if first.cell(0).isdecimal():
         remedy += " For the CoLAG lab's files, give --format colag."
     raise InputError(f"no column is called {FORM!r}. {remedy}", grids[0].path, first.line)
+
+
+def _lists_headings(grid: Grid, header: Sequence[str]) -> bool:
+    """Whether a grid only lists a table's headings down a column, with at most a title and a header."""
+    headings = set(map(str.casefold, header)) - {""}
+    columns = zip_longest(*(row.cells for row in grid.head), fillvalue="")
+    most = max((len(headings.intersection(map(str.casefold, column))) for column in columns), default=0)
+    return most > 1 and most >= len(grid.head) - 2
 
 
 def _assign_roles(header: Sequence[str], declared: Declared) -> Roles:
@@ -207,7 +221,11 @@ def _values(sheet: Sheet, roles: Roles, name: str, listing: Declared, as_typed: 
     typed = sheet.columns[k].values
     if "" in typed:
         remedy = "Give every row a value"
-        if others := [other for other in roles.parameters if other != name]:
+        row = sheet.columns[k].holding([""]).argmax()
+        needed = [sheet.columns[other] for other in (roles.form, *roles.parameters.values())]
+        if sum(bool(values[codes[row]]) for values, codes in needed) < 2:
+            remedy += " or, if this is a total or a note, delete the row"
+        elif others := [other for other in roles.parameters if other != name]:
             remedy += f", or pass the column over with {option(others)}"
         raise sheet.error_at(f"{name} is empty in this row. {remedy}.", k, "")
     column = sheet.text(k, name).renamed(map(tidy, typed))
@@ -260,10 +278,11 @@ def _check_forms(space: Space, sheet: Sheet, roles: Roles, listing: Declared) ->
 def _check_unread(sheet: Sheet, roles: Roles, used: Collection[int]) -> None:
     """Refuse to pass over a column of ids or notes whose cells look like weights, or like a parameter's."""
     for k, name in enumerate(sheet.header):
-        sample = [row.cell(k) for row in sheet.grid.head[sheet.start :]]
-        may_be_weights = not roles.weight and may_be_counts(name, sample)
-        is_binary = are_yes_or_no(sample) and 1 < len(set(sample)) < len(sample)
-        if k not in used and (may_be_weights or is_binary):
+        if k in used:
+            continue
+        values = sheet.columns[k].values
+        may_be_weights = not roles.weight and may_be_counts(name, sheet.columns[k].cells())
+        if may_be_weights or (are_yes_or_no(values) and 1 < len(values) < len(sheet)):
             doubt = {name: "is headed like ids or notes, but its cells look like weights or values"}
             raise sheet.header_error(_doubt_message(doubt, [name, *roles.parameters]))
 

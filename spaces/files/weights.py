@@ -36,7 +36,7 @@ def reweighted(
 
     A form that the corpus lacks would never be heard, which could change a verdict. It is an error
     unless it gets `missing_weight`, which may be 0. A corpus of several languages must name the grammar of
-    each.
+    each. A lone language serves every target, unless its name is a grammar's.
 
     >>> space = Space.from_rule({"drop": ["no", "yes"]}, lambda g: ["S V", "V"][: 1 + (g["drop"] == "yes")])
     >>> reweighted(space, {"S V": 9}, missing_weight=0.5).space.form_weights(1).tolist()
@@ -99,13 +99,13 @@ def _left_out(space: Space, counts: Counts, targets: Indices) -> list[float]:
 
 def _served(space: Space, corpus: dict[str, Counts], targets: Indices) -> list[tuple[Indices, Counts]]:
     """Each language's counts, with the targets that draw by them."""
-    if len(corpus) == 1:
-        return [(targets, counts) for counts in corpus.values()]
     served, times = [], np.zeros(len(space), np.intp)
     for name, counts in corpus.items():
         try:
-            grammars = space.select(name)
+            grammars = space.select(name or None)
         except InputError as error:
+            if len(corpus) == 1:  # the name is only a label
+                return [(targets, counts)]
             remedy = "Keep one language, or name each as --target would."
             raise InputError(
                 f"there are {len(corpus)} languages, and {name!r} is not a grammar. {remedy}"

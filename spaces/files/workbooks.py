@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from datetime import date, time, timedelta
 from functools import cache, partial
 from io import BytesIO
-from itertools import islice
 from math import isfinite
 from pathlib import Path
 from typing import IO, Any
@@ -21,14 +20,16 @@ from openpyxl.utils import column_index_from_string, coordinate_to_tuple, get_co
 from openpyxl.utils.escape import unescape
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.cells import DATE, UNCOMPUTED, cleaned, escaped, fault
-from learnability.spaces.files.grids import HEAD, Grid
+from learnability.spaces.files.cells import DATE, UNCOMPUTED, cleaned, escaped, fault, is_number
+from learnability.spaces.files.grids import Grid
 from learnability.spaces.files.text import Source
 from learnability.spaces.limits import LIMITS, within
 
 # Excel takes a typed +V2 or -wh for a formula, and saves it behind an equals sign.
 _SIGNED_NAME = re.compile(r"=[-+]([^\W\d][\w ]*)")
 _REFERENCE = re.compile(r"([A-Z]{1,3})\d+", re.IGNORECASE)
+_DATE_PART = r"(\d+|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|[ap]m)"
+_NEEDS_ESCAPE = re.compile(rf"[-=+@#']|(true|false|{_DATE_PART}([-/.:, ]+{_DATE_PART})+)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Worksheet(Grid):
         # A number is stored without its marks, but one that was pasted as text is not.
         return self.numbers_as_text.isdisjoint(cells)
 
-    def left_out(self, candidates: Sequence[Grid]) -> list[str]:
+    def left_out(self, candidates: Iterable[Grid]) -> list[str]:
         rivals = [grid.title for grid in candidates if isinstance(grid, Worksheet) and grid is not self]
         if rivals:
             problem = f"the worksheets {self.title!r} and {rivals[0]!r} each hold a table."
@@ -67,17 +68,24 @@ class Worksheet(Grid):
         return [f"worksheet {title!r}" for title in self.workbook(False).sheetnames if title != self.title]
 
     def check_shown(self, first_line: int, columns: Collection[int]) -> None:
-        self._check_apostrophes(columns)
         sheet = self.workbook(False)[self.title]
-        font = cache(lambda style: ReadOnlyCell(sheet, 1, 1, None, style_id=int(style)).font)
+        styled = cache(lambda style: ReadOnlyCell(sheet, 1, 1, None, style_id=int(style)))
+        font = cache(lambda style: styled(style).font)
         with _readable(self.source), sheet._get_source() as xml:
             merged: list[str] = []
             line = 0
             for line, k, cell, problem in _filled_cells(xml, merged):
+                if line < first_line or k not in columns:
+                    continue
+                place = f"cell {get_column_letter(k + 1)}{line}"
                 is_struck = cell.get("t") == "s" and cell.findtext("{*}v") in self.struck_strings
                 if is_struck or _has_strike(cell) or font(cell.get("s", 0)).strike:
-                    problem = f"cell {get_column_letter(k + 1)}{line} is struck through"
-                if problem and line >= first_line and k in columns:
+                    problem = f"{place} is struck through"
+                if styled(cell.get("s", 0)).style_array.quotePrefix and self._loses_apostrophe(cell):
+                    problem = f"the spreadsheet hides the apostrophe that begins {place}."
+                    remedy = "Type two if it marks stress, or else clear the cell's format."
+                    raise InputError(f"{problem} {remedy}", self.path, line)
+                if problem:
                     remedy = "Delete it or, if it is meant to count, undo that and save."
                     raise InputError(f"{problem}, but would be read. {remedy}", self.path, line)
             for (
@@ -91,17 +99,15 @@ class Worksheet(Grid):
                     problem = f"the cells {cells} are merged. Unmerge them, and fill in each."
                     raise InputError(problem, self.path, top)
 
-    def _check_apostrophes(self, columns: Collection[int]) -> None:
-        """Refuse a word whose leading apostrophe the spreadsheet hides, if other words begin with one."""
-        with _readable(self.source):
-            read = [row[k] for _, row in islice(self._cells(False), HEAD) for k in columns if k < len(row)]
-            texts = [(cell, cell.style_array.quotePrefix) for cell in read if isinstance(cell.value, str)]
-        marked = [is_escaped for cell, is_escaped in texts if " '" in cell.value]
-        for cell, is_escaped in texts if marked else ():
-            is_ours = all(marked) and "'" in cell.value  # `_fill` escapes every cell with an apostrophe
-            if is_escaped and cell.value[:1].isalpha() and not is_ours:
-                problem = f"the spreadsheet hides the apostrophe that begins cell {cell.coordinate}."
-                raise InputError(f"{problem} Type two if it marks stress, or else none.", self.path, cell.row)
+    def _loses_apostrophe(self, cell: Element) -> bool:
+        """Whether a cell that was typed behind an apostrophe is text that had no need of one."""
+        workbook, text = self.workbook(False), "".join(cell.itertext())
+        if cell.get("t") == "s":
+            text = workbook[self.title]._shared_strings[int(text)]
+        # `_fill` escapes every cell that has an apostrophe. A spreadsheet signs what it saves.
+        is_ours = workbook.properties.creator == "openpyxl" and not workbook.properties.lastModifiedBy
+        is_needed = is_number(text.rstrip("% ")) or _NEEDS_ESCAPE.match(text) or (is_ours and "'" in text)
+        return cell.get("t") in ("s", "inlineStr") and not is_needed
 
     def _cells(self, results: bool) -> Iterator[tuple[int, Any]]:
         """The number and the openpyxl cells of each row, with formulas or with their saved results."""

@@ -8,6 +8,7 @@ import pytest
 
 from learnability.spaces import InputError, load_space
 from learnability.spaces.files.corpus import load_corpus
+from learnability.spaces.files.weights import reweighted
 
 STRESS = "stress-two-level:syllables=2"
 DROP = "drop,form\nno,S V\nno,S V O\nyes,S V\nyes,{}\nyes,V\n"
@@ -137,3 +138,72 @@ def test_a_stress_mark_that_a_spreadsheet_hides(tmp_path):
 def test_epsilon_is_no_word_of_a_supergrammar(saved):
     with pytest.raises(InputError, match="write nothing"):
         load_space(saved("S[SETS=[drop=no]] -> 'she'\nS[SETS=[drop=yes]] -> 'ε'\n", "g.fcfg"))
+
+
+@pytest.mark.parametrize("text", ["tata", "ta'ta", "+ta", "=ta", "01", "1/2", "3-Mar", "TRUE", "'tata"])
+def test_a_hidden_apostrophe_needs_a_purpose(tmp_path, text):
+    workbook, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    workbook.properties.lastModifiedBy = "a spreadsheet"
+    for row in [["foot", "form"], *[["iamb", "ta"]] * 250, ["trochee", text]]:
+        workbook.active.append(row)
+    workbook.active["B252"].data_type, workbook.active["B252"].quotePrefix = "s", True
+    workbook.save(path)
+    if text.startswith("ta"):
+        with pytest.raises(InputError, match="apostrophe that begins cell B252"):
+            load_space(path, parameters="foot,form")
+    else:
+        assert text in load_space(path, parameters="foot,form").forms
+
+
+@pytest.mark.parametrize(
+    "rows", [[["Columns"], ["drop"], ["form"]], [["column", "meaning"], ["drop", "if so"], ["form", "text"]]]
+)
+def test_a_list_of_headings_is_no_second_table(tmp_path, rows):
+    workbook, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    for line in DROP.format("V O").splitlines():
+        workbook.active.append(line.split(","))
+    key = workbook.create_sheet()
+    for row in rows:
+        key.append(row)
+    workbook.save(path)
+    assert len(load_space(path)) == 2
+
+
+@pytest.mark.parametrize("last", ["Total,,,4", "Source: my notes", ",,Total,4"])
+def test_a_footer_is_to_be_deleted(saved, last):
+    with pytest.raises(InputError, match=r"delete the row\.$"):
+        load_space(saved(f"drop,v2,form,weight\nno,no,S V,3\nyes,no,V,1\n{last}\n"))
+
+
+def test_a_plus_may_mark_a_repeat(saved):
+    assert "Adv+ V" in following_advice(saved(DROP.format("Adv+ V")), "'Adv\\+'").forms
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "form,count,relative frequency\nS V O,3,0.6\nS V,2,0.4\n",
+        "Row Labels,Count of form\nS V O,3\nS V,2\nGrand Total,5\n",
+    ],
+)
+def test_counts_as_spreadsheets_head_them(saved, text):
+    assert load_corpus(saved(text), load_space("gibson-wexler")) == {"": {"S V O": 3, "S V": 2}}
+
+
+@pytest.mark.parametrize("headings", ["accepted,rejected", "yes,no", "mean,sd", "token no.,notes"])
+def test_numbers_that_are_neither_languages_nor_ids(saved, headings):
+    with pytest.raises(InputError, match=r"not clear which column|each form's count"):
+        load_corpus(saved(f"form,{headings}\nS V O,30,4\nS V,2,9\n"), load_space("gibson-wexler"))
+
+
+def test_a_lone_language_serves_only_the_grammar_that_it_names(saved):
+    space = load_space(saved("language,adjective,form\nNorth,before,N\nNorth,before,Adj N\nSouth,after,N\n"))
+
+    def weights(language, target):
+        path = saved(f"language,form,count\n{language},N,9\n{language},Adj N,1\n", "w.csv")
+        g = space.index(target)
+        return sorted(reweighted(space, path, targets=[g]).space.form_weights(g))
+
+    assert (weights("North", "North"), weights("East", "South")) == ([1, 9], [9])
+    with pytest.raises(InputError, match="0 of the languages are for the target"):
+        weights("North", "South")
