@@ -18,6 +18,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.symbolic import SymbolicSpace, all_of
 from learnability.verify.claims.figures.comparison import Comparer
 from learnability.verify.claims.figures.tables import stated_rows
+from learnability.verify.claims.figures.values import comparable
 from learnability.verify.claims.files import collect
 from learnability.verify.core.results import to_jsonable
 
@@ -258,7 +259,7 @@ def test_a_helper_is_watched_however_late_it_is_first_called():
 
 
 def agrees(stated, computed, within=None):
-    (comparison,) = Comparer(within, None, partial=False).compare({"x": stated}, {"x": computed})
+    (comparison,) = Comparer(within, None, partial=False).compare({"x": stated}, comparable({"x": computed}))
     assert str(comparison).startswith("x ")
     return comparison.agrees
 

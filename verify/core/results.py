@@ -39,30 +39,22 @@ HIDDEN = {"json": False}  # the metadata of a field that `--json` leaves out
 OPTIONAL = {"optional": True}  # that of a field that it leaves out if it is None
 
 
-def to_jsonable(value: Any, keep: tuple[type, ...] = ()) -> Any:
-    """A value as strict JSON data. A fraction becomes text, and a number that is not finite becomes null.
-
-    Values of the types in `keep` stay as they are.
-    """
-    if value is None or isinstance(value, (str, int, *keep)):
+def to_jsonable(value: Any) -> Any:
+    """A value as strict JSON data. A fraction becomes text, and a number that is not finite becomes null."""
+    if value is None or isinstance(value, (str, int)):
         return value
     if type(value) is list and set(map(type, value)) <= {str, int}:
         return value.copy()
     if type(value) is dict and set(map(type, [*value, *value.values()])) == {str}:  # such as a grammar
         return value.copy()
     if isinstance(value, np.ndarray | np.generic):
-        return to_jsonable(value.tolist(), keep)
+        return to_jsonable(value.tolist())
     if isinstance(value, float):
         return value if isfinite(value) else None
     if is_dataclass(value):
-        return {
-            f.name: to_jsonable(getattr(value, f.name), keep)
-            for f in fields(value)
-            if f.metadata.get("json", True)
-            and not ("optional" in f.metadata and getattr(value, f.name) is None)
-        }
+        return {name: to_jsonable(item) for name, item in json_fields(value).items()}
     if isinstance(value, Mapping):
-        named = {str(key): to_jsonable(item, keep) for key, item in value.items()}
+        named = {str(key): to_jsonable(item) for key, item in value.items()}
         if len(named) < len(value):
             raise InputError("two keys of a table are written alike, as 1 and '1' are. Rename one.")
         return named
@@ -70,11 +62,16 @@ def to_jsonable(value: Any, keep: tuple[type, ...] = ()) -> Any:
         return number_text(value)
     if isinstance(value, PathLike):
         return fspath(value)
-    if hasattr(value, "columns") and hasattr(value, "to_dict"):  # a pandas table iterates over its headings
-        return to_jsonable(value.to_dict("records"), keep)
-    return [
-        to_jsonable(item, keep) for item in (sorted(value) if isinstance(value, set | frozenset) else value)
-    ]
+    return [to_jsonable(item) for item in (sorted(value) if isinstance(value, set | frozenset) else value)]
+
+
+def json_fields(value: Any) -> dict[str, Any]:
+    """The fields of a dataclass that its JSON has, by name."""
+    return {
+        f.name: getattr(value, f.name)
+        for f in fields(value)
+        if f.metadata.get("json", True) and not ("optional" in f.metadata and getattr(value, f.name) is None)
+    }
 
 
 class Shown:

@@ -318,15 +318,36 @@ def test_a_grammar_without_neighbours_is_warned_of(example, options):
         ("0.97", "1.0", None),
         ("0.97", "1", "refuted"),
         ("0.1 + 0.2 - 0.3", "0", None),
-        ("__import__('pandas').DataFrame({'a': []})", "[]", "proved"),
-        ("__import__('pandas').DataFrame({'a': [2]})", "[{ a = 2 }]", "proved"),
+        ("pd.DataFrame({'a': []})", "[]", "proved"),
+        ("pd.DataFrame({'a': [2]})", "[{ a = 2 }]", "proved"),
+        ("pd.DataFrame({'a': [2, 1]}).sort_values('a')", "[{ a = 1 }, { a = 2 }]", "proved"),
+        ("pd.DataFrame({'a': [2]}, index=['r'])", "{ r = { a = 2 } }", "proved"),
+        ("pd.DataFrame({'a': [2]}, index=['r'])", "[{ a = 2 }]", None),
+        ("pd.DataFrame({'a': [1 / 3]}, dtype='float32')", '[{ a = "1/3" }]', None),
+        ("pd.Series([5, 6])", "[5, 6]", "proved"),
+        ("pd.Series({'a': 1, 'b': 2})", "{ b = 2, a = 1 }", "proved"),
+        ("pd.Series([5, 6], index=[1, 0])", "[5, 6]", None),
+        ("pd.Series([5, 6], index=['a', 'a'])", "{ a = 6 }", None),
+        ("{'b': 1, 'a': 2}.keys()", '["a", "b"]', "proved"),
+        ("np.float32(1 / 3)", '"1/3"', None),
+        ("np.float32([1 / 3])", '["1/3"]', None),
+        ("np.float32(0.1)", "0.1", "proved"),
+        ("np.float32(0.1)", '"1/3"', "refuted"),
+        ("np.complex128(1)", "1", "proved"),
+        ("1 + 1j", "1", None),
     ],
 )
 def test_a_figure_is_compared_whole_and_never_refuted_by_its_spelling(example, returned, stated, verdict):
-    (example / "f.py").write_text(f"def f(): return dict(x={returned})")
+    (example / "f.py").write_text(f"import numpy as np, pandas as pd\ndef f(): return dict(x={returned})")
     for expect in ("proved", "refuted"):
         code = 2 if verdict is None else int(expect != verdict)
         assert checked(f'{FIGURE}expect = "{expect}"\nfigures.x = {stated}').exit_code == code
+
+
+@pytest.mark.parametrize("missing", ["pd.NA", "np.ma.masked", "np.float32('nan')"])
+def test_a_missing_figure_is_unknown(example, missing):
+    (example / "f.py").write_text(f"import numpy as np, pandas as pd\ndef f(): return dict(x={missing})")
+    assert "x could not be computed" in checked(f'{FIGURE}expect = "proved"\nfigures.x = 1').stdout
 
 
 @pytest.mark.parametrize("table", ["k,v\n1,10", "k,v\n1,10\n2,", "k;v\r\n1;10\r\n;"])

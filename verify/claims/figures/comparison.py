@@ -15,12 +15,12 @@ from typing import NamedTuple, TypeAlias
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import numbers
 from learnability.spaces.grammars import tidy
+from learnability.verify.claims.figures.values import LowPrecision, Unordered
 from learnability.verify.core.results import to_jsonable
 
 Number: TypeAlias = int | float | Fraction
 FLOATING_POINT_ERROR = Fraction(1, 10**12)  # relative
 GROUPED = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"  # as 3072 is written in much of Europe
-KEPT = (float, Fraction, Decimal, set, frozenset)  # the computed values that are compared as they are
 
 
 class Comparison(NamedTuple):
@@ -75,7 +75,7 @@ class Comparer:
                 raise _wrong_type(name, stated, "a table")
             entries = [comparison.agrees for comparison in self.compare(stated, computed, name)]
             return _all([*entries, self._covers(stated, computed)])
-        if isinstance(computed, list | set | frozenset):
+        if isinstance(computed, list):
             if not isinstance(stated, list):
                 raise _wrong_type(name, stated, "a list")
             return self._lists_agree(name, stated, computed)
@@ -91,18 +91,15 @@ class Comparer:
             raise _wrong_type(name, stated, "text, in quotes")
         return tidy(str(stated)) == tidy(str(computed))  # text is no number: the pattern 010 is not 10
 
-    def _lists_agree(
-        self, name: str, stated: list[object], computed: list[object] | set[object] | frozenset[object]
-    ) -> bool | None:
-        if isinstance(computed, list):
+    def _lists_agree(self, name: str, stated: list[object], computed: list[object]) -> bool | None:
+        if not isinstance(computed, Unordered):
             items = [self._agree(name, one, other) for one, other in zip(stated, computed, strict=False)]
             return _all([*items, len(stated) == len(computed)])
         from scipy.optimize import linear_sum_assignment
 
-        members = [to_jsonable(member, keep=KEPT) for member in computed]
-        fits = [[bool(self._agree(name, item, member)) for member in members] for item in stated]
-        if len(stated) != len(members) or not members:
-            return len(stated) == len(members)
+        fits = [[bool(self._agree(name, item, member)) for member in computed] for item in stated]
+        if len(stated) != len(computed) or not computed:
+            return len(stated) == len(computed)
         pairs = zip(*linear_sum_assignment(fits, maximize=True), strict=True)  # a set has no order
         return all(fits[item][member] for item, member in pairs)
 
@@ -138,7 +135,8 @@ class Comparer:
 
 def _rounding(text: str, wanted: Fraction, computed: Number, is_float: bool) -> Fraction:
     """The greatest difference that the rounding of a stated decimal, or of floating point, explains."""
-    arithmetic = FLOATING_POINT_ERROR * (abs(wanted) or 1) if isinstance(computed, float) else Fraction(0)
+    relative = computed.error if isinstance(computed, LowPrecision) else FLOATING_POINT_ERROR
+    arithmetic = relative * (abs(wanted) or 1) if isinstance(computed, float) else Fraction(0)
     if "/" in text or text in ("0", "1"):  # 0 and 1 say never and always
         return arithmetic
     digits = Decimal(text)
@@ -176,6 +174,4 @@ def shown(figure: object) -> str:
         return f"[{', '.join(map(shown, figure))}]"
     if isinstance(figure, dict):
         return f"{{{', '.join(f'{name} = {shown(value)}' for name, value in figure.items())}}}"
-    if isinstance(figure, set | frozenset):
-        return f"[{', '.join(sorted(map(shown, figure), key=lambda text: (len(text), text)))}]"
     return f"{figure:.6g}" if isinstance(figure, float | Decimal) else str(to_jsonable(figure))

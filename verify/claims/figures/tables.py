@@ -23,7 +23,7 @@ def row_name(row: Mapping[str, object], by: Sequence[str]) -> str:
 def computed_rows(rows: object, by: Sequence[str]) -> Rows:
     """The rows that a function returned, by name."""
     if not isinstance(rows, list):
-        raise wrong_value(rows, "Return a list of rows")
+        raise wrong_value(rows, "Return a list of rows, or a pandas table after reset_index()")
     named: Rows = {}
     for row in rows:
         if not isinstance(row, dict) or not row.keys() >= set(by):

@@ -15,9 +15,10 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import load_object
 from learnability.spaces.user_code import running, wrong_value
 from learnability.verify.claims.claim import Claim, Context, Filled, Outcome
-from learnability.verify.claims.figures.comparison import KEPT, Comparer, Comparison
+from learnability.verify.claims.figures.comparison import Comparer, Comparison
 from learnability.verify.claims.figures.tables import computed_rows, stated_rows
-from learnability.verify.core.results import Verdict, to_jsonable
+from learnability.verify.claims.figures.values import comparable
+from learnability.verify.core.results import Verdict
 from learnability.verify.core.truncation import and_more
 
 MAX_FAULTS_SHOWN, MAX_AGREEMENTS_SHOWN = 20, 12
@@ -59,7 +60,7 @@ class Kind(Claim):
         function = load_object(self.compute, context.folder)
         with running(function):
             returned = function(**self.arguments)
-            computed = to_jsonable(returned, keep=KEPT)
+            computed = comparable(returned)
             if self.by:
                 computed = computed_rows(computed, self.by)
             elif not isinstance(computed, dict):
