@@ -73,10 +73,15 @@ class Symbol:
 
     def __repr__(self) -> str:
         """The class's name. `str` of a list, a tuple or a dictionary asks for this."""
-        frame = sys._getframe(1)
+        return self._text("repr", sys._getframe(1))
+
+    def __str__(self) -> str:
+        return self._text("str", sys._getframe(1))
+
+    def _text(self, construct: str, frame: FrameType) -> str:
         while frame.f_back and _is_standard_module(frame.f_globals.get("__name__")):
             frame = frame.f_back  # as for `str(form.values())`
-        _report_if_watched("repr", frame)
+        _report_if_watched(construct, frame)
         return f"<{type(self).__name__}>"
 
 

@@ -20,6 +20,7 @@ from learnability.verify.theorems.logic.model import (
     SubspaceTest,
     memoized,
 )
+from learnability.verify.theorems.logic.sorts import of_sort
 from learnability.verify.theorems.logic.truth import (
     FALSE,
     TRUE,
@@ -279,7 +280,7 @@ class FiniteModel(Model):
             if reached is not FALSE:
                 found.append((d, reached))
         by_name = {c.name: reached for c, reached in found}
-        return lambda c: by_name.get(c.name, FALSE)
+        return lambda c: by_name.get(of_sort(c, Subspace).name, FALSE)
 
     def maxima_cycle(self, t: Grammar) -> Truth:
         successors = self._successors(lambda g, h: self.moves(t, g, h))
@@ -338,7 +339,7 @@ class FiniteModel(Model):
 
 
 def _lookup(values: Sequence[Truth]) -> Callable[[Grammar], Truth]:
-    return lambda g: values[g.number]
+    return lambda g: values[of_sort(g, Grammar).number]
 
 
 def _subspace(values: Iterable[Iterable[int]]) -> Subspace:

@@ -35,6 +35,7 @@ from learnability.verify.theorems.logic.model import (
     memoized,
 )
 from learnability.verify.theorems.logic.natural_classes import is_natural_class
+from learnability.verify.theorems.logic.sorts import of_sorts
 from learnability.verify.theorems.logic.theory import NAME, Formula, Theory, applied, mentioned
 from learnability.verify.theorems.logic.truth import (
     TRUE,
@@ -229,7 +230,7 @@ class FirstOrder(Model):
         symbol, parameters, _ = theory.symbol_for("least", rules, sort)
         holds = theory.formula(lambda x: Truth(applied(symbol, *parameters, x)), sort)
         for known in self.prover.inductives:
-            if known(holds.places[0]).term == holds.body.term:
+            if known.sort is sort and known(holds.places[0]).term == holds.body.term:
                 return known
         inductive = Inductive(theory, sort, holds, *rules, mentioned(theory.bound, holds.body.term))
         for rule in inductive.closure_rules(inductive):
@@ -299,7 +300,7 @@ class FirstOrder(Model):
         symbol, parameters, _ = theory.symbol_for("witness", [meets], *given, result=chosen.__name__)
 
         def pick(*arguments: Element) -> Element:
-            return chosen(applied(symbol, *parameters, *arguments))
+            return chosen(applied(symbol, *parameters, *of_sorts(arguments, given)))
 
         exists = theory.every(lambda *arguments: theory.some(chosen, partial(meets, *arguments)), *given)
         picked = theory.every(lambda *arguments: meets(*arguments, pick(*arguments)), *given)

@@ -14,6 +14,7 @@ from itertools import count
 from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from learnability.verify.smt.queries import Query
+from learnability.verify.theorems.logic.sorts import of_sorts
 from learnability.verify.theorems.logic.truth import FALSE, TRUE, Element, Truth, Truthy, truth
 
 E = TypeVar("E", bound=Element)
@@ -52,7 +53,8 @@ class Formula:
     body: Truth
 
     def __call__(self, *elements: Element) -> Truth:
-        given = {place.name: element.name for place, element in zip(self.places, elements, strict=True)}
+        sorts = [type(place) for place in self.places]
+        given = {place.name: e.name for place, e in zip(self.places, of_sorts(elements, sorts), strict=True)}
         term = NAME.sub(lambda found: given.get(found[0], found[0]), self.body.term)
         return self.body if term == self.body.term else Truth(term)
 
@@ -92,7 +94,7 @@ class Theory:
         """Declare an uninterpreted relation."""
         symbol = f"{name}{next(self.numbers)}"
         self.declare(symbol, [sort.__name__ for sort in sorts])
-        return lambda *elements: Truth(applied(symbol, *elements))
+        return lambda *elements: Truth(applied(symbol, *of_sorts(elements, sorts)))
 
     @contextmanager
     def binding(self, variables: Sequence[Element]) -> Iterator[None]:

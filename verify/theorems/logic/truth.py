@@ -26,8 +26,8 @@ class NeedsSpace(NotApplicable):
 class Truth(Symbol):
     """True, false, or an SMT-LIB term. Combine them with `&`, `|`, `~`, `implies` and `iff`.
 
-    >>> (Truth("a") & ~Truth("b")).implies(False)
-    Truth('(not (and a (not b)))')
+    >>> (Truth("a") & ~Truth("b")).implies(False).term
+    '(not (and a (not b)))'
     """
 
     __slots__ = ("term",)
@@ -35,23 +35,24 @@ class Truth(Symbol):
     def __init__(self, term: str) -> None:
         self.term = term
 
-    def __repr__(self) -> str:
-        return f"Truth({self.term!r})"
-
     def __bool__(self) -> bool:
         if self is not TRUE and self is not FALSE:
             raise Undetermined("this depends on an unknown space. Use &, | and ~, not and, or, not and if.")
         return self is TRUE
 
     def __and__(self, other: Truthy) -> Truth:
+        if type(other) is not Truth:
+            other = truth(other)
         if self is FALSE:
             return FALSE
-        return truth(other) if self is TRUE else all_of((self, other))
+        return other if self is TRUE else all_of((self, other))
 
     def __or__(self, other: Truthy) -> Truth:
+        if type(other) is not Truth:
+            other = truth(other)
         if self is TRUE:
             return TRUE
-        return truth(other) if self is FALSE else any_of((self, other))
+        return other if self is FALSE else any_of((self, other))
 
     __rand__, __ror__ = __and__, __or__
 
@@ -126,7 +127,7 @@ def any_of(parts: Iterable[Truthy]) -> Truth:
     return _joined("or", parts, FALSE, TRUE)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Element(Symbol):
     """A grammar, parameter, module, subspace or form in a statement. `==` and `!=` give a `Truth`."""
 
@@ -165,7 +166,7 @@ class Module(Element):
     """A set of parameters. In a finite model, its number has a bit for each."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Subspace(Element):
     """A natural class: some values of each parameter, and the grammars that have only those."""
 
@@ -179,7 +180,7 @@ class Subspace(Element):
         return self.listed
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Form(Element):
     """A form or, if `is_class`, all the forms that the same grammars generate."""
 
