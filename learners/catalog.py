@@ -5,18 +5,21 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
+from fractions import Fraction
 from functools import partial
 from itertools import product
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TypeAlias, Unpack
+from typing import Any, TypeAlias, Unpack, cast
 
 import numpy as np
 
 from learnability.learners.options import LEARNERS, OPTIONS, LearnerOptions
 from learnability.learners.runs import Learner
+from learnability.spaces.arguments import require_flag
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.python import load_object, needs_arguments
+from learnability.spaces.grammars import Selection, alternatives, spelled
 from learnability.spaces.user_code import is_users, running
 
 LearnerLike: TypeAlias = Learner | str
@@ -88,8 +91,14 @@ class _Factory:
         """The learner with these options, behind any barriers."""
         options = dict(given)
         barrier = options.pop("barrier", None) if self.takes_barriers else None
-        for option in options:
-            if option not in self.options:
+        for option, value in list(options.items()):
+            if option in OPTIONS and OPTIONS[option].kind is bool:
+                require_flag(option, value)
+            if option in self.options:
+                options[option] = _standard(option, value) if is_users(self.function) else value
+            elif value is False:
+                del options[option]
+            else:
                 choices = ", ".join(self.options) or "none"
                 raise InputError(f"{self.name} does not take the option {option}. It takes: {choices}.")
         with running(self.function):
@@ -158,7 +167,10 @@ def _given(options: Mapping[str, object]) -> dict[str, object]:
     for name, value in options.items():
         if isinstance(value, np.generic | np.ndarray):
             value = value.tolist()
-        if value is not None and value is not False and value not in ((), []):
+        if name == "start":
+            alternatives(cast("Selection | None", value))  # an empty list is an error
+        is_flag = name in OPTIONS and OPTIONS[name].kind is bool
+        if value is not None and (value is not False or is_flag) and value not in ((), []):
             given[name] = value
     return given
 
@@ -176,6 +188,26 @@ def _typed(name: str, value: object) -> object:
         return float(value)
     except ValueError:
         raise InputError(f"the {name} must be a number, written like 0.02, and not {value!r}.") from None
+
+
+def _standard(name: str, value: Any) -> object:
+    """An option as a user's function gets it, which is the same from the command line, a claim and Python."""
+    if name not in OPTIONS:
+        return value
+    option = OPTIONS[name]
+    if option.kind is Fraction:
+        return resolve_name(f"{__package__}.search:probability")(value, name)
+    if option.choices:
+        return spelled(f"value of {name}", str(value), option.choices)
+    if option.repeatable and isinstance(value, str | list):
+        return (value,) if isinstance(value, str) else tuple(value)
+    if option.kind not in (bool, int, float):
+        return value
+    try:
+        return bool(value) if option.kind is bool else option.kind(str(value))
+    except ValueError:
+        kind = "a whole number" if option.kind is int else "a decimal number"
+        raise InputError(f"the {name} must be {kind}, and not {value!r}.") from None
 
 
 def _several(given: object) -> list[object]:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from learnability.learners.runs import Learner, Step
+from learnability.spaces.accents import other_spellings, refuse_spelling
 from learnability.spaces.errors import InputError
 from learnability.spaces.repeatability import seeded_globally
 from learnability.spaces.space import Space
@@ -32,17 +33,20 @@ def checked_run(learner: Learner, space: Space, forms: Iterable[str], **options:
 def require_independent_runs(learner: Learner, space: Space, forms: Sequence[str], target: int) -> None:
     """Refuse a user's learner that does not make the same run twice, as when it keeps what it has learned."""
 
-    def holdings() -> list[list[int]]:
+    def holdings(forms: Sequence[str]) -> list[list[int]]:
         with seeded_globally():
             steps = checked_run(learner, space, forms, rng=np.random.default_rng(0), target=target)
             return [step.holds.tolist() for step in steps]
 
-    if is_users(learner.run) and holdings() != holdings():
+    if is_users(learner.run) and holdings(forms) != holdings(forms):
         with running(learner.run):
             raise InputError(
                 "it made two different runs on the same forms. Set up everything that it learns at the top "
                 "of run, so that each run begins afresh, and draw only with rng."
             )
+    others = other_spellings(forms, learner.run, space.decomposed)
+    if others and holdings([others.get(form, form) for form in forms]) != holdings(forms):
+        refuse_spelling(learner.run, next(iter(others)))
 
 
 def _checked_steps(learner: Learner, space: Space, steps: object, unreported: deque[str]) -> Iterator[Step]:

@@ -14,12 +14,12 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from numbers import Real
-from typing import Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from learnability.learners.distributions import require_no_residue
+from learnability.learners.distributions import ROUNDING, require_no_residue
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.spaces.digraphs import Bicliques, Digraph, EdgeList
@@ -221,7 +221,7 @@ class Jumps(MoveTable):
                     row[0] = _chance(rule, False, parsing, choices)
                 if 0 < parsing <= choices:
                     row[1] = _chance(rule, True, parsing, choices)
-                _require_at_most_one((choices - parsing) * row[0] + parsing * row[1], choices)
+                row /= _excess((choices - parsing) * row[0] + parsing * row[1], choices)
         return Jumps(space, yoked, allowed, distinct, np.searchsorted(distinct, parsers), table)
 
     @cached_property
@@ -283,8 +283,10 @@ def chance_row(rule: Rule, choices: int, degree: int, by_parameter: bool) -> lis
             total = max(unparsed + parsed) * choices
         else:
             total = max(k * parsed[k] + (neighbours - k) * unparsed[k] for k in range(neighbours + 1))
-        _require_at_most_one(total, choices)
-    return [[chances[min(k, neighbours)] for k in range(degree + 1)] for chances in (unparsed, parsed)]
+        excess = _excess(total, choices)
+    return [
+        [chances[min(k, neighbours)] / excess for k in range(degree + 1)] for chances in (unparsed, parsed)
+    ]
 
 
 def is_possible(rule: Rule, parses: bool, parsing: int, choices: int) -> bool:
@@ -293,20 +295,24 @@ def is_possible(rule: Rule, parses: bool, parsing: int, choices: int) -> bool:
         return _chance(rule, parses, parsing, choices) > 0
 
 
-def _require_at_most_one(total: Fraction, choices: int) -> None:
-    if total > 1:
+def _excess(total: Fraction, choices: int) -> Fraction:
+    """What to divide chances by, so that rounding does not take their total above 1."""
+    if total - 1 > ROUNDING:
         raise InputError(
             f"with {choices} choices, the rule's chances add up to more than 1. "
             "Return the chance of moving to one neighbour, such as Fraction(1, choices)."
         )
+    return max(total, Fraction(1))
 
 
 def _chance(rule: Rule, parses: bool, parsing: int, choices: int) -> Fraction:
     """One value of the rule. A float such as 1 / 3 stands for the simple fraction that rounds to it."""
 
-    def checked() -> Fraction | float:
-        given = rule(parses, parsing, choices)
-        if not isinstance(given, Real) or not (given == 0 or 1e-150 <= given <= 1):
+    def checked() -> Any:
+        given: Any = rule(parses, parsing, choices)
+        if isinstance(given, np.generic | np.ndarray):
+            given = given.tolist()
+        if not isinstance(given, Real) or not (given == 0 or 1e-150 <= float(given) <= 1 + ROUNDING):
             raise InputError(f"the rule gave {given!r}. Return 0, or a chance from 1e-150 to 1.")
         return given
 

@@ -16,6 +16,7 @@ import numpy as np
 from learnability.learners.moves import Jumps, Moves, MoveTable, Rule
 from learnability.learners.options import PROPOSALS, Probability
 from learnability.learners.runs import Step
+from learnability.spaces.arguments import require_flag
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Selection, alternatives, show, spelled
@@ -42,6 +43,7 @@ class SearchLearner:
     yoked: bool = False  # moves as often as the rule says, but blindly, and stops on the rule's local maxima
 
     def __post_init__(self) -> None:
+        require_flag("yoked", self.yoked)
         code = self.chance.__code__ if inspect.isfunction(self.chance) else None
         names = code.co_varnames[: code.co_argcount] if code else ()
         for name, expected in zip(names, RULE_ARGUMENTS, strict=False):

@@ -19,12 +19,14 @@ import numpy as np
 
 from learnability.learners.distributions import Chance, Distribution, distribution
 from learnability.learners.runs import Step
+from learnability.spaces.accents import other_spellings, refuse_spelling
+from learnability.spaces.arguments import require_flag
 from learnability.spaces.bits import Indices
 from learnability.spaces.errors import InputError, Undetermined
-from learnability.spaces.grammars import show
+from learnability.spaces.grammars import show, tidy
 from learnability.spaces.inspection import Uncalled
 from learnability.spaces.space import Space
-from learnability.spaces.user_code import running, wrong_value
+from learnability.spaces.user_code import require_no_labels, running, wrong_value
 
 WHOLE_INPUT = -1  # in `Heard.consulted`: the learner has looked at the input as a whole
 
@@ -125,11 +127,13 @@ class StateLearner:
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and all(map(callable, (self.initial, self.step, self.holds)))):
             raise InputError("StateLearner takes a name, and then the functions initial, step and holds.")
+        require_flag("reads_forms", self.reads_forms)
 
     def starts(self, space: Space) -> Distribution:
         """The chance of starting in each state."""
         with running(self.initial):
             given = self.initial(space)
+            require_no_labels(given, "Return a list of states, or {state: chance}")
             if isinstance(given, Mapping):
                 return distribution(given)
             states = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else []
@@ -145,6 +149,15 @@ class StateLearner:
 
     def successors(self, space: Space, state: Hashable, heard: Heard) -> Distribution:
         """The chance of each state that can follow this one on an input."""
+        chances = self._successors(space, state, heard)
+        if heard._form is not None and not heard._form.isascii():
+            for form, other in other_spellings([heard._form], self.step, space.decomposed).items():
+                others = self._successors(space, state, Heard(heard._generates, other))
+                if _by_name(others) != _by_name(chances):
+                    refuse_spelling(self.step, form)
+        return chances
+
+    def _successors(self, space: Space, state: Hashable, heard: Heard) -> Distribution:
         with running(self.step):
             given = self.step(space, state, heard)
             if not isinstance(given, dict | Mapping):
@@ -158,6 +171,7 @@ class StateLearner:
         """The numbers of the grammars that are held in a state, in increasing order."""
         with running(self.holds):
             given = self.holds(space, state)
+            require_no_labels(given, "Return a list of grammars' numbers")
             if isinstance(given, str | Mapping):  # the keys of {grammar: weight} would all count as held
                 raise wrong_value(given, "Return only the numbers of the grammars that are held, in a list")
             grammars = list(given) if isinstance(given, Iterable) else [given]
@@ -202,6 +216,11 @@ class StateLearner:
             else:
                 held = self.held(space, state)
                 yield StateStep(form, held, f"moves to {_described(space, state, held)}", state)
+
+
+def _by_name(chances: Distribution) -> set[tuple[str, Chance]]:
+    """A distribution, apart from the spelling of any forms that its states hold."""
+    return {(tidy(state_name(state)), chance) for state, chance in chances.items()}
 
 
 def state_name(state: object) -> str:

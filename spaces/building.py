@@ -9,9 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Context, Decimal, localcontext
+from functools import partial
 from itertools import pairwise, product
 from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, TypeAlias
+from unicodedata import is_normalized
 
 import numpy as np
 
@@ -40,6 +42,7 @@ class Contents(NamedTuple):
     classes: Bits
     weights: "csr_array[np.float64] | None" = None
     float_sums: "csr_array[np.float64] | None" = None
+    decomposed: bool = False
 
 
 def every_setting(parameters: Parameters) -> Indices:
@@ -59,7 +62,7 @@ def checked(parameters: Parameters) -> dict[str, tuple[str, ...]]:
             raise InputError(
                 f"parameter {name!r} needs a name and a list of text values, like ['no', 'yes']."
             )
-        if not values or len(set(map(tidy, values))) < len(values):
+        if len(values) == 0 or len(set(map(tidy, values))) < len(values):
             raise InputError(f"parameter {name!r} needs at least one value, and none twice.")
     if len(set(map(tidy, parameters))) < len(parameters):
         raise InputError("two parameters have the same name, apart from spaces or accents. Rename one.")
@@ -149,6 +152,8 @@ def _listed(language: Language, grammar: Grammar) -> tuple[list[str], list[float
     items: list[Any] = list(language.items() if isinstance(language, Mapping) else yielded(language))
     if set(map(type, items)) <= {str, np.str_}:
         return items, []
+    if all(isinstance(item, str) for item in items):  # such as the members of a StrEnum
+        return list(map(str.__str__, items)), []
     for item in items:
         paired = isinstance(item, tuple) and len(item) == 2
         if not (paired and isinstance(item[0], str) and isinstance(item[1], SupportsFloat)):
@@ -156,7 +161,7 @@ def _listed(language: Language, grammar: Grammar) -> tuple[list[str], list[float
                 f"the rule gave {item!r} for {show(grammar)}. Give every form as a string of tokens, "
                 "or every form as a (string, weight) pair."
             )
-    return [text for text, _ in items], [float(weight) for _, weight in items]
+    return [str.__str__(text) for text, _ in items], [float(weight) for _, weight in items]
 
 
 def from_pairs(
@@ -235,6 +240,7 @@ def from_members(parameters: Parameters, settings: Indices, forms: Sequence[str]
         spelled,
         form_class,
         np.ascontiguousarray(members) if len(first) == len(members) else members[first],
+        decomposed=not all(map(partial(is_normalized, "NFC"), forms)),
     )
 
 

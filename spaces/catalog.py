@@ -36,6 +36,7 @@ BUILT_IN = {
     "clauses": "families:clauses",
     "word-order": "word_order:word_order",
 }
+TRUTH_VALUES = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 def built_in(name: str) -> Callable[..., Space | Unlisted]:
@@ -212,6 +213,8 @@ def _from_python(text: str, base: Path) -> Space | Unlisted:
     with running(found if callable(found) else base / f"{file}.py"):
         if callable(found) and not needs_arguments(found):
             found = found(**_options(found, options))
+        elif options and isinstance(found, Space | Unlisted):
+            raise InputError(f"{name} is not a function, so it takes no options. Leave them out.")
         if not isinstance(found, Space | Unlisted):
             raise InputError(f"{name} is not a space. Build one with Space.from_rule, and give its name.")
     return _checked(found)
@@ -235,7 +238,7 @@ def defaults(function: Callable[..., object]) -> dict[str, Any]:
 
 
 def _options(function: Callable[..., object], text: str) -> dict[str, Any]:
-    """`n=3,adverbs=verb-side` as keyword arguments: whole numbers, unless the default is text."""
+    """`n=3,adverbs=verb-side` as keyword arguments: whole numbers, unless the default has another type."""
     known = defaults(function)
     options: dict[str, Any] = {}
     for part in filter(None, text.split(",")):
@@ -246,7 +249,12 @@ def _options(function: Callable[..., object], text: str) -> dict[str, Any]:
             raise InputError(f"the option {key} is given twice. Keep one.")
         words = _words(inspect.signature(function).parameters[key].annotation)
         is_text = isinstance(known[key], str) or value in words
-        options[key] = value if is_text else _whole_number(key, value, words)
+        if isinstance(known[key], bool):
+            options[key] = TRUTH_VALUES[spelled(f"value of {key}", value, TRUTH_VALUES)]
+        elif isinstance(known[key], float) and re.fullmatch(r"-?\d*\.?\d+", value):
+            options[key] = float(value)
+        else:
+            options[key] = value if is_text else _whole_number(key, value, words)
     return options
 
 

@@ -107,8 +107,8 @@ def alternatives(selection: Selection | None) -> list[Values]:
     # An iterator is refused too: on a second reading it would be empty, and so select everything.
     one = isinstance(selection, str | Mapping) or not isinstance(selection, Collection)
     found: list[Any] = [selection] if one else list(selection)
-    if not all(isinstance(values, str | Mapping) for values in found):
+    if not (found and all(isinstance(values, str | Mapping) for values in found)):
         raise InputError(
-            f"{selection!r} does not name grammars. Give values like 'v2=no', or a list of them."
+            f"{selection!r} does not name grammars. Give values like 'v2=no', or a list of one or more."
         )
     return found

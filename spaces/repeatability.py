@@ -7,6 +7,7 @@ hardly ever change the value, so the generators of random numbers are looked at 
 
 import pickle
 import random
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -33,41 +34,42 @@ class Memory:
 
     def __init__(self, function: object) -> None:
         self.function = function
-        reachable = _reachable(function) if is_users(function) else []
+        values = reachable(function) if is_users(function) else []
         self._at_first: list[tuple[Any, Any]] = [
-            (value, value.copy()) for value in reachable if isinstance(value, set | list | dict)
+            (value, value.copy()) for value in values if isinstance(value, set | list | dict)
         ]
-        self._changed: set[int] = set()  # the positions of those that the function has changed
-        self._is_new = True
+        self._sizes = [len(collection) for collection, _ in self._at_first]
+        self._changes = Counter[int]()  # by position, how often a collection was seen to have changed
 
-    def record(self, calls: Callable[[], T]) -> T:
-        """Make some calls of the function, and note which collections they change in size.
-
-        The first time nothing is noted, since a function may load a table once.
-        """
-        sizes = [len(collection) for collection, _ in self._at_first]
-        value = calls()
-        if not self._is_new:
-            self._changed.update(k for k, size in enumerate(sizes) if len(self._at_first[k][0]) != size)
-        self._is_new = False
-        return value
+    def note_changes(self) -> None:
+        """Note which collections have changed in size since this was last called."""
+        before, self._sizes = self._sizes, [len(collection) for collection, _ in self._at_first]
+        self._changes.update(k for k, size in enumerate(before) if self._sizes[k] != size)
 
     def require_unused(self, calls: Iterable[tuple[Callable[[], object], object]], case: str = "") -> None:
-        """Raise `InputError` unless each call gives its value when the collections are as they first were."""
-        changed = [self._at_first[k] for k in self._changed]
-        if not changed:
+        """Raise `InputError` unless each call gives its value when the collections are as they first were.
+
+        One that has changed only once is left alone, since it may be a table that is loaded on first use.
+        """
+        if max(self._changes.values(), default=0) < 2:
             return
+        changed = [self._at_first[k] for k, times in self._changes.items() if times > 1]
         latest = [(collection, collection.copy()) for collection, _ in changed]
         try:
             for call, value in calls:
                 _refill(changed)
-                _require_value(self.function, call, value, case)
+                try:
+                    again = call()
+                except Exception:  # the trial may have broken sound code, so this shows nothing
+                    return
+                _require_equal(self.function, again, value, case)
         finally:
             _refill(latest)
 
-    def note_all_changes(self) -> None:
-        """Put down to the function every change in size so far, even outside `record`."""
-        self._changed.update(k for k, (now, then) in enumerate(self._at_first) if len(now) != len(then))
+
+def is_checkpoint(calls: int) -> bool:
+    """Whether to look at a function's `Memory` after so many calls: often at first, and then seldom."""
+    return calls <= 2 * REPEAT_EVERY or calls.bit_count() == 1
 
 
 _memories: dict[int, Memory] = {}  # by the `id` of a function, which its memory keeps alive
@@ -82,7 +84,8 @@ def repeatable_value(function: object, call: Callable[[], T]) -> T:
     memory = _memories[id(function)]
     if len(_memories) > MAX_MEMORIES:
         del _memories[next(iter(_memories))]
-    value = memory.record(call)
+    value = call()
+    memory.note_changes()
     require_repeatable(function, call, value)
     memory.require_unused([(call, value)])
     return value
@@ -113,8 +116,8 @@ class Repeats:
         require_repeatable(function, call, first, case, advice)
         if self._memory is None:
             self._memory = Memory(function)
-        elif self._calls <= 2 * REPEAT_EVERY or self._calls.bit_count() == 1:
-            self._memory.note_all_changes()
+        elif is_checkpoint(self._calls):
+            self._memory.note_changes()
             self._memory.require_unused([(call, first)], case)
         if self._calls.bit_count() == 1:
             for earlier in self._earlier:
@@ -168,7 +171,12 @@ def draws(function: object, call: Callable[[], object]) -> bool:
 
 def _require_value(function: object, call: Callable[[], object], value: object, case: str) -> None:
     with running(function):
-        if call() != value:
+        _require_equal(function, call(), value, case)
+
+
+def _require_equal(function: object, again: object, value: object, case: str) -> None:
+    with running(function):
+        if again != value:
             raise InputError(f"it gave two different answers{case}. {SAME_VALUE}")
 
 
@@ -179,7 +187,7 @@ def _refill(contents: list[tuple[Any, Any]]) -> None:
         (collection.extend if isinstance(collection, list) else collection.update)(items)
 
 
-def _reachable(function: object) -> list[object]:
+def reachable(function: object) -> list[object]:
     """The values in a function's file, closure and defaults, and the attributes of its object."""
     named: list[object] = [*getattr(getattr(function, "__self__", function), "__dict__", {}).values()]
     if (body := body_of(function)) is not None:
@@ -194,7 +202,7 @@ def _reachable(function: object) -> list[object]:
 def _generator_states(function: object) -> list[object]:
     """The states of Python's and NumPy's own generators, and of those that a function can reach."""
     states: list[object] = [random.getstate(), pickle.dumps(np.random.get_state())]
-    for value in _reachable(function):
+    for value in reachable(function):
         if type(value) is random.Random:
             states.append(value.getstate())
         elif type(value) is np.random.RandomState:

@@ -85,6 +85,7 @@ class Space:
     encoding: str | None = None  # of the supergrammar, if the user named one
     float_sums: csr_array[np.float64] | None = None  # the weights with repeats added as floats, if any repeat
     unheard: tuple[FormTest, ...] = ()  # forms that stay in their languages, but never occur
+    decomposed: bool = False  # whether a form was given with an accent apart from its letter
 
     def __post_init__(self) -> None:
         settings = self.settings.view()  # or a learner that changes a row would change the space

@@ -103,6 +103,12 @@ def wrong_value(value: object, advice: str) -> InputError:
     return InputError(f"it gave {shown}. {advice}.")
 
 
+def require_no_labels(value: object, advice: str) -> None:
+    """Refuse a pandas Series or data frame, of which either the labels or the values may be meant."""
+    if hasattr(value, "iloc"):
+        raise InputError(f"it gave a {type(value).__name__}. {advice}: use its tolist() or to_dict().")
+
+
 def truth_value(value: object) -> bool:
     """What a user's predicate returned, if it is a Boolean, 0 or 1.
 

@@ -10,10 +10,17 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 import numpy as np
 
+from learnability.spaces.accents import other_spellings, refuse_spelling
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.pattern_syntax import Tokens
 from learnability.spaces.patterns import Pattern, readings
-from learnability.spaces.repeatability import REPEATED_CALLS, Memory, Repeats, require_repeatable
+from learnability.spaces.repeatability import (
+    REPEATED_CALLS,
+    Memory,
+    Repeats,
+    is_checkpoint,
+    require_repeatable,
+)
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, truth_value, wrong_value
 
@@ -51,11 +58,16 @@ class CueFunction:
         self.require_complete(space)
         memory, forms = Memory(self.function), space.forms
         with running(self.function):
-            values = [memory.record(partial(self.matches, forms[0]))]
-            values += memory.record(lambda: [truth_value(self.function(form)) for form in forms[1:]])
+            values = []
+            for form in forms:
+                values.append(truth_value(self.function(form)))
+                if is_checkpoint(len(values)):
+                    memory.note_changes()
+        memory.note_changes()
         self._require_same(self.matches, forms, values)
         trials = [(partial(self.matches, forms[k]), values[k]) for k in _sample(len(forms))]
         memory.require_unused(trials, " on the same form")
+        self.require_any_spelling(space, self.matches)
         return np.array(values, np.bool_)
 
     def readings(self, space: Space) -> Indices:
@@ -64,7 +76,23 @@ class CueFunction:
         numbers: dict[Hashable, int] = {}
         values = [self.read(form) for form in space.forms]
         self._require_same(self.read, space.forms, values)
-        return np.array([numbers.setdefault(value, len(numbers)) for value in values])
+        numbered = [numbers.setdefault(value, len(numbers)) for value in values]
+        self._require_same_groups(space, numbered)
+        return np.array(numbered)
+
+    def require_any_spelling(self, space: Space, call: Callable[[str], object]) -> None:
+        """Refuse the function if `call` gives another value for a form whose accents are written apart."""
+        for form, other in other_spellings(space.forms, self.function, space.decomposed).items():
+            if call(other) != call(form):
+                refuse_spelling(self.function, form)
+
+    def _require_same_groups(self, space: Space, numbered: list[int]) -> None:
+        """Refuse the function if other forms read the same when their accents are written apart."""
+        if others := other_spellings(space.forms, self.function, space.decomposed):
+            numbers: dict[Hashable, int] = {}
+            for form, number in zip(space.forms, numbered, strict=True):
+                if numbers.setdefault(self.read(others.get(form, form)), len(numbers)) != number:
+                    refuse_spelling(self.function, form)
 
     def _require_same(
         self, call: Callable[[T], object], cases: Sequence[T], values: Sequence[object]

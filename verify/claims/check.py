@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
+from learnability.spaces.arguments import command
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import guarding
 from learnability.verify.claims.checking import Checked, Checks, check_claim
@@ -22,6 +23,7 @@ from learnability.verify.smt.queries import DEFAULT_BUDGET
 File: TypeAlias = str | PathLike[str]
 
 
+@command
 def check(
     paths: File | Iterable[File] | None = None,
     *,

@@ -11,6 +11,8 @@ from textwrap import indent
 from typing import Any
 
 from learnability.spaces.errors import InputError
+from learnability.spaces.files.imports import fresh_imports
+from learnability.spaces.files.python import loading_once
 from learnability.verify.claims.claim import Context
 from learnability.verify.claims.files import LocatedClaim
 from learnability.verify.core.figures import Bars, Plot
@@ -169,7 +171,8 @@ def check_claim(located: LocatedClaim, context: Context) -> Checked:
     """Evaluate one claim, and compare the outcome with what it expects."""
     claim, began = located.claim, time.perf_counter()
     try:
-        outcome = claim.evaluate(context)
+        with loading_once(anew=True), fresh_imports(keep_earlier_path=False):
+            outcome = claim.evaluate(context)
     except InputError as error:
         raise error.at(located.file, located.line) from None
     return Checked(

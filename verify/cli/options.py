@@ -225,6 +225,9 @@ def reporting(function: Callable[..., "Result"]) -> Callable[..., None]:
         from learnability.verify.parallel.progress import heartbeat, showing
 
         outputs = _Outputs(**{f.name: options.pop(f.name) for f in fields(_Outputs) if f.name in options})
+        for name in options.keys() & {"target", *OPTIONS}:
+            if options[name] is False or options[name] == ():  # click's values for an option that is left out
+                options[name] = None
         with guarding(), showing():
             with heartbeat():
                 result = function(**options)

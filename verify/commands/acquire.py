@@ -12,6 +12,7 @@ import numpy as np
 
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
 from learnability.learners.options import LearnerOptions
+from learnability.spaces.arguments import command
 from learnability.spaces.bits import Floats
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, LimitError
@@ -34,6 +35,7 @@ MAX_GENERATIONS, MAX_INPUTS = 10_000, 10**8
 
 
 @guarding()
+@command
 def acquire(
     space: SpaceLike,
     learner: LearnerLike | None = None,

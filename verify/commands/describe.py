@@ -11,6 +11,7 @@ from typing import Any, overload
 import numpy as np
 
 from learnability.spaces import bits, relations
+from learnability.spaces.arguments import command
 from learnability.spaces.bits import Mask
 from learnability.spaces.catalog import BUILT_IN, SpaceLike, built_in, defaults, load_space, open_space
 from learnability.spaces.errors import InputError, LimitError
@@ -228,6 +229,7 @@ def describe(
     format: str | None = None,
     parameters: str | Sequence[str] | None = None,
 ) -> Description: ...
+@command
 def describe(
     space: SpaceLike | None = None,
     *,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from learnability.spaces.arguments import command
 from learnability.spaces.catalog import SpaceLike, least_size, open_space
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.table_writer import check_rows, listed_for_table, write_table
@@ -29,6 +30,7 @@ class Exported(Result):
 
 
 @guarding()
+@command
 def export(
     space: SpaceLike,
     output: str | PathLike[str],

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
+from learnability.spaces.arguments import command
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.files.python import load_object
@@ -26,6 +27,7 @@ MAX_GRAMMARS, MAX_FORMS = 32, 64
 
 
 @guarding()
+@command
 def find(
     formula: str,
     output: str | PathLike[str] | None = None,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from learnability.spaces.arguments import command
 from learnability.spaces.catalog import BUILT_IN, SpaceLike, built_in, defaults, load_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.corpus import CorpusLike, Counts, load_corpus
@@ -18,6 +19,7 @@ from learnability.verify.parallel.executor import Executor
 
 
 @guarding()
+@command
 def fit(
     space: SpaceLike,
     observed: CorpusLike,

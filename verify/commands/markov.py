@@ -13,6 +13,7 @@ from learnability.learners.catalog import DesignLike, LearnerLike, load_learners
 from learnability.learners.options import LearnerOptions, Probability
 from learnability.learners.runs import Learner
 from learnability.learners.search import SearchLearner, probability
+from learnability.spaces.arguments import command
 from learnability.spaces.catalog import SpaceLike, least_size, load_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
@@ -31,6 +32,7 @@ DEFAULT_INPUTS = 1000
 
 
 @guarding()
+@command
 def markov(
     space: SpaceLike,
     learner: LearnerLike | Sequence[LearnerLike] | None = None,

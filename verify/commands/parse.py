@@ -7,6 +7,7 @@ from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 
+from learnability.spaces.arguments import command
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.cubes import singles
 from learnability.spaces.errors import InputError, unknown_name
@@ -75,6 +76,7 @@ class Parsing(Result):
 
 
 @guarding()
+@command
 def parse(
     space: SpaceLike,
     form: str,

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
 from learnability.learners.options import LearnerOptions
+from learnability.spaces.arguments import command
 from learnability.spaces.catalog import SpaceLike, load_space, open_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding, write_text
@@ -23,6 +24,7 @@ from learnability.verify.smt.queries import DEFAULT_BUDGET, Solver
 
 
 @guarding()
+@command
 def prove(
     space: SpaceLike,
     learner: LearnerLike | None = None,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
 from learnability.learners.runs import Learner
+from learnability.spaces.arguments import command
 from learnability.spaces.catalog import SpaceLike, open_space
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.python import refusing_code
@@ -76,6 +77,7 @@ class _Overrides:
     budget: float
 
 
+@command
 def replay(
     folder: str | PathLike[str],
     *,

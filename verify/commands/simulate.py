@@ -8,6 +8,7 @@ from typing import Unpack
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learners
 from learnability.learners.options import LearnerOptions, Probability
 from learnability.learners.search import probability
+from learnability.spaces.arguments import command
 from learnability.spaces.catalog import SpaceLike, open_space
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Selection
@@ -18,6 +19,7 @@ from learnability.verify.parallel.executor import Executor
 
 
 @guarding()
+@command
 def simulate(
     space: SpaceLike,
     learner: LearnerLike | Sequence[LearnerLike] | None = None,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack, overload
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
 from learnability.learners.designs import Design
 from learnability.learners.options import LearnerOptions
+from learnability.spaces.arguments import command, require_flag
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import guarding, write_text
@@ -63,6 +64,7 @@ def synthesize(
     what: Literal["barriers"], space: SpaceLike, **options: Unpack[BarrierOptions]
 ) -> "Schedule": ...
 @guarding()
+@command
 def synthesize(
     what: str,
     space: SpaceLike,
@@ -92,6 +94,9 @@ def synthesize(
     if unknown := [option for option in options if option not in known]:
         choices = ", ".join(known)
         raise InputError(f"synthesize {what} does not take the option {unknown[0]}. It takes: {choices}.")
+    for name in options:
+        if known[name] is bool:
+            require_flag(name, options[name])
     solver = Solver(budget, saved=None if evidence is None else [])
     listed = load_space(space, base=base, encoding=encoding, format=format, parameters=parameters)
     result: Synthesis | Schedule

@@ -11,6 +11,7 @@ import numpy as np
 from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
 from learnability.learners.options import LearnerOptions, Probability
 from learnability.learners.search import probability
+from learnability.spaces.arguments import command
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.grammars import Grammar, Selection, alternatives, in_full, label, show, tidy
@@ -100,6 +101,7 @@ class Trace(Result):
         return f"After {count(last.input, 'input')} it holds {held}. {outcome}."
 
 
+@command
 def trace(
     space: SpaceLike,
     learner: LearnerLike | None = None,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from learnability.spaces.arguments import command
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import guarding
@@ -16,6 +17,7 @@ from learnability.verify.synthesis.triggers.survey import survey
 
 
 @guarding()
+@command
 def triggers(
     space: SpaceLike,
     *,

@@ -86,7 +86,9 @@ def _within_module(
         same = all(space.part(other, end) == space.part(other, unchanged) for end in stated.ends)
         require(same, f"it changes the module {other} without an input from it")
     factored = analysis_of(learner).factor(space)
-    require(is_selected(space.parameters, unchanged, factored.starts), "the learner does not start there")
+    require(
+        is_selected(space.parameters, unchanged, factored.starts or None), "the learner does not start there"
+    )
     part = replace(
         stated,
         target=space.part(name, stated.target),

@@ -2,10 +2,13 @@
 
 import logging
 import pickle
+import sys
 import traceback
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import lru_cache
+from io import BytesIO
 from logging.handlers import QueueHandler
 from pathlib import Path
 from queue import SimpleQueue
@@ -85,11 +88,26 @@ def run_for_another_process(job: Job, batch: range) -> BatchResult:
     return result
 
 
+CACHED_FUNCTION = type(lru_cache(abs))
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
 def serialize(job: Job) -> bytes:
     """Pickle a job, with any functions from users' files in it."""
     import cloudpickle
 
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: Any) -> Any:
+            """Send a cached function by value too, if its module cannot be imported by name."""
+            if isinstance(value, CACHED_FUNCTION) and value.__module__ not in sys.modules:
+                return _cached, (value.__wrapped__, value.cache_parameters())
+            return super().reducer_override(value)
+
     try:
-        return bytes(cloudpickle.dumps(job, pickle.HIGHEST_PROTOCOL))
+        Pickler(stream := BytesIO(), pickle.HIGHEST_PROTOCOL).dump(job)
+        return stream.getvalue()
     except Exception as error:  # each type refuses in its own way
         raise InputError(f"this job cannot be sent elsewhere ({error}). Leave out --scheduler.") from error

@@ -33,7 +33,7 @@ def settle(
     """Prove each module in turn, and lift the first counterexample to the whole product."""
     targets = [read_values(space.parameters, values) for values in alternatives(target)]
     proofs = {
-        name: prove(module, factored.learners[name], [space.part(name, values) for values in targets])
+        name: prove(module, factored.learners[name], [space.part(name, values) for values in targets] or None)
         for name, module in space.modules.items()
     }
     method = "the product theorem, and for each module: " + "; ".join(

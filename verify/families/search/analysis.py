@@ -89,7 +89,8 @@ class SearchAnalysis(FiniteAnalysis[SearchLearner]):
             return super().factor(product)
         starts = [read_values(product.parameters, values) for values in alternatives(self.learner.start)]
         learners = {
-            name: tla(start=[product.part(name, start) for start in starts]) for name in product.modules
+            name: tla(start=[product.part(name, start) for start in starts] or None)
+            for name in product.modules
         }
         return Factored(learners, starts)
 
