@@ -13,7 +13,7 @@ import json
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import getitem
+from operator import getitem, index
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
@@ -170,6 +170,7 @@ class Space:
 
     def grammar(self, g: int | np.integer[Any]) -> Grammar:
         """Grammar number `g`, by parameter and value. It carries its name and id, if it has them."""
+        g = index(g)  # a theorem's grammar has a number, but is not one
         settings: Iterable[Any] = map(getitem, self._named_values, self.settings[g].tolist())
         return NamedGrammar(settings, *self._called[g]) if g in self._called else dict(settings)
 

@@ -7,7 +7,7 @@ from learnability.spaces.errors import InputError
 from learnability.verify import find
 from learnability.verify.smt.queries import Solver
 from learnability.verify.strategies.cases import Case
-from learnability.verify.theorems import Module, Parameter, Subspace, theorem
+from learnability.verify.theorems import Module, Parameter, Subspace, check_theorem, theorem
 from learnability.verify.theorems.all_sizes import prove_statement
 from learnability.verify.theorems.bounded import BoundedCheck
 from learnability.verify.theorems.logic.concrete import concrete_model
@@ -59,3 +59,8 @@ def test_find_checks_sorts():
 
     with pytest.raises(InputError, match=r"in slip: .* must be a Grammar"):
         find("x and not tla", properties={"x": slip}, max_parameters=2)
+
+
+def test_the_space_takes_a_grammar_for_its_number():
+    stated = theorem(lambda s, g: s.space.grammar(g) == s.space.grammar(int(g)))
+    assert check_theorem(stated, examples=3).verdict == "tested"
