@@ -229,12 +229,15 @@ class RelationCue(PairCue):
         among = f", both {self.both.text}" if self.both.wanted else ""
         return f"a pair related by {self.same.text}{among}"
 
-    def relates(self, one: str, other: str) -> bool:
-        """Whether the function is true of the two forms in some order."""
+    def relates(self, one: str, other: str, decomposed: bool = False) -> bool:
+        """Whether the function is true of the two forms in some order. See `Space.decomposed`."""
         related = self._in_some_order(one, other)
         if self._repeats.is_due():
             again = partial(self._in_some_order, one, other)
             self._repeats.require(self.same.function, again, related, f" for “{one}” and “{other}”")
+            apart = other_spellings([one, other], self.same.function, decomposed)
+            if apart and self._in_some_order(apart.get(one, one), apart.get(other, other)) != related:
+                refuse_spelling(self.same.function, next(iter(apart)))
         return related
 
     def _in_some_order(self, one: str, other: str) -> bool:

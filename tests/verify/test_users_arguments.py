@@ -128,6 +128,10 @@ def cue_design(test):
     return verify.prove, {"design": Design([Step("stress", branches)])}
 
 
+def pair_design(test):
+    return cue_design({"pair": lambda one, other: test(one) and test(other)})
+
+
 def state_learner(test):
     def step(space, state, heard):
         return {0 if test(heard.form) else 1: 1}
@@ -148,11 +152,12 @@ def plain_learner(test):
     return verify.simulate, {"learner": Mine(), "runs": 2, "inputs": 5}
 
 
-@pytest.mark.parametrize("kind", [cue_design, state_learner, plain_learner])
+@pytest.mark.parametrize("kind", [cue_design, pair_design, state_learner, plain_learner])
 @pytest.mark.parametrize("spelling", ["NFC", "NFD"])
 def test_code_may_not_miss_an_accent(kind, spelling):
     forms = {"first": f"pa{ACUTE} ta", "last": f"pa ta{ACUTE}"}
-    space = Space.from_rule({"stress": list(forms)}, lambda g: [normalize(spelling, forms[g["stress"]])])
+    forms = {value: normalize(spelling, form) for value, form in forms.items()}
+    space = Space.from_rule({"stress": list(forms)}, lambda g: [forms[g["stress"]] + end for end in "ns"])
     command, options = kind(lambda form: ACUTE in form.split()[0])
     with pytest.raises(InputError, match="character of its own"):
         command(space, jobs=1, **options)

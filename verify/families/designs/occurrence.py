@@ -60,7 +60,8 @@ class CueOccurrence:
             places = np.flatnonzero(self.forms(cue.both)[forms]).tolist()
             texts = [self.space.forms[forms[place]] for place in places]
             pairs = ((i, j) for j in range(len(texts)) for i in range(j) if texts[i] != texts[j])
-            found = ([places[i], places[j]] for i, j in pairs if cue.relates(texts[i], texts[j]))
+            apart = self.space.decomposed
+            found = ([places[i], places[j]] for i, j in pairs if cue.relates(texts[i], texts[j], apart))
             return np.array(next(found, []), np.intp)
         same, different = self.pairing(cue, forms)
         _, firsts, group = np.unique(same, return_index=True, return_inverse=True)
