@@ -157,7 +157,7 @@ def _named(name: str, base: Path) -> object:
 
 def _resolve(reference: str) -> Callable[..., Learner]:
     """A function of this package, imported only now that it is needed."""
-    function: Callable[..., Learner] = resolve_name(f"{__package__}.{reference}")
+    function: Callable[..., Learner] = resolve_name(f"learnability.learners.{reference}")
     return function
 
 
@@ -196,7 +196,7 @@ def _standard(name: str, value: Any) -> object:
         return value
     option = OPTIONS[name]
     if option.kind is Fraction:
-        return resolve_name(f"{__package__}.search:probability")(value, name)
+        return resolve_name("learnability.learners.search:probability")(value, name)
     if option.choices:
         return spelled(f"value of {name}", str(value), option.choices)
     if option.repeatable and isinstance(value, str | list):

@@ -108,7 +108,6 @@ def alternatives(selection: Selection | None) -> list[Values]:
     one = isinstance(selection, str | Mapping) or not isinstance(selection, Collection)
     found: list[Any] = [selection] if one else list(selection)
     if not (found and all(isinstance(values, str | Mapping) for values in found)):
-        raise InputError(
-            f"{selection!r} does not name grammars. Give values like 'v2=no', or a list of one or more."
-        )
+        remedy = "Give values like 'v2=no', or a list of them that is not empty."
+        raise InputError(f"{selection!r} does not name grammars. {remedy}")
     return found
