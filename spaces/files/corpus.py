@@ -133,7 +133,10 @@ def _read(grids: list[Grid], spelling: Spelling, guessed_encoding: bool) -> dict
         sheet.check_titles([k for k, heading in enumerate(layout.header) if heading])
     for k in blank:
         if value := next(filter(None, sheet.columns[k].values), None):
-            remedy = "In a header, call it language or count or id, or delete it and any unobserved rows."
+            unread = "id" if value.isdecimal() else "notes"
+            remedy = (
+                f"In a header, call it language or count or {unread}, or delete it and any unobserved rows."
+            )
             problem = f"it is not clear what {sheet.name(k)} holds, such as {value!r}."
             raise sheet.error_at(f"{problem} {remedy}", k, value)
     if layout.is_tableau:

@@ -130,9 +130,8 @@ def _doubt(space: Space, p: int, settings: Indices, misplaced: str | None) -> st
     varies_within_forms = without_it.grammars > 3 and not shows_in_every_form
     if is_conventional:
         judges_every_form = without_it.rows == without_it.grammars * len(space.classes)
-        is_remark = (
-            are_yes_or_no(values) and varies_within_forms and (judges_every_form or not combines_freely)
-        )
+        is_judgement = judges_every_form or (varies_within_forms and not combines_freely)
+        is_remark = are_yes_or_no(values) and is_judgement
     else:
         is_remark = varies_within_forms or (len(values) > 3 and not combines_freely)
     # It rearranges forms, so its values have languages of about one size, where a remark singles out a few.
@@ -217,7 +216,11 @@ def _is_stray_symbol(value: str, values: Sequence[str]) -> bool:
 
 def _counts(space: Space, p: int) -> tuple[Indices, Floats]:
     """The numbers of grammars and of rows that have each value of parameter `p`."""
-    rows = np.bincount(space.settings[:, p], space.language_size[space.language_of])
+    if space.complete:
+        sizes = space.language_size[space.language_of]
+    else:  # a class of forms counts as one row
+        sizes = np.bitwise_count(space.generated).sum(axis=1, dtype=np.intp)
+    rows = np.bincount(space.settings[:, p], sizes)
     return np.bincount(space.settings[:, p]), rows.astype(np.float64)
 
 
@@ -252,7 +255,8 @@ def _contrast(space: Space, p: int, value: int, other: int) -> bool:
 def similar_pairs(values: Sequence[str]) -> Iterator[tuple[int, int]]:
     """The positions of values that are one number, synonyms, or words that are a typo apart.
 
-    Codes such as `SVO`, `vso` and `type2` are meant to differ by a character, so they are not words.
+    Codes such as `SVO`, `vso` and `type2` are meant to differ by a character, so they are not words. Nor is
+    a category's capital a typo, as in `V-to-C`.
     """
     sharing: dict[str | float, list[int]] = defaultdict(list)
     has_truth_values = any(value.casefold() in _TRUTH for value in values)
@@ -262,7 +266,9 @@ def similar_pairs(values: Sequence[str]) -> Iterator[tuple[int, int]]:
         keys.add(f"means {_meaning(value)}")
         is_code = not has_truth_values and (value.isupper() or len(value) < 4)
         if not (is_code or re.search(r"[\d+−]|^-", text)):
-            keys.update(spelling for spelling in near_spellings(text) if len(spelling) > 1)
+            capitals = [] if value.isupper() else re.finditer("(?<![a-z])[A-Z](?![a-z])", value[:100])
+            meant = {(value[: each.start()] + value[each.end() :]).casefold() for each in capitals}
+            keys.update(spelling for spelling in near_spellings(text) - meant if len(spelling) > 1)
         elif not is_number(value):
             keys.update([text, text.replace(" ", "")])
         for key in keys:

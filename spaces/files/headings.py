@@ -2,7 +2,7 @@
 
 import re
 
-from learnability.spaces.files.cells import near_spellings
+from learnability.spaces.files.cells import letters, near_spellings
 
 FORM, PATTERN, WEIGHT = "form", "pattern", "weight"
 _USUAL = {
@@ -22,13 +22,14 @@ FORM_HEADINGS = _USUAL["form"].split()
 _SUSPECTS = {
     "labels": "language lang grammar name id no. #",
     "weights": "weight wt count frequency freq probability prob",
-    "remarks on the forms": "source grammatical attested judgement judgment",
+    "remarks on the forms": "source grammatical ungrammatical wellformed attested judgement judgment allowed "
+    "permitted possible",
 }
 _ANNOTATION = re.compile(  # headings of what is often said about a row, but may also name a parameter
-    r"((sentence|clause|form|utterance|word|is)[ _])?"
+    r"(sentence|clause|form|utterance|word|is)?"
     r"(type|kind|category|class|clause|force|mood|construction|label|speaker|author|date|status|checked|ok"
     r"|valid|acceptable|acceptability|grammaticality|verified|confirmed|reviewed|done|seen|heard|observed"
-    r"|rare|common|basic|marked|register|style|dialect|ref|reference|page|sure|certain|include|keep)s?\??",
+    r"|rare|common|basic|marked|register|style|dialect|ref|reference|page|sure|certain|include|keep)s?",
     re.IGNORECASE,
 )
 _MEASURE = re.compile(  # headings of numbers that judge or summarize a form
@@ -79,7 +80,8 @@ def suspected_content(heading: str) -> str | None:
     """What a table's column is likelier to hold than a parameter, by its heading alone."""
     if role_of(heading) == "language":
         return "labels"
-    return next((what for what, usual in _SUSPECTS.items() if singular(heading) in usual.split()), None)
+    spellings = {singular(heading), singular(letters(heading))}
+    return next((what for what, usual in _SUSPECTS.items() if spellings.intersection(usual.split())), None)
 
 
 def is_label(heading: str) -> bool:
@@ -89,7 +91,7 @@ def is_label(heading: str) -> bool:
 
 def is_hinted(heading: str) -> bool:
     """Whether a heading is somewhat like those of weights, labels or notes."""
-    return bool(hinted_role(heading) or _ANNOTATION.fullmatch(heading))
+    return bool(hinted_role(heading) or _ANNOTATION.fullmatch(letters(heading)))
 
 
 def hinted_role(heading: str) -> str | None:

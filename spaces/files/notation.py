@@ -21,6 +21,7 @@ PLACEHOLDER = re.compile(
 _ABBREVIATED = {"NA", "na", "same"}  # placeholders, unless all the forms are single tokens
 _REMARK = re.compile(r"#|//|%|; | [-–—<=]{1,3}>? |[(（]| \[(?![-+])")  # how one begins
 _SILENT = re.compile(r"∅|_+|\[[-+].*\]")  # an empty category or a feature, which is a token like any other
+_SYLLABLES = re.compile("([lhc][012]?)+")  # the letters of a token in a stressed word
 # The judgements, quotes, brackets and punctuation on the edges of a token. A prime, as in N', is no mark.
 OPENING, CLOSING = "*?#%!\"“”„‘'«([{<✓✗（「`_~-", '.,;:!?*+"”»…†)]}>）」。，`_-'
 
@@ -62,9 +63,12 @@ def _lists_and_remarks(forms: Sequence[str], one_each: bool) -> Iterator[tuple[s
     known = set(forms)
     bars = {"/", "|"} - {sign for form in forms for sign in (form[0], form[-1])}  # or it is stress: / x x
     separator = re.compile("|".join(map(re.escape, [",", ";", " or ", *bars])))
-    for form in filter(separator.search, forms):
+    commas = {form: len(re.findall("[,;] ", form)) for form in filter(separator.search, forms)}
+    commas_are_meant = _are_punctuated(forms) or all(commas.get(form) == 1 for form in forms)
+    for form in commas:
         parts = [part.strip() for part in separator.split(form)]
-        if all(parts) and (one_each or known.issuperset(parts) or bars.intersection(form.split())):
+        is_list = all(parts) and (one_each or known.issuperset(parts) or bars.intersection(form.split()))
+        if is_list or (commas[form] and not commas_are_meant):
             yield form, "looks like several forms"
     numbered = [form for form in forms if re.search(r"^\d[\d.,]* \D|\D \d[\d.,]*%?$", form)]
     for form in numbered if 2 * len(numbered) <= len(forms) else ():
@@ -76,9 +80,14 @@ def _lists_and_remarks(forms: Sequence[str], one_each: bool) -> Iterator[tuple[s
             yield form, "may end with a remark"
 
 
+def _are_punctuated(forms: Sequence[str]) -> bool:
+    """Whether all the forms end as written sentences do."""
+    return all(form[-1] in ".?!" for form in forms)
+
+
 def _is_notation(mark: str, forms: Sequence[str]) -> bool:
     """Whether a mark is used on purpose: by every form, or inside the forms by a third of them."""
-    if mark in ".?!" and all(form[-1] in ".?!" for form in forms):  # they are punctuated sentences
+    if mark in ".?!" and _are_punctuated(forms):
         return True
     marked = [form for form in forms if mark in form]
     if len(marked) == len(forms) or mark in "*?{":  # shorthand for a judgement, a repeat or a choice
@@ -89,9 +98,10 @@ def _is_notation(mark: str, forms: Sequence[str]) -> bool:
 
 def _marked(forms: Sequence[str], tokens: Counter[str]) -> Iterator[tuple[str, str]]:
     """The tokens that are or bear a mark which is not the table's notation, each with the reason."""
-    spans = any(token.count("(") != token.count(")") for token in tokens)  # as feet and phrases do
+    # Brackets that never span several tokens, as those of feet and phrases do, may mark options.
+    options = [(a, b) for a, b in ("()", "[]", "{}", "<>") if all(t.count(a) == t.count(b) for t in tokens)]
+    is_stress = all(map(_SYLLABLES.fullmatch, filter(None, map(letters, tokens))))
     is_notation = cache(partial(_is_notation, forms=forms))
-    always_bracketed = all("(" in form for form in forms)
     for token in filterfalse(_SILENT.fullmatch, tokens):
         bare = token.lstrip(OPENING).rstrip(CLOSING)
         if not letters(bare):
@@ -100,13 +110,13 @@ def _marked(forms: Sequence[str], tokens: Counter[str]) -> Iterator[tuple[str, s
             continue
         before, _, after = token.partition(bare)
         stray = set(filterfalse(is_notation, before + after))
-        is_optional = (before, after) == ("(", ")") and not spans
+        is_optional = (before, after) in options and not is_stress
         # Without a bare twin, `Subj.`, `'ta`, `-ed` and `p=?` are just how those tokens are spelt.
         shorthand = set(before).union("" if bare.endswith("=") else "*?") - set("'<`_~-")
         is_repeat = after == "+" and f"{bare}-" not in tokens and not all("+" in form for form in forms)
         if bare in tokens and (stray or is_optional):
             yield token, f"may be a slip for {bare!r}, or mark a judgement or an option"
-        elif stray & shorthand or is_repeat or (is_optional and not always_bracketed):
+        elif stray & shorthand or is_repeat or is_optional:
             yield token, "may mark a judgement, an option or a remark"
         elif bare.isdecimal() and after in (".", ")") and any(f.startswith(f"{token} ") for f in forms):
             yield token, "may number the row"

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from learnability.spaces.bits import Indices
+from learnability.spaces.bits import Floats, Indices
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files import cells
 from learnability.spaces.files.colag import read_colag
@@ -195,7 +195,7 @@ def _listed_space(sheet: Sheet, roles: Roles, by_name: Mapping[str, Column]) -> 
     """The space that a sheet lists, and the columns of labels that name its grammars."""
     columns = list(by_name.values())
     forms = sheet.forms(roles.form)
-    weights = sheet.numbers(roles.weight[0], "weight") if roles.weight else None
+    weights = _weights(sheet, roles) if roles.weight else None
     first_rows, grammar = combinations(columns)
     within("grammars", len(first_rows), "If a column is not a parameter, leave it out of --parameters.")
     settings = np.stack([column.codes[first_rows] for column in columns], axis=1).astype(np.intp)
@@ -213,6 +213,18 @@ def _listed_space(sheet: Sheet, roles: Roles, by_name: Mapping[str, Column]) -> 
             raise sheet.header_error(_doubt_message(doubt, [name, *roles.parameters]))
     names = _grammar_names([sheet.columns[k] for k in naming], grammar)
     return replace(space, names=names), naming if names else []
+
+
+def _weights(sheet: Sheet, roles: Roles) -> Floats:
+    """The weight of each row. A column of words may be a parameter, such as syllable weight."""
+    k = roles.weight[0]
+    if not any(any(map(str.isdigit, value)) for value in sheet.text(k, "the weight").values):
+        remedy = f"If it is a parameter, rename it or give {option([sheet.header[k], *roles.parameters])}."
+        value = sheet.columns[k].values[0]
+        raise sheet.error_at(
+            f"the weight {value!r} is not a number, nor is any in its column. {remedy}", k, value
+        )
+    return sheet.numbers(k, "weight")
 
 
 def _values(sheet: Sheet, roles: Roles, name: str, listing: Declared, as_typed: bool) -> Column:
@@ -281,6 +293,9 @@ def _check_unread(sheet: Sheet, roles: Roles, used: Collection[int]) -> None:
         if k in used:
             continue
         values = sheet.columns[k].values
+        is_numbering = len(values) == len(sheet) > 3 and role_of(name) == "id"  # of rows sorted since
+        if is_numbering and set(values) == set(map(str, range(1, len(sheet) + 1))):
+            continue
         may_be_weights = not roles.weight and may_be_counts(name, sheet.columns[k].cells())
         if may_be_weights or (are_yes_or_no(values) and 1 < len(values) < len(sheet)):
             doubt = {name: "is headed like ids or notes, but its cells look like weights or values"}

@@ -603,3 +603,35 @@ def test_corpora_that_are_refused(saved, space, text, line, words):
     with pytest.raises(InputError, match=words) as caught:
         load_corpus(saved(text), load_space(space))
     assert caught.value.line == line
+
+
+JUDGED = "yes,yes,O V S\nyes,yes,S V O\nno,yes,S V O\nno,yes,Adv S V\nno,no,O V S\n"
+
+
+@pytest.mark.parametrize(
+    "heading, more", [("grammatical?", ""), ("allowed", ""), ("Possible:", ""), ("geht", "yes,no,Adv S V\n")]
+)
+def test_judgements_are_no_parameter(saved, heading, more):
+    with pytest.raises(InputError, match=f"{re.escape(repr(heading))} could hold remarks"):
+        load_space(saved(f"v2,{heading},form\n{JUDGED}{more}"))
+
+
+def test_a_parameter_called_weight(saved):
+    path = saved("weight,edge,form\nqs,left,L H1\nqs,right,H1 L\nflat,left,L1 H\nflat,right,H L1\n")
+    with pytest.raises(InputError, match="rename it") as caught:
+        load_space(path)
+    assert list(load_space(path, parameters=advice(caught.value)[0]).parameters) == ["weight", "edge"]
+
+
+def test_a_column_of_utterances_can_be_called_notes(saved):
+    rows = ",form\nJohn sleeps,S V\nJohn eats cake,S V O\n"
+    with pytest.raises(InputError, match="count or notes"):
+        load_corpus(saved("utterance" + rows), load_space(ORDERS))
+    assert load_corpus(saved("notes" + rows), load_space(ORDERS)) == {"": {"S V": 1, "S V O": 1}}
+
+
+def test_values_may_differ_in_a_category_alone(saved):
+    rows = "movement,form\nV-to-T,S V Adv\nV-to-C,Adv V S\nnone,S Adv V\n"
+    assert len(load_space(saved(rows))) == 3
+    with pytest.raises(InputError, match="may be a slip"):
+        load_space(saved(rows.replace("V-to-C", "V-ot-T")))

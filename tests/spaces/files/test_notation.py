@@ -45,6 +45,9 @@ def test_a_form_that_may_not_be_meant_as_typed(tmp_path, form):
         "S *O V; V *O; S O V",
         "(S) V; (S) V O; S V",
         "[S V]; [V S]; S V; V",
+        "S V (O); (Adv) S V (O)",
+        "(C) V; (C) V (C)",
+        "S V; S V O; [S] V; [S] V O; Adv [S] V",
     ],
 )
 def test_shorthand_is_doubted_however_common(forms):
@@ -60,6 +63,9 @@ def test_shorthand_is_doubted_however_common(forms):
         "PA ta; pa TA",
         "(L L) L; L (L L); L L L; (H)",
         "(LL) H; H (LL)",
+        "(H1) L; L (H1); L L1",
+        "Well, it runs.; It runs.; Run, dog, run!",
+        "Top, S V; Top, V S",
         "[L1 L]; [L L1]; [L1]; [L L L1]",
         "/ x; x /; x / x; /",
         "+ -; - +; +; -",
@@ -101,3 +107,9 @@ def test_a_slip_in_a_corpus_does_not_leave_a_form_unheard(tmp_path, slip):
         reweighted(space, tmp_path / "c.csv", missing_weight=0)
     with pytest.raises(InputError, match="may be a slip"):
         reweighted(space, {"S V": 3, slip: 1}, missing_weight=0)
+
+
+@pytest.mark.parametrize("mark", ",;")
+@pytest.mark.parametrize("forms", ["S V|S V O|S V, V|S V O, V O", "S V, S V O|S V, S V O, V, V O"])
+def test_lists_are_doubted_however_common(forms, mark):
+    assert next(doubtful_forms(forms.replace(",", mark).split("|")))[1] == "looks like several forms"

@@ -4,6 +4,7 @@ import pytest
 from openpyxl import Workbook
 
 from learnability.spaces import InputError, Space, from_patterns, load_space
+from learnability.verify import prove
 
 ROWS = [
     ["order", "stacking", "pattern"],
@@ -118,3 +119,21 @@ def test_features_and_quoted_signs_are_tokens(tmp_path):
 def test_weights_are_refused(tmp_path):
     with pytest.raises(InputError, match="takes no weight"):
         load_space(table(tmp_path, [[*ROWS[0], "weight"], *([*row, "1"] for row in ROWS[1:])]))
+
+
+@pytest.mark.parametrize(
+    "rows, verdict",
+    [
+        ("first,before,V A* N\nfirst,after,V N A*\nfinal,before,A* N V\nfinal,after,N A* V", "proved"),
+        ("first,no,S V O+\nfirst,yes,S? V O+\nfinal,no,S O+ V\nfinal,yes,S? O+ V", "refuted"),
+        (
+            "first,no,Adv* S V O\nfirst,yes,Adv V S Adv* O\nfinal,no,Adv* S O V\nfinal,yes,Adv V S O Adv*",
+            "refuted",
+        ),
+        ("first,no,S V O Adv*\nfirst,yes,S? V O Adv*\nfinal,no,S O V Adv*\nfinal,yes,S? O V Adv*", "refuted"),
+        ("no,req,(CV)+\nyes,req,(CV | CVC)+\nno,opt,(C? V)+\nyes,opt,(C? V C?)+", "refuted"),
+    ],
+)
+def test_columns_are_checked_without_counting_infinite_languages(saved, rows, verdict):
+    proof = prove(saved("head,extra,pattern\n" + rows), "tla")
+    assert proof.verdict == verdict

@@ -275,8 +275,10 @@ def test_short_waits_are_warned_of_as_prove_does(example):
 @pytest.mark.parametrize("options", [{}, {"barrier": "comp=first"}])
 def test_a_grammar_without_neighbours_is_warned_of(example, options):
     assert "neighbour" not in str(prove("space.csv", "tla", **options).report)
-    (example / "space.csv").write_text("comp,drop,form\nfirst,no,a\nfirst,yes,b\nfinal,no,c\nfree,maybe,d\n")
-    assert "comp=free,drop=maybe has no neighbour" in str(prove("space.csv", "tla", **options))
+    (example / "space.csv").write_text(
+        "comp,drop,form\nfirst,none,a\nfirst,subject,b\nfinal,none,c\nfree,topic,d\n"
+    )
+    assert "comp=free,drop=topic has no neighbour" in str(prove("space.csv", "tla", **options))
     assert "has no neighbour" in checked(TLA + 'expect = "refuted"').stdout
 
 
