@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from learnability.learners.runs import Step
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.grammars import show
-from learnability.spaces.repeatability import repeatable_value
+from learnability.spaces.repeatability import repeatable_value, require_steady
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, wrong_value
 
@@ -38,7 +39,10 @@ class Enumeration:
 
     def order(self, space: Space) -> Indices:
         """The learner's list, which holds the number of each grammar of the space once."""
-        return np.array(repeatable_value(self.ordering, lambda: self._checked_order(space)), np.intp)
+        call = partial(self._checked_order, space)
+        order = repeatable_value(self.ordering, call)
+        require_steady(self.ordering, [(call, order)])
+        return np.array(order, np.intp)
 
     def _checked_order(self, space: Space) -> list[int]:
         with running(self.ordering):

@@ -8,10 +8,10 @@ which one of them can be heard.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from numbers import Real
 from typing import Any, Self, TypeAlias, TypeVar
@@ -24,11 +24,12 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
 from learnability.spaces.digraphs import Bicliques, Digraph, EdgeList
 from learnability.spaces.errors import InputError
-from learnability.spaces.repeatability import repeatable_value
+from learnability.spaces.repeatability import repeatable_value, require_steady
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running
 
 Rule: TypeAlias = Callable[[bool, int, int], Fraction | float]
+Case: TypeAlias = tuple[bool, int]  # a rule's `parses` and `parsing`
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 CHUNK_BYTES = 2**21
@@ -216,11 +217,11 @@ class Jumps(MoveTable):
         distinct = np.union1d([0], parsers)
         table = np.full((len(distinct), 2), Fraction(0))
         with running(rule):
-            for row, parsing in zip(table, distinct.tolist(), strict=True):
-                if parsing < choices:
-                    row[0] = _chance(rule, False, parsing, choices)
-                if 0 < parsing <= choices:
-                    row[1] = _chance(rule, True, parsing, choices)
+            counts = distinct.tolist()
+            unparsed, parsed = [k for k in counts if k < choices], [k for k in counts if 0 < k <= choices]
+            given = _chances(rule, unparsed, parsed, choices)
+            for row, parsing in zip(table, counts, strict=True):
+                row[:] = [given.get((parses, parsing), Fraction(0)) for parses in (False, True)]
                 row /= _excess((choices - parsing) * row[0] + parsing * row[1], choices)
         return Jumps(space, yoked, allowed, distinct, np.searchsorted(distinct, parsers), table)
 
@@ -276,8 +277,9 @@ def chance_row(rule: Rule, choices: int, degree: int, by_parameter: bool) -> lis
     """
     neighbours = degree if by_parameter else choices
     with running(rule):
-        unparsed = [_chance(rule, False, parsing, choices) for parsing in range(neighbours)]
-        parsed = [_chance(rule, True, parsing + 1, choices) for parsing in range(neighbours)]
+        given = _chances(rule, range(neighbours), range(1, neighbours + 1), choices)
+        unparsed = [given[False, parsing] for parsing in range(neighbours)]
+        parsed = [given[True, parsing + 1] for parsing in range(neighbours)]
         unparsed, parsed = [*unparsed, unparsed[-1]], [parsed[0], *parsed]  # now both are indexed by parsing
         if by_parameter:
             total = max(unparsed + parsed) * choices
@@ -292,7 +294,8 @@ def chance_row(rule: Rule, choices: int, degree: int, by_parameter: bool) -> lis
 def is_possible(rule: Rule, parses: bool, parsing: int, choices: int) -> bool:
     """Whether the rule gives a move a positive chance."""
     with running(rule):
-        return _chance(rule, parses, parsing, choices) > 0
+        call = partial(_checked_chance, rule, parses, parsing, choices)
+        return _as_fraction(repeatable_value(rule, call)) > 0
 
 
 def _excess(total: Fraction, choices: int) -> Fraction:
@@ -305,18 +308,28 @@ def _excess(total: Fraction, choices: int) -> Fraction:
     return max(total, Fraction(1))
 
 
-def _chance(rule: Rule, parses: bool, parsing: int, choices: int) -> Fraction:
-    """One value of the rule. A float such as 1 / 3 stands for the simple fraction that rounds to it."""
+def _chances(
+    rule: Rule, unparsed: Iterable[int], parsed: Iterable[int], choices: int
+) -> dict[Case, Fraction]:
+    """The rule's chance at each of these values of `parsing`, when `parses` is false and when it is true."""
+    cases = [(False, parsing) for parsing in unparsed] + [(True, parsing) for parsing in parsed]
+    calls = [partial(_checked_chance, rule, parses, parsing, choices) for parses, parsing in cases]
+    values = [repeatable_value(rule, call) for call in calls]
+    require_steady(rule, list(zip(calls, values, strict=True)))
+    return dict(zip(cases, map(_as_fraction, values), strict=True))
 
-    def checked() -> Any:
-        given: Any = rule(parses, parsing, choices)
-        if isinstance(given, np.generic | np.ndarray):
-            given = given.tolist()
-        if not isinstance(given, Real) or not (given == 0 or 1e-150 <= float(given) <= 1 + ROUNDING):
-            raise InputError(f"the rule gave {given!r}. Return 0, or a chance from 1e-150 to 1.")
-        return given
 
-    value = repeatable_value(rule, checked)
+def _checked_chance(rule: Rule, parses: bool, parsing: int, choices: int) -> Any:
+    given: Any = rule(parses, parsing, choices)
+    if isinstance(given, np.generic | np.ndarray):
+        given = given.tolist()
+    if not isinstance(given, Real) or not (given == 0 or 1e-150 <= float(given) <= 1 + ROUNDING):
+        raise InputError(f"the rule gave {given!r}. Return 0, or a chance from 1e-150 to 1.")
+    return given
+
+
+def _as_fraction(value: Fraction | float) -> Fraction:
+    """A chance as a fraction. A float such as 1 / 3 stands for the simple fraction that rounds to it."""
     if not isinstance(value, float):
         return Fraction(value)
     require_no_residue(value)

@@ -22,6 +22,11 @@ class Step:
     holds: Indices  # a search learner's one grammar, or those that a deductive learner has left
     event: str = ""  # what happened, in words; empty if nothing did
 
+    def __post_init__(self) -> None:
+        holds: object = self.holds
+        if isinstance(holds, list):  # a user's learner may change it before this step is read
+            object.__setattr__(self, "holds", holds.copy())
+
 
 @runtime_checkable
 class Learner(Protocol):

@@ -20,7 +20,10 @@ from learnability.spaces.user_code import OWN_PACKAGES, is_users
 
 T = TypeVar("T")
 
-ADVICE = "cannot see into a truth value, a grammar or a parameter. Use it as it is, or compare with == or !=."
+ADVICE = (
+    "cannot see into a truth value, a grammar or a parameter, so code that is given one may not use it. "
+    "Use each value as it is, or compare with == or !=."
+)
 
 
 class Uncalled(partial[T]):

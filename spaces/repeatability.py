@@ -1,17 +1,18 @@
 """Checking that a user's function gives the same value for the same arguments.
 
 A verdict takes one value of a function to stand for every call like it. That is wrong if the function
-remembers earlier calls or draws at random, so some calls are made again. A draw that seldom matters would
-hardly ever change the value, so the generators of random numbers are looked at too.
+remembers earlier calls or draws at random, so some calls are made again, many times over. A draw that seldom
+matters would hardly ever change the value, so the generators of random numbers are looked at too.
 """
 
 import pickle
 import random
+import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import partial
-from typing import Any, TypeVar
+from itertools import chain, repeat
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -19,10 +20,13 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.user_code import body_of, is_users, running
 
 T = TypeVar("T")
+Trial: TypeAlias = tuple[Callable[[], object], object]  # a call, and the value that it gave
 
 SAME_VALUE = "Give the same value for the same arguments: keep nothing between calls, and draw nothing."
 REPEATED_CALLS, REPEAT_EVERY = 256, 32
 MAX_MEMORIES = 8  # of the functions that were met last
+MAX_ROUNDS, MAX_SECONDS = 2000, 0.03  # of repeating a function's calls
+ROUNDS_AFTER = (16, 256)  # calls, where it is not known which call is the last
 
 
 class Memory:
@@ -40,13 +44,21 @@ class Memory:
         ]
         self._sizes = [len(collection) for collection, _ in self._at_first]
         self._changes = Counter[int]()  # by position, how often a collection was seen to have changed
+        self.is_steady = False  # whether the function has passed `require_steady`
+
+    def accept_changes(self) -> None:
+        """Start afresh with each collection that other code has resized since `note_changes`."""
+        for k, (collection, _) in enumerate(self._at_first):
+            if len(collection) != self._sizes[k]:
+                self._at_first[k] = collection, collection.copy()
+                self._sizes[k], self._changes[k] = len(collection), 0
 
     def note_changes(self) -> None:
         """Note which collections have changed in size since this was last called."""
         before, self._sizes = self._sizes, [len(collection) for collection, _ in self._at_first]
         self._changes.update(k for k, size in enumerate(before) if self._sizes[k] != size)
 
-    def require_unused(self, calls: Iterable[tuple[Callable[[], object], object]], case: str = "") -> None:
+    def require_unused(self, calls: Iterable[Trial], case: str = "") -> None:
         """Raise `InputError` unless each call gives its value when the collections are as they first were.
 
         One that has changed only once is left alone, since it may be a table that is loaded on first use.
@@ -75,18 +87,50 @@ def is_checkpoint(calls: int) -> bool:
 _memories: dict[int, Memory] = {}  # by the `id` of a function, which its memory keeps alive
 
 
-def repeatable_value(function: object, call: Callable[[], T]) -> T:
-    """The value of `call`, which calls `function`, unless that draws at random or rests on earlier calls."""
-    if not is_users(function):
-        return call()
+def _memory_of(function: object) -> Memory:
     if id(function) not in _memories:
         _memories[id(function)] = Memory(function)
     memory = _memories[id(function)]
     if len(_memories) > MAX_MEMORIES:
         del _memories[next(iter(_memories))]
+    return memory
+
+
+def require_steady(function: object, trials: Sequence[Trial], case: str = "") -> None:
+    """Raise `InputError` if a call's value changes when all are made many times, as by a counter or a draw.
+
+    Every value must be taken beforehand, since this may run a counter past its limit.
+    A function that has passed is not tried again.
+    """
+    if trials and is_users(function) and not (memory := _memory_of(function)).is_steady:
+        _repeat_in_rounds(function, trials, case)
+        memory.is_steady = True
+
+
+def _repeat_in_rounds(function: object, trials: Sequence[Trial], case: str) -> None:
+    deadline = _seconds_used() + MAX_SECONDS
+    with running(function):
+        for call, value in chain.from_iterable(repeat(trials, MAX_ROUNDS)):
+            if call() != value:
+                raise InputError(f"it gave two different answers{case}. {SAME_VALUE}")
+            if _seconds_used() > deadline:
+                return
+
+
+def _seconds_used() -> float:
+    """A clock that counts waiting at a tenth, so that a busy machine makes nearly as many calls."""
+    return time.thread_time() + time.perf_counter() / 10
+
+
+def repeatable_value(function: object, call: Callable[[], T]) -> T:
+    """The value of `call`, which calls `function`, unless that draws at random or rests on earlier calls."""
+    if not is_users(function):
+        return call()
+    memory = _memory_of(function)
+    memory.accept_changes()
     value = call()
-    memory.note_changes()
     require_repeatable(function, call, value)
+    memory.note_changes()
     memory.require_unused([(call, value)])
     return value
 
@@ -96,7 +140,7 @@ class Repeats:
 
     def __init__(self) -> None:
         self._calls = 0
-        self._earlier: list[Callable[[], None]] = []
+        self._earlier: list[tuple[Trial, str]] = []
         self._memory: Memory | None = None
 
     def is_due(self) -> bool:
@@ -120,10 +164,12 @@ class Repeats:
             self._memory.note_changes()
             self._memory.require_unused([(call, first)], case)
         if self._calls.bit_count() == 1:
-            for earlier in self._earlier:
-                earlier()
+            for (earlier, value), earlier_case in self._earlier:
+                _require_value(function, earlier, value, earlier_case)
         if len(self._earlier) < REPEATED_CALLS:
-            self._earlier.append(partial(_require_value, function, call, first, case))
+            self._earlier.append(((call, first), case))
+        if self._calls in ROUNDS_AFTER:
+            _repeat_in_rounds(function, [trial for trial, _ in self._earlier], " for the same arguments")
 
     def __reduce__(self) -> tuple[type["Repeats"], tuple[()]]:
         """A worker process counts its own calls."""

@@ -114,6 +114,8 @@ def truth_value(value: object) -> bool:
 
     Python would take any value as true or false, and so would hide a missing `return` or `any(...)`.
     """
+    if isinstance(value, np.ndarray) and value.ndim == 0:  # as from `np.where` or `np.vectorize`
+        value = value.item()
     if isinstance(value, bool | np.bool_) or (isinstance(value, Integral) and value in (0, 1)):
         return bool(value)
     if value is None or isinstance(value, Match):

@@ -20,6 +20,7 @@ from learnability.spaces.repeatability import (
     Repeats,
     is_checkpoint,
     require_repeatable,
+    require_steady,
 )
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running, truth_value, wrong_value
@@ -103,6 +104,8 @@ class CueFunction:
         require_repeatable(
             self.function, lambda: [call(cases[k]) for k in chosen], first, " on the same forms"
         )
+        trials = [(partial(call, cases[k]), values[k]) for k in chosen]
+        require_steady(self.function, trials, " on the same form")
 
 
 def _sample(cases: int) -> list[int]:

@@ -1,10 +1,13 @@
 """Slips in users' code and claims that Python would let pass, and that must not become verdicts."""
 
 import random
+from collections import Counter
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from itertools import count
 
+import numpy as np
 import pytest
 
 from learnability import verify
@@ -187,6 +190,67 @@ def test_an_order_may_follow_a_setting_but_not_earlier_spaces():
     backwards.clear()
     with pytest.raises(InputError, match="two different answers"):
         learner.order(Space.from_rule(DROP, lambda grammar: ["V"]))
+
+
+def counting(limit):
+    """A function that is true for so many calls."""
+    calls = count()
+    return lambda: next(calls) < limit
+
+
+def seldom():
+    return np.random.default_rng().random() < 0.01
+
+
+@pytest.mark.parametrize("make", [lambda: counting(100), lambda: seldom])
+def test_a_search_rule_may_not_count_or_make_a_generator(make):
+    explores = make()
+    learner = SearchLearner("child", lambda parses, _, choices: (explores() or parses) / choices)
+    with pytest.raises(InputError, match="two different answers"):
+        verify.prove(GW, learner, jobs=1)
+
+
+def test_a_cue_an_order_and_a_step_may_not_count():
+    space, heard, forwards, moves = load_space(GW), Counter(), counting(50), counting(100)
+
+    def cue(form):
+        heard[form] += 1
+        return heard[form] >= 10
+
+    def step(space, grammar, heard):
+        return {(grammar + 1) % 8 if not heard.parsed_by(grammar) and moves() else grammar: 1}
+
+    with pytest.raises(InputError, match="in cue: it gave two different answers"):
+        CueFunction(cue, "cue").mask(space)
+    with pytest.raises(InputError, match="two different answers"):
+        Enumeration(lambda space: sorted(range(8), reverse=not forwards())).order(space)
+    with pytest.raises(InputError, match="two different answers"):
+        verify.prove(GW, StateLearner("child", lambda space: range(8), step, lambda space, g: g), jobs=1)
+
+
+def test_a_cue_may_log_its_calls_and_give_an_array_of_no_dimensions():
+    space, calls = load_space(GW), Counter()
+
+    def cue(form):
+        calls[form] += 1
+        return np.where("Aux" in form, True, False)
+
+    assert CueFunction(cue, "cue").mask(space).tolist() == ["Aux" in form for form in space.forms]
+
+
+def test_an_order_may_read_a_list_that_its_caller_extends():
+    first = []
+    learner = Enumeration(lambda space: first + [g for g in range(len(space)) if g not in first])
+    for grammar in (3, 5, 6, 7):
+        first.append(grammar)
+        assert learner.order(load_space(GW)).tolist()[: len(first)] == first
+
+
+def test_a_step_keeps_the_list_as_it_was():
+    left = [0, 1]
+    step = Step(None, left)
+    left.pop()
+    assert step.holds == [0, 1]
 
 
 def test_a_rule_may_not_give_a_data_frame():

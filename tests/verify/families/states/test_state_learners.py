@@ -219,7 +219,8 @@ def test_the_limit_on_states_is_for_each_target(monkeypatch):
     assert prove(TWO, learner(step, lambda space: [(0, 0)], lambda space, state: state[0]))
 
 
-def test_step_is_called_for_few_of_the_classes():
+def test_step_is_called_for_few_of_the_classes(monkeypatch):
+    monkeypatch.setattr("learnability.spaces.repeatability.ROUNDS_AFTER", ())  # which repeat the same cases
     tla, calls = state_tla(GW), []
     prove(GW, replace(tla, step=lambda *given: calls.append(1) or tla.step(*given)), target="v2=yes")
     assert 0 < len(calls) < 2 * 8 * 9  # each state has 9 cases at most, and the first calls are made twice
