@@ -23,6 +23,7 @@ def task(item):
         time.sleep(0.05)
     return os.getpid()
 
+local.SHORT_JOB = 0
 print(len(set(local.on_cores((task, [0, 1]), 2, False, lambda done: None))))
 """
 

@@ -29,6 +29,7 @@ from learnability.verify.parallel.batches import (
 )
 
 HEAD_START = 0.5  # seconds that a job runs before worker processes start
+SHORT_JOB = 1.5  # seconds. Until then a worker is still importing, so the caller does its batch sooner.
 SHORT_WAIT = 0.05  # seconds. On some systems Ctrl-C gets through only between waits.
 BATCHES_PER_CORE = 128
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
@@ -42,6 +43,7 @@ def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]
     futures = {batch: Future[BatchResult]() for batch in split(job, BATCHES_PER_CORE * cores)}
     queue, finished = deque(futures), Event()
     feeders: list[Thread] = []
+    began = time.monotonic()
 
     def consume(runner: Runner) -> None:
         while batch := _next_batch(queue):
@@ -62,9 +64,10 @@ def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]
                         feeders.append(Thread(target=feed, daemon=True))
                         feeders[-1].start()
             consume(partial(run, job))
-        answers = []
-        for future in futures.values():
-            answers += _wait_for(future, finished).deliver()
+        answers, is_short = [], time.monotonic() - began < SHORT_JOB
+        for batch, future in futures.items():
+            result = run(job, batch) if is_short and not future.done() else _wait_for(future, finished)
+            answers += result.deliver()
         return answers
     finally:
         queue.clear()

@@ -8,6 +8,7 @@ import threading
 import time
 from concurrent.futures import Future
 from functools import partial
+from unittest.mock import patch
 
 import psutil
 import pytest
@@ -37,7 +38,8 @@ def in_a_worker(task, folder):
             time.sleep(0.01)
         return None
 
-    return Executor(2).map(waiting, [0, 1])[1]
+    with patch.object(local, "SHORT_JOB", 0):
+        return Executor(2).map(waiting, [0, 1])[1]
 
 
 @pytest.mark.parametrize(
@@ -97,6 +99,23 @@ def test_what_a_worker_sees_and_sends_back(tmp_path, caplog):
 
 
 @two_cores
+def test_a_short_job_does_not_wait_for_a_worker(tmp_path, monkeypatch):
+    monkeypatch.setattr(local, "SHORT_JOB", 3600)
+    parent, taken = os.getpid(), tmp_path / "taken"
+
+    def task(item):
+        if os.getpid() != parent:
+            taken.touch()
+            time.sleep(3600)
+        deadline = time.monotonic() + 120
+        while not taken.exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return item, os.getpid()
+
+    assert Executor(2).map(task, [0, 1]) == [(0, parent), (1, parent)] and taken.exists()
+
+
+@two_cores
 def test_bad_input_crosses_intact(tmp_path):
     def task(_):
         raise LimitError("too many.", "space.csv", 7)
@@ -128,6 +147,7 @@ def test_a_cluster_that_loses_its_workers():
 @two_cores
 def test_a_worker_that_grows_keeps_its_job(tmp_path, monkeypatch):
     monkeypatch.setenv("LOKY_MAX_MEMORY_LEAK_SIZE", "1e6")
+    monkeypatch.setattr(local, "SHORT_JOB", 0)
     caller, done, deadline = os.getpid(), tmp_path / "done", time.monotonic() + 60
 
     def task(_):
