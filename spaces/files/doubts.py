@@ -4,8 +4,9 @@ A column of labels or scores that is taken for a parameter cuts grammars off fro
 mistyped value makes a grammar of its own. Either can change a verdict, so each is an error until the user
 settles it. The tests look at the space as listed, so that the writer can tell what will read back.
 
-A column is a parameter beyond doubt if it has a *minimal pair*: two rows that differ in that column alone.
-Labels, weights and notes have none, since the other cells of a row determine them.
+The best sign of a parameter is a *minimal pair*: two rows that differ in that column alone. Labels, weights
+and notes seldom have one, since the other cells of a row determine them. But a form that is cited from two
+sources makes one, so a pair does not by itself clear a column with a suspect heading or place.
 """
 
 import re
@@ -36,7 +37,12 @@ _SYNONYMS = _TRUTH | {"initial": "first", "last": "final", "obligatory": "requir
 
 _SIGNED = re.compile(r"[-+−][^\d.]")  # a value like +V2
 _MARKS = re.sub("[-+]", "", OPENING + CLOSING)  # a sign tells values apart
-_WILDCARD = re.compile(r"\W*(any|either|both|all|ditto|n\W+a)\W*|.*([±∓]|[-+] ?[/|] ?[-+]|\+-\w).*")
+_WILDCARD = re.compile(
+    r"\W*(any|either|both|all|ditto|n\W+a|don.?t.?care|irrelevant|unspecified|not.applicable)\W*"
+    r"|.*([±∓]|[-+] ?[/|] ?[-+]|\+-\w).*"
+)
+_POLES = ("all", "any", "no", "irrelevant", "unspecified")  # each may be one of just two opposite values
+ACROSS_THE_FORMS = "stands on the other side of the forms, as remarks and labels do"
 
 
 class _Size(NamedTuple):
@@ -114,7 +120,11 @@ def _doubt(space: Space, p: int, settings: Indices, misplaced: str | None) -> st
         return "has another value for each grammar, as labels do"
     if is_numeric and hinted_role(name) and not all(map(str.isdecimal, values)):
         return "is named like a column of weights"
-    if without_it.rows < with_it.rows:  # it has a minimal pair
+    combines_freely = with_it.grammars == without_it.grammars * len(values)
+    minimal_pairs = with_it.rows - without_it.rows
+    is_typical = is_conventional and 2 * minimal_pairs >= without_it.grammars
+    heading_passes = not is_hinted(name) or (is_typical and combines_freely)
+    if minimal_pairs and heading_passes and (misplaced != ACROSS_THE_FORMS or is_typical):
         return None
     if is_hinted(name) and (name.isalpha() or not is_conventional):
         return "is named like a column of weights, labels or notes"
@@ -126,7 +136,6 @@ def _doubt(space: Space, p: int, settings: Indices, misplaced: str | None) -> st
         return "could hold weights or numbering"
     # A true parameter without a minimal pair usually shows in every form, or combines freely with the rest.
     shows_in_every_form = _size(space, settings[:, [p]]).rows == len(space.classes)
-    combines_freely = with_it.grammars == without_it.grammars * len(values)
     varies_within_forms = without_it.grammars > 3 and not shows_in_every_form
     if is_conventional:
         judges_every_form = without_it.rows == without_it.grammars * len(space.classes)
@@ -167,15 +176,20 @@ def _wildcards(space: Space, p: int, values: Sequence[str]) -> Iterator[int]:
     for v, value in enumerate(values):
         is_marked = stands_for_others(value, values)
         is_third = bool(poles) and meanings[v] not in poles and v not in slips and not is_number(value)
-        is_certain = is_marked and not (len(values) == 2 and meanings[v] in ("all", "any", "no"))
+        is_certain = is_marked and not (len(values) == 2 and meanings[v] in _POLES)
         contrasts = (_contrast(space, p, v, other) for other in range(len(values)))
         if is_certain or ((is_marked or is_third) and not any(contrasts)):
             yield v
 
 
+def _bare(value: str) -> str:
+    """A key that is the same for a value in any case, and with any brackets or punctuation on its edges."""
+    return appearance(value).strip(_MARKS) or value
+
+
 def _meaning(value: str) -> str:
     """A key that is the same for synonyms, and for a value in any case or brackets."""
-    bare = appearance(value).strip(_MARKS) or value
+    bare = _bare(value)
     return _SYNONYMS.get(bare, bare)
 
 
@@ -235,7 +249,8 @@ def _slips(space: Space, p: int, values: Sequence[str]) -> Iterator[tuple[int, s
         is_rare = (len(values) > 2 and grammars[slip] < grammars.max()) or rows[slip] == 1 < rows[meant]
         is_long_word = len(values[meant]) > 4 and values[slip][0] == values[meant][0]
         is_same_number = is_number(values[slip]) and is_number(values[meant])
-        if is_same_number or ((is_rare or is_long_word) and not _contrast(space, p, slip, meant)):
+        is_same = is_same_number or _bare(values[slip]) == _bare(values[meant])
+        if is_same or ((is_rare or is_long_word) and not _contrast(space, p, slip, meant)):
             yield slip, f"may be a slip for {values[meant]!r}"
     # A value of one row, where the other values have several, may have taken that row from a neighbour.
     others = np.flatnonzero(rows > 1).tolist()

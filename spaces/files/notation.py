@@ -70,6 +70,10 @@ def _lists_and_remarks(forms: Sequence[str], one_each: bool) -> Iterator[tuple[s
         is_list = all(parts) and (one_each or known.issuperset(parts) or bars.intersection(form.split()))
         if is_list or (commas[form] and not commas_are_meant):
             yield form, "looks like several forms"
+    for form in () if _is_notation(" and ", forms) else forms:
+        parts = form.split(" and ")  # a lone token that is no form is just a conjunct
+        if len(parts) > 1 and known.intersection(parts) and all(" " in p or p in known for p in parts):
+            yield form, "looks like several forms"
     numbered = [form for form in forms if re.search(r"^\d[\d.,]* \D|\D \d[\d.,]*%?$", form)]
     for form in numbered if 2 * len(numbered) <= len(forms) else ():
         yield form, "may have a count or a row's number in it"
@@ -120,7 +124,7 @@ def _marked(forms: Sequence[str], tokens: Counter[str]) -> Iterator[tuple[str, s
             yield token, "may mark a judgement, an option or a remark"
         elif bare.isdecimal() and after in (".", ")") and any(f.startswith(f"{token} ") for f in forms):
             yield token, "may number the row"
-        elif "/" in bare and not is_notation("/") and any(part in tokens for part in bare.split("/")):
+        elif any(not is_notation(bar) and tokens.keys() & bare.split(bar) for bar in "/|~" if bar in bare):
             yield token, "may offer a choice of tokens"
 
 

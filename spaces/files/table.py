@@ -23,7 +23,13 @@ from learnability.spaces.files.columns import (
     listed,
     read_sheet,
 )
-from learnability.spaces.files.doubts import are_yes_or_no, doubtful_columns, doubtful_values, may_be_counts
+from learnability.spaces.files.doubts import (
+    ACROSS_THE_FORMS,
+    are_yes_or_no,
+    doubtful_columns,
+    doubtful_values,
+    may_be_counts,
+)
 from learnability.spaces.files.grids import Grid
 from learnability.spaces.files.headings import FORM, PATTERN, WEIGHT, is_label, role_of, suspected_content
 from learnability.spaces.files.notation import doubtful_forms
@@ -329,4 +335,4 @@ def _misplaced(sheet: Sheet, roles: Roles, grammars: int) -> dict[str, str]:
     after = [name for name, k in roles.parameters.items() if k > roles.form]
     before = [name for name in columns if name not in after]
     apart = min(after, before, key=len)
-    return found | dict.fromkeys(apart, "stands on the other side of the forms, as remarks and labels do")
+    return found | dict.fromkeys(apart, ACROSS_THE_FORMS)

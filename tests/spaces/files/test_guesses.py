@@ -207,3 +207,37 @@ def test_a_lone_language_serves_only_the_grammar_that_it_names(saved):
     assert (weights("North", "North"), weights("East", "South")) == ([1, 9], [9])
     with pytest.raises(InputError, match="0 of the languages are for the target"):
         weights("North", "South")
+
+
+@pytest.mark.parametrize(
+    ("heading", "one", "other"),
+    [("reference", "Li", "Bo"), ("corpus", "Brown", "Sachs"), ("checked", "yes", "no"), ("degree", 0, 1)],
+)
+def test_one_minimal_pair_does_not_clear_a_column_of_remarks(saved, heading, one, other):
+    grammars = {"SVO,no": "S V O", "SVO,yes": "V O", "SOV,no": "S O V", "SOV,yes": "O V"}
+    rows = [f"{g},{form},{one}\n{g},Adv {form},{other}\n" for g, form in grammars.items()]
+    path = saved(f"order,drop,form,{heading}\n{''.join(rows)}SVO,no,S V O,{other}\n")
+    with pytest.raises(InputError, match=f"column '{heading}'"):
+        load_space(path)
+    assert len(load_space(path, parameters="order,drop")) == 4
+
+
+def test_a_typical_parameter_may_stand_after_the_forms(saved):
+    rows = "SV,S V,no\nSV,S V,yes\nSV,V,yes\nVS,V S,no\nVS,V S,yes\nVS,V,yes\n"
+    assert len(load_space(saved("order,form,drop\n" + rows))) == 4
+
+
+@pytest.mark.parametrize("value", ["don't care", "Don’t care", "irrelevant", "unspecified"])
+def test_words_for_any_value(saved, value):
+    path = saved(f"order,form\nSVO,S V O\nSVO,S V\nSOV,S O V\nSOV,S V\n{value},S V\n{value},V\n")
+    assert len(following_advice(path, "may stand for")) == 3
+
+
+def test_unspecified_may_be_one_of_two_values(saved):
+    assert len(load_space(saved("subject,form\nspecified,S V\nunspecified,S V\nunspecified,V\n"))) == 2
+
+
+@pytest.mark.parametrize("value", ["yes?", "(yes)", "yes*"])
+def test_a_minimal_pair_does_not_clear_a_value_with_marks(saved, value):
+    path = saved(DROP.format("V O") + f"{value},V\n{value},O V\n")
+    assert len(following_advice(path, "may be a slip for 'yes'")) == 3
