@@ -35,7 +35,9 @@ class InputError(LearnabilityError):
         self, file: str | PathLike[str] | None, line: int | None = None, function: str | None = None
     ) -> "InputError":
         """This error with a place, unless it has one already."""
-        return self if self.file else type(self)(self.message, file, line, function or self.function)
+        if self.file:
+            return self
+        return type(self)(self.message, file, line or self.line, function or self.function)
 
 
 class LimitError(InputError):

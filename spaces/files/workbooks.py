@@ -10,26 +10,25 @@ from functools import cache, partial
 from io import BytesIO
 from math import isfinite
 from pathlib import Path
-from typing import IO, Any
-from xml.etree.ElementTree import Element, fromstring, iterparse
+from typing import Any
+from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from openpyxl import Workbook, load_workbook
-from openpyxl.cell import ReadOnlyCell, WriteOnlyCell
-from openpyxl.utils import column_index_from_string, coordinate_to_tuple, get_column_letter, range_boundaries
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils import column_index_from_string
 from openpyxl.utils.escape import unescape
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.cells import DATE, UNCOMPUTED, cleaned, escaped, fault, is_number
+from learnability.spaces.files.cells import DATE, UNCOMPUTED, cleaned, escaped, fault
+from learnability.spaces.files.formatting import check_formatting, rich_strings
 from learnability.spaces.files.grids import Grid
 from learnability.spaces.files.text import Source
-from learnability.spaces.limits import LIMITS, within
+from learnability.spaces.limits import within
 
 # Excel takes a typed +V2 or -wh for a formula, and saves it behind an equals sign.
 _SIGNED_NAME = re.compile(r"=[-+]([^\W\d][\w ]*)")
 _REFERENCE = re.compile(r"([A-Z]{1,3})\d+", re.IGNORECASE)
-_DATE_PART = r"(\d+|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|[ap]m)"
-_NEEDS_ESCAPE = re.compile(rf"[-=+@#']|(true|false|{_DATE_PART}([-/.:, ]+{_DATE_PART})+)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Worksheet(Grid):
     title: str
     workbook: Callable[[bool], Any]  # opens it with the formulas' results, or as typed
     has_placeholders: bool  # whether it was saved by a program that puts 0 for every formula's result
-    struck_strings: Collection[str]  # the numbers of the shared strings that are partly struck through
+    rich_strings: Mapping[str, Element]
     numbers_as_text: set[str] = field(default_factory=set, compare=False)  # those met so far, with a point
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -68,46 +67,8 @@ class Worksheet(Grid):
         return [f"worksheet {title!r}" for title in self.workbook(False).sheetnames if title != self.title]
 
     def check_shown(self, first_line: int, columns: Collection[int]) -> None:
-        sheet = self.workbook(False)[self.title]
-        styled = cache(lambda style: ReadOnlyCell(sheet, 1, 1, None, style_id=int(style)))
-        font = cache(lambda style: styled(style).font)
-        with _readable(self.source), sheet._get_source() as xml:
-            merged: list[str] = []
-            line = 0
-            for line, k, cell, problem in _filled_cells(xml, merged):
-                if line < first_line or k not in columns:
-                    continue
-                place = f"cell {get_column_letter(k + 1)}{line}"
-                is_struck = cell.get("t") == "s" and cell.findtext("{*}v") in self.struck_strings
-                if is_struck or _has_strike(cell) or font(cell.get("s", 0)).strike:
-                    problem = f"{place} is struck through"
-                if styled(cell.get("s", 0)).style_array.quotePrefix and self._loses_apostrophe(cell):
-                    problem = f"the spreadsheet hides the apostrophe that begins {place}."
-                    remedy = "Type two if it marks stress, or else clear the cell's format."
-                    raise InputError(f"{problem} {remedy}", self.path, line)
-                if problem:
-                    remedy = "Delete it or, if it is meant to count, undo that and save."
-                    raise InputError(f"{problem}, but would be read. {remedy}", self.path, line)
-            for (
-                cells
-            ) in merged:  # only the first of these holds the value, and the rest would be read as gaps
-                left, top, right, bottom = (bound or 1 for bound in range_boundaries(cells))
-                read = sum(left <= k + 1 <= right for k in columns) * (
-                    min(bottom, line) - max(top, first_line) + 1
-                )
-                if read > 1:
-                    problem = f"the cells {cells} are merged. Unmerge them, and fill in each."
-                    raise InputError(problem, self.path, top)
-
-    def _loses_apostrophe(self, cell: Element) -> bool:
-        """Whether a cell that was typed behind an apostrophe is text that had no need of one."""
-        workbook, text = self.workbook(False), "".join(cell.itertext())
-        if cell.get("t") == "s":
-            text = workbook[self.title]._shared_strings[int(text)]
-        # `_fill` escapes every cell that has an apostrophe. A spreadsheet signs what it saves.
-        is_ours = workbook.properties.creator == "openpyxl" and not workbook.properties.lastModifiedBy
-        is_needed = is_number(text.rstrip("% ")) or _NEEDS_ESCAPE.match(text) or (is_ours and "'" in text)
-        return cell.get("t") in ("s", "inlineStr") and not is_needed
+        with _readable(self.source):
+            check_formatting(self.workbook(False)[self.title], self.rich_strings, first_line, columns)
 
     def _cells(self, results: bool) -> Iterator[tuple[int, Any]]:
         """The number and the openpyxl cells of each row, with formulas or with their saved results."""
@@ -150,41 +111,6 @@ class Worksheet(Grid):
         return repr(value)
 
 
-def _filled_cells(xml: IO[bytes], merged: list[str]) -> Iterator[tuple[int, int, Element, str]]:
-    """The line, position and XML of each filled cell of a worksheet, and what hides it, if anything.
-
-    The ranges of merged cells are added to `merged`. openpyxl drops those, what is hidden, and the fonts
-    within a cell, when it streams a workbook.
-    """
-    line = 0
-    hidden: dict[int, str] = {}
-    for _, part in iterparse(xml):
-        if part.tag.endswith("}col") and _is_hidden(part):
-            first, last = int(part.attrib["min"]), min(int(part.attrib["max"]), LIMITS["columns"])
-            hidden |= {k: f"column {get_column_letter(k)} is hidden" for k in range(first, last + 1)}
-        elif part.tag.endswith("}mergeCell"):
-            merged.append(part.attrib["ref"])
-        elif part.tag.endswith("}row"):
-            line, column = int(float(part.get("r", line + 1))), 0
-            of_row = "this row is hidden or filtered out" if _is_hidden(part) else ""
-            for cell in part:
-                column = coordinate_to_tuple(place)[1] if (place := cell.get("r")) else column + 1
-                if "".join(cell.itertext()).strip():
-                    yield line, column - 1, cell, of_row or hidden.get(column, "")
-            part.clear()
-
-
-def _is_hidden(row_or_column: Element) -> bool:
-    """Whether a row or column is hidden, or has no extent."""
-    extent = row_or_column.get("ht") or row_or_column.get("width") or 1
-    return row_or_column.get("hidden") in ("1", "true") or float(extent) == 0
-
-
-def _has_strike(text: Element) -> bool:
-    """Whether some run of a rich text is struck through."""
-    return any(part.tag.endswith("}strike") and part.get("val") not in ("0", "false") for part in text.iter())
-
-
 def worksheets(source: Source) -> list[Grid]:
     """The visible worksheets of a workbook."""
     with _readable(source), source.binary() as file:
@@ -194,13 +120,11 @@ def worksheets(source: Source) -> list[Grid]:
         parts = {name.rpartition("/")[2]: name for name in archive.namelist()}
         # openpyxl reports this flag as set when it is absent.
         placeholders = bool(re.search(rb'fullCalcOnLoad="(1|true)"', archive.read(parts["workbook.xml"])))
-        strings = archive.read(parts["sharedStrings.xml"]) if "sharedStrings.xml" in parts else b""
-        texts = fromstring(strings if b"strike" in strings else "<none/>")
-        struck = {str(number) for number, text in enumerate(texts) if _has_strike(text)}
+        rich = rich_strings(archive.read(parts["sharedStrings.xml"])) if "sharedStrings.xml" in parts else {}
         file.seek(0)
         workbook = cache(partial(_opened, file.read()))
         visible = [sheet.title for sheet in workbook(False).worksheets if sheet.sheet_state == "visible"]
-    return [Worksheet(source, title, workbook, placeholders, struck) for title in visible]
+    return [Worksheet(source, title, workbook, placeholders, rich) for title in visible]
 
 
 def _opened(data: bytes, results: bool) -> Any:

@@ -208,6 +208,23 @@ def test_what_a_workbook_conceals_is_not_read_unseen(tmp_path, place, attribute,
             assert len(read(path)) == 2
 
 
+@pytest.mark.parametrize("effect", [{"b": True}, {"i": True}, {"u": "single"}, {"vertAlign": "superscript"}])
+def test_forms_that_differ_only_in_their_fonts(tmp_path, effect):
+    book, path, marked = openpyxl.Workbook(), tmp_path / "t.xlsx", TextBlock(InlineFont(**effect), "ta")
+    for row in [
+        ["foot", "form"],
+        ["trochee", CellRichText(marked, "ta")],
+        ["iamb", CellRichText(marked, "ta")],
+    ]:
+        book.active.append(row)
+    book.save(path)
+    assert load_space(path).forms == ("tata",)
+    book.active["B3"] = CellRichText("ta", marked)
+    book.save(path)
+    with pytest.raises(InputError, match="line 3: cell B3 differs from cell B2 only in its fonts"):
+        load_space(path)
+
+
 @pytest.mark.parametrize(
     "row",
     [
