@@ -18,8 +18,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from learnability.learners.deductive import Belief, Deductive
-from learnability.spaces.errors import InputError
-from learnability.spaces.limits import within
+from learnability.spaces.errors import InputError, LimitError
+from learnability.spaces.limits import LIMITS, within
 from learnability.spaces.space import Space
 from learnability.spaces.speech import Speech
 from learnability.verify.core.problem import Problem
@@ -40,6 +40,7 @@ from learnability.verify.families.deduction.belief_process import BeliefProcess,
 NEGLIGIBLE = Decimal("1e-100")
 MAX_EXACT_WAIT = 1_000  # a fraction gains digits with each input of the wait
 SAMPLE_SIZE = 5  # targets whose median work stands for that of each of the others
+TOTAL_WORK = "states × kinds of input over all targets"
 
 
 def scope(problem: Problem[Deductive]) -> list[str]:
@@ -78,10 +79,19 @@ def _solve_sample_first(
     sample = [ranked[rank] for rank in ranks]
     solved = dict(zip(sample, solve(sample, label="first targets"), strict=True))
     if others := [target for target in targets if target not in solved]:
-        expected = len(targets) * median_low(work for _, work in solved.values())
-        within("states × kinds of input over all targets", expected, "Use simulate, or fewer targets.")
+        _require_little_work(len(targets), [work for _, work in solved.values()])
         solved |= zip(others, solve(others, label="targets"), strict=True)
     return [solved[target][0] for target in targets]
+
+
+def _require_little_work(targets: int, sampled: list[int]) -> None:
+    """Refuse so many targets if the work on a sample of them suggests that they would pass the limit."""
+    estimate = targets * median_low(sampled)
+    if estimate > LIMITS[TOTAL_WORK]:
+        raise LimitError(
+            f"judging by {len(sampled)} targets, this would take about {estimate:,} {TOTAL_WORK}, "
+            f"and the limit is {LIMITS[TOTAL_WORK]:,}. Use simulate, or fewer targets."
+        )
 
 
 def _target_statistics(

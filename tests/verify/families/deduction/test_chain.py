@@ -106,6 +106,12 @@ def test_a_job_past_a_limit_is_refused_after_a_few_targets(monkeypatch, limit, c
     assert 1 <= solved.call_count <= chain.SAMPLE_SIZE
 
 
+def test_a_refusal_that_rests_on_an_estimate_says_so(monkeypatch):
+    monkeypatch.setitem(LIMITS, chain.TOTAL_WORK, 10)
+    with pytest.raises(LimitError, match="judging by 5 targets, this would take about"):
+        verify.markov("clark:n=4", "olfo", jobs=1)
+
+
 def test_each_target_keeps_its_own_figures_whichever_are_solved_first():
     space = load_space("gibson-wexler")
     together = verify.markov(space, "olfo", exact=True).targets
