@@ -11,7 +11,7 @@ from learnability.learners.moves import Jumps
 from learnability.spaces.bits import Mask
 from learnability.spaces.speech import Speech
 from learnability.verify.engines.markov.batched.simd import LANES, empty_vectors
-from learnability.verify.engines.markov.batched.solve import Layout
+from learnability.verify.engines.markov.batched.solve import Layout, pack_lanes
 from learnability.verify.engines.markov.batched.stages import StagedBatch, StageRates
 from learnability.verify.families.search.lumping import chain_states, lumped_chain
 
@@ -41,4 +41,4 @@ def lumped_batch(
         layout, rates = Layout.of(source, destination, size), empty_vectors(len(source))
         rates[:] = matrices.reshape(LANES, -1).take((source * size + destination)[layout.entry], axis=1).T
         stages.append(StageRates(layout, rates, roundings, np.ones(size, np.bool_)))
-    return StagedBatch(stages, waits, np.packbits(is_goal, bitorder="little"), chances)
+    return StagedBatch(stages, waits, pack_lanes(is_goal), chances)

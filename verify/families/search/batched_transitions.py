@@ -24,7 +24,7 @@ from learnability.verify.engines.markov.batched.simd import (
     difference_size,
     empty_vectors,
     load,
-    popcount,
+    lowest_bit,
     store,
     zero,
 )
@@ -32,13 +32,13 @@ from learnability.verify.engines.markov.batched.solve import (
     Batch,
     Layout,
     goal_reachability,
+    pack_lanes,
     unpack_lanes,
 )
 from learnability.verify.families.search.overlaps import Limb, Overlaps, overlaps
 
 SAMPLED_TARGETS, SORTING_CLASSES = 256, 128
 ONE = np.uint64(1)
-LANE_BITS = (1 << np.arange(LANES, dtype=np.uint8))[:, None]
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,13 @@ class Prepared:
         layout = Layout.of(moves.source, moves.destination, len(moves.space))
         return Prepared(moves, layout, overlaps(moves, layout.entry))
 
+    def noise(self, target: int) -> ClassDistribution:
+        """The noise of `Speech.of` by itself, in whole counts. It has no class if the target has no noise."""
+        others = np.flatnonzero(self._noise_size * ~self.moves.space.generates(target))
+        return ClassDistribution.of_counts(others, self._noise_size[others], exact=False)
+
     @cached_property
-    def noise_size(self) -> Indices:
+    def _noise_size(self) -> Indices:
         """How many forms of each class can be noise."""
         space = self.moves.space
         return np.bincount(space.form_class[possible_noise(space)], minlength=len(space.classes))
@@ -81,26 +86,23 @@ def batch_for(
     """The chains of at most `LANES` targets. With noise, a learner may leave a goal."""
     moves = prepared.moves
     goals = goals_for(moves.space, targets, accept_supersets)
-    layout, rates, roundings = unyoked_rates(prepared, targets, noise)
-    if moves.yoked:
-        noiseless = unyoked_rates(prepared, targets)[1] if noise else rates
-        reaches_goal, total = goal_reachability(layout, noiseless, goals)[0], np.zeros((len(goals), LANES))
-        add_by_source(rates, layout.source, total)
-        each_move = total * unpack_lanes(reaches_goal) / np.maximum(moves.degree, 1)[:, None]
-        each_move.take(layout.source, axis=0, out=rates, mode="clip")
-        roundings += int(moves.degree.max())
-    return Batch(layout, rates, goals, starts, roundings, absorbing=not noise)
+    if not moves.yoked:
+        layout, rates, roundings = unyoked_rates(prepared, targets, noise)
+        return Batch(layout, rates, goals, starts, roundings, absorbing=not noise)
+    layout, rates, roundings = _noiseless_rates(prepared, targets, keep_all=True)
+    reaches_goal, _ = goal_reachability(layout, rates, goals)  # noise does not change the local maxima
+    if noise:
+        roundings += _mix_in_noise(prepared, targets, noise, rates)
+    total = np.zeros((len(goals), LANES))
+    add_by_source(rates, layout.source, total)
+    each_move = total * unpack_lanes(reaches_goal) / np.maximum(moves.degree, 1)[:, None]
+    each_move.take(layout.source, axis=0, out=rates, mode="clip")
+    return Batch(layout, rates, goals, starts, roundings + int(moves.degree.max()), absorbing=not noise)
 
 
 def goals_for(space: Space, targets: list[int], accept_supersets: bool) -> LaneMasks:
     """The chains in which each grammar is a goal."""
-    if accept_supersets:
-        is_goal = np.array([space.supersets(target) for target in _padded(targets)])
-        return np.asarray(np.bitwise_or.reduce(is_goal * LANE_BITS))
-    by_language = np.zeros(len(space.language_grammar), np.uint8)
-    for lane, target in enumerate(_padded(targets)):
-        by_language[space.language_of[target]] |= 1 << lane
-    return by_language[space.language_of]
+    return pack_lanes(np.array([space.goals(target, accept_supersets) for target in _padded(targets)]).T)
 
 
 def unyoked_rates(
@@ -108,26 +110,12 @@ def unyoked_rates(
 ) -> tuple[Layout, Floats, int]:
     """A layout, the rate of each of its entries in each chain before any yoking, and the roundings in one.
 
-    Unless the learner is yoked, the layout may leave out moves that no chain makes.
+    The layout may leave out moves that no chain makes.
     """
-    moves, layout, padded = prepared.moves, prepared.layout, _padded(targets)
-    space = moves.space
-    if prepared.shared and space.weights is None and not space.unheard and not noise:
-        # All at once, which spares the threads much waiting.
-        limb, roundings = Limb(empty_vectors(len(space.classes)), np.empty(LANES)), 2
-        _count_forms(space.heard_classes, np.array(padded), space.class_size, *limb)
-        layout, rates = prepared.shared.rates(moves, layout, [limb])
-    else:
-        inputs = [_inputs(prepared, target, noise) for target in padded]
-        roundings = max(each.roundings for each in inputs)
-        if prepared.shared:
-            layout, rates = prepared.shared.rates(moves, layout, _limbs(space, inputs))
-        else:
-            rates = empty_vectors(len(moves.source))
-            fill = _fill_by_counting_bits if moves.ignores_parsing else _fill_by_parsing
-            fill(moves, layout, inputs, rates)
-    terms = 2 if moves.ignores_parsing else 2 + moves.chances.shape[2]
-    return layout, rates, roundings + 1 + terms
+    layout, rates, roundings = _noiseless_rates(prepared, targets, keep_all=bool(noise))
+    if noise:
+        roundings += _mix_in_noise(prepared, targets, noise, rates)
+    return layout, rates, roundings
 
 
 def _padded(targets: list[int]) -> list[int]:
@@ -135,17 +123,44 @@ def _padded(targets: list[int]) -> list[int]:
     return (targets * LANES)[:LANES]
 
 
-def _inputs(prepared: Prepared, target: int, noise: Fraction | int) -> ClassDistribution:
-    """What `Speech.of` gives, by class. The noise has a limb of its own, so that every limb is whole."""
-    space = prepared.moves.space
-    own = Speech.of(space, target).by_class()
-    if not noise or not len(others := np.flatnonzero(prepared.noise_size * ~space.generates(target))):
-        return own
-    counts = prepared.noise_size[others]
-    limbs = np.zeros((len(own.classes) + len(others), len(own.scales) + 1))
-    limbs[: len(own.classes), :-1], limbs[len(own.classes) :, -1] = own.limbs, counts
-    scales = np.append(own.scales * float(1 - noise), float(noise) / counts.sum())
-    return ClassDistribution(np.r_[own.classes, others], limbs, scales, own.roundings + 4)
+def _noiseless_rates(prepared: Prepared, targets: list[int], keep_all: bool) -> tuple[Layout, Floats, int]:
+    """The `unyoked_rates` without noise. With `keep_all`, the layout has every move."""
+    moves, space, padded = prepared.moves, prepared.moves.space, _padded(targets)
+    if prepared.shared and space.weights is None and not space.unheard:
+        # All at once, which spares the threads much waiting.
+        limb, roundings = Limb(empty_vectors(len(space.classes)), np.empty(LANES)), 2
+        _count_forms(space.heard_classes, np.array(padded), space.class_size, *limb)
+        layout, rates = prepared.shared.rates(moves, prepared.layout, [limb], keep_all)
+    else:
+        inputs = [Speech.of(space, target).by_class() for target in padded]
+        roundings = max(each.roundings for each in inputs)
+        layout, rates = _rates(prepared, inputs, keep_all)
+    terms = 2 if moves.ignores_parsing else 2 + moves.chances.shape[2]
+    return layout, rates, roundings + 1 + terms
+
+
+def _mix_in_noise(prepared: Prepared, targets: list[int], noise: Fraction | int, rates: Floats) -> int:
+    """Change the noiseless rates of every move to those under noise, and return the roundings that this adds.
+
+    A rate is linear in the chances of the inputs, so the noise has rates of its own.
+    """
+    inputs = [prepared.noise(target) for target in _padded(targets)]
+    _, noise_rates = _rates(prepared, inputs, keep_all=True)
+    noise_rates *= float(noise)
+    rates *= [float(1 - noise) if len(each.classes) else 1.0 for each in inputs]
+    rates += noise_rates
+    return 4
+
+
+def _rates(prepared: Prepared, inputs: list[ClassDistribution], keep_all: bool) -> tuple[Layout, Floats]:
+    """A layout and its rates for the inputs of each lane, by whichever method suits the rule."""
+    moves, layout = prepared.moves, prepared.layout
+    if prepared.shared:
+        return prepared.shared.rates(moves, layout, _limbs(moves.space, inputs), keep_all)
+    rates = empty_vectors(len(moves.source))
+    fill = _fill_by_counting_bits if moves.ignores_parsing else _fill_by_parsing
+    fill(moves, layout, inputs, rates)
+    return layout, rates
 
 
 def _limbs(space: Space, inputs: list[ClassDistribution]) -> list[Limb]:
@@ -203,7 +218,7 @@ def _count_forms(heard: Bits, targets: Indices, class_size: Indices, counts: Flo
         for w in range(heard.shape[1]):
             rest = heard[targets[lane], w]
             while rest:
-                c = 64 * w + popcount(~rest & (rest - ONE))
+                c = 64 * w + lowest_bit(rest)
                 counts[c, lane] = class_size[c]
                 total += class_size[c]
                 rest &= rest - ONE
@@ -236,7 +251,7 @@ def _set_bits(generators: Bits, classes: Indices, position: Indices, generated: 
         for w in range(generators.shape[1]):
             rest = generators[classes[c], w]
             while rest:
-                generated[np.uintp(64 * w + popcount(~rest & (rest - ONE))), word, lane] |= bit
+                generated[np.uintp(64 * w + lowest_bit(rest)), word, lane] |= bit
                 rest &= rest - ONE
 
 
@@ -290,7 +305,7 @@ def _rates_by_parsing(
             for w in range(generated.shape[1]):
                 rest = generated[destination[indptr[g] + n], w] & ~generated[g, w]
                 while rest:
-                    triggers[found] = 64 * w + popcount(~rest & (rest - ONE))
+                    triggers[found] = 64 * w + lowest_bit(rest)
                     parsing[triggers[found]] += 1
                     found += 1
                     rest &= rest - ONE

@@ -39,10 +39,8 @@ def biases(
     space = moves.space
     distances = ((space.settings != space.settings[target]).sum(axis=1) for target in targets)
     if isinstance(moves, Jumps):
-        inputs, stops = (
-            Speech.of(space, targets[0]).by_class(exact),
-            moves.stops(targets[0], accept_supersets),
-        )
+        inputs = Speech.of(space, targets[0]).by_class(exact)
+        stops = moves.stops(targets[0], accept_supersets)
         for distance in distances:
             yield _directions(_jumps_by_distance(moves, inputs, stops, distance), distance)
         return

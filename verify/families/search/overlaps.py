@@ -16,6 +16,7 @@ from learnability.verify.engines.markov.batched.kernels import Indices32, Patter
 from learnability.verify.engines.markov.batched.simd import (
     empty_vectors,
     load,
+    lowest_bit,
     popcount,
     positive,
     store,
@@ -48,14 +49,14 @@ class Overlaps(NamedTuple):
     containing: Indices32
     moves: Indices32
 
-    def rates(self, moves: Moves, layout: Layout, limbs: list[Limb]) -> tuple[Layout, Floats]:
-        """The moves of the layout that some lane makes, or all if the learner is yoked, and their rates."""
+    def rates(self, moves: Moves, layout: Layout, limbs: list[Limb], keep_all: bool) -> tuple[Layout, Floats]:
+        """The moves of the layout that some lane makes, or all of them if `keep_all`, and their rates."""
         sums, rates = empty_vectors(self.sets), empty_vectors(len(self.moves))
         made, before = Pattern(*map(np.empty_like, layout.pattern)), np.empty(len(rates) + 1, np.uint32)
         for limb, (weights, scales) in enumerate(limbs):
             chances = moves.chances[:, :, :1] * scales
-            add, keep_all = limb > 0, moves.yoked or limb + 1 < len(limbs)
-            _store_rates(self, weights, chances, sums, add, keep_all, rates, layout.pattern, made, before)
+            add, keep = limb > 0, keep_all or limb + 1 < len(limbs)
+            _store_rates(self, weights, chances, sums, add, keep, rates, layout.pattern, made, before)
         count = before[-1]
         return Layout(made.source[:count], made.indptr, made.entry[:count], layout.max_terms), rates[:count]
 
@@ -95,7 +96,7 @@ def _list_sets(
             rest = generated[np.uintp(low[s]), w] & generated[np.uintp(high[s]), w]
             limit -= popcount(rest)
             while rest:
-                c = np.uintp(64 * w + popcount(~rest & (rest - ONE)))
+                c = np.uintp(64 * w + lowest_bit(rest))
                 if len(containing):
                     containing[position[c]] = s
                 position[c] += 1

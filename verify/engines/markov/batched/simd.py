@@ -130,6 +130,15 @@ def _popcount(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
 
 
+def _lowest_bit(_: Any, word: Any) -> Any:
+    """`lowest_bit(word)` is the position of the lowest bit that is set in one 64-bit word, or else 64."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 0))
+
+    return types.int64(types.uint64), generate
+
+
 def _difference_size(_: Any, array: Any, one: Any, another: Any) -> Any:
     """`difference_size(words, one, another)` counts, in each lane, the bits of one row that another lacks."""
 
@@ -157,7 +166,7 @@ def _define_operator(symbol: Any, instruction: str) -> None:
 
 load, store, zero, positive = map(intrinsic, (_load, _store, _zero, _positive))
 masked, splat, larger, absolute = map(intrinsic, (_masked, _splat, _larger, _absolute))
-popcount, difference_size = map(intrinsic, (_popcount, _difference_size))
+popcount, lowest_bit, difference_size = map(intrinsic, (_popcount, _lowest_bit, _difference_size))
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")

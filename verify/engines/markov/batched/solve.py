@@ -37,6 +37,7 @@ from learnability.verify.engines.markov.batched.simd import LANES, empty_vectors
 from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, perturbation_bound
 
 MAX_REFINEMENTS = 3
+LANE_BITS = (1 << np.arange(LANES, dtype=np.uint8))[:, None]
 Means = tuple[float, float, float]  # success, inputs, and a bound on their relative error
 
 
@@ -71,6 +72,11 @@ def goal_reachability(layout: Layout, rates: Floats, goals: LaneMasks) -> tuple[
     found, possible = goals.copy(), np.empty(len(rates), np.uint8)
     kernels.reach_backward(rates, layout.source, layout.indptr, found, np.zeros_like(goals), possible)
     return found, possible
+
+
+def pack_lanes(chains: Mask) -> LaneMasks:
+    """Rows of Booleans as sets of chains. It is quickest if each column is contiguous."""
+    return np.asarray(np.bitwise_or.reduce(chains.T.view(np.uint8) * LANE_BITS))
 
 
 def unpack_lanes(chains: LaneMasks) -> Mask:
@@ -114,6 +120,7 @@ class Batch:
         self.starts, self.learners, self.size = starts[self.kept], int(np.count_nonzero(starts)), size
         self.roundings, self.max_terms = roundings, layout.max_terms
         self.unavoidable = perturbation_bound(size, roundings + 2) + 2 * (size + 4) * UNIT_ROUNDOFF
+        self._allowed = (MAX_RELATIVE_ERROR - self.unavoidable) / 1.01  # the error that a residual may add
         self._work = Workspace(*empty_vectors(len(Workspace._fields), count))
 
     def means(self, accuracy: float = 1) -> list[Means | None]:
@@ -121,11 +128,10 @@ class Batch:
 
         The solver aims at this part of the error that is allowed.
         """
-        allowed = accuracy * (MAX_RELATIVE_ERROR - self.unavoidable) / 1.01  # for the residual to add
         if self.learners == self.size:
-            totals, bounds = self._summed(1.0, allowed)
+            totals, bounds = self._summed(1.0, accuracy * self._allowed)
         else:
-            totals, bounds = self._summed_over_some(self.starts[:, None], allowed)
+            totals, bounds = self._summed_over_some(self.starts[:, None], accuracy * self._allowed)
         self._totals, found = totals, list[Means | None]()
         for lane, (success, inputs, bound) in enumerate(zip(*totals.tolist(), bounds.tolist(), strict=True)):
             bound = bound * 1.001 + self.unavoidable
@@ -143,8 +149,7 @@ class Batch:
         """
         total = weights.sum(axis=0)
         total[total == 0] = 1
-        allowed = accuracy * (MAX_RELATIVE_ERROR - self.unavoidable) / 1.01
-        sums, bounds = self._summed_over_some(weights / total, allowed)
+        sums, bounds = self._summed_over_some(weights / total, accuracy * self._allowed)
         return sums * total, bounds * 1.001 + self.unavoidable + 2 * UNIT_ROUNDOFF, self._ceiling[1]
 
     def second_moments(self, accuracy: float) -> tuple[Floats, Floats]:

@@ -80,8 +80,6 @@ def batch_statistics(
         return found
     wants_moments = options.sd or options.conditional
     all_means = batch.means(MOMENT_ACCURACY if wants_moments else 1)
-    if not wants_moments and options.quantile is None and options.inputs is None:
-        return [TargetStatistics({}, *means) if means else None for means in all_means[: len(targets)]]
     if wants_moments:
         assert isinstance(batch, Batch)
         moments, bounds = (each.T.tolist() for each in batch.second_moments(MOMENT_ACCURACY))
