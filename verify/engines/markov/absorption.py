@@ -24,8 +24,8 @@ from learnability.verify.engines.markov.linear_system import (
     RationalSystem,
     StateValues,
     Uncertified,
-    rational_mean,
 )
+from learnability.verify.engines.markov.rationals import rational_mean
 
 Number: TypeAlias = float | Fraction
 EXACT_STATES = "states solved in fractions"

@@ -5,12 +5,10 @@ own bounds (Johansson 2017), and take as many digits as the number of inputs nee
 """
 
 from collections.abc import Sequence
-from fractions import Fraction
-
-import numpy as np
 
 from learnability.verify.engines.markov.chain import Chain
 from learnability.verify.engines.markov.linear_system import Uncertified
+from learnability.verify.engines.markov.rationals import to_flint
 from learnability.verify.engines.markov.transient import MAX_ERROR, ROUNDING, Chance
 
 MAX_STATES = 64  # beyond which a product takes too long
@@ -25,11 +23,12 @@ def on_goal_in_balls(chain: Chain, times: Sequence[int]) -> list[Chance]:
     step, levels = fmpq_mat(len(chain), len(chain)), times[-1].bit_length()
     for state in range(len(chain)):
         step[state, state] = 1
-    for m in np.flatnonzero(chain.running).tolist():
-        source, rate = int(chain.source[m]), fmpq(*chain.probability[m].as_integer_ratio())
-        step[source, source] -= rate
-        step[source, int(chain.destination[m])] += rate
-    weights = [fmpq(*Fraction(weight).as_integer_ratio()) for weight in chain.start.tolist()]
+    source, destination = chain.source[chain.running].tolist(), chain.destination[chain.running].tolist()
+    rates = to_flint(chain.probability[chain.running])
+    for state, following, rate in zip(source, destination, rates, strict=True):
+        step[state, state] -= rate
+        step[state, following] += rate
+    weights = to_flint(chain.start)
     found, now = [], 0
     with ctx.workprec(128 + 2 * levels):
         powers, chances = [arb_mat(step)], arb_mat(fmpq_mat([weights]) / sum(weights, fmpq()))

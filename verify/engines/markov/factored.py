@@ -17,7 +17,6 @@ that succeed, and its inputs is the sum of T (T + 1) / 2 over runs of T inputs.
 
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from math import fsum
 from typing import NamedTuple
 
@@ -28,6 +27,7 @@ from learnability.spaces.bits import Floats, Mask
 from learnability.spaces.class_distribution import Numbers
 from learnability.verify.engines.markov.chain import MAX_RELATIVE_ERROR, UNIT_ROUNDOFF, Chain
 from learnability.verify.engines.markov.linear_system import Uncertified
+from learnability.verify.engines.markov.rationals import to_flint, to_fractions
 from learnability.verify.engines.markov.statistics import MarkovOptions, TargetStatistics
 
 MAX_MULTIPLIED = 128  # the most states for which making M and its LU factors is the quicker way
@@ -53,10 +53,8 @@ class FactoredChain:
 
     def multiplied(self) -> tuple[Numbers, int]:
         """The matrix, and the roundings in an entry. Long sums are made in strips, which rounds less."""
-        matrix, strips = (
-            product(self.left[:, :STRIP], self.right[:STRIP]),
-            range(STRIP, len(self.right), STRIP),
-        )
+        matrix = product(self.left[:, :STRIP], self.right[:STRIP])
+        strips = range(STRIP, len(self.right), STRIP)
         for first in strips:
             matrix += product(self.left[:, first : first + STRIP], self.right[first : first + STRIP])
         return matrix, self.roundings + min(len(self.right), STRIP) + len(strips)
@@ -75,14 +73,10 @@ def product(left: Numbers, right: Numbers) -> Numbers:
     """The product of two matrices, in Fractions if either holds them."""
     if left.dtype != object and right.dtype != object:
         return np.asarray(left @ right)
-    from flint import fmpq, fmpq_mat
+    from flint import fmpq_mat
 
-    first, second = (
-        fmpq_mat([[fmpq(*value.as_integer_ratio()) for value in row] for row in matrix.tolist()])
-        for matrix in (left, right)
-    )
-    entries = [Fraction(int(value.p), int(value.q)) for value in (first * second).entries()]
-    return np.array(entries, object).reshape(len(left), -1)
+    first, second = (fmpq_mat([to_flint(row) for row in matrix]) for matrix in (left, right))
+    return to_fractions((first * second).entries()).reshape(len(left), -1)
 
 
 def factored_statistics(chain: FactoredChain, options: MarkovOptions) -> TargetStatistics | None:

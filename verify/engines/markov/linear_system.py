@@ -9,7 +9,6 @@ The method is iterative refinement. Floats are fractions, so r is computed exact
 and an approximate solver corrects x until the bound is small for every state.
 """
 
-from fractions import Fraction
 from graphlib import TopologicalSorter
 from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -23,6 +22,7 @@ from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.limits import within
 from learnability.verify.engines.markov.approximate import Approximation, approximations
 from learnability.verify.engines.markov.chain import UNIT_ROUNDOFF, Chain, perturbation_bound
+from learnability.verify.engines.markov.rationals import to_flint, to_fractions
 
 if TYPE_CHECKING:
     from flint import fmpq
@@ -123,13 +123,13 @@ class RationalSystem:
     """
 
     def __init__(self, chain: Chain, transient: Mask):
-        from flint import fmpq, fmpq_mat
+        from flint import fmpq_mat
 
         transitions = chain.moving & transient[chain.source]
         source, destination = chain.source[transitions], chain.destination[transitions]
         components = _components_in_order(source, destination, transient)
         within(EXACT_COMPONENT, max(map(len, components)), "Leave out --exact.")
-        rates = [fmpq(*rate.as_integer_ratio()) for rate in chain.probability[transitions]]
+        rates = to_flint(chain.probability[transitions])
         self.moves: list[list[tuple[int, fmpq]]] = [[] for _ in transient]
         for state, following, rate in zip(source.tolist(), destination.tolist(), rates, strict=True):
             self.moves[state].append((following, rate))
@@ -146,31 +146,14 @@ class RationalSystem:
 
     def solve(self, reward: NDArray[Any], bonus: Mask) -> StateValues:
         """The expected sum of `reward`, plus 1 for stopping on `bonus`."""
-        from flint import fmpq, fmpq_mat
+        from flint import fmpq_mat
 
-        x = [fmpq(int(flag)) for flag in bonus.tolist()]  # it is 0 on a state until that is solved
-        b = [fmpq(*value.as_integer_ratio()) for value in reward.tolist()]
+        x, b = to_flint(bonus), to_flint(reward)  # x is 0 on a state until that is solved
         for states, block in self.blocks:
             column = [[sum([rate * x[d] for d, rate in self.moves[s] if x[d]], b[s])] for s in states]
             for state, value in zip(states, block.solve(fmpq_mat(column)).entries(), strict=True):
                 x[state] = value
-        return StateValues(np.array([_to_fraction(value) for value in x]), 0.0)
-
-
-def rational_mean(values: NDArray[Any], weights: NDArray[Any]) -> Fraction:
-    """The weighted mean of some Fractions. FLINT adds long ones many times faster than Python does."""
-    from flint import fmpq
-
-    total = weight_total = fmpq()
-    for state in np.flatnonzero(weights).tolist():
-        weight = fmpq(*weights.item(state).as_integer_ratio())
-        total += weight * fmpq(*values[state].as_integer_ratio())
-        weight_total += weight
-    return _to_fraction(total / weight_total)
-
-
-def _to_fraction(value: "fmpq") -> Fraction:
-    return Fraction(int(value.p), int(value.q))
+        return StateValues(to_fractions(x), 0.0)
 
 
 def _components_in_order(source: Indices, destination: Indices, states: Mask) -> list[list[int]]:

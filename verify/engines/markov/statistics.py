@@ -1,6 +1,6 @@
 """What `markov` is asked for, and what it finds for one target."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
@@ -185,27 +185,22 @@ def statistics_of(
     chain: Chain | AbsorptionSolver, target: Grammar, options: MarkovOptions
 ) -> TargetStatistics:
     """Everything that follows from a chain alone."""
-    analysis = chain if isinstance(chain, AbsorptionSolver) else AbsorptionSolver(chain, options.exact)
+    solver = chain if isinstance(chain, AbsorptionSolver) else AbsorptionSolver(chain, options.exact)
     if options.export is not None:
-        write_chain(analysis.chain, options.export, options.exact)
-    solution = analysis.solution
-    extras: dict[str, Any] = {"bounds": {}}
-    asked = {"sd": options.sd, "inputs_if_success": options.conditional and solution.success != 0}
-    asked |= {"quantile": options.quantile is not None}
-    for name in filter(asked.__getitem__, asked):
-        for method in filter(None, [analysis, analysis.exactly]):
-            with suppress(Uncertified, OverflowError):
-                _add(extras, name, method, options)
-                break
-    unknown = [name for name in asked if asked[name] and name not in extras]
-    found = TargetStatistics(
-        target, solution.success, solution.inputs, solution.error_bound, **extras, unknown=unknown
-    )
+        write_chain(solver.chain, options.export, options.exact)
+    solution = solver.solution
+    found = TargetStatistics(target, solution.success, solution.inputs, solution.error_bound)
+    if options.sd:
+        found = _with_measure(found, "sd", AbsorptionSolver.deviation, solver)
+    if options.conditional and solution.success != 0:
+        found = _with_measure(found, "inputs_if_success", AbsorptionSolver.inputs_if_success, solver)
+    if options.quantile is not None:
+        found = _with_measure(found, "quantile", partial(_quantile, Fraction(str(options.quantile))), solver)
     if options.inputs is None:
         return found
     chances = None
     with suppress(Uncertified, OverflowError):
-        chances = _on_goal(analysis.chain, options.times)
+        chances = _on_goal(solver.chain, options.times)
     return found.with_chances(chances, options)
 
 
@@ -217,31 +212,37 @@ def _on_goal(chain: Chain, times: list[int]) -> list[Chance]:
         return on_goal_in_balls(chain, [int(time) for time in times])
 
 
-def _add(extras: dict[str, Any], name: str, analysis: AbsorptionSolver, options: MarkovOptions) -> None:
-    if name == "quantile":
-        extras[name], extras["bounds"][name] = _quantile(analysis, Fraction(str(options.quantile)))
-    else:
-        value, bound = analysis.deviation() if name == "sd" else analysis.inputs_if_success()
-        if isinstance(value, Fraction) and not options.exact:  # fractions were only the fallback
-            if 0 < value < 1e-300:
-                raise Uncertified
-            value, bound = float(value), UNIT_ROUNDOFF
-        extras[name], extras["bounds"][name] = value, bound
+def _with_measure(
+    found: TargetStatistics,
+    name: str,
+    measure: Callable[[AbsorptionSolver], tuple[Any, float]],
+    solver: AbsorptionSolver,
+) -> TargetStatistics:
+    """The statistics with one more measure and its bound, by way of fractions if need be, or as `unknown`."""
+    for method in filter(None, [solver, solver.exactly]):
+        with suppress(Uncertified, OverflowError):
+            value, bound = measure(method)
+            if isinstance(value, Fraction) and not solver.exact:  # fractions were only the fallback
+                if 0 < value < 1e-300:
+                    raise Uncertified
+                value, bound = float(value), UNIT_ROUNDOFF
+            return replace(found, **{name: value}, bounds=found.bounds | {name: bound})
+    return replace(found, unknown=[*found.unknown, name])
 
 
-def _quantile(analysis: AbsorptionSolver, share: Fraction) -> tuple[int | str, int]:
+def _quantile(share: Fraction, solver: AbsorptionSolver) -> tuple[int | str, int]:
     """The fewest inputs after which `share` of the learners are on a goal, and by how many it may be off."""
-    chain, success, bound = analysis.chain, analysis.solution.success, analysis.solution.error_bound
+    chain, success, bound = solver.chain, solver.solution.success, solver.solution.error_bound
     if success is None or bound is None:
         raise Uncertified
-    if analysis.exact and success == share:  # the share is the limit, and may be only approached
+    if solver.exact and success == share:  # the share is the limit, and may be only approached
         return _longest_success(chain), 0
     if not is_reached(share, success, bound):
         return "never", 0
-    solver = TransientSolver(chain, chain.running)
-    quantile = solver.quantile(float(share))
+    transient = TransientSolver(chain, chain.running)
+    quantile = transient.quantile(float(share))
     try:
-        return quantile, quantile_error(solver.on_goal, quantile, float(share))
+        return quantile, quantile_error(transient.on_goal, quantile, float(share))
     except Uncertified:
         return quantile, quantile_error(partial(on_goal_in_balls, chain), quantile, float(share))
 
@@ -256,16 +257,14 @@ def is_reached(share: Fraction, success: Number, bound: float) -> bool:
 
 def _longest_success(chain: Chain) -> int | str:
     """The most inputs that a run which succeeds can take, or "never" if there is no most."""
-    source, other, leave = (
-        chain.source[chain.running],
-        chain.destination[chain.running],
-        np.zeros(len(chain), object),
-    )
-    np.add.at(leave, source, chain.probability[chain.running])
+    source, destination = chain.source[chain.running], chain.destination[chain.running]
+    leaving = np.zeros(len(chain), object)
+    np.add.at(leaving, source, chain.probability[chain.running])
     hopeful = chain.reaching(chain.goal, chain.running) & ~chain.stopped
     held = hopeful & (chain.start > 0)
     for inputs in range(len(chain) + 1):
         if not held.any():
             return inputs
-        held = hopeful & (held & (leave < 1) | (np.bincount(other[held[source]], minlength=len(chain)) > 0))
+        entered = np.bincount(destination[held[source]], minlength=len(chain)) > 0
+        held = hopeful & (entered | (held & (leaving < 1)))
     return "never"
