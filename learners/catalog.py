@@ -37,7 +37,7 @@ def load_learner(
     **options: Unpack[LearnerOptions],
 ) -> Learner:
     """The learner or cue design that a user named. Paths are relative to `base`."""
-    given = _given(options)
+    given = given_options(options)
     for name in _compared(given):
         if isinstance(given[name], list | tuple):
             raise InputError(f"a learner takes one {name}. Only markov and simulate compare several.")
@@ -62,7 +62,7 @@ def load_learners(
     factories = [_factory(learner, None, base, encoding) for learner in _several(learners)]
     if design is not None or not factories:
         factories.append(_factory(None, design, base, encoding))
-    given = _given(options)
+    given = given_options(options)
     compared = {name: [_typed(name, each) for each in _several(given.pop(name))] for name in _compared(given)}
     taken = {name for factory in factories for name in factory.options}
     found = []
@@ -161,8 +161,8 @@ def _resolve(reference: str) -> Callable[..., Learner]:
     return function
 
 
-def _given(options: Mapping[str, object]) -> dict[str, object]:
-    """The options that have a value, with NumPy's values as Python's."""
+def given_options(options: Mapping[str, object]) -> dict[str, object]:
+    """The options that have a value, with NumPy's values as Python's. False is a value only of a flag."""
     given = {}
     for name, value in options.items():
         if isinstance(value, np.generic | np.ndarray):

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
-from learnability.learners.catalog import DesignLike, LearnerLike, load_learner
+from learnability.learners.catalog import DesignLike, LearnerLike, given_options, load_learner
 from learnability.learners.options import LearnerOptions
 from learnability.spaces.arguments import command
 from learnability.spaces.catalog import SpaceLike, load_space, open_space
@@ -90,12 +90,12 @@ def prove(
 
         question: dict[str, Any] = {
             "target": target,
-            "accept_supersets": accept_supersets,
+            "accept_supersets": bool(accept_supersets),
             "symbolic": proof.problem is None,
         }
         question |= {"encoding": encoding, "format": format, "parameters": parameters}
         question |= {"unheard": unheard, "weights": weights, "missing_weight": missing_weight}
-        question |= {"budget": budget, **options}
+        question |= {"budget": budget, **given_options(options)}
         named = {"space": space, "learner": learner, "design": design}
         save_evidence(Path(evidence), proof, solver.saved or [], named, question, base)
     if as_design is not None:  # only now, so that a command that fails leaves any older file as it was

@@ -15,6 +15,7 @@ from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from learnability.learners.catalog import given_options
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.space import Space
@@ -49,9 +50,9 @@ class SavedOptions(Record):
 
     @model_validator(mode="after")
     def _check_learner_options(self) -> Self:
-        for name, value in (self.model_extra or {}).items():
-            if not is_given(value):  # the learner would never see it, and so could not refuse it
-                raise ValueError(f"the key {name!r} is unknown or has no value")
+        saved = self.model_extra or {}
+        if unseen := saved.keys() - given_options(saved).keys():  # which the learner could not refuse
+            raise ValueError(f"the key {min(unseen)!r} is unknown or has no value")
         return self
 
 
@@ -162,11 +163,6 @@ def versions() -> dict[Program, str]:
 def parameters_of(space: Space) -> list[tuple[str, list[str]]]:
     """The parameters of a space with their values, in the order that numbers its grammars."""
     return [(name, list(values)) for name, values in space.parameters.items()]
-
-
-def is_given(option: object) -> bool:
-    """Whether an option has a value that is worth saving, and is not merely switched off or empty."""
-    return option is not None and option is not False and option != []
 
 
 def parse_json(text: str | bytes) -> Any:

@@ -22,7 +22,6 @@ from learnability.verify.evidence.manifest import (
     SavedProof,
     SavedQuestion,
     digest,
-    is_given,
     parameters_of,
     read_manifest,
     versions,
@@ -60,10 +59,9 @@ def save_evidence(
         files[CERTIFICATE] = json.dumps(to_jsonable(proof.problem.certificate), separators=(",", ":"))
     if isinstance(weights := options.get("weights"), str | os.PathLike):
         options = {**options, "weights": _reference(Path(weights), base, folder)}
-    given_options = {name: value for name, value in sorted(to_jsonable(options).items()) if is_given(value)}
     question = SavedQuestion(
         **{role: _reference(given, base, folder) for role, given in named.items()},
-        options=SavedOptions.model_validate(given_options, strict=False),
+        options=SavedOptions.model_validate(dict(sorted(to_jsonable(options).items())), strict=False),
         parameters=parameters_of(proof.problem.space) if proof.problem else None,
         space_digest=proof.problem.space.fingerprint if proof.problem else None,
         proof=SavedProof.of(proof),
