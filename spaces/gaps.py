@@ -8,7 +8,6 @@ import numpy as np
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import tidy
-from learnability.spaces.pattern_syntax import check_spacing
 from learnability.spaces.patterns import parse, tokens_of
 from learnability.spaces.space import Space
 
@@ -48,8 +47,6 @@ def with_gaps(space: Space, unheard: str | Sequence[str]) -> Space:
         raise InputError(f"--unheard takes patterns as text, such as 'Adv .*', and not {unheard!r}.")
     if not texts:
         return space
-    for text in texts:
-        check_spacing(str(text))
     tokens = set(tokens_of(space))
     patterns = [parse(text, tokens) for text in dict.fromkeys(tidy(str(text)) for text in texts)]
     if space.complete:

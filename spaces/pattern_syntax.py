@@ -21,6 +21,8 @@ BARE = re.compile(r"[^\s()|*+?{}!.'…]+")
 QUOTED = re.compile(r"'(?:[^']|'')*+'")
 _LEXEME = re.compile(rf"{QUOTED.pattern}|\{{[^{{}}]*\}}|{BARE.pattern}|\S")
 _ELLIPSIS = re.compile(r"…|\.\.(?![*+?{])")
+_SPACED_REPEAT = re.compile(rf"{QUOTED.pattern}|(?<=[^\s(|])\s+(?P<sign>[*+?])")
+_OTHER_READINGS = {"*": (" .*", "any tokens"), "+": ("", "“and then”"), "?": (" .", "any one token")}
 _BOUNDS = re.compile(r"\{ ?([0-9]{0,9}) ?(,?) ?([0-9]{0,9}) ?\}")
 _REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
 
@@ -97,15 +99,16 @@ def known_token(token: str, tokens: Collection[str] | None, names: Collection[st
 
 
 def check_spacing(text: str) -> None:
-    """Refuse a repeat that stands apart, as in `Det + N` or `Adv *`, where it may mean “then” or “anything”.
-
-    Designs are not checked, since stored ones may be written so.
-    """
-    if found := re.search(r"[^\s(|]\s+([*+?{])", QUOTED.sub("_", text)):
-        raise InputError(
-            f"the pattern {text[:80]!r} has a space before {found[1]}. Write N+ to repeat N, Det N for one "
-            "token and then another, and .* for any tokens. A token such as '+' needs single quotes."
-        )
+    """Refuse a repeat that stands apart, as in `Det + N` or `Adv *`, where it may mean something else."""
+    for found in _SPACED_REPEAT.finditer(text):
+        if sign := found["sign"]:
+            before, after = text[: found.start()], text[found.end() :]
+            other, meaning = _OTHER_READINGS[sign]
+            raise InputError(
+                f"the pattern {text[:80]!r} has a space before {sign}. Write “{before}{sign}{after}” if "
+                f"{sign} applies to what comes before it, or “{before}{other}{after}” if it means {meaning}. "
+                f"The token '{sign}' needs single quotes."
+            )
 
 
 def read_tree(text: str, tokens: Collection[str] | None, names: Mapping[str, Tree]) -> Tree:
@@ -116,6 +119,7 @@ def read_tree(text: str, tokens: Collection[str] | None, names: Mapping[str, Tre
     tree = parser.choice(1)
     if parser.next():
         raise parser.error("has a ) that closes nothing. Remove it, or add a (")
+    check_spacing(text)
     _written_out(tree, 1)
     return tree
 
