@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from learnability.learners.runs import Learner, Step
+from learnability.learners.runs import Learner, Step, require_no_mask
 from learnability.spaces.accents import other_spellings, refuse_spelling
 from learnability.spaces.errors import InputError
+from learnability.spaces.grammars import tidy
+from learnability.spaces.inspection import Watch
 from learnability.spaces.repeatability import seeded_globally
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import call, is_users, iterate, running, wrong_value
@@ -38,14 +40,18 @@ def require_independent_runs(learner: Learner, space: Space, forms: Sequence[str
             steps = checked_run(learner, space, forms, rng=np.random.default_rng(0), target=target)
             return [step.holds.tolist() for step in steps]
 
-    if is_users(learner.run) and holdings(forms) != holdings(forms):
+    if not is_users(learner.run):
+        return
+    with Watch(learner.run, symbolic=False):
+        first = holdings(forms)
+    if holdings(forms) != first:
         with running(learner.run):
             raise InputError(
                 "it made two different runs on the same forms. Set up everything that it learns at the top "
                 "of run, so that each run begins afresh, and draw only with rng."
             )
     others = other_spellings(forms, learner.run, space.decomposed)
-    if others and holdings([others.get(form, form) for form in forms]) != holdings(forms):
+    if others and holdings([others.get(form, form) for form in forms]) != first:
         refuse_spelling(learner.run, next(iter(others)))
 
 
@@ -57,8 +63,8 @@ def _checked_steps(learner: Learner, space: Space, steps: object, unreported: de
             raise InputError("it gave no step for its start. Yield the start first, as Step(None, holds).")
     yield start
     for step in checked:
-        due = unreported.popleft() if unreported else None
-        if step.form != due:  # inputs are counted by these steps
+        due = unreported.popleft() if unreported else None  # inputs are counted by these steps
+        if step.form != due and not (step.form and due and tidy(step.form) == tidy(due)):
             with running(learner.run):
                 raise InputError(
                     f"it gave a step for {step.form!r} where one for {due!r} was due. On reading a form, "
@@ -68,7 +74,7 @@ def _checked_steps(learner: Learner, space: Space, steps: object, unreported: de
 
 
 def _checked_step(grammars: int, step: object) -> Step:
-    """The step, with its own copy of `holds`, since the learner may go on to change its array."""
+    """The step, with the grammars that it holds as an array."""
     if not isinstance(step, Step):
         raise wrong_value(step, "Yield Step(form, holds)")
     if not (isinstance(step.form, str | None) and isinstance(step.event, str)):
@@ -77,4 +83,5 @@ def _checked_step(grammars: int, step: object) -> Step:
     whole_numbers = holds.ndim == 1 and (holds.dtype.kind in "iu" or not holds.size)
     if not (whole_numbers and ((holds >= 0) & (holds < grammars)).all()):
         raise wrong_value(step.holds, f"A step holds a list of grammars' numbers, from 0 to {grammars - 1}")
+    require_no_mask(holds, grammars)
     return replace(step, holds=holds.astype(np.intp))

@@ -1,6 +1,7 @@
 """What every learner has in common: it runs on a stream of forms, one step at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, MutableSequence
+from copy import copy
 from dataclasses import dataclass
 from inspect import getattr_static
 from types import FunctionType
@@ -10,6 +11,7 @@ import numpy as np
 
 from learnability.spaces.bits import Indices
 from learnability.spaces.space import Space
+from learnability.spaces.user_code import wrong_value
 
 Kind = TypeVar("Kind")
 
@@ -23,9 +25,14 @@ class Step:
     event: str = ""  # what happened, in words; empty if nothing did
 
     def __post_init__(self) -> None:
-        holds: object = self.holds
-        if isinstance(holds, list):  # a user's learner may change it before this step is read
-            object.__setattr__(self, "holds", holds.copy())
+        if isinstance(self.holds, np.ndarray | MutableSequence):  # a learner may go on to change it
+            object.__setattr__(self, "holds", copy(self.holds))
+
+
+def require_no_mask(numbers: list[int] | Indices, grammars: int) -> None:
+    """Refuse a 0 or 1 for each grammar, which would be read as the grammars with those two numbers."""
+    if len(numbers) == grammars > 2 and max(numbers) <= 1:  # with two, [1, 0] may well be both
+        raise wrong_value(numbers, "That may be a 0 or 1 for each grammar. Give the numbers of those held")
 
 
 @runtime_checkable

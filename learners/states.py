@@ -18,7 +18,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from learnability.learners.distributions import Chance, Distribution, distribution
-from learnability.learners.runs import Step
+from learnability.learners.runs import Step, require_no_mask
 from learnability.spaces.accents import other_spellings, refuse_spelling
 from learnability.spaces.arguments import require_flag
 from learnability.spaces.bits import Indices
@@ -181,10 +181,8 @@ class StateLearner:
             if not whole or (grammars and not 0 <= min(grammars) <= max(grammars) < len(space)):
                 advice = f"Return a grammar's number, from 0 to {len(space) - 1}, or a list of such numbers"
                 raise wrong_value(given, advice)
-            if len(grammars) == len(space) > 2 and max(grammars) <= 1:
-                advice = "That may be a 0 or 1 for each grammar. Return the set of the numbers that are held"
-                raise wrong_value(given, advice)
-            if given is state and len(set(grammars)) < len(grammars):
+            require_no_mask(grammars, len(space))
+            if given is state and isinstance(state, tuple) and len(state) > 1:
                 advice = "That is the whole state. Return its grammar, or the set of its grammars"
                 raise wrong_value(given, advice)
             return np.array(sorted(set(grammars)), np.intp)

@@ -4,19 +4,23 @@ A symbol overrides every operator, so as to give a symbol again or an error. But
 `type` or `isinstance`. They look at the symbol itself, so they give one answer for all the values that it
 stands for, and a false statement would be proved. Running the code on a known space would not show that,
 since there too a truth value is an object of ours. So the code is watched as it runs, in whatever file it is.
+
+A NumPy Boolean, such as `space.parsers(form)[g]`, is the same trap: it never `is` True or False.
 """
 
 import dis
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial, update_wrapper
 from inspect import getattr_static
 from itertools import pairwise
 from types import CodeType, FrameType, FunctionType
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+import numpy as np
 
 from learnability.spaces.errors import InputError, Undetermined
-from learnability.spaces.user_code import OWN_PACKAGES, is_users
+from learnability.spaces.user_code import OWN_PACKAGES, body_of, is_users
 
 T = TypeVar("T")
 
@@ -24,6 +28,11 @@ ADVICE = (
     "cannot see into a truth value, a grammar or a parameter, so code that is given one may not use it. "
     "Use each value as it is, or compare with == or !=."
 )
+NUMPY_ADVICE = "never matches a NumPy Boolean with True or False. Write “if x” or “if not x”."
+# Libraries that look at the types of values only to decide how to store them, and so are not watched.
+LIBRARIES = sys.stdlib_module_names | {"numpy", "pandas"}
+_MASKS = {"parsers", "generates", "generators", "having", "select"}  # methods of a space
+_LOADS = ("LOAD_CONST", "LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_DEREF", "LOAD_GLOBAL")
 
 
 class Uncalled(partial[T]):
@@ -82,17 +91,23 @@ class Symbol:
         return self._text("str", sys._getframe(1))
 
     def _text(self, construct: str, frame: FrameType) -> str:
-        while frame.f_back and _is_standard_module(frame.f_globals.get("__name__")):
+        while frame.f_back and _is_library(frame.f_globals.get("__name__")):
             frame = frame.f_back  # as for `str(form.values())`
+        if is_printing(frame):
+            return f"<{type(self).__name__} {getattr(self, 'name', '…')}>"
         _report_if_watched(construct, frame)
         return f"<{type(self).__name__}>"
 
 
 class Watch:
-    """A block that calls `function`, and then raises `InputError` if any code in it inspected a symbol."""
+    """A block that calls `function`, and then raises `InputError` if any code in it inspected a symbol.
 
-    def __init__(self, function: object) -> None:
-        self._is_users = is_users(function)
+    Unless it is `symbolic`, it is given no symbol, and only its own file is watched, for NumPy's Booleans.
+    """
+
+    def __init__(self, function: object, symbolic: bool = True) -> None:
+        self._is_users, self._symbolic = is_users(function), symbolic
+        self._own_file = getattr(body_of(function), "__globals__", None)
         self._fault: InputError | None = None
         self._displaced: list[Any] = []  # the tracer of a debugger or of a coverage tool
 
@@ -107,17 +122,26 @@ class Watch:
         if self._fault is not None:
             raise self._fault from None
 
-    def __call__(self, frame: FrameType, event: str, argument: object) -> None:
-        """Look at a function that has just been called."""
-        if _is_users_module(frame.f_globals.get("__name__")):
-            inspection = _first_inspection(frame.f_code)
-            if inspection and _has_symbol(frame.f_locals.values()):
-                self.report(inspection[0], frame.f_code, inspection[1])
+    def __call__(self, frame: FrameType, event: str, argument: object) -> "Watch | None":
+        """Look at a function that has just been called, and at each of its lines if it inspects anything."""
+        is_own = frame.f_globals is self._own_file
+        if not (is_own or (self._symbolic and _is_users_module(frame.f_globals.get("__name__")))):
+            return None
+        inspections = _inspections(frame.f_code)
+        for construct, line, operands, of_mask in inspections:
+            values = [_stored(frame, path) for path in operands or ()]
+            is_computed = operands is None or any(hasattr(type(value), "__get__") for value in values)
+            may_be_symbol = is_computed and self._symbolic and event == "call"
+            if _has_symbol(frame.f_locals.values()) if may_be_symbol else _has_symbol(values, depth=0):
+                self.report(construct, frame.f_code, line)
+            if is_own and (of_mask or np.bool_ in map(type, values)):
+                self.report(construct, frame.f_code, line, NUMPY_ADVICE)
+        return self if inspections else None
 
-    def report(self, construct: str, code: CodeType, line: int | None) -> None:
+    def report(self, construct: str, code: CodeType, line: int | None, advice: str = ADVICE) -> None:
         """Record that some code inspects a symbol. Only the first such place is kept."""
         if self._fault is None:
-            self._fault = InputError(f"“{construct}” {ADVICE}", code.co_filename, line, code.co_name)
+            self._fault = InputError(f"“{construct}” {advice}", code.co_filename, line, code.co_name)
 
 
 class unwatched:
@@ -148,27 +172,81 @@ def _report_if_watched(construct: str, frame: FrameType) -> None:
 
 @cache
 def _is_users_module(name: object) -> bool:
-    """Whether a module is neither this package's nor the standard library's."""
-    return not (str(name).startswith(OWN_PACKAGES) or _is_standard_module(name))
+    """Whether a module is neither this package's nor one of the `LIBRARIES`."""
+    return not (str(name).startswith(OWN_PACKAGES) or _is_library(name))
 
 
-def _is_standard_module(name: object) -> bool:
-    return str(name).partition(".")[0] in sys.stdlib_module_names
+def _is_library(name: object) -> bool:
+    return str(name).partition(".")[0] in LIBRARIES
+
+
+def is_printing(frame: FrameType) -> bool:
+    """Whether a frame is within a call of `print`, where any text that it makes is only for show."""
+    start = None
+    for instruction in dis.get_instructions(frame.f_code):
+        if instruction.offset >= frame.f_lasti:
+            break
+        place = instruction.positions and (instruction.positions.lineno, instruction.positions.col_offset)
+        if (instruction.opname, instruction.argval) == ("LOAD_GLOBAL", "print"):
+            start = place
+        elif place == start and instruction.opname.startswith(("CALL", "STORE", "POP")):
+            start = None
+    return start is not None
+
+
+class _Inspection(NamedTuple):
+    """A use of `type`, or of `is` with anything but None."""
+
+    construct: str
+    line: int | None
+    operands: list[list[str]] | None = None  # each as a variable and its attributes, unless one is computed
+    of_mask: bool = False  # whether it compares a Boolean with what may be an item of a space's mask
 
 
 @cache
-def _first_inspection(code: CodeType) -> tuple[str, int | None] | None:
-    """The first use of `type`, or of `is` with anything but None, in some code or in the code within it."""
-    for before, instruction in pairwise(dis.get_instructions(code)):
+def _inspections(code: CodeType) -> list[_Inspection]:
+    """The inspections in some code, and those in the code within it whose operands are computed."""
+    found, instructions = [], list(dis.get_instructions(code))
+    for k, instruction in enumerate(instructions):
         line = instruction.positions.lineno if instruction.positions else None
-        if instruction.opname == "IS_OP" and (before.opname, before.argval) != ("LOAD_CONST", None):
-            return "is", line
-        if (instruction.opname, instruction.argval) == ("LOAD_GLOBAL", "type"):
-            return "type", line
-        if instruction.opcode in dis.hasname and instruction.argval in ("is_", "is_not"):
-            return "is", line
-    nested = (_first_inspection(inner) for inner in code.co_consts if isinstance(inner, CodeType))
-    return next(filter(None, nested), None)
+        if instruction.opname == "IS_OP":
+            left, right = instructions[k - 2 : k]
+            of_item = left.opname == "BINARY_SUBSCR" and instructions[k - 3].opname != "LOAD_CONST"
+            of_mask = of_item and type(right.argval) is bool and not _MASKS.isdisjoint(code.co_names)
+            if (right.opname, right.argval) != ("LOAD_CONST", None):
+                found.append(_Inspection("is", line, _operands(instructions[: k + 1]), of_mask))
+        elif (instruction.opname, instruction.argval) == ("LOAD_GLOBAL", "type"):
+            found.append(_Inspection("type", line))
+        elif instruction.opcode in dis.hasname and instruction.argval in ("is_", "is_not"):
+            found.append(_Inspection("is", line))
+    nested = [each for inner in code.co_consts if isinstance(inner, CodeType) for each in _inspections(inner)]
+    return found + [each for each in nested if each.operands is None]
+
+
+def _operands(instructions: Sequence[dis.Instruction]) -> list[list[str]] | None:
+    """The last instruction's variable operands, such as `["self", "strict"]`, unless one is computed."""
+    paths: list[list[str]] = []
+    attributes: list[str] = []
+    for following, load in pairwise(reversed(instructions)):
+        if following.is_jump_target or load.opname not in ("LOAD_ATTR", *_LOADS):
+            break
+        if load.opname == "LOAD_ATTR":
+            attributes.insert(0, load.argval)
+            continue
+        paths.append([] if load.opname == "LOAD_CONST" else [load.argval, *attributes])
+        attributes = []
+        if len(paths) == 2:
+            return [path for path in paths if path]
+    return None
+
+
+def _stored(frame: FrameType, path: Sequence[str]) -> object:
+    """What a variable or its attribute now holds. A symbol or a descriptor on the way stands for that."""
+    value = frame.f_locals.get(path[0], frame.f_globals.get(path[0]))
+    for name in path[1:]:
+        if not issubclass(type(value), Symbol):
+            value = getattr_static(value, name, property())
+    return value
 
 
 def _has_symbol(values: Iterable[object], depth: int = 3) -> bool:

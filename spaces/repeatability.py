@@ -17,6 +17,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 from learnability.spaces.errors import InputError
+from learnability.spaces.inspection import Watch
 from learnability.spaces.user_code import body_of, is_users, running
 
 T = TypeVar("T")
@@ -185,7 +186,7 @@ def require_repeatable(
     """
     if not is_users(function):
         return
-    with running(function):
+    with running(function), Watch(function, symbolic=False):
         for _ in range(2):  # once, another thread may have drawn
             before = _generator_states(function)
             if call() != first:

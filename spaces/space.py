@@ -16,6 +16,7 @@ from functools import cached_property
 from operator import getitem, index
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
+from unicodedata import normalize
 
 import numpy as np
 
@@ -269,7 +270,7 @@ class Space:
 
     def class_of(self, form: str) -> int | None:
         """The class of a form, or None if no grammar generates it."""
-        f = self.form_index.get(form)
+        f = self.form_index.get(normalize("NFC", form))
         return None if f is None else int(self.form_class[f])
 
     def count_forms(self, classes: Mask) -> int | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
@@ -41,7 +42,7 @@ class CueFunction:
     text: str
 
     def read(self, form: str) -> Hashable:
-        """The function's value on a form, with a list turned into a tuple."""
+        """The function's value on a form, in a form that can be hashed."""
         with running(self.function):
             return _reading(self.function(form))
 
@@ -116,10 +117,21 @@ def _sample(cases: int) -> list[int]:
 
 def _reading(value: object) -> Hashable:
     """Return what a user's function made of a form, after checking that such values can be compared."""
-    reading = tuple(value) if isinstance(value, list) else value
+    reading = _frozen(value)
     if reading is None or not _compares_by_value(reading):
-        raise wrong_value(value, "Return a string, a number or a tuple of them, on every path")
+        raise wrong_value(value, "Return a string, a number or a collection of them, on every path")
     return reading
+
+
+def _frozen(value: object) -> object:
+    """A hashable copy of any lists, sets and dictionaries. Two copies are equal if the originals are."""
+    if isinstance(value, list) or type(value) is tuple:
+        return tuple(map(_frozen, value))
+    if isinstance(value, Counter):  # for which a count of 0 is as good as none
+        return frozenset(item for item in value.items() if item[1])
+    if type(value) is dict:
+        return frozenset(map(_frozen, value.items()))
+    return frozenset(value) if isinstance(value, set) else value
 
 
 def _compares_by_value(value: object) -> bool:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Model = TypeVar("Model", bound="BaseModel")
 Place = Sequence[str | int]
 
+GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")  # as 3072 is written in much of Europe
 _SECTIONS: dict[str, Any] = {"claim": {}, "step": {"branch": {}}}
 _HEADER = re.compile(r"^[ \t]*\[\[? *(claim|step(\.branch)?)(?= *[].])", re.IGNORECASE | re.MULTILINE)
 _SPACES = {0xA0: " ", 0x202F: " ", 0x3000: " ", 0x200B: None, 0xFEFF: None}  # pasted from a web page
@@ -37,6 +38,14 @@ _REMEDIES = {  # by what the faulty line holds
     r"=\s*(?!true|false)[^\W\d]": "Put quotes round text.",
     "": "Check the quotes and brackets there, and that no key is given twice.",
 }
+
+
+class MaybeGrouped(float):
+    """A number such as 1.200, whose point may have been meant to mark thousands."""
+
+
+def _number(text: str) -> float:
+    return MaybeGrouped(text) if GROUPED.fullmatch(text) else float(text)
 
 
 @dataclass(frozen=True)
@@ -121,7 +130,7 @@ def parse_toml(text: str, path: Path) -> Document:
     text = normalize("NFC", text).translate(_SPACES)
     text = _HEADER.sub(lambda header: header[0].lower(), text)
     try:
-        document = Document(path, text, tomllib.loads(text))
+        document = Document(path, text, tomllib.loads(text, parse_float=_number))
     except RecursionError:
         raise LimitError(_TOO_DEEP, path) from None
     except ValueError as error:

@@ -43,7 +43,7 @@ class _Unknown(Symbol):
             "(b == 'y'), with & | ~, or use all_of, any_of, implies, when and .among."
         )
 
-    __bool__ = __hash__ = __str__ = __format__ = __int__ = __index__ = __iter__ = _undecided
+    __bool__ = __hash__ = __str__ = __format__ = __int__ = __index__ = _undecided
 
 
 class Term(_Unknown):
@@ -259,11 +259,17 @@ class Choice(_Unknown):
             raise unknown_name(f"value of {self.name}", value, self.values)
         return self.values.index(tidy(value))
 
+    def __getattr__(self, name: str) -> NoReturn:
+        """Refuse the methods of text, whose absence `hasattr` would take for an answer."""
+        if not name.startswith("_") and hasattr(str, name):
+            self._undecided()
+        raise AttributeError(f"a parameter or feature has no attribute {name!r}")
+
     def _no_condition(self, *_: object) -> Term:
         return condition(self)
 
     __and__ = __rand__ = __or__ = __ror__ = __invert__ = _no_condition
-    __hash__ = _Unknown._undecided
+    __hash__ = __iter__ = _Unknown._undecided
 
 
 def as_choice(name: str, values: Sequence[str], value: str | Choice) -> Choice:
@@ -292,11 +298,11 @@ def when(test: Condition, then: Any, otherwise: Any) -> Any:
 
 
 def _refusing_tokens(method: Callable[..., Any]) -> Any:
-    """A method of `str` that refuses any argument with an equals sign, which no feature's name has."""
+    """A method of `str` that refuses an argument that is sought in a token: an equals sign, or a value."""
 
-    def checked(name: str, /, *arguments: object, **options: object) -> Any:
+    def checked(name: _FeatureName, /, *arguments: object, **options: object) -> Any:
         texts = chain.from_iterable(each if isinstance(each, tuple) else [each] for each in arguments)
-        if any(type(text) is str and "=" in text for text in texts):
+        if any(type(text) is str and ("=" in text or text in name.values) for text in texts):
             raise Undetermined(
                 "a loop over a form gives the names of its features, and not tokens. Look up one feature "
                 "and compare it, as in form[name] == 'value'."
@@ -308,6 +314,8 @@ def _refusing_tokens(method: Callable[..., Any]) -> Any:
 
 class _FeatureName(str):
     """The name of a feature, as a rule's loop over a form gives it. It cannot pass for `feature=value`."""
+
+    values: Container[str] = ()  # those of the feature that are no part of any feature's name
 
     __eq__ = _refusing_tokens(str.__eq__)
     __ne__ = _refusing_tokens(str.__ne__)
@@ -357,18 +365,21 @@ class Choices(Symbol, Mapping[str, Choice]):
             self._no_text()
         return False
 
-    def _no_text(self, *_: object) -> NoReturn:
+    def _no_text(self) -> NoReturn:
         raise Undetermined(
-            f"a rule is not given text, so in and str cannot find a value. Look up one {self.kind} and "
+            f"a rule is not given text, so in cannot find a value. Look up one {self.kind} and "
             "compare it, as in x['name'] == 'value'."
         )
 
-    __str__ = __format__ = _no_text
-
     def __iter__(self) -> Iterator[str]:
         if self.kind == "feature" and is_watched():
-            return map(_FeatureName, self._choices)
+            return map(self._feature_name, self._choices)
         return iter(self._choices)
+
+    def _feature_name(self, text: str) -> _FeatureName:
+        name, names = _FeatureName(text), " ".join(self._choices)
+        name.values = [value for value in self._choices[text].values if value not in names]
+        return name
 
     def __len__(self) -> int:
         return len(self._choices)

@@ -1,7 +1,7 @@
 """Slips in users' code and claims that Python would let pass, and that must not become verdicts."""
 
 import random
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -246,11 +246,12 @@ def test_an_order_may_read_a_list_that_its_caller_extends():
         assert learner.order(load_space(GW)).tolist()[: len(first)] == first
 
 
-def test_a_step_keeps_the_list_as_it_was():
-    left = [0, 1]
+@pytest.mark.parametrize("kind", [list, np.array, deque])
+def test_a_step_keeps_its_grammars_as_they_were(kind):
+    left = kind([0, 1])
     step = Step(None, left)
-    left.pop()
-    assert step.holds == [0, 1]
+    left[1] = 2
+    assert list(step.holds) == [0, 1]
 
 
 def test_a_rule_may_not_give_a_data_frame():
@@ -263,7 +264,7 @@ def test_a_rule_may_not_give_a_data_frame():
     "rule", [lambda g, f: "subj=null" not in f, lambda g, f: "yes" in g, lambda g, f: "null" in str(f)]
 )
 def test_a_symbolic_form_is_not_text(rule):
-    with pytest.raises(InputError, match="not given text"):
+    with pytest.raises(InputError, match=r"not given text|“str” cannot see"):
         SymbolicSpace(DROP, {"subj": ["overt", "null"]}, rule)
 
 
@@ -278,7 +279,9 @@ def test_a_symbolic_form_is_not_text(rule):
         "'%s' % g['drop'] == 'yes'", "g.values == ['yes']", "bool(g['drop'].among)",
         "'yes' in str(g.values())", "__import__('operator').is_(g['drop'] == 'yes', True)",
         "'subj=null' in list(f)", "any(token.endswith('=null') for token in f)",
-        "any(token.partition('=')[2] == 'null' for token in f)",
+        "any(token.partition('=')[2] == 'null' for token in f)", "any(t.endswith('null') for t in f)",
+        "any('null' in t for t in f)", "hasattr(f['subj'], 'startswith') and f['subj'].startswith('n')",
+        "any(g['drop'] == 'yes')",
     ],
 )  # fmt: skip
 def test_a_rule_that_takes_unknowns_for_values_is_refused(slip):
@@ -291,6 +294,26 @@ def test_a_rule_may_loop_over_the_names_of_features():
         return all_of(form[name] == grammar[name] for name in form if name.startswith("d") and name != "x")
 
     assert SymbolicSpace(DROP, DROP, rule).tabulate().language(1) == ["drop=yes"]
+
+
+def test_a_rule_may_test_a_name_for_what_is_also_a_value():
+    bits = {"p0": ["0", "1"], "p1": ["0", "1"]}
+    space = SymbolicSpace(bits, bits, lambda g, f: all_of(f[p] == g[p] for p in f if p.endswith("1")))
+    assert space.tabulate().language(0) == ["p0=0 p1=0", "p0=1 p1=0"]
+
+
+def test_a_rule_may_apply_a_function_to_a_data_frame():
+    table = pytest.importorskip("pandas").DataFrame({"p": ["drop"], "v": ["yes"]})
+
+    def by_rows(g, f):
+        return all_of(table.apply(lambda row: (g[row.p] == row.v) == (f[row.p] == row.v), axis=1))
+
+    for rule in (by_rows, lambda g, f: all_of(table.p.apply(lambda p: g[p] == f[p]))):
+        assert SymbolicSpace(DROP, DROP, rule).tabulate().language(1) == ["drop=yes"]
+    for slip in ("terms.all()", "terms.sum() > 0", "(terms == True).any()", "terms.astype(str)[0] == 'True'"):
+        test = eval(f"lambda terms: bool({slip})")
+        with pytest.raises(InputError):
+            SymbolicSpace(DROP, DROP, lambda g, f, test=test: test(table.p.apply(lambda p: g[p] == f[p])))
 
 
 @pytest.mark.parametrize(
@@ -340,6 +363,22 @@ def test_figures_agree_however_they_are_written():
 def test_a_doubtful_figure_is_no_refutation(stated, computed):
     with pytest.raises(InputError):
         agrees(stated, computed)
+
+
+@pytest.mark.parametrize(
+    ("stated", "computed", "verdict"),
+    [("1.200", 1200, None), ("[1.200, 3]", [1200, 3], None), ("1.200", 1.2, "proved")]
+    + [(stated, 1200, "refuted") for stated in ("1.2", "1.2000")],
+)
+def test_an_unquoted_point_may_mark_thousands(tmp_path, stated, computed, verdict):
+    (tmp_path / "f.py").write_text(f"def f(): return {{'n': {computed}}}")
+    claim = f'name="a"\nkind="figure"\ncompute="f.py:f"\nexpect="{verdict or "refuted"}"\n'
+    (tmp_path / "claims.toml").write_text(f"[[claim]]\n{claim}figures={{n={stated}}}")
+    if verdict:
+        assert verify.check(tmp_path, jobs=1).exit_code == 0
+    else:
+        with pytest.raises(InputError, match=r"the point in 1\.200"):
+            verify.check(tmp_path, jobs=1)
 
 
 def test_figures_may_have_a_title(tmp_path):

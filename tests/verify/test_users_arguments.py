@@ -71,6 +71,15 @@ def test_a_flag_that_is_switched_off_reaches_a_factory():
     assert load_learner(lambda *, penalty=True: tla(epsilon=int(penalty)), penalty=False).name == "tla"
 
 
+def test_evidence_keeps_a_flag_that_is_switched_off(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from learnability.learners.search import tla\n"
+        "def make(*, penalty=True): return tla(epsilon=int(penalty))\n"
+    )
+    verify.prove(GW, "mine.py:make", penalty=False, base=tmp_path, evidence=tmp_path / "saved", jobs=1)
+    assert verify.replay(tmp_path / "saved", run_code=True).exit_code == 0
+
+
 def test_a_space_gets_options_of_its_defaults_types(tmp_path):
     (tmp_path / "s.py").write_text(
         "from learnability.spaces import Space\n"
@@ -163,6 +172,39 @@ def test_code_may_not_miss_an_accent(kind, spelling):
         command(space, jobs=1, **options)
     command, options = kind(lambda form: ACUTE in normalize("NFD", form).split()[0])
     assert command(space, jobs=1, **options).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "any(map(unicodedata.combining, word))",
+        "any(unicodedata.category(c) == 'Mn' for c in word)",
+        r"bool(re.search(r'[\u0300-\u036f]', word))",
+        "word in STRESSED",
+    ],
+)
+def test_code_may_not_miss_an_accent_of_a_table(tmp_path, test):
+    (tmp_path / "t.csv").write_text(f"stress,form\nfirst,pa{ACUTE} ta\nlast,pa ta{ACUTE}\n", "utf-8")
+    names = {"STRESSED": {f"pa{ACUTE}{'n' * k}" for k in range(300)}}
+    exec(f"import re, unicodedata\ndef cue(form):\n    word = form.split()[0]\n    return {test}", names)
+    command, options = cue_design(names["cue"])
+    with pytest.raises(InputError, match="character of its own"):
+        command(tmp_path / "t.csv", jobs=1, **options)
+
+
+@pytest.mark.parametrize("spelling", ["NFC", "NFD"])
+def test_a_learner_may_give_back_a_form_in_either_spelling(spelling):
+    class Mine:
+        name = "mine"
+
+        def run(self, space, forms, *, rng, target=None):
+            yield RunStep(None, [0])
+            for form in forms:
+                form = normalize(spelling, form)
+                yield RunStep(form, np.flatnonzero(space.parsers(form)))
+
+    space = Space.from_rule({"p": ["a", "b"]}, lambda g: [f"{g['p']} a{ACUTE}"])
+    assert [t.success for t in verify.simulate(space, Mine(), runs=2, inputs=5, jobs=1).targets] == [1, 1]
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pickle
 import random
 import re
 import sys
+from collections import Counter
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ import pytest
 from hypothesis import strategies as st
 from support import run
 
+from learnability.learners import StateLearner
 from learnability.learners.checked import checked_run
 from learnability.learners.designs import Branch, Design, Step
 from learnability.learners.designs.cues import CueFunction
@@ -148,9 +150,9 @@ def test_a_faulty_file_or_factory_gives_exit_code_2(text, message):
     assert result.exit_code == 2 and f"mine.py, {message}" in result.stderr
 
 
-@pytest.mark.parametrize("holds", [0, [8], [-1], [0.0], [True], [[0]], "0", None])
+@pytest.mark.parametrize("holds", [0, [8], [-1], [0.0], [True], [[0]], "0", None, np.eye(8, dtype=int)[3]])
 def test_a_step_must_hold_numbers_of_grammars(holds):
-    with pytest.raises(InputError, match="from 0 to 7"):
+    with pytest.raises(InputError, match=r"from 0 to 7|0 or 1 for each grammar"):
         run_learner(lambda space, forms, rng: [RunStep(None, holds)])
 
 
@@ -211,6 +213,13 @@ def test_a_cue_is_asked_again_after_what_it_reads_has_changed(option):
 def test_a_reading_must_call_its_method():
     with pytest.raises(InputError, match="Return a string"):
         prove(SPACE, design=design({"same": lambda form: form.split}))
+
+
+@pytest.mark.parametrize("kind", [set, Counter, lambda words: {word: [len(word)] for word in words}])
+def test_a_reading_may_be_a_set_or_a_mapping(kind):
+    numbers = CueFunction(lambda form: kind(form.split()), "cue").readings(SPACE).tolist()
+    values = [kind(form.split()) for form in SPACE.forms]
+    assert [numbers.index(number) for number in numbers] == [values.index(value) for value in values]
 
 
 def test_partials_and_callable_objects_are_named():
@@ -404,7 +413,7 @@ def learned(s, t):
 def test_a_helper_in_another_file_may_not_inspect_a_symbol(place, test):
     Path("helpers.py").write_text(HELPERS % test)
     learned, tracer = run_path("helpers.py")["learned"], sys.gettrace()
-    with pytest.raises(InputError, match=r"^helpers.py, line 6, in learned: .* cannot see into"):
+    with pytest.raises(InputError, match=r"^helpers.py, line 6, in (learned|<lambda>): .* cannot see into"):
         PLACES[place](lambda s: s.every(partial(learned, s)))
     assert sys.gettrace() is tracer
 
@@ -432,6 +441,94 @@ def test_code_may_inspect_what_is_no_symbol():
         return (grammar[listed[0]] == form["a"]) & is_on(other is None)
 
     assert SymbolicSpace(BIT, BIT, rule).tabulate().language(0) == ["a=0"]
+
+
+def test_a_rule_may_test_an_option_with_is():
+    options = SimpleNamespace(inner=SimpleNamespace(strict=True), kind=Path)
+
+    def rule(grammar, form, strict=True):
+        loose = not strict
+        if strict is True and loose is False and options.inner.strict is not False and options.kind is Path:
+            return grammar["a"] == form["a"]
+        return True
+
+    assert SymbolicSpace(BIT, BIT, rule).tabulate().language(0) == ["a=0"]
+
+
+class Box:
+    kept = False
+    shown = property(lambda self: self.kept)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "flag = term; return flag is True",
+        "box.kept = term; return box.kept is True",
+        "box.kept = term; return box.shown is True",
+        "return (term if flag else flag) is True",
+        "return (flag if not flag else term) is True",
+        "return True is (term if flag else flag)",
+        "return any(each is True for each in (term, False))",
+        "return [each is True for each in (False, term)][1]",
+        "return (same := term) is True",
+        "return [term][0] is True",
+    ],
+)
+def test_a_symbol_is_seen_wherever_it_is_kept(body):
+    namespace = {"box": Box()}
+    exec(f"def rule(g, f, flag=True):\n    term = g['a'] == f['a']\n    {body}", namespace)
+    with pytest.raises(InputError, match="cannot see into"):
+        SymbolicSpace(BIT, BIT, namespace["rule"])
+
+
+def test_a_statement_may_print_its_values(capsys):
+    def talks(s, t):
+        print("target", t, f"{t}", [t], sep="|")  # noqa: T201
+        return s.learns(t) | ~s.learns(t)
+
+    def tests_text(s, t):
+        print(t)  # noqa: T201
+        return "0" in str(t)
+
+    assert check_theorem(theorem(talks), examples=1).verdict == "proved"
+    assert "target|<Grammar g0>|<Grammar g0>|[<Grammar g0>]" in capsys.readouterr().out
+    assert len(SymbolicSpace(BIT, BIT, lambda g, f: print(g, f) or True).tabulate()) == 2  # noqa: T201
+    with pytest.raises(InputError, match="cannot see into"):
+        check_theorem(theorem(tests_text), examples=1)
+
+
+@pytest.mark.parametrize(
+    ("test", "is_sound"),
+    [
+        ("space.parsers(form)[g] is False", False),
+        ("row[g] is not True", False),
+        ("parses is False", False),
+        ("bool(parses) is False", True),
+        ("~parses", True),
+    ],
+)
+def test_a_learner_may_not_ask_if_a_numpy_boolean_is_false(test, is_sound):
+    Path("mine.py").write_text(
+        "def following(space, form, g):\n"
+        "    row = space.parsers(form)\n"
+        "    parses = row[g]\n"
+        f"    return (g + 1) % 8 if {test} else g\n"
+        "def step(space, g, heard):\n"
+        "    return {following(space, heard.form, g): 1}\n"
+        "def run(space, forms, *, rng, target=None):\n"
+        "    yield Step(None, [g := 0])\n"
+        "    for form in forms:\n"
+        "        yield Step(form, [g := following(space, form, g)])\n"
+    )
+    mine = run_path("mine.py", {"Step": RunStep})
+    states = StateLearner("mine", lambda _: [0], mine["step"], lambda _, g: g, reads_forms=True)
+    for learner in (states, SimpleNamespace(name="mine", run=mine["run"])):
+        if is_sound:
+            assert simulate(SPACE, learner, runs=2, inputs=200, jobs=1).targets[-1].success == 1
+        else:
+            with pytest.raises(InputError, match="line 4, in following: “is” never matches a NumPy"):
+                simulate(SPACE, learner, runs=2, inputs=200, jobs=1)
 
 
 # Functions that do not give the same value again

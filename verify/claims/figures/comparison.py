@@ -4,7 +4,6 @@ A difference in spelling must never pass for a refutation. So a stated figure is
 computed one, and it is an error if it cannot be, or if it has a name that the function does not compute.
 """
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -14,13 +13,13 @@ from typing import NamedTuple, TypeAlias
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import numbers
+from learnability.spaces.files.toml import GROUPED, MaybeGrouped
 from learnability.spaces.grammars import tidy
 from learnability.verify.claims.figures.values import LowPrecision, Unordered
 from learnability.verify.core.results import to_jsonable
 
 Number: TypeAlias = int | float | Fraction
 FLOATING_POINT_ERROR = Fraction(1, 10**12)  # relative
-GROUPED = r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}"  # as 3072 is written in much of Europe
 
 
 class Comparison(NamedTuple):
@@ -116,10 +115,11 @@ class Comparer:
         if isinstance(computed, float) and isinf(computed):
             return False
         error = abs((Fraction(str(computed)) if isinstance(computed, float) else computed) - wanted)
-        if isinstance(stated, str) and error > abs(wanted) * 500 and re.fullmatch(GROUPED, text):
+        is_doubtful = GROUPED.fullmatch(text) if isinstance(stated, str) else isinstance(stated, MaybeGrouped)
+        if is_doubtful and error > abs(wanted) * 500:
             raise InputError(
-                f"the point in {stated}, for {name}, may mark thousands or decimals. Leave out a mark for "
-                "thousands, or add a 0 to the decimals."
+                f"the point in {float(wanted):.3f}, for {name}, may mark thousands or decimals. "
+                "Leave out a mark for thousands, or add a 0 to the decimals."
             )
         if self.within is None and self.relative is None:
             if 0 < error <= _rounding(text, wanted, computed, isinstance(stated, float)):

@@ -147,7 +147,7 @@ def test_a_learner_cannot_change_the_space():
 def test_a_state_or_a_truth_value_does_not_pass_for_grammars():
     with pytest.raises(InputError, match="the whole state"):
         prove(
-            TWO, learner(lambda space, state, heard: {state: 1}, lambda _: [(0, 0)], lambda _, state: state)
+            TWO, learner(lambda space, state, heard: {state: 1}, lambda _: [(0, 1)], lambda _, state: state)
         )
     with pytest.raises(InputError, match="one grammar's number"):
         prove(TWO, learner(lambda space, state, heard: {int(heard.parsed_by(state == 1)): 1}))
