@@ -17,15 +17,6 @@ ORDERS = "S[SETS=[order=a]] -> N 'runs'\nS[SETS=[order=b]] -> 'runs' N\n"
 NOUNS = "N -> 'owl' | 'cat'\n"
 
 
-@pytest.fixture
-def write(tmp_path):
-    def written(text, name="grammar.fcfg"):
-        (tmp_path / name).write_text(text, encoding="utf-8")
-        return tmp_path / name
-
-    return written
-
-
 @pytest.mark.parametrize(
     "text, reason",
     [
@@ -36,22 +27,22 @@ def write(tmp_path):
         ("S[num=sg] -> 'it'\nS[num=pl] -> 'they'\n" + ORDERS + NOUNS, "differ from those on line 2"),
     ],
 )
-def test_a_start_that_may_not_be_the_one_meant_is_refused(write, text, reason):
-    result = run("prove", write(text), "--learner", "tla")
+def test_a_start_that_may_not_be_the_one_meant_is_refused(saved, text, reason):
+    result = run("prove", saved(text, "g.fcfg"), "--learner", "tla")
     assert result.exit_code == 2 and "line 1: the file names no start" in result.stderr
     assert reason in result.stderr
     advice = result.stderr.rpartition(": ")[2]
-    assert "owl runs" in load_space(f"{write(advice + text)}:length=2").forms
+    assert "owl runs" in load_space(f"{saved(advice + text, 'g.fcfg')}:length=2").forms
 
 
-def test_a_named_start_must_reach_a_labelled_rule(write):
+def test_a_named_start_must_reach_a_labelled_rule(saved):
     with pytest.raises(InputError, match="line 1: no labelled rule can be reached from the start, N"):
-        load_space(write("% start N\n" + NOUNS + ORDERS))
+        load_space(saved("% start N\n" + NOUNS + ORDERS, "g.fcfg"))
 
 
 @pytest.mark.parametrize("first", ["", "ROOT -> S\n", "S[num=?n] -> N[num=?n] 'runs'\n"])
-def test_the_first_rule_gives_a_start_that_is_not_in_doubt(write, first):
-    assert set(load_space(write(first + ORDERS + NOUNS)).forms) == {
+def test_the_first_rule_gives_a_start_that_is_not_in_doubt(saved, first):
+    assert set(load_space(saved(first + ORDERS + NOUNS, "g.fcfg")).forms) == {
         "owl runs",
         "cat runs",
         "runs owl",
@@ -72,17 +63,17 @@ PLURAL = "% start S\nS[SETS=[order=sv]] -> NP 'fly'\nS[SETS=[order=vs]] -> 'fly'
         ("NP[CASE=nom] -> N\nNP[CASE=acc] -> N", 2),
     ],
 )
-def test_a_tree_is_one_parse_however_many_rules_build_it(write, rules, parses):
-    path = write(PLURAL + rules)
+def test_a_tree_is_one_parse_however_many_rules_build_it(saved, rules, parses):
+    path = saved(PLURAL + rules, "g.fcfg")
     theirs = {str(tree) for tree in nltk_parser(path).parse(["owls", "fly"])}
     found = verify.parse(path, "owls fly")
     assert found.parses == len(found.trees) == len(theirs) == parses
     assert verify.prove(path, "unique-parse").verdict == ("proved" if parses == 1 else "refuted")
 
 
-def test_a_cycle_is_reported_at_the_rule_that_closes_it(write):
+def test_a_cycle_is_reported_at_the_rule_that_closes_it(saved):
     with pytest.raises(InputError, match="line 3: A derives itself"):
-        verify.parse(write("S -> A\nA[f=0] -> A[f=2]\nA[f=1] -> A[f=1]\nA[f=1] -> 'a'"), "a")
+        verify.parse(saved("S -> A\nA[f=0] -> A[f=2]\nA[f=1] -> A[f=1]\nA[f=1] -> 'a'", "g.fcfg"), "a")
 
 
 PLAIN = """# Names that the notation with features would read otherwise, or not at all.
@@ -96,8 +87,8 @@ PP -> 'on' NP-SBJ
 
 
 @pytest.mark.parametrize("name", ["plain.cfg", "PLAIN.CFG"])
-def test_a_plain_grammar_gives_nltks_trees(write, name):
-    path, theirs = write(PLAIN, name), nltk.ChartParser(nltk.CFG.fromstring(PLAIN))
+def test_a_plain_grammar_gives_nltks_trees(saved, name):
+    path, theirs = saved(PLAIN, name), nltk.ChartParser(nltk.CFG.fromstring(PLAIN))
     strings = [
         *product(["who", "owls", "see"], repeat=3),
         ["owls", "see", "owls", "on", "owls", "on", "owls"],
@@ -109,22 +100,22 @@ def test_a_plain_grammar_gives_nltks_trees(write, name):
 
 
 @pytest.mark.parametrize("name", ["plain.cfg", "plain.fcfg"])
-def test_a_grammar_without_parameters_serves_only_parse(write, name):
-    path = write("S -> N V\nN -> 'owls'\nV -> 'fly'\n", name)
+def test_a_grammar_without_parameters_serves_only_parse(saved, name):
+    path = saved("S -> N V\nN -> 'owls'\nV -> 'fly'\n", name)
     assert run("parse", path, "owls fly").stdout.startswith("“owls fly” has 1 parse.\n\nParse 1\n")
     assert "has no parameters" in run("parse", path, "owls fly", "--given", "a=b").stderr
     with pytest.raises(InputError, match="only `parse` can use this file"):
         read_space(path)
 
 
-def test_features_in_a_plain_grammar_are_refused(write):
+def test_features_in_a_plain_grammar_are_refused(saved):
     with pytest.raises(InputError, match=r"line 1: .* end the file's name in \.fcfg"):
-        verify.parse(write(ORDERS + NOUNS, "grammar.cfg"), "owl runs")
+        verify.parse(saved(ORDERS + NOUNS, "grammar.cfg"), "owl runs")
 
 
-def test_nltk_parses_with_the_manuals_file_unchanged(write):
+def test_nltk_parses_with_the_manuals_file_unchanged(saved):
     page = (ROOT / "docs/reference/supergrammars.md").read_text(encoding="utf-8")
-    path = write(re.search(r'title="clauses.fcfg"\n(.*?)```', page, re.DOTALL)[1])
+    path = saved(re.search(r'title="clauses.fcfg"\n(.*?)```', page, re.DOTALL)[1], "g.fcfg")
     strings = [words for size in (1, 2, 3) for words in product(["she", "it", "sees"], repeat=size)]
     theirs = nltk_parser(path)
     assert {" ".join(words) for words in strings if list(theirs.parse(words))} == set(load_space(path).forms)
