@@ -17,7 +17,7 @@ def check_categories(rules: Sequence[Rule], start: Rule, path: Path, *, assumed:
     `assumed` says that the file names no start. An unused category may be misspelt, so it gets a note.
     """
     defined = {rule.left.name: rule.line for rule in reversed(rules)}  # the first line of each
-    used = {name: rule.line for rule in [start, *reversed(rules)] for name in _daughters(rule)}
+    used = {name: rule.line for rule in [start, *reversed(rules)] for name in daughters_of(rule)}
     if undefined := used.keys() - defined:
         name = min(undefined, key=lambda name: (used[name], name))
         problem = unknown_name("category", name, sorted(defined)).message
@@ -32,12 +32,11 @@ def check_categories(rules: Sequence[Rule], start: Rule, path: Path, *, assumed:
 
 def _doubt_about_start(rules: Sequence[Rule], start: str, assumed: bool) -> str | None:
     """The reason, if there is one, to think that the author meant another start category."""
-    daughters, mothers = defaultdict(set), defaultdict(set)
+    mothers = defaultdict(set)
     for rule in rules:
-        for name in _daughters(rule):
-            daughters[rule.left.name].add(name)
+        for name in daughters_of(rule):
             mothers[name].add(rule.left.name)
-    below, above = _reachable(start, daughters), _reachable(start, mothers)
+    below, above = categories_below(start, rules), _reachable(start, mothers)
     labelled = [rule for rule in rules if rule.label]
     unreached = [rule for rule in labelled if rule.left.name not in below]
     none_reached = bool(labelled) and len(unreached) == len(labelled)
@@ -63,7 +62,15 @@ def _doubt_about_start(rules: Sequence[Rule], start: str, assumed: bool) -> str 
     )
 
 
-def _daughters(rule: Rule) -> list[str]:
+def categories_below(start: str, rules: Sequence[Rule]) -> set[str]:
+    """The categories that the rules lead to from one, whatever their features, and that one itself."""
+    daughters = defaultdict(set)
+    for rule in rules:
+        daughters[rule.left.name].update(daughters_of(rule))
+    return _reachable(start, daughters)
+
+
+def daughters_of(rule: Rule) -> list[str]:
     """The names of the categories on a rule's right side."""
     return [symbol.name for symbol in rule.right if not symbol.is_word]
 

@@ -13,10 +13,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from math import inf
 from typing import NamedTuple, TypeAlias, TypeVar, cast
 
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.limits import within
 from learnability.spaces.supergrammars.features import Graph, unify_next
 from learnability.spaces.supergrammars.rules import Rule, Supergrammar, Symbol
@@ -72,8 +73,9 @@ class CycleError(InputError):
 class Chart:
     """The chart of one supergrammar, which keeps the cells of all the forms that it has parsed."""
 
-    def __init__(self, grammar: Supergrammar) -> None:
+    def __init__(self, grammar: Supergrammar, max_unifications: float = inf) -> None:
         self.grammar, self.rules = grammar, (*grammar.rules, grammar.start)
+        self._unifications_left = max_unifications
         self.items: list[Item] = []
         self._numbers: dict[Item, int] = {}
         # For each dotted rule and each constituent that it has met, the items that the two make.
@@ -89,6 +91,21 @@ class Chart:
     def unbounded(self) -> list[Forest]:
         """Every derivation of any words. A forest contains itself if the supergrammar is recursive."""
         return self._closure(None, self.grammar.words).found.get(self.grammar.start.left, [])
+
+    def every_forest(self) -> list[Forest]:
+        """The forest of each constituent over any words, whether or not the start category leads to it."""
+        cell = self._closure(None, self.grammar.words)
+        return [forest for forests in cell.found.values() for forest in forests]
+
+    def completed(self, forest: Forest, before: Forest, after: Forest) -> list[int]:
+        """The numbers of the rules that one way of a forest completes: none, if it is a dotted rule's."""
+        item = self.items[forest.item]
+        if isinstance(item, DottedRule):
+            return []
+        if after is EMPTY_STRING:
+            empty = replace(cast(Rule, before.leaf), graph=item.graph)
+            return [n for n, rule in enumerate(self.rules) if rule == replace(empty, line=rule.line)]
+        return [number for number, graph in self._fitting(before.item, after.item) if graph == item.graph]
 
     def _cell(self, words: Words) -> Cell:
         """The cell over some words, which is built from the cells of each way to split them in two."""
@@ -163,6 +180,9 @@ class Chart:
 
     def _advance(self, waiting: int, found: int) -> tuple[int, ...]:
         """The items that a dotted rule and a constituent make: none, if their features clash."""
+        self._unifications_left -= 1
+        if self._unifications_left < 0:
+            raise LimitError("the rules need too many unifications. Use fewer features.")
         dot = cast(DottedRule, self.items[waiting]).dot
         variants = self._fitting(waiting, found)
         if not variants:

@@ -13,13 +13,21 @@ from learnability.spaces.space import Space
 from learnability.spaces.supergrammars.chart import Chart, CycleError, Forest
 from learnability.spaces.supergrammars.notation import EXAMPLE, read_supergrammar
 from learnability.spaces.supergrammars.rules import Rule, Supergrammar
+from learnability.spaces.supergrammars.useless_rules import check_usage
 
 Phrases: TypeAlias = dict[str, GrammarSet]  # the grammars that derive each phrase; a space follows each word
 
 
 def read_space(path: Path, encoding: str | None = None, *, length: int | None = None) -> Space:
     """The space of a supergrammar file. A recursive one needs `length`, the most words in a form."""
-    grammar = read_supergrammar(path, encoding)
+    return space_of(read_supergrammar(path, encoding), encoding, length=length)
+
+
+def space_of(
+    grammar: Supergrammar, encoding: str | None = None, *, length: int | None = None, useless: bool = False
+) -> Space:
+    """The space of a supergrammar, which may have rules that are in no parse only if `useless`."""
+    path = grammar.path
     try:
         if not grammar.parameters:
             raise InputError(
@@ -32,6 +40,8 @@ def read_space(path: Path, encoding: str | None = None, *, length: int | None = 
         within("words in a parsed form", limit, "Give a smaller length.")
         cubes = Cubes(grammar.parameters, every_setting(grammar.parameters))
         forms = generated_forms(grammar, cubes, limit)
+        if not useless:
+            check_usage(grammar, cubes, may_recurse=length is not None)
         if not forms:
             raise InputError("no form comes from the start category. Check its rules, or raise the length.")
         width = -(-len(cubes.settings) // 64)

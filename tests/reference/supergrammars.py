@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from nltk import ChartParser, FeatureChartParser
 from nltk.grammar import FeatureGrammar
 
-from learnability.spaces.supergrammars import read_space
+from learnability.spaces.supergrammars import read_supergrammar
+from learnability.spaces.supergrammars.languages import space_of
 
 FOLDER = tempfile.TemporaryDirectory()
 HEADER = ["#% parameter p 0 1", "#% parameter q 0 1 2", "% start S"]
@@ -55,4 +56,4 @@ def supergrammar_files(draw):
 def supergrammar_spaces(draw):
     path = draw(supergrammar_files())
     path.write_text(path.read_text() + "\nS -> 'a' 'a' 'b'")  # no language is empty
-    return read_space(path, length=3)
+    return space_of(read_supergrammar(path), length=3, useless=True)

@@ -197,5 +197,5 @@ def test_declarations_and_labels_read_as_they_were_meant(file, declaration, on, 
 
 
 def test_a_category_that_nothing_uses_gets_a_note(file, caplog):
-    load_space(file(GOOD + "Vp -> 'V'"))
-    assert "line 7: no rule uses Vp" in caplog.text
+    load_space(file(GOOD + "PP -> 'P'"))
+    assert "line 7: no rule uses PP" in caplog.text
