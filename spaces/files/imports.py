@@ -40,6 +40,12 @@ def fresh_imports(keep_earlier_path: bool) -> Iterator[None]:
         _settled.update(sys.modules)
 
 
+def allow_imports_from(folder: Path) -> None:
+    """Put a folder on the import path, within `fresh_imports`. It comes last, so it shadows no library."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+
+
 def _among(entries: list[str], others: list[str]) -> list[str]:
     """The entries that are the very objects in `others`, since the caller may have equal ones."""
     return [entry for entry in entries if any(entry is other for other in others)]

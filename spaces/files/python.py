@@ -11,7 +11,7 @@ from typing import Any
 
 from learnability.spaces.errors import InputError, unknown_name
 from learnability.spaces.files.guard import reading
-from learnability.spaces.files.imports import fresh_imports
+from learnability.spaces.files.imports import allow_imports_from, fresh_imports
 from learnability.spaces.user_code import running
 
 _loaded: ContextVar[dict[Path, dict[str, Any]] | None] = ContextVar("loaded", default=None)
@@ -61,6 +61,7 @@ def load_object(reference: str, base: Path = Path()) -> Any:
     with loading_once() as loaded:
         if path.resolve() not in loaded:
             with _loading, fresh_imports(keep_earlier_path=True), running(path):
+                allow_imports_from(path.resolve().parent)
                 loaded[path.resolve()] = run_path(str(path))
         names = loaded[path.resolve()]
     if name not in names:

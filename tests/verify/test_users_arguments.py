@@ -34,8 +34,7 @@ def make(*, epsilon=None, start=None, propose=None, rate=None, penalty=None):
     return tla()
 """
 SPACE = """
-import sys, pathlib
-sys.path.insert(0, str(pathlib.Path(__file__).parent))
+{path}
 from learnability.spaces import Space
 {top}
 def rule(grammar):
@@ -92,19 +91,28 @@ def test_a_space_gets_options_of_its_defaults_types(tmp_path):
         load_space("s.py:made:flag=no", base=tmp_path)
 
 
+@pytest.mark.parametrize("path", ["", "import os, sys; sys.path.insert(0, os.path.dirname(__file__))"])
 @pytest.mark.parametrize("place", ["top", "late"])
-def test_each_folder_has_its_own_helpers(tmp_path, place):
+def test_each_folder_has_its_own_helpers(tmp_path, place, path):
     cases = {"a": ("['V']", "proved"), "b": ("['S V', 'V']", "refuted")}
     for name, (forms, verdict) in cases.items():
         (folder := tmp_path / name).mkdir()
         (folder / "helpers.py").write_text(f"def forms(drop): return ['S V'] if drop == 'no' else {forms}")
-        (folder / "s.py").write_text(SPACE.format(**{"top": "", "late": ""} | {place: "import helpers"}))
+        imports = {"top": "", "late": ""} | {place: "import helpers"}
+        (folder / "s.py").write_text(SPACE.format(path=path, **imports))
         claim(folder, name=name, space="s.py:space", learner="tla", expect=verdict)
     assert verify.check(tmp_path, jobs=1).exit_code == 0
     for name, (_, verdict) in cases.items():
         assert verify.prove("s.py:space", "tla", base=tmp_path / name, jobs=1).verdict == verdict
         assert len(load_object("s.py:rule", tmp_path / name)({"drop": "yes"})) == 1 + (name == "b")
     sys.modules.pop("helpers", None)
+
+
+def test_a_file_beside_a_named_one_shadows_no_library(tmp_path, monkeypatch):
+    monkeypatch.delitem(sys.modules, "colorsys", raising=False)
+    (tmp_path / "colorsys.py").write_text("ONE_THIRD = 0")
+    (tmp_path / "s.py").write_text("from colorsys import ONE_THIRD")
+    assert load_object("s.py:ONE_THIRD", tmp_path) == 1 / 3
 
 
 def test_a_file_runs_afresh_for_each_claim_and_command(tmp_path):
@@ -125,7 +133,7 @@ def test_helpers_travel_to_a_process_that_cannot_import_them(tmp_path):
     (tmp_path / "helpers.py").write_text(
         "from functools import cache\n@cache\ndef forms(drop): return forms('no') if drop == 'yes' else ['V']"
     )
-    (tmp_path / "s.py").write_text(SPACE.format(top="import helpers", late=""))
+    (tmp_path / "s.py").write_text(SPACE.format(path="", top="import helpers", late=""))
     payload = serialize((load_object("s.py:rule", tmp_path), [{"drop": "yes"}]))
     code = "import pickle, sys; rule, [grammar] = pickle.load(sys.stdin.buffer); print(*rule(grammar))"
     done = subprocess.run([sys.executable, "-c", code], input=payload, capture_output=True, check=True)
