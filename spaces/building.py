@@ -19,6 +19,7 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Floats, Indices
+from learnability.spaces.constant_tests import Trials, idle_parameters
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Parameters, show, tidy
 from learnability.spaces.limits import within
@@ -100,13 +101,17 @@ def languages(
     if not (callable(rule) and (legal is None or callable(legal))):
         raise InputError("the rule, and `legal` if it is given, must be functions of a grammar.")
     first: tuple[Grammar, list[str]] | None = None
-    for setting, values in zip(every_setting(parameters), product(*parameters.values()), strict=True):
+    settings = every_setting(parameters)
+    kept, answers = array("q"), array("q")  # each legal grammar's number, and the hash of its language
+    for number, values in enumerate(product(*parameters.values())):
         grammar = dict(zip(parameters, values, strict=True))
         if legal is None or _is_legal(legal, grammar):
             with running(rule):
                 language = _listed(rule(dict(grammar)), grammar)
             first = first or (grammar, language[0])
-            yield setting, language
+            kept.append(number)
+            answers.append(hash((*language[0], *language[1])))
+            yield settings[number], language
     if first is None:
         raise InputError(NO_GRAMMAR)
     if is_users(rule) and _remembers(rule, *first):
@@ -115,6 +120,12 @@ def languages(
                 f"it gave other forms for {show(first[0])} when it was called again, so one grammar's forms "
                 "depend on another's. Keep nothing between calls, and copy a shared list before adding to it."
             )
+    if legal is not None and is_users(legal):
+        trials = Trials(legal, lambda grammar: truth_value(legal(grammar)), parameters, range(len(settings)))
+        trials.require_varying_tests(list(parameters), any_text=False)
+    if is_users(rule):
+        trials = Trials(rule, lambda grammar: _listed(rule(grammar), grammar), parameters, kept)
+        trials.require_varying_tests(idle_parameters(parameters, kept, answers), any_text=True)
 
 
 def _remembers(rule: Callable[[Grammar], Language], grammar: Grammar, forms: list[str]) -> bool:
@@ -154,7 +165,7 @@ def _listed(language: Language, grammar: Grammar) -> tuple[list[str], list[float
         return items, []
     if all(isinstance(item, str) for item in items):  # such as the members of a StrEnum
         return list(map(str.__str__, items)), []
-    for item in items:
+    for item in sorted(items, key=lambda item: isinstance(item, str)):  # a string is the last to be blamed
         paired = isinstance(item, tuple) and len(item) == 2
         if not (paired and isinstance(item[0], str) and isinstance(item[1], SupportsFloat)):
             raise InputError(

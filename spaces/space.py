@@ -50,6 +50,27 @@ class Neighbours(NamedTuple):
     indptr: Indices  # the pairs of grammar g are indptr[g]:indptr[g + 1]
 
 
+class GrammarMask(np.ndarray[Any, np.dtype[np.bool_]]):
+    """An array with a Boolean for each grammar. It refuses `g in mask`, which compares g with 0 and 1."""
+
+    def __contains__(self, item: object) -> bool:
+        if self.dtype == np.bool_ and not isinstance(item, bool | np.bool_):
+            raise InputError(
+                "space.parsers(form) has True or False for each grammar, and is not a set of their numbers. "
+                "Write space.parsers(form)[g] in place of “g in”."
+            )
+        return super().__contains__(item)
+
+    def __array_wrap__(self, array: Any, context: object = None, return_scalar: bool = False, /) -> Any:
+        """The result of a NumPy function, which is a mask again only if it is a row of Booleans."""
+        if return_scalar:
+            return array[()]
+        return array.view(GrammarMask if array.dtype == np.bool_ and array.ndim == 1 else np.ndarray)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
 class FormTest(Protocol):
     """A set of forms, such as those that match a pattern."""
 
@@ -278,9 +299,10 @@ class Space:
         return int(self.class_size[classes].sum())
 
     def parsers(self, form: str) -> Mask:
-        """Which grammars generate a form. None does if it is foreign to the space."""
+        """For each grammar, whether it generates a form. None does if the form is foreign to the space."""
         found = self.class_of(form)
-        return np.zeros(len(self), np.bool_) if found is None else self.generators(found)
+        mask = np.zeros(len(self), np.bool_) if found is None else self.generators(found)
+        return mask.view(GrammarMask)
 
     def form_numbers(self, g: int | np.integer[Any]) -> Indices:
         """The numbers of the forms that grammar `g` generates."""

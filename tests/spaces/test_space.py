@@ -97,6 +97,8 @@ def test_equality_ignores_order_and_nothing_else():
         (BINARY, lambda g: [], "empty language"),
         (BINARY, lambda g: "S V O", "Yield each form"),
         (BINARY, lambda g: None, "Yield each form"),
+        (BINARY, lambda g: ["S V", None], "gave None for p=0"),
+        (BINARY, lambda g: [("S V", 1), "V"], "gave 'V' for p=0"),
         (BINARY, lambda g: [["S", "V"]], "string of tokens"),
         (BINARY, lambda g: [("S", "V")], "string of tokens"),
         (BINARY, lambda g: [" "], "form is empty"),
@@ -149,3 +151,15 @@ def test_a_scope_may_be_one_string():
 def test_grammars_are_not_selected_by_number(selection):
     with pytest.raises(InputError, match="does not name grammars"):
         load_space("gibson-wexler").select(selection)
+
+
+@pytest.mark.parametrize("form", ["S V", "foreign"])
+def test_parsers_is_an_array_and_refuses_to_pass_for_a_set(form):
+    mask = load_space("gibson-wexler").parsers(form)
+    plain = np.array(mask.tolist())
+    for g, derived in [(0, mask), (np.int64(5), mask), (2, mask & plain), (1, ~mask)]:
+        with pytest.raises(InputError, match=r"parsers\(form\)\[g\]"):
+            assert g in derived
+    uses = [repr, np.sum, np.any, np.mean, np.flatnonzero, np.cumsum, list, lambda m: m[3], lambda m: m * 0.5]
+    for use in [*uses, lambda m: True in m, lambda m: 1 in m.astype(int), lambda m: m @ np.ones(8)]:
+        assert type(use(mask)) is type(use(plain)) and np.array_equal(use(mask), use(plain))
