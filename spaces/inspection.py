@@ -1,8 +1,8 @@
 """Refusing users' code that inspects a symbol, which is a value that stands for many at once.
 
 A symbol overrides every operator, so as to give a symbol again or an error. But no class can override `is`,
-`type` or `isinstance`. They look at the symbol itself, so they give one answer for all the values that it
-stands for, and a false statement would be proved. Running the code on a known space would not show that,
+`id`, `type` or `isinstance`. They look at the symbol itself, so they give one answer for all the values that
+it stands for, and a false statement would be proved. Running the code on a known space would not show that,
 since there too a truth value is an object of ours. So the code is watched as it runs, in whatever file it is.
 
 A NumPy Boolean, such as `space.parsers(form)[g]`, is the same trap: it never `is` True or False.
@@ -125,7 +125,7 @@ class Watch:
     def __call__(self, frame: FrameType, event: str, argument: object) -> "Watch | None":
         """Look at a function that has just been called, and at each of its lines if it inspects anything."""
         is_own = frame.f_globals is self._own_file
-        if not (is_own or (self._symbolic and _is_users_module(frame.f_globals.get("__name__")))):
+        if not (is_own or (self._symbolic and is_users_module(frame.f_globals.get("__name__")))):
             return None
         inspections = _inspections(frame.f_code)
         for construct, line, operands, of_mask in inspections:
@@ -166,12 +166,12 @@ def is_watched() -> bool:
 
 def _report_if_watched(construct: str, frame: FrameType) -> None:
     """Report the code that is running in a frame, if it is a user's and is being watched."""
-    if type(watch := sys.gettrace()) is Watch and _is_users_module(frame.f_globals.get("__name__")):
+    if type(watch := sys.gettrace()) is Watch and is_users_module(frame.f_globals.get("__name__")):
         watch.report(construct, frame.f_code, frame.f_lineno)
 
 
 @cache
-def _is_users_module(name: object) -> bool:
+def is_users_module(name: object) -> bool:
     """Whether a module is neither this package's nor one of the `LIBRARIES`."""
     return not (str(name).startswith(OWN_PACKAGES) or _is_library(name))
 
@@ -195,7 +195,7 @@ def is_printing(frame: FrameType) -> bool:
 
 
 class _Inspection(NamedTuple):
-    """A use of `type`, or of `is` with anything but None."""
+    """A use of `type` or `id`, or of `is` with anything but None."""
 
     construct: str
     line: int | None
@@ -215,8 +215,8 @@ def _inspections(code: CodeType) -> list[_Inspection]:
             of_mask = of_item and type(right.argval) is bool and not _MASKS.isdisjoint(code.co_names)
             if (right.opname, right.argval) != ("LOAD_CONST", None):
                 found.append(_Inspection("is", line, _operands(instructions[: k + 1]), of_mask))
-        elif (instruction.opname, instruction.argval) == ("LOAD_GLOBAL", "type"):
-            found.append(_Inspection("type", line))
+        elif instruction.opname == "LOAD_GLOBAL" and instruction.argval in ("type", "id"):
+            found.append(_Inspection(instruction.argval, line))
         elif instruction.opcode in dis.hasname and instruction.argval in ("is_", "is_not"):
             found.append(_Inspection("is", line))
     nested = [each for inner in code.co_consts if isinstance(inner, CodeType) for each in _inspections(inner)]

@@ -111,7 +111,10 @@ def _some_legal(draw: st.DrawFn, settings: list[Setting], fewest: int) -> list[S
 def _languages(
     draw: st.DrawFn, grammars: int, max_forms: int, equivalents: bool | None, subsets: bool | None
 ) -> list[int]:
-    """Draw a language for each grammar, as bits."""
+    """Draw a language for each grammar, as bits.
+
+    Forms that the same grammars generate seldom arise by chance, so one form is often given some copies.
+    """
     forms = draw(st.integers(1, max_forms))
     sparse = st.lists(st.integers(0, forms - 1), min_size=1, max_size=3).map(_language)
     language = draw(st.sampled_from([st.integers(1, 2**forms - 1), sparse]))
@@ -126,6 +129,11 @@ def _languages(
             languages[rest[0]] = languages[model]
         if subsets:
             languages[rest[-1]] = languages[model] | _fresh(languages)
+    forms = max(languages).bit_length()
+    if forms < max_forms and draw(st.booleans()):
+        copied = draw(st.sampled_from([f for f in range(forms) if any(a >> f & 1 for a in languages)]))
+        copies = _language(range(forms, draw(st.integers(forms + 1, max_forms))))
+        languages = [a | copies if a >> copied & 1 else a for a in languages]
     return languages
 
 

@@ -11,7 +11,7 @@ from learnability.verify.theorems.logic.bounded import BoundedEncoding, BoundedM
 from learnability.verify.theorems.logic.concrete import concrete_model
 from learnability.verify.theorems.logic.finite import FiniteModel
 from learnability.verify.theorems.logic.model import Model
-from learnability.verify.theorems.logic.truth import FALSE, Truth
+from learnability.verify.theorems.logic.truth import FALSE, OutOfBudget, Truth
 from learnability.verify.theorems.statement import Grounding, Theorem
 
 # Binary shapes come first, so that a counterexample is binary if one can be.
@@ -39,7 +39,11 @@ class BoundedCheck:
         for values in THOROUGH_SHAPES if thorough else SHAPES:
             shape = Shape(values, illegal=True, edit=self.theorem.edit)
             encoding = BoundedEncoding(self.solver.query(f"{self.theorem.name} for {shape}"), shape)
-            grounding = self._ground(encoding.model)
+            try:
+                grounding = self._ground(encoding.model)
+            except OutOfBudget:
+                self.undecided.append(shape)
+                continue
             match _check_any(encoding, [part.fails() for part in grounding.split()]):
                 case "unsat":
                     self.proved.append((encoding, grounding))

@@ -18,6 +18,7 @@ from learnability.verify.theorems.bounded import BoundedCheck
 from learnability.verify.theorems.logic.concrete import concrete_model
 from learnability.verify.theorems.logic.truth import Element, Grammar, Module, NotApplicable, Subspace
 from learnability.verify.theorems.random_tests import RandomTests, try_on_random_cases
+from learnability.verify.theorems.repeatability import require_one_reading
 from learnability.verify.theorems.report import Earned, TheoremReport
 from learnability.verify.theorems.statement import Theorem
 
@@ -61,6 +62,8 @@ def check_theorem(
 
 def _check(theorem: Theorem, solver: Solver, thorough: bool, examples: int, seed: int) -> TheoremReport:
     """Look for a counterexample with z3 and then at random, and failing that report what is proved."""
+    trial = replace(theorem)  # a copy, since a trial on few forms does not run all of the theorem's code
+    require_one_reading(theorem.function, lambda s: trial.ground(s, symmetric=True).fails(), theorem.edit)
     bounded, obstacle = BoundedCheck(theorem, solver), ""
     try:
         bounded.run(thorough)

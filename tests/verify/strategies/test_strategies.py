@@ -1,8 +1,10 @@
+from collections import Counter
 from itertools import product
 from math import prod
+from random import Random
 
 import pytest
-from hypothesis import find, given, settings
+from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 from learnability.spaces.errors import InputError
@@ -39,3 +41,13 @@ def test_the_default_mixes_every_feature_and_shrinks(feature, present):
 def test_options_that_nothing_meets_are_refused():
     with pytest.raises(InputError, match="no space meets"):
         spaces(illegal=True, max_parameters=1)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_few_spaces_have_three_forms_that_the_same_grammars_generate(seed):
+    def largest_class(space):
+        return max(Counter(tuple(space.parsers(form)) for form in space.forms).values())
+
+    few = settings(max_examples=30, database=None, derandomize=False, phases=[Phase.generate])
+    space = find(spaces(), lambda space: largest_class(space) > 2, settings=few, random=Random(seed))
+    assert largest_class(space) > 2

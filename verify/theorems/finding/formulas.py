@@ -5,16 +5,18 @@ From the loosest to the tightest: `iff`, `implies` (which groups to the right), 
 """
 
 import re
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import reduce
 from unicodedata import normalize
 
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import spelled
 from learnability.spaces.limits import within
+from learnability.verify.theorems.finding.properties import Property
 from learnability.verify.theorems.logic.model import Model
 from learnability.verify.theorems.logic.truth import Truth, all_of, any_of
+from learnability.verify.theorems.repeatability import PropertyTrials
 
 MAX_CHARACTERS = 10_000
 BINARY = ("iff", "implies", "or", "and")
@@ -31,11 +33,14 @@ class Formula:
 
     head: str
     operands: tuple["Formula", ...] = ()
+    trials: PropertyTrials | None = field(default=None, repr=False)  # of a property; None for an operator
 
     def evaluate(self, model: Model, meaning: Callable[[Model, str], Truth]) -> Truth:
         """Whether the formula holds of a model, where `meaning` says whether a named property does."""
-        if not self.operands:
-            return meaning(model, self.head)
+        if self.trials is not None:
+            holds = meaning(model, self.head)
+            self.trials.require_repeatable(model, holds)
+            return holds
         subject = model.after if self.head == "after" else model
         parts = [operand.evaluate(subject, meaning) for operand in self.operands]
         match self.head:
@@ -50,17 +55,18 @@ class Formula:
         return all_of(parts)
 
 
-def parse(text: str, names: Collection[str]) -> Formula:
-    """Parse a formula over the properties with these names.
+def parse(text: str, properties: Mapping[str, Property]) -> Formula:
+    """Parse a formula over these properties.
 
-    >>> parse("tla and not (olfo)", ["tla", "olfo"]).operands[1]
+    >>> from learnability.verify.theorems.finding.properties import PROPERTIES
+    >>> parse("tla and not (olfo)", PROPERTIES).operands[1]
     Formula(head='not', operands=(Formula(head='olfo', operands=()),))
     """
     if len(text) > MAX_CHARACTERS:
         raise LimitError(
             f"this formula has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it."
         )
-    parser = _Parser(_tokens(text), names)
+    parser = _Parser(_tokens(text), properties)
     formula = parser.binary(0, 0)
     parser.expect("", "“and”, “or” or the end")
     return formula
@@ -74,8 +80,9 @@ def _tokens(text: str) -> Iterator[str]:
 class _Parser:
     """A recursive-descent parser with one token of look-ahead. The end of the text is the empty token."""
 
-    def __init__(self, tokens: Iterator[str], names: Collection[str]) -> None:
-        self.tokens, self.names = tokens, names
+    def __init__(self, tokens: Iterator[str], properties: Mapping[str, Property]) -> None:
+        self.tokens = tokens
+        self.trials = {name: PropertyTrials(definition) for name, definition in properties.items()}
         self.last, self.next = "", next(tokens, "")
 
     def accept(self, token: str) -> bool:
@@ -115,5 +122,5 @@ class _Parser:
         if token in KEYWORDS or not re.fullmatch(NAME, token):
             raise self.unexpected("a property")
         self.accept(token)
-        name = token if token in self.names else token.replace("_", "-")
-        return Formula(spelled("property", name, self.names))
+        name = spelled("property", token if token in self.trials else token.replace("_", "-"), self.trials)
+        return Formula(name, trials=self.trials[name])

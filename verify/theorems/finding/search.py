@@ -14,7 +14,7 @@ from learnability.verify.strategies.cases import Case
 from learnability.verify.theorems.logic.bounded import BoundedEncoding, Shape
 from learnability.verify.theorems.logic.concrete import concrete_model
 from learnability.verify.theorems.logic.model import Model
-from learnability.verify.theorems.logic.truth import NotApplicable, Truth
+from learnability.verify.theorems.logic.truth import NotApplicable, OutOfBudget, Truth
 
 MAX_UNDECIDED_SIZES = 3  # sizes of one shape that may run out of budget before the shape is given up
 CANDIDATES_PER_UNIT = 20  # candidates of one size that are tried, for each unit of budget
@@ -58,6 +58,8 @@ class SpaceSearch:
                 status, case = self._solve(self._encode(shape, forms))
             except NotApplicable as error:
                 raise InputError(f"z3 cannot search for a property that {error}. Restate it.") from None
+            except OutOfBudget:
+                status = "unknown"
             if status == "unknown":
                 undecided.append(forms)
         if fallback and not (case or undecided):
@@ -112,6 +114,8 @@ class SpaceSearch:
             encoding = self._encode(shape, None)
         except NotApplicable:
             return None, None
+        except OutOfBudget:
+            return "unknown", None
         if encoding.guessing:
             return ("unsat", None) if encoding.check() == "unsat" else (None, None)
         return self._solve(encoding)

@@ -11,29 +11,36 @@ The vocabulary cannot tell one value of a parameter from another, so the grammar
 is taken to be the first. Plain Python can, so it is shown each renaming of the values.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise, product
 from math import prod
 from string import ascii_lowercase
+from typing import TypeVar
 
 from learnability.verify.smt.abbreviations import Abbreviations
 from learnability.verify.smt.queries import Query, Status
 from learnability.verify.strategies.cases import Case, Edit, numbered
 from learnability.verify.theorems.logic.finite import FiniteModel, Successors
+from learnability.verify.theorems.logic.model import FormTest
 from learnability.verify.theorems.logic.truth import (
     FALSE,
     TRUE,
     Form,
     Grammar,
     NotApplicable,
+    OutOfBudget,
     Truth,
+    Truthy,
     all_of,
     any_of,
     truth,
 )
 
+T = TypeVar("T")
+
 MAX_GRAMMARS_FOR_SETS = 10
+NESTED_CASES_PER_UNIT = 100_000  # of budget: the cases to write out within two quantifiers over forms
 
 
 @dataclass(frozen=True)
@@ -63,6 +70,17 @@ class BoundedModel(FiniteModel):
     def abbreviated(self, value: Truth) -> Truth:
         return self.encoding.abbreviated(value)
 
+    def _any(self, parts: Iterable[Truthy]) -> Truth:
+        return super()._any(map(self.encoding.charged, parts) if self.encoding.form_depth > 1 else parts)
+
+    def _passes(self, f: Form, test: FormTest) -> Truth:
+        self.encoding.form_depth += 1
+        try:
+            passes = super()._passes(self.encoding.member(f), test)
+            return self.encoding.charged(passes) if self.encoding.form_depth > 1 else passes
+        finally:
+            self.encoding.form_depth -= 1
+
     def _assert_closure(self, reaches: list[Truth], successors: Successors) -> None:
         """Add the redundant constraint that whatever links to a grammar that reaches an end also reaches one.
 
@@ -86,6 +104,8 @@ class BoundedEncoding:
             raise NotApplicable(f"is about more than {MAX_GRAMMARS_FOR_SETS} grammars")
         self.query, self.shape = query, shape
         self.guessing = False  # whether `guess` was used, so that a solution is only a candidate
+        self.form_depth = 0  # how many quantifiers over forms enclose what is being written out
+        self._cases_left, self._members = query.solver.budget * NESTED_CASES_PER_UNIT, count()
         self._numbers, self._unknowns = count(), list[Truth]()
         self._abbreviate = Abbreviations(query, "d", self._numbers)
         self.settings = list(product(*map(range, shape.values)))
@@ -110,6 +130,23 @@ class BoundedEncoding:
         if value.term.count(" ") < 2:
             return value
         return Truth(self._abbreviate(value.term))
+
+    def member(self, f: Form) -> Form:
+        """What a quantifier binds its variable to: the form itself or, for a class, a new member of it.
+
+        Neither a container nor `memoized` takes two members for one form, as they are distinct objects with
+        distinct names.
+        """
+        if not f.is_class:
+            return f
+        return Form(f"{f.name}.{next(self._members)}", f.number, f.generators, f.present, is_class=True)
+
+    def charged(self, case: T) -> T:
+        """One case of a quantifier, which is counted against the budget."""
+        self._cases_left -= 1
+        if self._cases_left < 0:
+            raise OutOfBudget
+        return case
 
     def require(self, condition: Truth) -> None:
         """Keep only the spaces that meet a condition."""

@@ -52,8 +52,6 @@ class FiniteModel(Model):
     combinations and forms hold what the space may have, so a statement must use the quantifiers instead.
     """
 
-    known = False  # whether there is just one space that this can be
-
     def __init__(
         self,
         settings: Sequence[Setting],
@@ -98,7 +96,11 @@ class FiniteModel(Model):
         return self._any(map(test, self.parameters))
 
     def some_form(self, test: FormTest) -> Truth:
-        return self._any(self._occurs(f) & test(f) for f in self._forms)
+        return self._any(self._passes(f, test) for f in self._forms)
+
+    def _passes(self, f: Form, test: FormTest) -> Truth:
+        """The space has this form, and it passes the test."""
+        return self._occurs(f) & test(f)
 
     def some_link(self, test: LinkTest) -> Truth:
         return self._any(self.legal[g.number] & self.legal[h.number] & test(g, h) for g, h in self._links)
@@ -134,7 +136,7 @@ class FiniteModel(Model):
             raise NotApplicable("counts forms")
         counts = [TRUE] + [FALSE] * limit
         for f in self._forms:
-            passes = self.abbreviated(self._occurs(f) & test(f))
+            passes = self.abbreviated(self._passes(f, test))
             counts = [TRUE] + [self.abbreviated(more | (fewer & passes)) for fewer, more in pairwise(counts)]
         return counts
 

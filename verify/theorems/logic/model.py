@@ -18,6 +18,7 @@ from learnability.spaces.inspection import Symbol, unwatched
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import is_users, running
 from learnability.verify.theorems.logic.sorts import checked
+from learnability.verify.theorems.logic.tallies import refusing_tallies
 from learnability.verify.theorems.logic.truth import (
     FALSE,
     Element,
@@ -78,13 +79,15 @@ def _part_of_edit(name: str, part: R | None) -> R:
 class Model(Symbol, ABC):
     """What a statement is about: a space, known or unknown, and perhaps the same space after an edit."""
 
+    known = False  # whether there is just one space that this can be
+
     def __init_subclass__(cls) -> None:
-        """Have each method of the vocabulary check the sorts of its arguments, in every encoding."""
+        """Have each method of the vocabulary check its arguments, in every encoding."""
         for name in vars(Model):
             if not name.startswith("_") and isfunction(declaration := getattr(Model, name)):
                 method = getattr(cls, name)
                 if name in vars(cls) or method is declaration:  # any other is inherited with its check
-                    setattr(cls, name, checked(method, declaration))
+                    setattr(cls, name, checked(refusing_tallies(method, declaration), declaration))
         super().__init_subclass__()
 
     def __init__(self) -> None:

@@ -42,6 +42,17 @@ def checked(method: Callable[..., R], declaration: Callable[..., object]) -> Cal
     return checking
 
 
+def takes_function(method: Callable[..., object]) -> bool:
+    """Whether one of a method's arguments may be a function, by its annotation."""
+    _, _, annotations = _signature(method)
+    return any(_admits_function(annotations[name]) for name in annotations.keys() - {"return"})
+
+
+def _admits_function(annotation: Any) -> bool:
+    origin = get_origin(annotation)
+    return any(map(_admits_function, get_args(annotation))) if origin in UNIONS else origin is Callable
+
+
 def of_sort(value: E, sort: type[Element]) -> E:
     """The argument of a test that the vocabulary returned, as `reach` does, if it has that sort."""
     if type(value) is not sort:

@@ -23,6 +23,10 @@ class NeedsSpace(NotApplicable):
     """The statement is plain Python, which only runs on a known space."""
 
 
+class OutOfBudget(Signal):
+    """Writing out a statement's quantifiers takes more work than the budget allows."""
+
+
 class Truth(Symbol):
     """True, false, or an SMT-LIB term. Combine them with `&`, `|`, `~`, `implies` and `iff`.
 
@@ -129,7 +133,11 @@ def any_of(parts: Iterable[Truthy]) -> Truth:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Element(Symbol):
-    """A grammar, parameter, module, subspace or form in a statement. `==` and `!=` give a `Truth`."""
+    """A grammar, parameter, module, subspace or form in a statement. `==` and `!=` give a `Truth`.
+
+    Python's containers take an object to equal itself without asking it, so one object must never stand for
+    two elements that may differ. An element has no hash and no order, so `==` is the only other comparison.
+    """
 
     name: str
     number: int = -1  # negative for a first-order variable
@@ -182,7 +190,11 @@ class Subspace(Element):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Form(Element):
-    """A form or, if `is_class`, all the forms that the same grammars generate."""
+    """A form or, if `is_class`, any one of the forms that the same grammars generate.
+
+    The members of a class share its number. Whether two of them are one form depends on the size of the
+    class, which is left open.
+    """
 
     # Before and after an edit, whether each grammar generates it; None where that is left open.
     generators: Sequence[Sequence[Truth] | None] = ()
@@ -191,7 +203,7 @@ class Form(Element):
 
     def __eq__(self, other: Self) -> Truth:  # type: ignore[override]
         same = super().__eq__(other)
-        if self.is_class and (same is TRUE or any(side is None for side in self.generators)):
+        if self.is_class and (self.number == other.number or any(side is None for side in self.generators)):
             raise NotApplicable("counts forms")
         return same
 

@@ -182,7 +182,8 @@ def test_any_text_parses_or_is_refused_with_a_message(text):
 )
 def test_precedence_and_spellings(text, meaning):
     for trues in (chosen for size in range(4) for chosen in combinations("abc", size)):
-        value = parse(text, "abc").evaluate(None, lambda _, name, trues=trues: truth(name in trues))
+        formula = parse(text, dict.fromkeys("abc", PROPERTIES["tla"]))
+        value = formula.evaluate(None, lambda _, name, trues=trues: truth(name in trues))
         assert bool(value) == meaning(*(name in trues for name in "abc"))
 
 
