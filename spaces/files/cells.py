@@ -22,7 +22,7 @@ _ESCAPED = re.compile(r"(?:^|(?<=;))'(?='*[-=+@])")
 _JOINERS = "\u200c\u200d\u180e"  # invisible, but they spell words in some scripts
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
 _ERROR_VALUE = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я0/_]{2,}[!?]|#N/?[ADV]|#GETTING_DATA|Err:\d{3}")
-_LOOKALIKES = str.maketrans("АВСЕНКМОРТХасеорхΑΒΕΗΚΜΝΟΡΤΧ", "ABCEHKMOPTXaceopxABEHKMNOPTX")
+_LOOKALIKES = str.maketrans("АВСЕНКМОРТХЅІасеорхΑΒΕΗΚΜΝΟΡΤΧɡǝ", "ABCEHKMOPTXSIaceopxABEHKMNOPTXgə")
 _LOOKALIKE_MARKS = {"'": "‘’‛′‵ʹʻʼʽˈˊ´`ꞌ׳", "''": '"“”„″ʺ', "-": "−˗", ":": "ː꞉∶˸։"}
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _DECIMAL_POINT = re.compile(r"0?\.|\d{4,}\.|\d*\.(?!\d{3})|\d*\.\d{4}")  # it cannot mark thousands
@@ -38,7 +38,15 @@ def escaped(text: str) -> str:
 
 
 def cleaned(cell: str) -> str:
-    """What a cell says, without stray spaces, invisible characters or an escape. Inner line breaks stay."""
+    """What a cell says, without stray spaces, invisible characters or an escape.
+
+    Inner line breaks stay. A tab or a wide gap between phrases becomes one, since it may part two forms.
+    """
+    if "\t" in cell or "   " in cell:
+        parts = re.split(r"\t|   ", cell)
+        parts = list(filter(None, map(str.strip, parts)))
+        if any(" " in part for part in parts) and not any(map(is_number, parts)):
+            cell = "\n".join(parts)
     if "\n" in cell:
         return "\n".join(filter(None, map(cleaned, cell.split("\n"))))
     text = tidy(cell if cell.isascii() else "".join(filter(_is_kept, cell)))
@@ -123,6 +131,8 @@ def readings(cell: str) -> dict[str, float]:
     >>> readings("0,5"), readings("1 200.5"), readings("1,200"), readings("many")
     ({',': 0.5}, {'.': 1200.5}, {'.': 1200.0, ',': 1.2}, {})
     """
+    if re.search("[¹²³⁰⁴-⁹]", cell):  # a power or a footnote, which would pass for a digit
+        return {}
     text, found = normalize("NFKC", cell).replace("−", "-"), {}
     for decimal, thousands in ((".", "[, '’]"), (",", "[. '’]")):
         fraction = rf"([{decimal}]\d*)?"

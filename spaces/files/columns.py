@@ -40,6 +40,10 @@ class Column(NamedTuple):
         """The cell of each row."""
         return list(map(self.values.__getitem__, self.codes.tolist()))
 
+    def counts(self) -> dict[str, int]:
+        """The number of rows that hold each value."""
+        return dict(zip(self.values, np.bincount(self.codes).tolist(), strict=True))
+
     def holding(self, wanted: Collection[str]) -> Mask:
         """The rows that hold one of the wanted values."""
         return np.array([value in wanted for value in self.values], np.bool_).take(self.codes)

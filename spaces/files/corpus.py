@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import product
+from itertools import filterfalse, product
 from math import isfinite
 from numbers import Real
 from os import PathLike
@@ -16,7 +16,7 @@ from learnability.spaces.building import decimal_sums
 from learnability.spaces.builtin.colag import FORCES
 from learnability.spaces.errors import InputError
 from learnability.spaces.files import colag, praat
-from learnability.spaces.files.cells import cleaned, unambiguous
+from learnability.spaces.files.cells import cleaned, is_number, unambiguous
 from learnability.spaces.files.columns import (
     Column,
     Sheet,
@@ -25,8 +25,8 @@ from learnability.spaces.files.columns import (
     joined,
     listed,
 )
-from learnability.spaces.files.derived import derivation
-from learnability.spaces.files.doubts import numbers_rows, similar_pairs, stands_for_others
+from learnability.spaces.files.doubts.counts import derivation, numbers_rows
+from learnability.spaces.files.doubts.words import bare, may_mean_any, similar_pairs, stands_for_others
 from learnability.spaces.files.grids import Delimited, Grid
 from learnability.spaces.files.headings import role_of
 from learnability.spaces.files.layouts import Layout, layout_of, numbering, signs_of_forms
@@ -48,13 +48,12 @@ def load_corpus(
     *,
     encoding: str | None = None,
     any_stress: bool = False,
-    strict: bool = False,
 ) -> dict[str, Counts]:
     """The counts of each language in a file or a pandas table, or of some forms.
 
-    A language without a name is called "". If `strict`, a form that may be a typing slip is an error.
+    A language without a name is called "".
     """
-    spelling = Spelling(space, any_stress, strict)
+    spelling = Spelling(space, any_stress)
     if not isinstance(corpus, str | PathLike | Iterable):
         raise InputError(f"{corpus!r} is not a corpus. Give a path, some forms, or forms with counts.")
     if isinstance(corpus, str | PathLike):
@@ -131,6 +130,7 @@ def _read(grids: list[Grid], spelling: Spelling, guessed_encoding: bool) -> dict
         sheet.check_spill(layout.counts[-1], layout.used)
     if layout.has_header:
         sheet.check_titles([k for k, heading in enumerate(layout.header) if heading])
+    _check_titles(sheet, spelling)
     for k in blank:
         if value := next(filter(None, sheet.columns[k].values), None):
             unread = "id" if value.isdecimal() else "notes"
@@ -152,6 +152,15 @@ def _read(grids: list[Grid], spelling: Spelling, guessed_encoding: bool) -> dict
         _check_language(name, counts, spelling)
     sheet.report(_reading(sheet, layout, list(languages)), layout.used, left_out)
     return languages
+
+
+def _check_titles(sheet: Sheet, spelling: Spelling) -> None:
+    """Refuse a title that is a form and perhaps a count, as a row with another separator would be."""
+    for row in sheet.titles:
+        words = re.split(r"[ ,;]+", " ".join(row.cells))
+        if spelling.resembles(" ".join(filterfalse(is_number, words))):
+            problem = "this looks like a form, but the rows below it are laid out otherwise."
+            raise InputError(f"{problem} Give all rows one separator.", sheet.grid.path, row.line)
 
 
 def _candidates(sheet: Sheet, layout: Layout) -> Sheet:
@@ -204,6 +213,11 @@ def _languages(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, Co
         forms.append(column.renamed(map(spelling, column.values)))
     if layout.is_colag and not colag.numbers_are_grammars(sheet, forms[0], bool(layout.counts)):
         layout.language = []
+    last = forms[0].values[forms[0].codes[-1]]
+    is_sum = layout.counts and len(sheet) > 2 and 2 * counts[0][-1] == counts[0].sum()
+    if is_sum and spelling.unknown_tokens(last):
+        problem = f"{last!r} counts as much as all the rest. If it is a total, delete it; if not, move it up."
+        raise sheet.error(problem, layout.forms[0], sheet.lines == sheet.lines[-1])
     if len(counts) > 1:
         _check_counts(sheet, layout, forms[0], np.stack(counts, axis=1))
     if len(forms) > 1 and _are_tokens(forms, spelling):
@@ -220,11 +234,11 @@ def _language_names(sheet: Sheet, k: int) -> Column:
     names = sheet.names(k, "the language")
     rows = np.bincount(names.codes)
     for name in names.values if len(names.values) > 1 else ():
-        if stands_for_others(name, names.values) or role_of(name) == "share":
+        if stands_for_others(name, names.values) or may_mean_any(name) or role_of(name) == "share":
             problem = f"the language {name!r} may stand for others. Give each row the name of one language."
             raise sheet.error_at(problem, k, name)
     for slip, meant in similar_pairs(names.values):
-        if rows[slip] == 1 < rows[meant]:
+        if 2 * rows[slip] <= rows[meant] or bare(names.values[slip]) == bare(names.values[meant]):
             problem = f"the language {names.values[slip]!r} may be a slip for {names.values[meant]!r}."
             raise sheet.error_at(f"{problem} Spell them alike, or further apart.", k, names.values[slip])
     return names
@@ -308,10 +322,9 @@ def _check_language(name: str, counts: Counts, spelling: Spelling) -> None:
         form for form in counts if form not in spelling.space.form_index and not spelling.resembles(form)
     ]
     tokens = sorted({token for form in foreign for token in spelling.unknown_tokens(form)})
-    unknown = [form for form in foreign if 2 * len(spelling.unknown_tokens(form)) >= len(form.split())]
-    if 2 * len(unknown) > len(counts):
+    if 2 * len(foreign) > max(len(counts), 2):
         raise InputError(
-            f"most forms{whose} are made of tokens that the space lacks: {listed(tokens)}. Spell them as the "
+            f"most forms{whose} have tokens that the space lacks: {listed(tokens)}. Spell them as the "
             f"space does, like {spelling.space.forms[-1]!r}. Letter case matters in a token."
         )
 

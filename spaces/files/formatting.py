@@ -69,6 +69,8 @@ def check_formatting(
                 remedy = "Type two if it marks stress, or else clear the cell's format."
                 problem = f"the spreadsheet hides the apostrophe that begins {cell.name}."
                 raise InputError(f"{problem} {remedy}", line=cell.line)
+            if _is_on(runs, "vertAlign") and is_number(text):
+                raise InputError(f"{cell.name} has a raised digit. Give a plain number.", line=cell.line)
             emphasis = _emphasis(runs)
             twin, twins_emphasis = first_with_text.setdefault((cell.column, text), (cell, emphasis))
             if emphasis != twins_emphasis:

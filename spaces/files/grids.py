@@ -124,7 +124,7 @@ class Delimited(Grid):
 
     def _swallows_a_row(self, cells: list[str]) -> bool:
         """Whether a cell of several lines has a row's worth of separators, as after a stray quote."""
-        return any("\n" in cell.strip() and cell.count(self.separator) >= len(cells) - 1 for cell in cells)
+        return any("\n" in cell.rstrip() and cell.count(self.separator) >= len(cells) - 1 for cell in cells)
 
     def point_is_decimal(self, cells: Sequence[str], what: str) -> bool:
         # Tabs and semicolons are what countries with a decimal comma save, and 1.2 is an odd count.

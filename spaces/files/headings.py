@@ -25,16 +25,16 @@ _SUSPECTS = {
     "remarks on the forms": "source grammatical ungrammatical wellformed attested judgement judgment allowed "
     "permitted possible",
 }
-_ANNOTATION = re.compile(  # headings of what is often said about a row, but may also name a parameter
-    r"(sentence|clause|form|utterance|word|is)?"
-    r"(type|kind|category|class|clause|force|mood|construction|label|speaker|author|date|status|checked|ok"
-    r"|valid|acceptable|acceptability|grammaticality|verified|confirmed|reviewed|done|seen|heard|observed"
-    r"|rare|common|basic|marked|register|style|dialect|ref|reference|page|sure|certain|include|keep)s?",
-    re.IGNORECASE,
+_ANNOTATION = re.compile(  # headings of what is often said about a row
+    r"(sentence|clause|form|utterance|word)(type|kind|category|class)s?|(is)?(label|speaker|informant|child"
+    r"|consultant|annotator|author|corpus|dataset|transcript|session|book|paper|ref|reference|page|date|status"
+    r"|checked|ok|valid|acceptable|acceptability|grammaticality|verified|confirmed|reviewed|done|seen|heard"
+    r"|observed|rare|common|dialect|sure|certain|include|keep|ur|item|meaning)s?"
 )
-_MEASURE = re.compile(  # headings of numbers that judge or summarize a form
+_MEASURE = re.compile(  # headings of columns that judge or summarize forms
     r"(un|in)?(accept(ed|able)?|grammatical|correct|attested)|reject(ed)?|yes|true|false|good|bad|right|wrong"
-    r"|mean|average|avg|median|std|stdev|variance|min|max|rating|score"
+    r"|mean|average|avg|median|std|stdev|variance|min|max|rating|score|age|errors?|hits|misses|target|response"
+    r"|winners?|losers?|rivals?|(sub)?optimal|positive|negative|not"
 )
 
 
@@ -89,9 +89,14 @@ def is_label(heading: str) -> bool:
     return suspected_content(heading) == "labels"
 
 
+def is_annotation(heading: str) -> bool:
+    """Whether a heading is that of something that is said about a row, such as its source or its status."""
+    return bool(_ANNOTATION.fullmatch(letters(heading)))
+
+
 def is_hinted(heading: str) -> bool:
     """Whether a heading is somewhat like those of weights, labels or notes."""
-    return bool(hinted_role(heading) or _ANNOTATION.fullmatch(letters(heading)))
+    return bool(hinted_role(heading)) or is_annotation(heading)
 
 
 def hinted_role(heading: str) -> str | None:
@@ -103,7 +108,7 @@ def hinted_role(heading: str) -> str | None:
     for word in re.findall(r"[^\W\d_]{3,}", heading.casefold()):
         spellings = near_spellings(singular(word)) | near_spellings(word.removesuffix("s"))
         for usual, role in _ROLES.items():
-            is_near = len(usual) > 3 and usual[0] == word[0] and spellings & near_spellings(usual)
-            if is_near and role != "form":
+            are_comparable = min(len(usual), len(word)) > 3 and usual[0] == word[0] and role != "form"
+            if are_comparable and spellings & near_spellings(usual):
                 return role
     return None

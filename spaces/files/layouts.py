@@ -16,10 +16,10 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
 from learnability.spaces.files.colag import count_columns
 from learnability.spaces.files.columns import Column, Sheet, combinations, determines, read_sheet
-from learnability.spaces.files.doubts import are_yes_or_no, may_be_counts
+from learnability.spaces.files.doubts.counts import may_be_counts
+from learnability.spaces.files.doubts.words import PLACEHOLDER, are_yes_or_no
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import hinted_role, is_measure, role_of, singular
-from learnability.spaces.files.notation import PLACEHOLDER
 from learnability.spaces.files.spelling import Spelling
 
 _CHANCE = re.compile(r"p|prob(ability)?|freq(uency)?|count", re.IGNORECASE)  # no constraint is called so
@@ -303,11 +303,19 @@ def _check_unread(layout: Layout, spelling: Spelling) -> None:
         are_ids = len(set(cells)) == len(cells) and all(map(re.compile(r"\d").search, cells))
         has_languages = layout.language or len(layout.forms) > 1 or len(layout.counts) > 1
         like_names = role == "id" and len(set(cells)) > 1 and not (are_ids or k in layout.headed("rank"))
+        if layout.counts and role in ("note", "other") and "" not in layout.cells(k):
+            like_names = _has_a_form_twice(layout, k)
         could_count = not layout.counts and may_be_counts(layout.header[k], layout.cells(k))
         if could_count or (like_names and not has_languages):
             meant = "count" if could_count else "language"
             problem = f"the column {layout.header[k]!r} may give each form's {meant}, whatever its heading."
             raise layout.error(f"{problem} If so, head it {meant}. If not, delete it.")
+
+
+def _has_a_form_twice(layout: Layout, k: int) -> bool:
+    """Whether column `k` parts the rows into groups, of which two have the same form."""
+    cells, forms = layout.cells(k), layout.cells(layout.forms[0])
+    return 2 * len(set(cells)) <= len(cells) and len(set(forms)) < len(set(zip(cells, forms, strict=True)))
 
 
 def numbering(numbers: Column, forms: Column, leading: bool) -> str | None:

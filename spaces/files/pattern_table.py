@@ -4,9 +4,9 @@ import re
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.columns import Sheet
+from learnability.spaces.files.doubts.forms import doubtful_forms
 from learnability.spaces.files.headings import WEIGHT
-from learnability.spaces.files.notation import doubtful_forms
-from learnability.spaces.pattern_syntax import BARE, check_spacing
+from learnability.spaces.pattern_syntax import BARE
 from learnability.spaces.patterns import parse
 from learnability.spaces.regular.patterns import from_choices
 from learnability.spaces.space import Space
@@ -24,7 +24,7 @@ _DOUBTS = {
     ),
     r"[,;]": f"looks like several patterns. Give each a row of its own, or join them with |. {_QUOTE}",
     r"(?<![^\s(|!])\[\S": f"has square brackets. Write Adv? for an option and (A N) for a group. {_QUOTE}",
-    r"[^\w\s()|*+?{}!.\[\]=:\u02b0-\u036f-]|(?<![^\s(|])[εøØ](?!\w)": (
+    r"[^\w\s()|*+?{}!.\[\]=:\u02b0-\u036f-]|(?<![^\s(|])[εøØλ](?!\w)": (
         f"has a remark, or a sign of another notation. The operators are ( | ) * + ? {{ }} ! and . {_QUOTE}"
     ),
 }
@@ -51,14 +51,15 @@ def expanded(written: Space, sheet: Sheet, column: int) -> Space:
     for text in bare:
         try:
             patterns[text] = parse(text)
-            check_spacing(text)
         except InputError as error:
             raise sheet.error_at(error.message, column, text) from None
         for doubt, problem in doubts.items():
             if re.search(doubt, bare[text]):
                 raise refusal(text, problem)
+    rows = sheet.columns[column].counts()
     by_words = {" ".join(w for w in BARE.findall(bare[text]) if w != "_"): text for text in reversed(bare)}
-    for words, reason in doubtful_forms([words for words in reversed(by_words) if words]):
+    plain = {words: rows[text] for words, text in reversed(by_words.items()) if words}
+    for words, reason in doubtful_forms(plain):
         raise refusal(by_words[words], f"{reason}. {_QUOTE}")
     return from_choices(
         written.parameters,

@@ -1,19 +1,23 @@
 """Observed forms, as the field spells them, in the spelling of a space."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cached_property
+from itertools import groupby
 from unicodedata import category, normalize
 
 from learnability.spaces.files.cells import appearance, letters
-from learnability.spaces.files.notation import CLOSING, OPENING, PLACEHOLDER
+from learnability.spaces.files.doubts.words import PLACEHOLDER, corrections
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
 
 _SYLLABLE = re.compile("[LHC][012]?")
-_STRESSED_WORD = re.compile(r"[\[/|]?[-. ()]*+(?:[LHC][012]?[-. ()]*+)++[\]/|]?")
+_SEVERAL_WORDS = re.compile(r"(?=.* )(?=.*\S[LHC])[LHC012 ]*")  # spaces that do not part every syllable
+_STRESSED_WORD = re.compile(
+    rf"(?!{_SEVERAL_WORDS.pattern}$)[\[/|]?[-. ()]*+(?:[LHC][012]?[-. ()]*+)++[\]/|]?"
+)
+_TOTAL = re.compile(r"(sub|grand )?totals?|sum|others?|all|rest", re.IGNORECASE)
+_KINDS = {"Lu": "A", "Nd": "9"} | dict.fromkeys(["Ll", "Lt", "Lm", "Lo", "Mn", "Mc"], "a")
 _PAGES = [f"cp{n}" for n in (874, 932, 936, 949, 950, *range(1250, 1259))] + ["gb18030", "mac-roman"]
 
 
@@ -23,7 +27,6 @@ class Spelling:
 
     space: Space
     any_stress: bool = False
-    strict: bool = False  # whether a likely slip is an error
 
     @cached_property
     def tokens(self) -> frozenset[str]:
@@ -67,20 +70,24 @@ class Spelling:
         return [token for token in text.split() if token not in self.tokens]
 
     def fault(self, text: str) -> str:
-        """Why a text cannot be taken for an observed form, even of no grammar. It is empty if it can."""
+        """Why a text cannot be taken for an observed form, even of no grammar. It is empty if it can.
+
+        A form may have new tokens, provided that they are written as the space's are, and are no slips.
+        """
         if text in self.space.form_index or self.resembles(text):
             return ""
-        unknown = self.unknown_tokens(text)
         if PLACEHOLDER.fullmatch(text):
             return f"{text!r} is a placeholder, and no form of the space. Delete it."
-        if mark := next(filter(self.is_marked, unknown), None):
-            return f"the space has no token {mark!r}. Remove the mark or respell it, or delete the form."
+        unknown = self.unknown_tokens(text)
         for token in unknown:
-            if meant := self._by_appearance.get(appearance(token)):
+            if set(_outline(token)) - set("Aa9") - self._marks or token.endswith(":"):
+                return f"the space has no token {token!r}. Remove the mark or respell it, or delete the form."
+            if meant := self._meant(token):
                 return f"in {text[:80]!r}, {token!r} may be a slip for {meant!r}. Spell it as the space does."
-        if self.strict and (slip := self._slip(text)):
-            return slip
-        if 2 * len(unknown) > len(text.split()):
+        if not self.stress and (meant := self._by_letters.get(letters(text))):
+            return f"{text!r} may be a slip for {meant!r}. Spell it as the space does."
+        is_mostly_new = 2 * len(unknown) > len(text.split())
+        if is_mostly_new and (_outline(text) not in self._outlines or _TOTAL.fullmatch(text)):
             return (
                 f"{text[:80]!r} is mostly made of tokens that the space lacks. Delete any total, heading, "
                 f"title or note, and spell forms as the space does, like {self.space.forms[-1]!r}."
@@ -92,45 +99,43 @@ class Spelling:
             )
         return ""
 
+    def _meant(self, token: str) -> str | None:
+        """The space's token that a new one spells in another case or script, or with a typo."""
+        typo_of = min(corrections(token, self.tokens), default=None)
+        return self._by_appearance.get(appearance(token), typo_of)
+
     def _is_unlike_tokens(self, word: str) -> bool:
-        """Whether a foreign word is two tokens in one, or begins in a way that no token of the space does."""
+        """Whether a new token is two of the space's in one, or begins in a way that none of them does."""
         bare = re.sub(r"[-_.+]", "", word[:100])
         is_two = any(bare[:k] in self.tokens and bare[k:] in self.tokens for k in range(len(bare)))
-        return is_two or category(word[0]) not in self._beginnings
+        has_phrases = any(" " in outline for outline in self._outlines)
+        return (is_two and has_phrases) or _outline(word)[0] not in self._beginnings
+
+    @cached_property
+    def _outlines(self) -> set[str]:
+        """The outlines of the space's forms."""
+        of_token = {token: _outline(token) for token in self.tokens}
+        return {" ".join(map(of_token.__getitem__, form.split())) for form in self.space.forms}
 
     @cached_property
     def _beginnings(self) -> set[str]:
-        """The Unicode categories, such as capital or digit, of the first characters of the space's tokens."""
-        return {category(token[0]) for token in self.tokens}
+        """How the space's tokens begin: with a capital, a small letter, a digit or some mark."""
+        return {_outline(token)[0] for token in self.tokens}
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        """The characters of the outlines of the space's tokens."""
+        return set(_outline("".join(self.tokens)))
 
     @cached_property
     def _by_appearance(self) -> dict[str, str]:
         """The space's tokens, by how they look in any letter case."""
         return {appearance(token): token for token in sorted(self.tokens)}
 
-    def _slip(self, text: str) -> str:
-        """The error, if any, for a form with foreign tokens that is nearly one of the space's."""
-        nearest = map(self._nearest, text.split())
-        if meant := self._by_letters.get(letters(text)) or self._by_letters.get(letters("".join(nearest))):
-            return (
-                f"{text!r} may be a slip for {meant!r}. Correct it or, since no target hears it, delete it."
-            )
-        return ""
-
-    @cached_property
-    def _nearest(self) -> Callable[[str], str]:
-        """The function from a token to the space's most similar one, or to itself if none is close."""
-        return cache(lambda token: min(get_close_matches(token, self.tokens, 1), default=token))
-
     @cached_property
     def _by_letters(self) -> dict[str, str]:
         """The space's forms, by their letters."""
         return {letters(form): form for form in self.space.forms}
-
-    def is_marked(self, token: str) -> bool:
-        """Whether a foreign token is punctuation, a remark, or one of the space's with a mark on it."""
-        parts = token.strip(f"{OPENING}{CLOSING}ˈˌ").split("/")
-        return token[0] in "(#" or not letters(token) or not self.tokens.isdisjoint(parts)
 
     def garbled(self, token: str) -> str | None:
         """The space's token that a foreign one would be, had either file been read in a wrong code page."""
@@ -144,6 +149,16 @@ class Spelling:
     def is_shape(self, text: str) -> bool:
         """Whether a cell gives a word's syllables without their stress."""
         return self.stress and not re.search("[12]", text)
+
+
+def _outline(text: str) -> str:
+    """How a text is written: `A` for capitals, `a` for other letters, `9` for digits, and marks as they are.
+
+    >>> _outline("Adv O1 [+WH] sleeps.")
+    'Aa A9 [+A] a.'
+    """
+    kinds = (_KINDS.get(category(character), character) for character in text)
+    return "".join(kind for kind, _ in groupby(kinds))
 
 
 def _saved(token: str) -> list[bytes]:

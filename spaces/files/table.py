@@ -23,16 +23,13 @@ from learnability.spaces.files.columns import (
     listed,
     read_sheet,
 )
-from learnability.spaces.files.doubts import (
-    ACROSS_THE_FORMS,
-    are_yes_or_no,
-    doubtful_columns,
-    doubtful_values,
-    may_be_counts,
-)
+from learnability.spaces.files.doubts.columns import doubtful_columns
+from learnability.spaces.files.doubts.counts import may_be_counts, numbers_rows
+from learnability.spaces.files.doubts.forms import doubtful_forms
+from learnability.spaces.files.doubts.values import doubtful_values
+from learnability.spaces.files.doubts.words import are_yes_or_no
 from learnability.spaces.files.grids import Grid
 from learnability.spaces.files.headings import FORM, PATTERN, WEIGHT, is_label, role_of, suspected_content
-from learnability.spaces.files.notation import doubtful_forms
 from learnability.spaces.files.pattern_table import expanded
 from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.limits import within
@@ -95,7 +92,10 @@ def _read(grids: Sequence[Grid], declared: Declared, in_product: bool) -> Space:
         grid, position + 1, header, needed + roles.weight, unnamed if declared else range(len(header))
     )
     sheet = whole.narrowed(needed + roles.weight + roles.labels + unnamed)
-    if not declared and (stray := [k for k in unnamed if any(sheet.columns[k].values)]):
+    stray = [k for k in unnamed if any(sheet.columns[k].values)]
+    if stray[:1] == [0] and numbers_rows(sheet.columns[0].cells()):  # the index that pandas and R save
+        del stray[0]
+    if stray and not declared:
         raise sheet.header_error(
             f"column {stray[0] + 1} has no name. Name it, or give {option(roles.parameters)}."
         )
@@ -190,10 +190,11 @@ def option(names: Iterable[str], values: Declared | None = None, as_typed: bool 
 def _doubt_message(doubts: Mapping[str, str], names: Sequence[str]) -> str:
     """The error for columns that may not be parameters, with the option that settles it either way."""
     name, reason = next(iter(doubts.items()))
-    others = [other for other in names if other not in doubts] or ["NAMES"]
+    others = [other for other in names if other != name] or ["NAMES"]
+    more = f" The same may go for {listed(list(map(repr, doubts))[1:])}." if len(doubts) > 1 else ""
     return (
-        f"the column {name!r} {reason}. To pass it over, give {option(others)}. If it holds weights, call "
-        f"it {WEIGHT}. If it is a parameter, give {option(n for n in names if n in (name, *others))}."
+        f"the column {name!r} {reason}.{more} To pass {name!r} over, give {option(others)}. If it holds "
+        f"weights, call it {WEIGHT}. If it is a parameter, give {option(names)}."
     )
 
 
@@ -287,7 +288,7 @@ def _check_values(space: Space, sheet: Sheet, roles: Roles, listing: Declared, a
 
 def _check_forms(space: Space, sheet: Sheet, roles: Roles, listing: Declared) -> None:
     """Refuse a form that may not be meant as it is typed."""
-    for form, reason in doubtful_forms(sheet.columns[roles.form].values, len(space) == len(sheet) > 1):
+    for form, reason in doubtful_forms(sheet.columns[roles.form].counts(), len(space) == len(sheet) > 1):
         remedy = "Give each grammatical form plainly, in a row of its own or, if this is meant as typed, give"
         as_typed = option(space.parameters, listing, as_typed=True)
         raise sheet.error_at(f"{form[:80]!r} {reason}. {remedy} {as_typed}.", roles.form, form)
@@ -333,6 +334,6 @@ def _misplaced(sheet: Sheet, roles: Roles, grammars: int) -> dict[str, str]:
             if len(combinations(others)[0]) == starts.sum():
                 found[name] = "goes back and forth within the rows of one grammar, as remarks do"
     after = [name for name, k in roles.parameters.items() if k > roles.form]
-    before = [name for name in columns if name not in after]
-    apart = min(after, before, key=len)
-    return found | dict.fromkeys(apart, ACROSS_THE_FORMS)
+    if 2 * len(after) <= len(columns):
+        found |= dict.fromkeys(after, "stands after the forms, as remarks and labels do")
+    return found

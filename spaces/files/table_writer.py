@@ -7,9 +7,10 @@ import numpy as np
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files import cells
-from learnability.spaces.files.doubts import doubtful_columns, doubtful_values
+from learnability.spaces.files.doubts.columns import doubtful_columns
+from learnability.spaces.files.doubts.forms import doubtful_forms
+from learnability.spaces.files.doubts.values import doubtful_values
 from learnability.spaces.files.headings import FORM, WEIGHT, role_of, suspected_content
-from learnability.spaces.files.notation import doubtful_forms
 from learnability.spaces.files.sheets import Cell, as_text, separator_of, write_lines, write_rows
 from learnability.spaces.files.table import option
 from learnability.spaces.files.text import notice
@@ -51,7 +52,8 @@ def write_table(space: Space, path: Path) -> None:
     else:
         write_rows(path, header, _rows(space))
     with_slips = {name: space.parameters[name] for name, _, _ in doubtful_values(space)}
-    as_typed = any(doubtful_forms(space.forms, len(space) > 1 and space.language_size.max() == 1))
+    rows = dict(zip(space.forms, grammars_per_form.tolist(), strict=True))
+    as_typed = any(doubtful_forms(rows, len(space) > 1 and space.language_size.max() == 1))
     if with_slips or as_typed or doubtful_columns(space, {}):
         notice(f"read this table with {option(space.parameters, with_slips, as_typed)}.", path)
 

@@ -64,7 +64,7 @@ def reweighted(
     chosen = np.arange(len(space)) if targets is None else np.asarray(targets)
     left_out = np.zeros(len(space))
     try:
-        corpus = load_corpus(weights, space, encoding=encoding, strict=True)
+        corpus = load_corpus(weights, space, encoding=encoding)
         for grammars, counts in _served(space, corpus, chosen):
             by_form = _by_form(space, counts, grammars, missing_weight)
             for g in grammars.tolist():

@@ -16,7 +16,7 @@ from typing import Any
 
 from learnability.spaces.building import checked
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.doubts import similar_pairs
+from learnability.spaces.files.doubts.words import similar_pairs
 from learnability.spaces.files.text import read_text
 from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.limits import within

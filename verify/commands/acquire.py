@@ -132,7 +132,7 @@ def _amount(share: Share) -> Fraction:
 
 def _counts(space: Space, corpus: CorpusLike, language: str | None, encoding: str | None) -> Counts:
     """The counts of the corpus's one language, or of the one that is named."""
-    languages = load_corpus(corpus, space, encoding=encoding, strict=True)
+    languages = load_corpus(corpus, space, encoding=encoding)
     if language is not None:
         return languages[spelled("language", language, filter(None, languages))]
     if len(languages) > 1:

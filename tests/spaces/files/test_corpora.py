@@ -144,7 +144,7 @@ def test_a_token_that_is_a_number_is_not_a_count(saved):
             (f"form\nS V\n{form}\n", 3, "Remove the mark")
             for form in ["[S V]", "S V (rare)", "S V / V", "S V/O"]
         ],
-        ("1. S V O\n2. S V\n", 1, "a number, a remark"),
+        ("1. S V O\n2. S V\n", 1, "no token '1.'"),
         ("S V O 12\nS V\n", 1, "a number, a remark"),
         ("form\nS V\n*V S\n", 3, "Remove the mark"),
         ("form,count\nS V,1\nS V O.,2\n", 3, "Remove the mark"),
@@ -168,13 +168,14 @@ def test_a_token_that_is_a_number_is_not_a_count(saved):
         ("form,size,a,b\nS V,2,5,0\nS V O,3,0,9\n", 1, "'size' may hold the lengths"),
         ("form,a,b,X\nS V,5,0,1\nS V O,0,9,2\nV S,1,1,3\n", 1, "'X' may hold numbers or ranks"),
         ("X,form,a,b\n1,S V,5,0\n2,S V O,0,9\n", 1, "'X' may number the rows"),
-        ("form,age,errors\nS V,24,0\nS V,30,1\n", 1, "several rows"),
+        ("form,months,slips\nS V,24,0\nS V,30,1\n", 1, "several rows"),
         ("candidate,Align,Stay\nS V,1,0\nV S,0,1\n", 1, "head the forms form"),
         ("form,en,de,id\nS V,5,3,0\nV S,0,0,4\n", 1, "'id' looks like those"),
         ("en,id\nS V,S V\nS V O,V S\n", 1, "'id' looks like those"),
         ("w1,w2,w3\nS,V,O\nAdv,S,V\n", 1, "one token"),
         ("grammatical,ungrammatical\nS V,V S\n", 1, "which column"),
-        *[(f"form\nS V\n{form}\n", 3, "a number, a remark") for form in ["S V 3", "S V or V S", "S VO"]],
+        *[(f"form\nS V\n{form}\n", 3, "a number, a remark") for form in ["S V 3", "S V or V S", "S V 0O"]],
+        ("form\nS V\nS VO\n", 3, "slip for 'S V O'"),
         *[
             (f"language,form\na,S V\nb,V S\n{x},S V O\n", 4, "stand for others")
             for x in ["-", "a/b", "Total"]

@@ -102,7 +102,7 @@ SCORES = [3, 5, 3, 3, 5, 5, 3, 5]
         ("aside", "abcdabce"),
         ("misc", ["ok", "ok", "ok", "see", "ok", "ok", "ok", "ok"]),
         ("nots", "yn" * 4),
-        ("", range(8)),
+        ("", SCORES),
     ],
 )
 def test_a_column_that_may_not_be_a_parameter(saved, heading, cells):

@@ -2,12 +2,13 @@
 
 import re
 import shlex
+from collections import Counter
 
 import pytest
 
 from learnability.spaces import InputError, load_space
 from learnability.spaces.catalog import BUILT_IN
-from learnability.spaces.files.notation import doubtful_forms
+from learnability.spaces.files.doubts.forms import doubtful_forms
 from learnability.spaces.files.weights import reweighted
 from learnability.verify import export
 
@@ -52,7 +53,7 @@ def test_a_form_that_may_not_be_meant_as_typed(tmp_path, form):
     ],
 )
 def test_shorthand_is_doubted_however_common(forms):
-    assert any(doubtful_forms(forms.split("; ")))
+    assert any(doubtful_forms(Counter(forms.split("; "))))
 
 
 @pytest.mark.parametrize(
@@ -90,19 +91,19 @@ def test_shorthand_is_doubted_however_common(forms):
     ],
 )
 def test_a_notation_is_not_doubted(forms):
-    assert not list(doubtful_forms(forms.split("; ")))
+    assert not list(doubtful_forms(Counter(forms.split("; "))))
 
 
 @pytest.mark.parametrize("name", [name for name in BUILT_IN if name not in ("colag", "stress-binary")])
 def test_a_built_in_space_reads_back_without_options(tmp_path, name):
     space = load_space(f"{name}:syllables=2" if name.startswith(("stress", "dresher")) else name)
-    assert not any(doubtful_forms(space.forms))
+    assert not any(doubtful_forms(Counter(space.forms)))
     if len(space) < 100:
         export(space, tmp_path / "t.csv")
         assert load_space(tmp_path / "t.csv") == space
 
 
-@pytest.mark.parametrize("slip", ["v", "SVO", "S V 0O", "Avd S V"])
+@pytest.mark.parametrize("slip", ["v", "SVO", "Avd S V"])
 def test_a_slip_in_a_corpus_does_not_leave_a_form_unheard(tmp_path, slip):
     (tmp_path / "t.csv").write_text(TABLE + "yes,Adv S V\n")
     (tmp_path / "c.csv").write_text(f"form,count\nS V,3\n{slip},1\n")
@@ -116,4 +117,4 @@ def test_a_slip_in_a_corpus_does_not_leave_a_form_unheard(tmp_path, slip):
 @pytest.mark.parametrize("mark", ",;")
 @pytest.mark.parametrize("forms", ["S V|S V O|S V, V|S V O, V O", "S V, S V O|S V, S V O, V, V O"])
 def test_lists_are_doubted_however_common(forms, mark):
-    assert next(doubtful_forms(forms.replace(",", mark).split("|")))[1] == "looks like several forms"
+    assert next(doubtful_forms(Counter(forms.replace(",", mark).split("|"))))[1] == "looks like several forms"

@@ -54,10 +54,8 @@ def test_a_length_lists_a_table_or_a_python_space(tmp_path):
 
 
 def test_beside_forms_a_pattern_column_is_a_parameter(tmp_path):
-    space = load_space(table(tmp_path, [["pattern", "form"], ["head-first", "V O*"], ["head-last", "O* V"]]))
-    assert space == Space.from_rule(
-        space.parameters, lambda g: ["V O*" if "first" in g["pattern"] else "O* V"]
-    )
+    space = load_space(table(tmp_path, [["pattern", "form"], ["head-first", "V O"], ["head-last", "O V"]]))
+    assert space == Space.from_rule(space.parameters, lambda g: ["V O" if "first" in g["pattern"] else "O V"])
     with pytest.raises(InputError, match="takes no length"):
         load_space("space.tsv:length=3", base=tmp_path)
 

@@ -65,6 +65,7 @@ SAVED = {
     "a repeated row": CLEAN.replace("S V,2\n", "S V,0.5\n-V2,NA,S  V,1.5\n"),
     "two files joined": CLEAN.replace("-V2,NA", HEADER + "\n-V2,NA"),
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
+    "pandas index": f",{HEADER}\n" + "".join(f"{k},{row}\n" for k, row in enumerate(BODY.splitlines())),
     "notes": HEADER + ",Notes\n" + BODY.replace("1.5", "1.5,check this"),
 }
 
@@ -100,7 +101,7 @@ FAULTS = [
     ('a,form\nx,"S\ny,V"\n', 2, "quotation mark"),
     ('a\tform\nx\t"ta ta "ta\n', 2, "quotation mark"),
     ("a,A,form\nx,y,S\n", 1, "two columns"),
-    (",a,form\n0,x,S\n", 1, "column 1 has no name"),
+    (",a,form\n7,x,S\n3,x,V\n", 1, "column 1 has no name"),
     ("form\nS\n", 1, "no parameter"),
     ("a,sentence\nx,S\n", 1, "no column is called 'form'"),
     ("a,form\n", 1, "no rows"),
@@ -281,7 +282,7 @@ AWKWARD = [
 def test_awkward_text_never_runs_and_reads_back(tmp_path, suffix):
     space = Space.from_rule({"=p": AWKWARD}, lambda g: {g["=p"]: 0.1 + 0.2, "-a " + g["=p"]: 1e-9})
     write_table(space, path := tmp_path / f"t{suffix}")
-    assert read_table(path, declared={"form": []}) == space
+    assert read_table(path, declared={"=p": AWKWARD, "form": []}) == space
     if suffix == ".XLSX":
         assert {cell.data_type for row in openpyxl.load_workbook(path).active for cell in row} == {"s", "n"}
         return

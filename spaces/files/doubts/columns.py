@@ -1,0 +1,94 @@
+"""Signs that a column of a table holds labels, weights or remarks, and not a parameter."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
+
+import numpy as np
+
+from learnability.spaces.files.cells import is_number
+from learnability.spaces.files.doubts.contrasts import Contrast, Contrasts, anagram
+from learnability.spaces.files.doubts.values import controlling_values
+from learnability.spaces.files.doubts.words import are_settings, are_yes_or_no, describe_forms
+from learnability.spaces.files.headings import is_annotation, is_hinted
+from learnability.spaces.space import Space
+
+MAX_VALUES = 4  # the most values of a column whose contrasts are looked at
+
+
+def doubtful_columns(space: Space, misplaced: Mapping[str, str]) -> dict[str, str]:
+    """The parameters that may be something else, each with the reason.
+
+    `misplaced` has the columns that the file's layout makes suspect, each with the reason. One stray column
+    hides the contrasts in all the others. So the likeliest strays are tried first, and a doubtful one is
+    ignored while the rest are tried.
+    """
+    names = list(space.parameters)
+
+    def suspicion(name: str) -> tuple[object, ...]:
+        is_odd = name in misplaced, is_hinted(name), not _is_conventional(name, space)
+        return *is_odd, len(space.parameters[name]), names.index(name)
+
+    doubts: dict[str, str] = {}
+    varying = [name for name in names if len(space.parameters[name]) > 1]
+    for name in sorted(varying, key=suspicion, reverse=True):
+        is_last_one_left = len(doubts) == len(varying) - 1
+        if is_last_one_left or re.fullmatch(r"p\d+", name):  # as in the counterexamples that we write
+            continue
+        contrasts = Contrasts(space, names.index(name), [names.index(other) for other in doubts])
+        if reason := _doubt(space, name, contrasts, misplaced.get(name)):
+            doubts[name] = reason
+    return doubts
+
+
+def _doubt(space: Space, name: str, column: Contrasts, misplaced: str | None) -> str | None:
+    """Why a column may not be a parameter. It is one if its contrasts, or else its values, show that."""
+    values = space.parameters[name]
+    contrasts = [column.of(v) for v in range(min(len(values), MAX_VALUES))]
+
+    def is_usual(test: Callable[[Contrast], bool]) -> bool:
+        return any(_are_enough(list(map(test, some)), column.contexts) for some in contrasts)
+
+    if describe_forms(values):
+        return "has values that describe forms, as remarks do"
+    is_conventional, has_minimal_pairs = _is_conventional(name, space), is_usual(attrgetter("shares"))
+    is_compound = is_conventional and not name.isalpha()  # such as `weight-sensitive`
+    if is_annotation(name) or (is_hinted(name) and not (has_minimal_pairs or is_compound)):
+        return "is named like a column of weights, labels or notes"
+    if has_minimal_pairs:
+        return None
+    if len(values) == len(space) > 3 and not is_conventional:
+        return "has another value for each grammar, as labels do"
+    if misplaced:
+        return misplaced
+    if not any(contrasts):
+        is_sound = is_conventional or controlling_values(space, name)
+        return None if is_sound else "only names combinations of the other columns, as labels do"
+    has_all_forms = (len(c.own | c.others) == len(space.forms) for c in contrasts[0])
+    if are_yes_or_no(values) and all(has_all_forms):
+        return "could hold remarks on the rows, since it judges every form"
+    if is_usual(attrgetter("is_related")):
+        return None
+    if is_usual(attrgetter("is_even")) and (is_conventional or _is_opaque(space, values)):
+        return None
+    return "could hold remarks on the rows, since its values have no form in common"
+
+
+def _are_enough(outcomes: Sequence[bool], contexts: int) -> bool:
+    """Whether a third of some contrasts pass a test. One may do so by chance, unless it has few rivals."""
+    return 3 * sum(outcomes) >= max(len(outcomes), min(contexts, 6))
+
+
+def _is_conventional(name: str, space: Space) -> bool:
+    """Whether a column is written as parameters usually are, or with the words of another column."""
+    values = space.parameters[name]
+    others = (set(space.parameters[other]) for other in space.parameters if other != name)
+    is_borrowed = any(theirs.issuperset(values) for theirs in others) and not all(map(is_number, values))
+    return are_settings(values) or is_borrowed
+
+
+def _is_opaque(space: Space, values: Sequence[str]) -> bool:
+    """Whether some values are a few words, in a table whose forms are mere names and so show nothing."""
+    are_few_words = len(values) ** 2 <= 2 * len(space) and not any(map(is_number, values))
+    are_unshared = np.bitwise_count(space.classes).sum(axis=1).max() == 1
+    return are_few_words and are_unshared and len(set(map(anagram, space.forms))) == len(space.forms)
