@@ -24,8 +24,8 @@ from learnability.spaces.files.columns import (
     read_sheet,
 )
 from learnability.spaces.files.doubts.columns import doubtful_columns
-from learnability.spaces.files.doubts.counts import may_be_counts, numbers_rows
 from learnability.spaces.files.doubts.forms import doubtful_forms
+from learnability.spaces.files.doubts.numbers import may_be_counts, numbers_rows
 from learnability.spaces.files.doubts.values import doubtful_values
 from learnability.spaces.files.doubts.words import are_yes_or_no
 from learnability.spaces.files.grids import Grid

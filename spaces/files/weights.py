@@ -11,7 +11,8 @@ import numpy as np
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.corpus import CorpusLike, Counts, load_corpus
+from learnability.spaces.files.corpora.languages import Counts
+from learnability.spaces.files.corpus import CorpusLike, load_corpus
 from learnability.spaces.grammars import show
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space

@@ -16,7 +16,8 @@ from learnability.spaces.arguments import command
 from learnability.spaces.bits import Floats
 from learnability.spaces.catalog import SpaceLike, load_space
 from learnability.spaces.errors import InputError, LimitError
-from learnability.spaces.files.corpus import CorpusLike, Counts, load_corpus
+from learnability.spaces.files.corpora.languages import Counts
+from learnability.spaces.files.corpus import CorpusLike, load_corpus
 from learnability.spaces.files.guard import guarding
 from learnability.spaces.grammars import Values, spelled
 from learnability.spaces.limits import within

@@ -6,9 +6,10 @@ from functools import partial
 from learnability.spaces.arguments import command
 from learnability.spaces.catalog import BUILT_IN, SpaceLike, built_in, defaults, load_space
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.corpus import CorpusLike, Counts, load_corpus
+from learnability.spaces.files.corpora.languages import Counts
+from learnability.spaces.files.corpora.spelling import Spelling
+from learnability.spaces.files.corpus import CorpusLike, load_corpus
 from learnability.spaces.files.guard import guarding
-from learnability.spaces.files.spelling import Spelling
 from learnability.spaces.grammars import spelled
 from learnability.spaces.regular.refinement import with_forms
 from learnability.spaces.space import Space

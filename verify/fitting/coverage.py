@@ -7,7 +7,7 @@ import numpy as np
 
 from learnability.spaces import bits
 from learnability.spaces.bits import Floats, Indices
-from learnability.spaces.files.corpus import Counts
+from learnability.spaces.files.corpora.languages import Counts
 from learnability.spaces.grammars import Grammar
 from learnability.spaces.space import Space
 from learnability.verify.fitting.conflicts import smallest_conflict

@@ -5,89 +5,17 @@ are judged on all the distinct rows, so neither the length of a file nor a repea
 """
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
 
-import numpy as np
-
-from learnability.spaces.bits import Indices
-from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
 from learnability.spaces.files.colag import count_columns
-from learnability.spaces.files.columns import Column, Sheet, combinations, determines, read_sheet
-from learnability.spaces.files.doubts.counts import may_be_counts
+from learnability.spaces.files.columns import read_sheet
+from learnability.spaces.files.corpora.layout import Layout
+from learnability.spaces.files.corpora.spelling import Spelling
+from learnability.spaces.files.corpora.tableaux import find_chances, find_tableau
+from learnability.spaces.files.doubts.numbers import may_be_counts, numbering
 from learnability.spaces.files.doubts.words import PLACEHOLDER, are_yes_or_no
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import hinted_role, is_measure, role_of, singular
-from learnability.spaces.files.spelling import Spelling
-
-_CHANCE = re.compile(r"p|prob(ability)?|freq(uency)?|count", re.IGNORECASE)  # no constraint is called so
-_OBSERVED = re.compile(r"\b(obs|attested|winner|freq|count|token|n$)", re.IGNORECASE)
-_VIOLATIONS = re.compile(r"[-\d.,*! ]*")
-
-
-@dataclass
-class Layout:
-    """The positions of a corpus's columns. Several `forms`, or several `counts`, are a language each."""
-
-    sheet: Sheet  # with every column
-    roles: list[str | None]  # what each heading stands for, if it is a usual one
-    is_tableau: bool = False  # whether the rows are candidates, as under `UR,SR,p,HR` and constraints
-    forms: list[int] = field(default_factory=list)
-    counts: list[int] = field(default_factory=list)
-    language: list[int] = field(default_factory=list)
-    force: list[int] = field(default_factory=list)  # a column with each form's first token, as CoLAG has
-    rivals: list[int] = field(default_factory=list)  # other columns that could give a tableau's chances
-    ignored: list[int] = field(default_factory=list)  # known by other means than a heading to be of no use
-
-    @property
-    def header(self) -> Sequence[str]:
-        """The headings, of which none is filled in if there is no header."""
-        return self.sheet.header
-
-    @cached_property
-    def _distinct_rows(self) -> Indices:
-        """The rows that do not repeat an earlier one."""
-        return np.sort(combinations(list(self.sheet.columns.values()))[0])
-
-    @property
-    def has_header(self) -> bool:
-        """Whether a row names the columns."""
-        return any(self.header)
-
-    @property
-    def used(self) -> list[int]:
-        """The columns that are read."""
-        return [*self.forms, *self.counts, *self.language, *self.force]
-
-    @property
-    def is_colag(self) -> bool:
-        """Whether the rows are the CoLAG lab's: a number, a force and a pattern, with no header."""
-        return not self.has_header and (self.force, self.forms) == ([1], [2])
-
-    def error(self, message: str) -> InputError:
-        """An error that names the line of the header or, if there is none, of the first row."""
-        return self.sheet.header_error(message)
-
-    def headed(self, *headings: str) -> list[int]:
-        """The columns with one of these headings, in any letter case."""
-        return [k for k, heading in enumerate(self.header) if heading.casefold() in headings]
-
-    def cells(self, k: int) -> list[str]:
-        """The cells of column `k` in the distinct rows."""
-        values, codes = self.sheet.columns[k]
-        return Column(values, codes[self._distinct_rows]).cells()
-
-    def unassigned(self, role: str | None) -> list[int]:
-        """The columns not yet accounted for whose heading has this role; for None, that have no usual one."""
-        taken = {*self.used, *self.ignored}
-        return [k for k, found in enumerate(self.roles) if k not in taken and found == role]
-
-    def often(self, k: int, test: Callable[[str], bool]) -> bool:
-        """Whether at least a third of the distinct, filled cells of a column pass a test."""
-        cells = list(filter(None, self.sheet.columns[k].values))
-        return bool(cells) and 3 * sum(map(test, cells)) >= len(cells)
 
 
 def signs_of_forms(row: Row, spelling: Spelling) -> int:
@@ -100,34 +28,13 @@ def layout_of(grid: Grid, spelling: Spelling) -> Layout:
     start, header = _find_start(grid, spelling)
     header = header or [""] * max(len(row.cells) for row in grid.head[start:])
     layout = Layout(read_sheet(grid, start, header, [], range(len(header))), list(map(role_of, header)))
-    _find_tableau(layout, spelling)
+    find_tableau(layout, spelling)
     _find_forms(layout, spelling)
     _find_index(layout)
     _find_counts_and_language(layout)
     _check_languages(layout)
     _check_unread(layout, spelling)
     return layout
-
-
-def _is_like_forms(layout: Layout, k: int, spelling: Spelling) -> bool:
-    """Whether a column looks like observed forms, and not like words without their stress."""
-    return layout.often(k, spelling.resembles) and not all(map(spelling.is_shape, layout.cells(k)))
-
-
-def _find_tableau(layout: Layout, spelling: Spelling) -> None:
-    """Decide whether the rows are candidates. If not, `ur`, `sr` and `hr` may be the codes of languages."""
-    numeric = {k for k in range(len(layout.header)) if layout.often(k, is_number)}
-    inputs, outputs = set(layout.headed("ur", "input")) - numeric, set(layout.unassigned("form")) - numeric
-    if inputs and outputs:
-        scores = [k for k in layout.unassigned(None) if k in numeric and k > min(outputs)]
-        keys = list(zip(*map(layout.cells, [min(inputs), *layout.unassigned("language")]), strict=True))
-        candidates = set(zip(keys, layout.cells(min(outputs)), strict=True))
-        has_rivals = len(candidates) > len(set(keys)) or "" in layout.cells(min(inputs))
-        is_bare = has_rivals and len(outputs) == 1 and {"count", "share"}.isdisjoint(layout.roles)
-        layout.is_tableau = bool(scores or is_bare or layout.headed("p", "hr", "hidden"))
-    for k in () if layout.is_tableau else layout.headed("ur", "sr", "hr"):
-        if k in numeric or _is_like_forms(layout, k, spelling):
-            layout.roles[k] = None
 
 
 def _find_start(grid: Grid, spelling: Spelling) -> tuple[int, list[str]]:
@@ -195,22 +102,6 @@ def _find_index(layout: Layout) -> None:
             layout.ignored.append(0)
 
 
-def _find_chances(layout: Layout) -> None:
-    """Assign the chances of a tableau's candidates: the column `p`, or else the first after the forms."""
-    free = [k for k in range(len(layout.header)) if k not in layout.used + layout.ignored]
-    scores = [k for k in free if all(map(_VIOLATIONS.fullmatch, layout.cells(k)))]
-    first = [k for k in scores if k > max(layout.forms, default=0)][:1]
-    layout.counts = layout.headed("p") or [k for k in first if _CHANCE.fullmatch(layout.header[k])]
-    named = [k for k in free if _CHANCE.fullmatch(layout.header[k]) or _OBSERVED.search(layout.header[k])]
-    layout.rivals = [k for k in sorted({*first, *named}) if k not in layout.counts]
-    if not layout.counts:
-        raise layout.error(
-            "these look like tableaux, but do not say which candidates occur. Head the column that does p "
-            "or, if the columns are languages, delete the column of inputs."
-        )
-    layout.ignored += [k for k in scores if k not in layout.counts]  # the constraints
-
-
 def _by_language(layout: Layout, numeric: list[int]) -> list[int]:
     """The columns that count a language each. They must stand after a column of forms."""
     if len(numeric) < 2 or len(layout.forms) != 1:  # a lone column may as well hold lengths or ratings
@@ -238,7 +129,7 @@ def _find_counts_and_language(layout: Layout) -> None:
     layout.language = layout.unassigned("language")
     numeric = [k for k in layout.unassigned(None) if layout.often(k, is_number)]
     if layout.is_tableau:
-        _find_chances(layout)
+        find_chances(layout)
     elif layout.has_header:
         layout.counts = layout.unassigned("count") or _by_language(layout, numeric)
         layout.counts = layout.counts or layout.unassigned("share")
@@ -291,7 +182,7 @@ def _check_unread(layout: Layout, spelling: Spelling) -> None:
         describes_forms = forms_are_named and (
             role == "note" or k in layout.headed("ur", "input", "hr", "hidden")
         )
-        like_forms = not describes_forms and _is_like_forms(layout, k, spelling)
+        like_forms = not describes_forms and layout.is_like_forms(k, spelling)
         like_counts = len(layout.counts) > 1 and k > layout.forms[0] and layout.often(k, is_number)
         numbers_rows = role == "id" and all(cell == str(n) for n, cell in enumerate(layout.cells(k), 1))
         if like_forms or (like_counts and role != "share" and not numbers_rows):
@@ -316,23 +207,3 @@ def _has_a_form_twice(layout: Layout, k: int) -> bool:
     """Whether column `k` parts the rows into groups, of which two have the same form."""
     cells, forms = layout.cells(k), layout.cells(layout.forms[0])
     return 2 * len(set(cells)) <= len(cells) and len(set(forms)) < len(set(zip(cells, forms, strict=True)))
-
-
-def numbering(numbers: Column, forms: Column, leading: bool) -> str | None:
-    """The error for numbers without a heading that may number the rows or the languages, if they may.
-
-    They may if they go up by ones. In front of the forms, they also may if they go up at all, or if each
-    stands for a group of rows.
-    """
-    values, codes = numbers
-    if len(values) < 2 or not all(value.isdecimal() and len(value) < 19 for value in values):
-        return None
-    steps = np.diff(np.array(list(map(int, values)))[codes])
-    by_ones = np.isin(steps, (0, 1)).all() and (len(codes) > 2 or values[codes[0]] == "0")
-    in_groups = np.bincount(codes).min() > 1 or (0 in steps and not determines([forms], numbers))
-    if by_ones or (leading and (steps.min() >= 0 or in_groups)):
-        return (
-            f"{', '.join(values[:3])}, … could be counts, or could number the rows or the languages. "
-            "Put them in a column with the heading count, id or language, and head the forms form."
-        )
-    return None

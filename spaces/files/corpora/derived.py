@@ -1,35 +1,12 @@
-"""Signs that a column of numbers does or does not hold counts."""
+"""Signs that a column of numbers is computed from the rest of its row, and so is no language's counts."""
 
-import re
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 
 from learnability.spaces.bits import Floats
-from learnability.spaces.files.cells import is_number
 
 SAMPLE = 200
-
-
-def may_be_counts(heading: str, cells: Sequence[str]) -> bool:
-    """Whether a column holds numbers that neither go up by ones nor are distinct and called ids."""
-    filled = list(filter(None, cells))
-    if 2 * len(filled) <= len(cells) or not all(is_number(cell.rstrip("% ")) for cell in set(filled)):
-        return False
-    says_id = re.search(
-        r"(\b|_)(id|index|rank)|^(?!total|token|count|freq|occurrence)\w+ no\b", heading, re.IGNORECASE
-    )
-    if says_id and len(set(filled)) == len(filled):
-        return False
-    return not numbers_rows(filled)
-
-
-def numbers_rows(cells: Sequence[str]) -> bool:
-    """Whether some cells go up by ones. Two may do so by chance, unless they begin at 1."""
-    if not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
-        return False
-    return all(b - a == 1 for a, b in pairwise(map(int, cells))) and (len(cells) > 2 or cells[0] == "1")
 
 
 def derivation(table: Floats, k: int, forms: Sequence[str]) -> str | None:

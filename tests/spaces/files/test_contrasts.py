@@ -1,0 +1,130 @@
+"""A column or a value is judged by how its neighbours' languages are related, whatever it is called."""
+
+from itertools import product
+
+import pytest
+from hypothesis import given
+
+from learnability.spaces import InputError, load_space
+from learnability.spaces.files.corpus import load_corpus
+from learnability.spaces.files.doubts.contrasts import Contrasts
+from learnability.verify.strategies import spaces
+
+CLAUSES = {
+    "first,no": "S V; S V O; S Aux V O",
+    "first,yes": "S V; S V O; S Aux V O; V; V O",
+    "final,no": "S V; S O V; S O V Aux",
+    "final,yes": "S V; S O V; S O V Aux; V; O V",
+}
+
+
+def table(header, languages):
+    """The text of a table, given each grammar's forms."""
+    rows = [f"{grammar},{form}" for grammar, forms in languages.items() for form in forms.split("; ")]
+    return "\n".join([f"{header},form", *rows, ""])
+
+
+@given(spaces())
+def test_contrasts_agree_with_brute_force(space):
+    for p, values in enumerate(space.parameters.values()):
+        for v in range(len(values)):
+            expected = []
+            for g in (g for g in range(len(space)) if space.settings[g, p] == v):
+                differences = (space.settings != space.settings[g]).tolist()
+                others = [h for h, differs in enumerate(differences) if differs[p] and sum(differs) == 1]
+                if others:
+                    theirs = {form for h in others for form in space.language(h)}
+                    expected.append((sorted(space.language(g)), sorted(theirs)))
+            found = [(sorted(c.own), sorted(c.others)) for c in Contrasts(space, p).of(v)]
+            assert sorted(found) == sorted(expected)
+
+
+@pytest.mark.parametrize(
+    "header, languages",
+    [
+        ("type,edge", {"trochee,L": "ˈta ta ta", "iamb,L": "ta ˈta ta", "trochee,R": "ta ˈta ta"}),
+        ("pro-drop,wh", {"never,a": "S V", "always,a": "S V; V", "never,b": "S V; Wh V"}),
+        ("scope", {"surface": "a b; b c", "both": "a b; b c; b a"}),
+        ("wh", {"none": "S V; S V Wh", "one": "S V; Wh S V", "all": "S V; Wh S V; Wh Wh V"}),
+        ("v2,clause", {"none,n/a": "S V; Adv S V", "v2,root": "S V; Adv V S", "v2,all": "S V; C Adv V S"}),
+        ("qs", {"no": "(ˈLL); (ˈHL)", "yes": "(ˈLL); (ˈH)L"}),
+        ("devoicing", {"no": "/bad/ -> [bad]; /ba/ -> [ba]", "yes": "/bad/ -> [bat]; /ba/ -> [ba]"}),
+        ("downstep", {"no": "H H; H L; HL; L HL", "yes": "H !H; H !H L; H L; L H L; HL; L HL"}),
+        ("particle", {"no": "S V; S V ?; S V O ?", "yes": "S V; S V Q"}),
+        ("clitic", {"second": "he -lo sees; he sees", "pre": "he lo-sees; he sees"}),
+        ("head", {"first": "(TP DP (VP V DP))", "final": "(TP DP (VP DP V))"}),
+        ("size", {"small": "sentence 1", "large": "sentence 1; sentence 2"}),
+    ],
+)
+def test_a_sound_table_opens_as_typed(saved, header, languages):
+    space = load_space(saved(table(header, languages)))
+    read = {",".join(space.grammar(g).values()): set(space.language(g)) for g in range(len(space))}
+    assert read == {grammar: set(forms.split("; ")) for grammar, forms in languages.items()}
+
+
+@pytest.mark.parametrize("heading, tags", [("context", "main sub"), ("cell", "sg pl"), ("level", "one two")])
+def test_a_column_that_cuts_each_language_in_half(saved, heading, tags):
+    halves = {
+        f"{grammar},{tag}": "; ".join(f"{start}{form}" for form in CLAUSES[grammar].split("; "))
+        for grammar, (tag, start) in product(CLAUSES, zip(tags.split(), ["", "C "], strict=True))
+    }
+    with pytest.raises(InputError, match=f"column '{heading}'"):
+        load_space(saved(table(f"head,drop,{heading}", halves)))
+
+
+def test_advice_to_keep_a_column_keeps_every_other(saved):
+    languages = {f"{a},{b},{c}": f"{a}{b}{c} V" for a, b, c in product(["no", "yes"], repeat=3)}
+    with pytest.raises(InputError, match=r"If it is a parameter, give --parameters drop,seen,done\.$"):
+        load_space(saved(table("drop,seen,done", languages)))
+
+
+@pytest.mark.parametrize("name", ["F", "fin", "head-final", "final (SOV)", "shared"])
+@pytest.mark.parametrize("rows", [2, 5])
+def test_a_second_name_for_a_value(saved, name, rows):
+    lines = table("head,drop", CLAUSES).splitlines()
+    lines[-rows:] = [line.replace("final", name) for line in lines[-rows:]]
+    with pytest.raises(InputError, match=r"in head, .* (slip|stand for)"):
+        load_space(saved("\n".join(lines)))
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *["S V O only", "idem", "as English", "S V O¹", "a. S V O", "S Axu V O", "S-V-O", "S + V + O"],
+        *["S V O (P N)", "S? V O", "V    V O", "V\tV O", "V，V O", "V & V O"],
+    ],
+)
+def test_a_form_that_stands_out(saved, form):
+    with pytest.raises(InputError, match="line 18"):
+        load_space(saved(table("head,drop", CLAUSES) + f"first,yes,{form}"))
+
+
+def test_a_count_after_every_form(saved):
+    lines = table("head,drop", CLAUSES).splitlines()
+    with pytest.raises(InputError, match="may have a count"):
+        load_space(saved("\n".join([lines[0], *(f"{line} {line.count(' ') + 7}" for line in lines[1:])])))
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ('form,count,notes\nS V O,30,Brown\nAdv S V,10,"\nS O V,5,"\n', "quotation mark"),
+        ("S O V 5\nS V O\t30\nAdv S V\t10\n", "one separator"),
+        ("MOT: S V O\nCHI: S V\n", "no token 'MOT:'"),
+        ("English S V O\nEnglish S V\n", "most forms have tokens"),
+        ("S V O\nAvd S V\n", "slip for 'Adv'"),
+        ("form,count\nS V,10²\n", "not a number"),
+        ("source,form,count\nEn,S V,2\nEn,S V O,3\nDe,S V,4\nDe,O V S,1\n", "head it language"),
+        ("winner,loser\nS V,V S\n", "which column"),
+    ],
+)
+def test_a_corpus_that_would_lose_or_mix_rows(saved, text, words):
+    with pytest.raises(InputError, match=words):
+        load_corpus(saved(text), load_space("gibson-wexler"))
+
+
+def test_a_new_word_may_be_observed_where_forms_are_words(saved):
+    space = load_space(saved("coda,form\nno,CV\nyes,CV\nyes,CVC\n"))
+    assert load_corpus(saved("form,count\nCV,5\nCVC,3\nCCVCC,1\n", "c.csv"), space)[""]["CCVCC"] == 1
+    with pytest.raises(InputError, match="as much as all the rest"):
+        load_corpus(saved("form,count\nCV,5\nCVC,3\nN,8\n", "c.csv"), space)
