@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from learnability.spaces.cubes import Cubes, GrammarSet
 from learnability.spaces.errors import InputError, LimitError
-from learnability.spaces.files.doubts import similar_pairs
+from learnability.spaces.files.doubts.words import similar_pairs
 from learnability.spaces.supergrammars.categories import categories_below, daughters_of
 from learnability.spaces.supergrammars.chart import Chart, Forest
 from learnability.spaces.supergrammars.features import Graph, canonical

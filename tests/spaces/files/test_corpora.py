@@ -62,15 +62,6 @@ LAYOUTS = [
 ]
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def saved(text):
-        (tmp_path / "c.txt").write_text(text, encoding="utf-8")
-        return tmp_path / "c.txt"
-
-    return saved
-
-
 @pytest.mark.parametrize("space, text, expected", LAYOUTS)
 def test_each_layout(saved, space, text, expected):
     assert load_corpus(saved(text), load_space(space)) == expected
@@ -204,7 +195,7 @@ def test_a_token_that_is_a_number_is_not_a_count(saved):
 def test_a_fault_names_its_line(saved, text, line, words):
     with pytest.raises(InputError, match=words) as caught:
         load_corpus(saved(text), load_space(ORDERS))
-    assert (caught.value.file.name, caught.value.line) == ("c.txt", line)
+    assert (caught.value.file.name, caught.value.line) == ("t.csv", line)
 
 
 @given(
@@ -345,7 +336,7 @@ def test_counts_become_the_input_distribution(saved):
 @pytest.mark.parametrize("text", ["S V,9\n", "S V,9\nS V O,0\n"])
 def test_a_missing_form_is_an_error(saved, command, text):
     result = run(command, ORDERS, "--learner", "tla", "--weights", saved(text))
-    assert result.exit_code == 2 and "c.txt" in result.stderr and "--missing-weight" in result.stderr
+    assert result.exit_code == 2 and "t.csv" in result.stderr and "--missing-weight" in result.stderr
 
 
 def test_only_the_targets_forms_are_needed(caplog):

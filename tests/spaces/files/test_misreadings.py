@@ -348,8 +348,14 @@ def test_advice_works_for_names_with_commas_and_slashes(saved):
     text = CLEAN.replace("v2,", '"v2, root",').replace("no,no,", 'no,"n/a, so far",')
     path = saved(text.replace("no,yes,Byes", "no,yse,Byes"))
     with pytest.raises(InputError, match="a value of its own") as caught:
-        load_space(path)
+        load_space(path, parameters='"v2, root",drop')
     assert len(load_space(path, parameters=advice(caught.value)[0])) == 5
+
+
+def test_advice_on_a_value_does_not_declare_a_stray_column(saved):
+    path = saved(with_column("variety", LABELS).replace("no,yes,Byes", "no,yse,Byes"))
+    with pytest.raises(InputError, match="the column 'variety'"):
+        load_space(path)
 
 
 def test_ticks_and_judgements_are_not_parameters(saved):
