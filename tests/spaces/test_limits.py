@@ -15,6 +15,7 @@ from learnability.spaces.symbolic import SymbolicSpace
 from learnability.spaces.symbolic.counting import least_pairs
 from learnability.verify import export
 from learnability.verify.theorems.finding import formulas
+from learnability.verify.theorems.finding.properties import PROPERTIES
 
 DEEP = "(" * 1000 + "V" + ")" * 1000
 SIZES = [
@@ -125,6 +126,6 @@ def test_any_text_is_a_pattern_or_bad_input(text):
 @given(soup("tla", "olfo", " and ", " or ", "not ", "not " * 1100, " implies ", *" ()&|!-"))
 def test_any_text_is_a_formula_or_bad_input(text):
     try:
-        assert formulas.parse(text, ["tla", "olfo"]).head
+        assert formulas.parse(text, PROPERTIES).head
     except InputError as error:
         assert error.message

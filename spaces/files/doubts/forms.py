@@ -8,7 +8,15 @@ from collections import Counter
 from itertools import chain, filterfalse
 
 from learnability.spaces.files.cells import appearance, letters
-from learnability.spaces.files.doubts.marks import MARK, Doubts, Rows, are_punctuated, shorthand, stray_marks
+from learnability.spaces.files.doubts.marks import (
+    MARK,
+    Doubts,
+    Rows,
+    are_punctuated,
+    form_with,
+    shorthand,
+    stray_marks,
+)
 from learnability.spaces.files.doubts.words import PLACEHOLDER, corrections
 
 _REMARK_WORDS = {"or", "etc", "etc.", "e.g.", "rare", "marginal", "archaic", "colloquial"}
@@ -105,8 +113,7 @@ def _respelt(forms: Rows, tokens: Counter[str]) -> Doubts:
             if tokens[meant] > 2:
                 twins[token] = meant
     for token, twin in twins.items():
-        form = next(form for form in forms if token in form.split())
-        yield form, f"has {token!r}, which may be a slip for {twin!r}"
+        yield form_with(token, forms), f"has {token!r}, which may be a slip for {twin!r}"
 
 
 def _are_contrasted(token: str, twin: str, forms: Rows) -> bool:

@@ -17,8 +17,12 @@ Doubts: TypeAlias = Iterator[tuple[str, str]]  # each a form and the reason
 MARK = re.compile(r"[!-/:-@\[-`{-~´·«»×±¹²³\u2010-\u205e⁰⁴-⁹✓✗\u3001-\u303f\uff01-\uff0f\uff1a-\uff20]")
 _EDGES = re.compile(rf"^({MARK.pattern}| )+|({MARK.pattern}| )+$")
 _WITHIN_WORDS = set("'’′´`-‐–+=.:_~^·@$¹²³")  # marks that may spell a token, however few forms have them
-_FEATURE = re.compile(r"\[[-+−][^\]]*\]|(?<=\w)\[[a-zA-Z][\w,=]*\]|=\?")  # as in [+WH] and V[fin]
-_GAP = re.compile(r"(?<!\S)_+(?!\S)")
+_SPELLING = re.compile(  # marks that are always meant
+    r"""\[[-+−][^\]]*\] | (?<=\w)\[[a-zA-Z][\w,=]*\] | =\?  # a feature, as in [+WH], V[fin] and p=?
+      | (?<=\w)['’′´]+$ | ^_+$                             # a prime or a gap""",
+    re.VERBOSE,
+)
+_DECORATED = re.compile(r"\[([^\]]+)\]|(.*\S) ?[.,;]")  # a form in brackets, or before a stop
 _FOOT = re.compile(
     r"""\([^()]*(
         [ˈˌ'σμá-ú]                  # a stress mark or a syllable
@@ -42,6 +46,11 @@ def are_punctuated(forms: Rows) -> bool:
     return all(form[-1] in ".?!" for form in forms)
 
 
+def form_with(token: str, forms: Rows) -> str:
+    """The first form that has a token."""
+    return next(form for form in forms if token in form.split())
+
+
 def shorthand(forms: Rows, tokens: Rows) -> Doubts:
     """The forms that may have a judgement, an optional part or a repeated one, however many they are."""
     marked = list(filter(MARK.search, forms))
@@ -50,34 +59,33 @@ def shorthand(forms: Rows, tokens: Rows) -> Doubts:
         yield from ((form, "may be judged or commented out") for form in judged)
     has_constituents = all(map(_TREE.fullmatch, forms)) or any(map(_FOOT.search, marked))
     has_phrases = any(re.search(r"\[[^\]]* ", form) for form in marked)
-    for form in forms:
-        if _OPERATOR.search(form):
-            yield form, "may have a judgement, or an optional or repeated part"
-    for form in marked:
-        for token in form.split():
-            if re.fullmatch(r"\w+\+", token) and f"{token[:-1]}-" not in tokens:
-                yield form, f"has {token!r}, which may be a repeat"
-            in_round = not has_constituents and re.search(r"^\(|\([CVGN]\)", token)
-            in_square = not has_phrases and token[0] + token[-1] == "[]" and token[1:-1] in tokens
-            if in_round or in_square:
-                yield form, f"has {token!r}, whose brackets may mark an option or a remark"
+    for form in filter(_OPERATOR.search, forms):
+        yield form, "may have a judgement, or an optional or repeated part"
+    for token in filter(MARK.search, tokens):
+        if re.fullmatch(r"\w+\+", token) and f"{token[:-1]}-" not in tokens:
+            yield form_with(token, forms), f"has {token!r}, which may be a repeat"
+        in_round = not has_constituents and re.search(r"^\(|\([CVGN]\)", token)
+        in_square = not has_phrases and token[0] + token[-1] == "[]" and token[1:-1] in tokens
+        if in_round or in_square:
+            yield form_with(token, forms), f"has {token!r}, whose brackets may mark an option or a remark"
 
 
 def stray_marks(forms: Rows, tokens: Rows) -> Doubts:
     """The forms with a mark that is not the table's notation. One within a word needs a plain twin."""
     marked = list(filter(MARK.search, forms))
+    for match in filter(None, map(_DECORATED.fullmatch, marked)):
+        if (plain := match[1] or match[2]) in forms:
+            yield match[0], f"may be a slip for {plain!r}"
     notation = _notation(forms, marked)
     spellings = Counter(map(letters, forms if marked else ()))
-    for form in marked:
-        if (plain := re.sub(r"^\[([^\]]*)\]$| ?[.,;]$", r"\1", form)) != form and plain in forms:
-            yield form, f"may be a slip for {plain!r}"
-        for token in _GAP.sub("", _FEATURE.sub("", form)).split():
-            unprimed = re.sub(r"(?<=\w)['’′´]+$", "", token)
-            stray, bare = set(MARK.findall(unprimed)) - notation, _EDGES.sub("", token)
-            if stray and bare != token and bare in tokens:
-                yield form, f"has {token!r}, which may be a slip for {bare!r}, or mark a judgement"
-            elif stray - _WITHIN_WORDS or (stray and (not bare or spellings[letters(form)] > 1)):
-                yield form, f"has {min(stray)!r}, which is punctuation that few forms have"
+    for token in filter(MARK.search, tokens):
+        if not (stray := set(MARK.findall(_SPELLING.sub("", token))) - notation):
+            continue
+        form, bare = form_with(token, forms), _EDGES.sub("", token)
+        if bare != token and bare in tokens:
+            yield form, f"has {token!r}, which may be a slip for {bare!r}, or mark a judgement"
+        elif stray - _WITHIN_WORDS or not bare or spellings[letters(form)] > 1:
+            yield form, f"has {min(stray)!r}, which is punctuation that few forms have"
 
 
 def _notation(forms: Rows, marked: list[str]) -> set[str]:
