@@ -21,7 +21,10 @@ BARE = re.compile(r"[^\s()|*+?{}!.'…]+")
 QUOTED = re.compile(r"'(?:[^']|'')*+'")
 _LEXEME = re.compile(rf"{QUOTED.pattern}|\{{[^{{}}]*\}}|{BARE.pattern}|\S")
 _ELLIPSIS = re.compile(r"…|\.\.(?![*+?{])")
-_SPACED_REPEAT = re.compile(rf"{QUOTED.pattern}|(?<=[^\s(|])\s+(?P<sign>[*+?])")
+_CLEAR_REPEAT = (
+    r"(?:\.|\s\))\s+[*?]|\s\+(?=\s*(?:[|)]|$))"  # `. *`, `( A | B ) ?`, and + with nothing after it
+)
+_SPACED_REPEAT = re.compile(rf"{QUOTED.pattern}|{_CLEAR_REPEAT}|(?<=[^\s(|])\s+(?P<sign>[*+?])")
 _OTHER_READINGS = {"*": (" .*", "any tokens"), "+": ("", "“and then”"), "?": (" .", "any one token")}
 _BOUNDS = re.compile(r"\{ ?([0-9]{0,9}) ?(,?) ?([0-9]{0,9}) ?\}")
 _REPEATS = {"*": (0, None), "+": (1, None), "?": (0, 1)}
@@ -100,6 +103,7 @@ def known_token(token: str, tokens: Collection[str] | None, names: Collection[st
 
 def check_spacing(text: str) -> None:
     """Refuse a repeat that stands apart, as in `Det + N` or `Adv *`, where it may mean something else."""
+    text = tidy(text)
     for found in _SPACED_REPEAT.finditer(text):
         if sign := found["sign"]:
             before, after = text[: found.start()], text[found.end() :]
@@ -111,9 +115,41 @@ def check_spacing(text: str) -> None:
             )
 
 
+def unquoted_token(text: str, tokens: Collection[str]) -> str | None:
+    """A token that the pattern spells without the quotes that it needs, so that it reads as operators.
+
+    A dot is always any token. Another token that is only an operator may also be used as one, in a pattern
+    that shows the difference by quoting it elsewhere.
+
+    >>> unquoted_token(".* V+I .*", ["V", "I", "V+I"]), unquoted_token(".* V+ I .*", ["V", "I", "V+I"])
+    ('V+I', None)
+    """
+    text = tidy(text)
+    special = [token for token in tokens if token in text and token != "." and quote(token) != token]
+    suspects = [token for token in special if BARE.search(token) or quote(token) not in words(text)]
+    if not suspects:
+        return None
+    spellings = "|".join(map(re.escape, sorted(suspects, key=len, reverse=True)))
+    in_a_tokens_place = rf"(?<![^\s(|!])({spellings})(?![^\s)|*+?{{])"
+    return next(filter(None, re.findall(f"{QUOTED.pattern}|{in_a_tokens_place}", text)), None)
+
+
+def _misreading(token: str, tokens: Collection[str]) -> str:
+    """What is wrong with a pattern that spells this token unquoted, and how to write either meaning."""
+    pieces = BARE.findall(token)
+    problem = f"reads the {BARE.sub('', token)[0]} of {token} as an operator."
+    if not pieces:
+        problem = f"reads {token} as an operator. If it is one, leave out the spaces beside it."
+    elif all(piece in tokens for piece in pieces) and "'" not in token:
+        problem += " If it is one, write " + BARE.sub(r"'\g<0>'", token) + "."
+    return f"{problem} The token needs single quotes: {quote(token)}"
+
+
 def read_tree(text: str, tokens: Collection[str] | None, names: Mapping[str, Tree]) -> Tree:
     """Parse a pattern. A bare word among `names` stands for that tree, and any other for a token."""
     parser = _Parser(text, tokens, names)
+    if tokens and (token := unquoted_token(text, tokens)):
+        raise parser.error(_misreading(token, tokens))
     if _ELLIPSIS.search(QUOTED.sub("''", text)):
         raise parser.error("has dots that may mean any tokens. Write .* for that, or .{3} for exactly three")
     tree = parser.choice(1)
@@ -212,16 +248,4 @@ class _Parser:
         elif not BARE.fullmatch(lexeme):
             place = f"before {lexeme}" if lexeme else "at its end"
             raise self.error(f"needs a token {place}. Write . for any token, and .* for any tokens")
-        elif self.tokens is not None and lexeme not in self.tokens:
-            self.refuse_unquoted(lexeme, self.tokens)
         return Tokens(frozenset([known_token(lexeme, self.tokens, self.names)]))
-
-    def refuse_unquoted(self, word: str, tokens: Collection[str]) -> None:
-        """Say so if an unknown word is only a piece of a token that the pattern spells without its quotes."""
-        text = tidy(self.text)
-        if spelled := [
-            token for token in tokens if word in token and token in text and quote(token) != token
-        ]:
-            token = max(spelled, key=len)
-            problem = f"reads the {BARE.sub('', token)[0]} of {token} as an operator"
-            raise self.error(f"{problem}. The token needs single quotes: {quote(token)}")

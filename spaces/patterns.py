@@ -23,6 +23,7 @@ __all__ = ["Pattern", "generating", "literal", "matching", "parse", "quote", "re
 
 State = TypeVar("State", bound=Hashable)
 ACCEPT = 0
+MAX_MOVES = 20_000  # that `are_disjoint` tries
 
 
 class Automaton:
@@ -122,6 +123,30 @@ def parse(
 ) -> Pattern:
     """Parse a pattern. If `tokens` are given, it may use no others."""
     return Pattern(text, read_tree(text, tokens, names))
+
+
+def are_disjoint(patterns: Sequence[Pattern]) -> bool:
+    """Whether no string of any tokens matches all these patterns. False if that takes too long to show.
+
+    >>> are_disjoint([parse("S .*"), parse("V .*")]), are_disjoint([parse("S .*"), parse(".* V")])
+    (True, False)
+    """
+    automata = [pattern.automaton for pattern in patterns]
+    alphabet = sorted({""}.union(*(pattern.tokens for pattern in patterns)))  # "" is any other token
+    pending = [tuple(automaton.start for automaton in automata)]
+    reached = set(pending)
+    for _ in range(MAX_MOVES // len(alphabet)):
+        here = pending.pop()
+        for token in alphabet:
+            there = tuple(a.after(states, token) for a, states in zip(automata, here, strict=True))
+            if all(ACCEPT in states for states in there):
+                return False
+            if all(there) and there not in reached:
+                reached.add(there)
+                pending.append(there)
+        if not pending:
+            return True
+    return False
 
 
 def literal(form: str) -> str:

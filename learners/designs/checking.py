@@ -19,14 +19,14 @@ from learnability.learners.designs.cues import (
     RelationCue,
     TokenMerger,
 )
-from learnability.learners.designs.stages import Case, Kind, Region, Rule, Stage, meet, show_region
+from learnability.learners.designs.stages import Case, Kind, Region, Rule, Stage, implies, meet, show_region
 from learnability.learners.designs.syntax import Branch, Step, WrittenDesign
 from learnability.spaces.errors import InputError, LimitError, unknown_name
 from learnability.spaces.files.python import load_object
 from learnability.spaces.grammars import Parameters, spelled, tidy
 from learnability.spaces.limits import within
 from learnability.spaces.pattern_syntax import BARE, Tokens, Tree, known_token, words
-from learnability.spaces.patterns import parse
+from learnability.spaces.patterns import Pattern, are_disjoint, parse
 
 END = "end of the design"  # where a run goes wrong if it takes every step and leaves wrong grammars
 LONGEST_WAIT = 10**12
@@ -131,7 +131,7 @@ class Checker:
     def meta_cases(self, name: str, cases: Sequence[object]) -> list[tuple[Region, Tree]]:
         """The settings and the pattern of each case of a meta-cue."""
         example = f'[[meta.{name}]], then when = {{ … }} and pattern = "…"'
-        checked = []
+        checked: list[tuple[Region, Tree]] = []
         for number, case in enumerate(cases or [None]):  # a meta-cue with no case is refused as no table
             with self.at("meta", name, number):
                 table = checked_table(case, ["when", "pattern"], example)
@@ -140,7 +140,10 @@ class Checker:
             with self.at("meta", name, number, "when"):
                 when = self.region(table.get("when", {}))
             with self.at("meta", name, number, "pattern"):
-                checked.append((when, parse(pattern, self.tokens, self.classes).tree))
+                tree = parse(pattern, self.tokens, self.classes).tree
+            with self.at("meta", name, number):
+                _check_not_shadowed(when, tree, checked)
+            checked.append((when, tree))
         return checked
 
     # Steps
@@ -168,15 +171,19 @@ class Checker:
             used = {name: cases for name, cases in self.meta.items() if name in mentioned}
             if prod(map(len, used.values())) > MAX_CASES:
                 raise LimitError(f"this step's meta-cues combine in over {MAX_CASES:,} ways. Split the step.")
-        cases = []
+        cases, variants = [], []
         for chosen in product(*used.values()):
             names = {**self.classes, **{name: tree for name, (_, tree) in zip(used, chosen, strict=True)}}
             settings: Region = reduce(meet, [region for region, _ in chosen] or [{}])
             rules = self.rules(step.branches, names, *place)
             self.check_reachable(rules, wait, *place)
+            variants.append(rules)
             consistent = all(settings.values())
             if consistent and not step.compete:
                 cases.append(Case(settings, rules))
+        for number, rules in enumerate(zip(*variants, strict=True)):
+            with self.at(*place, "branch", number, rules[0].kind):
+                _check_satisfiable([rule.cue for rule in rules])
         return Stage(name, when, tuple(cases), wait, step.compete)
 
     def check_reachable(self, rules: Sequence[Rule], wait: int, *place: str | int) -> None:
@@ -329,6 +336,39 @@ class Checker:
         if not callable(function := load_object(name, base)):
             raise InputError(f"{name} is not a function. Define one that takes a form.")
         return CueFunction(function, name)
+
+
+def _check_not_shadowed(when: Region, tree: Tree, earlier: Sequence[tuple[Region, Tree]]) -> None:
+    """Refuse a case of a meta-cue if an earlier one, with another pattern, holds whenever it does."""
+    holding = [number for number, (region, _) in enumerate(earlier) if implies(when, region)]
+    if holding and earlier[holding[0]][1] != tree:
+        raise InputError(
+            f"this case is never used, since case {holding[0] + 1} holds whenever it does, and the first "
+            "that holds is taken. Move it above that case, or remove it."
+        )
+
+
+def _check_satisfiable(variants: Sequence[Cue | None]) -> None:
+    """Refuse a cue with a list of patterns that no string matches, however its meta-cues are filled in."""
+    for lists in zip(*map(_pattern_lists, variants), strict=True):
+        if len(lists[0]) > 1 and all(map(are_disjoint, lists)):
+            texts = [pattern.text for pattern in lists[0]]
+            raise InputError(
+                "a list asks for one form that meets all its cues, and no form could match all of these "
+                f'patterns. For any one of them, write "{" | ".join(texts)}". For one after another, '
+                "join them with spaces."
+            )
+
+
+def _pattern_lists(cue: Cue | None) -> Iterator[list[Pattern]]:
+    """The patterns of each conjunction within a cue."""
+    if isinstance(cue, PairCue):
+        cue = cue.both
+    if cue is not None:
+        yield [part for part in cue.wanted if isinstance(part, Pattern)]
+        for part in cue.wanted:
+            if isinstance(part, FormCue):
+                yield from _pattern_lists(part)
 
 
 def _checked_threshold(at_least: object, cue: Cue | None) -> int:

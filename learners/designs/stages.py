@@ -27,6 +27,11 @@ def meet(left: Region, right: Region) -> Region:
     return {**left, **{p: values & left.get(p, values) for p, values in right.items()}}
 
 
+def implies(settings: Region, region: Region) -> bool:
+    """Whether some settings narrow each parameter that a region names, to values within the region's."""
+    return all(p in settings and settings[p] <= values for p, values in region.items())
+
+
 def show_region(region: Region) -> str:
     """A region in words: `icc=left/right,head=left`."""
     return ",".join(f"{parameter}={'/'.join(sorted(values))}" for parameter, values in region.items())
@@ -143,7 +148,7 @@ class Knowledge:
 
     def knows(self, region: Region) -> bool:
         """Whether the settings so far include the region's."""
-        return all(p in self.settings and self.settings[p] <= values for p, values in region.items())
+        return implies(self.settings, region)
 
     def takes(self, stage: Stage) -> bool:
         """Whether the step is taken rather than skipped."""

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from reference.designs import matches
 
 from learnability.spaces import InputError, LimitError, Space, load_space
-from learnability.spaces.patterns import generating, literal, matching, parse, quote, readings
+from learnability.spaces.gaps import with_gaps
+from learnability.spaces.patterns import are_disjoint, generating, literal, matching, parse, quote, readings
 from learnability.verify.strategies.random_designs import patterns
 
 
@@ -37,6 +38,11 @@ def test_both_matchers_agree_with_python_re(text):
         ("b a{,1}", {"b", "b a"}),
         ("b a{0}", {"b"}),
         ("(b) a {2}", {"b a a"}),
+        ("( a | b ) ? c", {"c", "a c", "b c"}),
+        ("a{4} ( b ) *", {"a a a a", "a a a a b"}),
+        ("a{5} . *", {"a a a a a"}),
+        ("a{3} (b + | c)", {"a a a b", "a a a b b", "a a a c"}),
+        ("a{4} b +", {"a a a a b"}),
         ("(a*)*  'b'{5}", {"b b b b b"}),
         ("!.", set()),
     ],
@@ -78,6 +84,8 @@ def test_any_text_is_a_pattern_or_an_input_error(text):
         ("Aux * V", r"“Aux\* V” if .* “Aux \.\* V” if"),
         ("Aux + V", r"“Aux\+ V” if .* “Aux V” if"),
         ("'S[+WH]' ? V", r"“'S\[\+WH\]'\? V” if .* “'S\[\+WH\]' \. V” if"),
+        ("( Aux | V ) + V", "space before"),
+        ("(Aux | V) *", "space before"),
         ("!(V V)", "more than one token"),
         (".* aux", "Did you mean 'Aux'"),
         ("S[+WH] V", r"needs single quotes: 'S\[\+WH\]'"),
@@ -132,3 +140,50 @@ def test_generating_and_readings():
 
 def test_a_used_pattern_can_go_to_a_worker():
     assert (pattern := parse("a+")).matches("a a") and pickle.loads(pickle.dumps(pattern)).matches("a")
+
+
+ODD = space_of("V+I H* !H ( H ) | V I . ?", "(s V")
+
+
+@pytest.mark.parametrize(
+    ("text", "token"),
+    [
+        (".* V+I .*", "V+I"),
+        ("(V+I|V) .*", "V+I"),
+        ("V+I? .*", "V+I"),
+        ("!V+I .*", "V+I"),
+        ("'V+I' H* .*", "H*"),
+        ("'H*' H* .*", "H*"),
+        (".* !H .*", "!H"),
+        (".* ( H ) .*", "("),
+        (".* | V .*", "|"),
+        ("(s V)", "(s"),
+        (".* . ?", "?"),
+    ],
+)
+def test_a_token_is_not_read_as_operators(text, token):
+    for read in (matching, with_gaps):
+        with pytest.raises(InputError) as caught:
+            read(ODD, text)
+        assert str(caught.value).endswith(f"needs single quotes: '{token}'.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["'V+I' 'H*' .*", ". 'H'* .* '?'", "!'H' .* V+ I .*", ".* '(' ( H|V ) ')' .*", ".* (H|I)+ . '?' I?"],
+)
+def test_operators_still_serve_where_tokens_have_their_signs(text):
+    assert [form for form, matched in zip(ODD.forms, matching(ODD, text), strict=True) if matched] == [
+        "V+I H* !H ( H ) | V I . ?"
+    ]
+
+
+@settings(max_examples=200)
+@given(st.lists(patterns(["a", "b"], 1), min_size=2, max_size=2))
+def test_patterns_are_disjoint_if_no_short_word_matches_both(texts):
+    shared = any(all(matches(text, form, {}) for text in texts) for form in WORDS.forms)
+    assert are_disjoint(list(map(parse, texts))) != shared
+
+
+def test_patterns_that_are_too_hard_to_compare_are_not_called_disjoint():
+    assert not are_disjoint([parse(".* a .{30}"), parse(".* b .{31}"), parse(".{2000}")])

@@ -7,6 +7,9 @@ from typing import Any, TypeVar
 from hypothesis import strategies as st
 
 from learnability.learners.designs import Branch, Design, Step
+from learnability.learners.designs.checking import listed
+from learnability.learners.designs.stages import implies
+from learnability.spaces.pattern_syntax import unquoted_token
 from learnability.spaces.patterns import literal, quote, tokens_of
 from learnability.spaces.space import Space
 
@@ -43,6 +46,12 @@ def patterns(draw: st.DrawFn, words: Sequence[str], depth: int = 3) -> str:
     return f"{draw(part)} {draw(part)}" if shape == "series" else f"({draw(part)} | {draw(part)})"
 
 
+def _reachable(cases: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The cases of a meta-cue, without those that an earlier one would always be taken for."""
+    whens = [{p: frozenset(listed(values)) for p, values in case["when"].items()} for case in cases]
+    return [case for n, case in enumerate(cases) if not any(implies(whens[n], w) for w in whens[:n])]
+
+
 class _DesignDrawer:
     """Draws each part of a design. Earlier options are the simpler ones, to which Hypothesis shrinks."""
 
@@ -53,7 +62,9 @@ class _DesignDrawer:
         self.group, self.meta = (
             name.ljust(max(map(len, self.tokens)) + 1, "_") for name in ("group", "meta")
         )
-        self.patterns = patterns([*map(quote, self.tokens), self.group], 2)
+        self.patterns = patterns([*map(quote, self.tokens), self.group], 2).filter(
+            lambda text: not unquoted_token(text, self.tokens)
+        )
         self.concluded: list[dict[str, Any]] = []  # the settings that the branches so far make
 
     def pick(self, options: Sequence[T]) -> T:
@@ -83,6 +94,7 @@ class _DesignDrawer:
         cases = self.some(
             lambda: {"when": self.earlier_settings(), "pattern": self.draw(self.patterns)}, 1, 3
         )
+        cases = _reachable(cases)
         return Design(made, {self.group: self.some(lambda: self.pick(self.tokens), 1, 2)}, {self.meta: cases})
 
     def settings(self) -> dict[str, Any]:
@@ -117,9 +129,17 @@ class _DesignDrawer:
         return self.one_of(
             self.simple_cue,
             self.simple_cue,
-            lambda: self.some(self.simple_cue, 1, 2),
+            self.list_cue,
             lambda: {"not": self.simple_cue()},
         )
+
+    def list_cue(self) -> list[Any]:
+        """One or two cues. A list is refused if its patterns have no string in common, so they get one."""
+        cues = self.some(self.simple_cue, 1, 2)
+        if [type(cue) for cue in cues] != [str, str]:
+            return cues
+        shared = literal(self.pick(self.space.forms))
+        return [f"{cue}|{shared}" for cue in cues]
 
     def pair_cue(self) -> dict[str, Any]:
         groups: list[object] = [["."], [self.group], [self.group, f"!{self.group}"], []]

@@ -8,6 +8,7 @@ from learnability.spaces import InputError, Space, load_space
 from learnability.verify import prove
 
 STEP = "[[step]]\n[[step.branch]]\n"
+META = "[[meta.m]]\nwhen = { v2 = 'no' }\npattern = 'Adv .*'\n[[meta.m]]\npattern = 'S .*'\n"
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,12 @@ STEP = "[[step]]\n[[step.branch]]\n"
         (STEP + "otherwise = true\n[[step.branch]]\notherwise = true", 4, "at most one otherwise"),
         (STEP + "seen = 'V'\n" + STEP + "seen = 'S Vb'", 6, "Did you mean 'V'"),
         (STEP + "seen = []", 3, "not a cue"),
+        (STEP + "seen = ['Adv S .*', 'V S']", 3, 'write "Adv S .* | V S"'),
+        (STEP + "unseen = ['O', 'Aux', '.*']", 3, "no form could match all"),
+        (STEP + "seen = ['.*', { not = ['S V', 'V S'] }]", 3, "no form could match all"),
+        (STEP + "seen = { same = ['.'], both = ['S V O', 'O V S'] }", 3, "no form could match all"),
+        (META + STEP + "seen = ['m', 'O .*']", 8, "no form could match all"),
+        ("[[meta.m]]\npattern = 'V'\n" + META + STEP, 3, "case 1 holds whenever"),
         (STEP + "seen = true", 3, "not a cue"),
         (STEP + "seen = { nto = 'V' }", 3, "not a cue"),
         (STEP + "seen = " + "[" * 60 + "'V'" + "]" * 60, None, "50 levels"),
@@ -61,6 +68,19 @@ def test_a_mistake_names_its_line_and_remedy(tmp_path, text, line, message):
     result = run("prove", "gibson-wexler", "--design", path)
     assert result.exit_code == 2 and not result.stdout
     assert message in result.stderr and (line is None or f"d.toml, line {line}:" in result.stderr)
+
+
+@pytest.mark.parametrize(
+    "cue",
+    ["['Adv .*', '.* O V .*']", "['m', 'Adv .*']", "['.* V O .*', '.* O V .*']", "'O Aux'", "'( S | O ) *'"],
+)
+def test_a_cue_that_some_string_could_show_need_not_occur(tmp_path, cue):
+    (path := tmp_path / "d.toml").write_text(
+        f"{META}{STEP}seen = {cue}\n[[step.branch]]\notherwise = true\n"
+        f"{STEP}seen = '. !(V | Aux) .*'\nset = {{ v2 = 'no' }}\n"
+        "[[step.branch]]\notherwise = true\nset = { v2 = 'yes' }\n[[step]]\ncompete = true"
+    )
+    assert prove("gibson-wexler", design=path).verdict == "proved"
 
 
 def test_a_mistake_in_python_names_its_step():

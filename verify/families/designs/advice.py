@@ -1,7 +1,9 @@
 """What goes wrong at a design's failing step, and what its author can try."""
 
+from learnability.learners.designs.cues import FormCue
 from learnability.learners.designs.stages import Case, Rule, varying
 from learnability.spaces.grammars import label
+from learnability.spaces.patterns import Pattern
 from learnability.verify.families.designs.paths import Failure, Paths
 
 TOOLS = (
@@ -29,7 +31,7 @@ def advice(paths: Paths, target: int, failure: Failure) -> tuple[str, str]:
         )
     if failure.rule is None:
         return (
-            f"For {name}, none of its branches can fire.",
+            f"For {name}, none of its branches can fire.{_unmatched(paths, node.case)}",
             "Add a cue that this language has, or a branch with `otherwise = true`.",
         )
     return _wrong_branch(
@@ -52,6 +54,25 @@ def _wrong_branch(paths: Paths, target: int, case: Case, rule: Rule, contradicts
             "Narrow the cue, or make it depend on an earlier step that sets what gives rise to such forms.",
         )
     return (
-        f"{branch} when it hears no cue, but that is wrong for {name}, in which the cue never occurs.",
+        f"{branch} when it hears no cue, but that is wrong for {name}, in which the cue never occurs."
+        + _unmatched(paths, case),
         "Add a cue that this language has, or make its value the default.",
     )
+
+
+def _unmatched(paths: Paths, case: Case) -> str:
+    """Further sentences on a cue of this step that no form of the whole space shows, if it has one."""
+    for cue in case.cues:
+        if not isinstance(cue, FormCue) or cue.negated or paths.occurrence.forms(cue).any():
+            continue
+        for part in cue.wanted:
+            if isinstance(part, Pattern) and not part.mask(paths.goals.space).any():
+                return (
+                    f" No form of any language matches “{part.text}”. "
+                    "A pattern must match a whole form, so write .* for the rest of it."
+                )
+        if len(cue.wanted) > 1:
+            return (
+                f" No form of any language meets {cue.text} at once. For either of two patterns, write A | B."
+            )
+    return ""

@@ -221,3 +221,17 @@ def test_a_design_with_no_shortfall_or_race_gets_no_file_for_them(tmp_path):
     )
     (older := tmp_path / "t.shortfalls.csv").write_text("cue\nof another design\n")
     assert older in save_table(proof, tmp_path / "t.csv") and "another" not in older.read_text()
+
+
+@pytest.mark.parametrize("default", [[], [Branch(otherwise=True, set={"v2": "no"})]])
+@pytest.mark.parametrize(
+    ("cue", "advice"),
+    [
+        ("O Aux", "No form of any language matches “O Aux”"),
+        ([".* V O .*", ".* O V .*"], "at once"),
+        ("O Aux S V", "Add a cue that this language has"),
+    ],
+)
+def test_a_failing_step_says_so_if_its_cue_occurs_in_no_language(cue, advice, default):
+    proof = proof_of(Step("v2", [Branch(seen=cue, set={"v2": "yes"}), *default]), REST)
+    assert proof.verdict == "refuted" and advice in " ".join(str(proof).split())
