@@ -53,7 +53,11 @@ def read_claims(document: Document) -> list[LocatedClaim]:
         place: list[str | int] = ["claim", number]
         if (kind := entry.get("kind", "learnability")) not in known:
             raise document.error(unknown_name("kind of claim", str(kind), known).message, [*place, "kind"])
-        claim = document.validate(import_module(f"{kinds.__name__}.{kind}").Kind, entry, place)
+        model = import_module(f"{kinds.__name__}.{kind}").Kind
+        for key in entry:
+            if key not in model.model_fields:
+                raise document.error(unknown_name("key", key, model.model_fields).message, [*place, key])
+        claim = document.validate(model, entry, place)
         located.append(
             LocatedClaim(claim, document.path, document.path.absolute().parent, document.line(place))
         )

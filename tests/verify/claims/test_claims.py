@@ -50,7 +50,7 @@ def test_the_example_passes_and_the_design_beside_it_is_no_claim_file():
         ('fails_for = "comp=first"', 1),
         ("learns = 2", 0),
         ("learns = 0", 1),
-        ('fails_at = "a step"', 1),
+        ('fails_at = "a step"', 2),
         ('reason = "no such words"', 1),
         ("local_maxima = []", 1),
         (
@@ -99,7 +99,7 @@ def test_a_table_of_figures(example, table, code):
     ("text", "message"),
     [
         (TLA + 'expect = "proven"', "line 5"),
-        (TLA + 'expect = "proved"\nepsilom = 1', "line 6: unknown key 'epsilom'"),
+        (TLA + 'expect = "proved"\nepsilom = 1', "line 6: unknown key 'epsilom'. Did you mean 'epsilon'"),
         (TLA, "line 1: the key 'expect' is missing"),
         (TLA + 'expect = "proved"\nlearns = 2', "describes a failure"),
         (
@@ -428,3 +428,65 @@ def test_init_writes_all_or_nothing(example):
 def test_a_sampled_figure_is_never_proved(example, expect, code):
     (example / "f.py").write_text("def f(): return dict(x=1)")
     assert checked(FIGURE + f'expect = "{expect}"\nfigures.x = 1\nsampled = true').exit_code == code
+
+
+def figure_claim(folder, returned, keys):
+    (folder / "f.py").write_text(f"import numpy as np\ndef f(): return {returned}\n")
+    return checked(FIGURE + keys)
+
+
+@pytest.mark.parametrize(
+    ("computed", "stated", "more", "code"),
+    [
+        (26312, 26000, "", 2),
+        (839.1, 840, "", 2),
+        (3012, 3000, "", 2),
+        (26312, 27000, "", 0),
+        (32, 30, "", 0),
+        (126, 100, "", 0),
+        (26312, 26000, "within = 0", 0),
+        (1024, 1000, "found = { a = 1024 }", 0),
+        (1024, 1100, "found = { a = 1000 }", 2),
+    ],
+)
+def test_rounding_to_significant_digits_refutes_nothing(example, computed, stated, more, code):
+    keys = f'expect = "refuted"\nfigures = {{ a = {stated} }}\n{more}'
+    result = figure_claim(example, {"a": computed}, keys)
+    assert (result.exit_code, "rounded" in result.stderr) == (code, code == 2)
+
+
+@pytest.mark.parametrize(
+    ("computed", "stated", "code"),
+    [
+        ("0.1", "0.10", 0),
+        ("np.float64(0.5)", "1/2", 0),
+        ("0.25", "0,25", 0),
+        ("1.0", "1", 0),
+        ("True", "TRUE", 0),
+        ("np.False_", "false", 0),
+        ("True", "1", 2),
+        ("1", "1,000", 2),
+        ("'10'", "010", 2),
+        ("'True'", "true", 2),
+    ],
+)
+def test_a_name_is_read_as_the_type_of_the_computed_one(example, computed, stated, code):
+    keys = f'expect = "proved"\nfigures = {{ "{stated}" = 2 }}'
+    assert figure_claim(example, f"{{{computed}: 2}}", keys).exit_code == code
+    (example / "t.csv").write_text(f's,k,n\nS V,"{stated}",2\n')
+    keys = 'expect = "proved"\nfigures = "t.csv"\nby = ["s", "k"]'
+    assert figure_claim(example, f"[dict(s='S V', k={computed}, n=2)]", keys).exit_code == code
+
+
+def test_two_spellings_of_a_name_do_not_make_a_table_whole(example):
+    keys = 'expect = "proved"\nfigures = { a = { "0.1" = 2, "0.10" = 2 } }'
+    assert "name the same figure" in figure_claim(example, {"a": {0.1: 2, 0.2: 3}}, keys).stderr
+
+
+def test_the_warning_about_short_waits_gives_waits_that_end_it(example):
+    claim = '[[claim]]\nname = "c"\nspace = "gibson-wexler"\ndesign = "d.toml"\nexpect = "proved"'
+    step = "[[step]]\nname = 'v2'\nwait = {}\ncompete = true"
+    (example / "d.toml").write_text(step.format(1))
+    assert "wait 12 in “v2”" in " ".join(checked(claim).stdout.split())
+    (example / "d.toml").write_text(step.format(12))
+    assert "Warning" not in checked(claim).stdout

@@ -15,6 +15,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import numbers
 from learnability.spaces.files.toml import GROUPED, MaybeGrouped
 from learnability.spaces.grammars import tidy
+from learnability.verify.claims.figures.names import matched
 from learnability.verify.claims.figures.values import LowPrecision, Unordered
 from learnability.verify.core.results import to_jsonable
 
@@ -45,13 +46,14 @@ class Comparer:
     within: float | None  # the absolute tolerance, if the claim gives one
     relative: float | None  # the relative one; either may be met
     partial: bool  # whether a stated table may leave out entries of the computed one
+    corrected: frozenset[str] = frozenset()  # figures whose true values the claim gives, so none is rounded
 
     def compare(
-        self, stated: Mapping[str, object], computed: object, prefix: str = ""
+        self, stated: Mapping[str, object], computed: Mapping[str, object], prefix: str = ""
     ) -> Iterator[Comparison]:
         """Compare each stated figure with the computed one of the same name."""
-        for key, figure in stated.items():
-            name, value = f"{prefix} {key}".strip(), _entry(computed, key, prefix)
+        for key, computed_key in matched(stated, computed, prefix):
+            name, figure, value = f"{prefix} {key}".strip(), stated[key], computed[computed_key]
             if (
                 isinstance(figure, dict)
                 and isinstance(value, dict)
@@ -122,11 +124,12 @@ class Comparer:
                 "Leave out a mark for thousands, or add a 0 to the decimals."
             )
         if self.within is None and self.relative is None:
-            if 0 < error <= _rounding(text, wanted, computed, isinstance(stated, float)):
+            rounding = _rounding(text, wanted, computed, isinstance(stated, float))
+            if 0 < error <= rounding and name not in self.corrected:
                 raise InputError(
                     f"{name} is {to_jsonable(computed)}, which is {stated} only when it is rounded. "
-                    "Say how close "
-                    "it must be with within or relative. For no difference at all, write within = 0."
+                    "Say how close it must be with within or relative. "
+                    "For no difference at all, write within = 0."
                 )
             return error == 0
         absolute, relative = (Fraction(str(tolerance or 0)) for tolerance in (self.within, self.relative))
@@ -140,21 +143,12 @@ def _rounding(text: str, wanted: Fraction, computed: Number, is_float: bool) -> 
     if "/" in text or text in ("0", "1"):  # 0 and 1 say never and always
         return arithmetic
     digits = Decimal(text)
+    place, without_zeros = int(digits.as_tuple().exponent), int(digits.normalize().as_tuple().exponent)
     if is_float and abs(digits) >= 1000:  # TOML reads 3.5e7 as 35000000.0, so its last zeros say nothing
-        digits = digits.normalize()
-    last_place = Fraction(10) ** int(digits.as_tuple().exponent)
-    return max(arithmetic, last_place / 2)
-
-
-def _entry(table: object, key: str, prefix: str) -> object:
-    """The computed figure with this name. Names that look the same are the same."""
-    if isinstance(table, dict):
-        if key in table:
-            return table[key]
-        for other, value in table.items():
-            if tidy(other) == tidy(key):
-                return value
-    raise InputError(f"the function computes no figure {f'{prefix} {key}'.strip()!r}. Check the name.")
+        place = without_zeros
+    elif place == 0:  # after two significant digits, the zeros of a whole number may only fill places
+        place = min(without_zeros, max(0, digits.adjusted() - 1))
+    return max(arithmetic, Fraction(10) ** place / 2)
 
 
 def _all(outcomes: list[bool | None]) -> bool | None:

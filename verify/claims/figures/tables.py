@@ -11,13 +11,15 @@ from learnability.spaces.files.columns import grids_of
 from learnability.spaces.files.grids import Grid
 from learnability.spaces.grammars import tidy
 from learnability.spaces.user_code import wrong_value
+from learnability.verify.claims.figures.names import Name
 
 Rows: TypeAlias = dict[str, dict[str, object]]  # each row by its name, and each cell by its column
 
 
 def row_name(row: Mapping[str, object], by: Sequence[str]) -> str:
     """The cells that identify a row, as one text."""
-    return tidy(" ".join(str(row[column]) for column in by))
+    cells = [row[column] for column in by]
+    return Name.of(*(tidy(cell) if isinstance(cell, str) else cell for cell in cells))
 
 
 def computed_rows(rows: object, by: Sequence[str]) -> Rows:

@@ -13,6 +13,7 @@ import numpy as np
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.user_code import wrong_value
+from learnability.verify.claims.figures.names import Name
 from learnability.verify.core.results import json_fields
 
 
@@ -61,11 +62,11 @@ def comparable(value: Any) -> Any:
 
 
 def _table(entries: Iterable[tuple[object, object]]) -> dict[str, object]:
-    table = {}
+    table: dict[str, object] = {}
     for key, value in entries:
         if str(key) in table:
             raise InputError("two keys of a table are written alike, as 1 and '1' are. Rename one.")
-        table[str(key)] = comparable(value)
+        table[Name.of(key)] = comparable(value)
     return table
 
 

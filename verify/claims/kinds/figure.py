@@ -7,6 +7,7 @@ of rows.
 """
 
 from collections.abc import Mapping, Sized
+from dataclasses import replace
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -72,11 +73,13 @@ class Kind(Claim):
         else:
             stated, comparer = self.figures, Comparer(self.within, self.relative, self.partial)
             coverage = "only the entries stated" if self.partial else ""
+        found = list(comparer.compare(self.found or {}, computed))
+        comparer = replace(comparer, corrected=frozenset(figure.name for figure in found))
         comparisons = list(comparer.compare(stated, computed))
         if not comparisons:
             raise InputError("this claim states no figure. Add one.")
         scope = "; ".join(filter(None, [self.scope, coverage, self._tolerance()]))
-        return self._outcome(comparisons, list(comparer.compare(self.found or {}, computed)), scope)
+        return self._outcome(comparisons, found, scope)
 
     def _outcome(self, stated: list[Comparison], found: list[Comparison], scope: str) -> Outcome:
         """The verdict on the stated figures, and how any under `found` differ from the computed ones."""

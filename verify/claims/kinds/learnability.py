@@ -100,7 +100,11 @@ class Kind(Claim, Failure, LearnerKeys):
         if self.reason is not None and self.reason not in proof.counterexample.reason:
             yield f"the reason does not say {self.reason!r}"
         if self.fails_at:
-            steps = {verdict.step or "" for verdict in proof.failing} or {proof.counterexample.step or ""}
+            if proof.counterexample.step is None:
+                raise InputError(
+                    f"fails_at names a step of a design, and {proof.learner} has none. Remove it."
+                )
+            steps = {verdict.step for verdict in proof.failing if verdict.step} or {proof.counterexample.step}
             if steps != set([self.fails_at] if isinstance(self.fails_at, str) else self.fails_at):
                 yield f"it fails at the steps {sorted(steps)}"
         if proof.problem is None:

@@ -59,7 +59,10 @@ class Waiting(Report):
             return ""
         only_a_bound = isnan(self.given.mean_inputs)
         are, only = ("may be", "perhaps only") if only_a_bound else ("are", "only")
-        remedy = "Use the waits at the end of this report." if self.shortest else "Raise wait."
+        remedy = "Raise wait."
+        if self.shortest:
+            waits = ", ".join(f"{wait} in “{step}”" for step, wait in self.shortest.waits.items())
+            remedy = f"It is enough to wait {waits}."
         return (
             f"Warning: this design's waits {are} too short. With them, {only} {_percent(self.given.success)} "
             f"of learners succeed on {label(self.given.hardest)}. {remedy}"
