@@ -83,6 +83,16 @@ def quote(token: str) -> str:
     return token if BARE.fullmatch(token) else "'" + token.replace("'", "''") + "'"
 
 
+def quote_all(tokens: Collection[str]) -> dict[str, str]:
+    """Each of a space's tokens as a pattern that spells no other token, whatever operator stands beside it.
+
+    >>> print(*quote_all(["L", "H", "!H"]).values())
+    L 'H' '!H'
+    """
+    pieces = {piece for token in tokens if quote(token) != token for piece in BARE.findall(token)}
+    return {token: f"'{token}'" if token in pieces else quote(token) for token in tokens}
+
+
 def words(text: str) -> list[str]:
     """The tokens, names and operators of a pattern."""
     within("characters in a pattern", len(text), "Split the cue, or name a token class.")

@@ -89,7 +89,7 @@ def synthesize(
     """
     kinds = {"cues": CueOptions, "barriers": BarrierOptions}
     if what not in kinds:
-        raise unknown_name("thing to synthesize", what, kinds)
+        raise unknown_name("thing to synthesize", str(what), kinds)
     known = kinds[what].__annotations__
     if unknown := [option for option in options if option not in known]:
         choices = ", ".join(known)

@@ -89,6 +89,6 @@ def _is_conventional(name: str, space: Space) -> bool:
 
 def _is_opaque(space: Space, values: Sequence[str]) -> bool:
     """Whether some values are a few words, in a table whose forms are mere names and so show nothing."""
-    are_few_words = len(values) ** 2 <= 2 * len(space) and not any(map(is_number, values))
+    are_few_words = len(values) < len(space) and not any(map(is_number, values))
     are_unshared = np.bitwise_count(space.classes).sum(axis=1).max() == 1
     return are_few_words and are_unshared and len(set(map(anagram, space.forms))) == len(space.forms)

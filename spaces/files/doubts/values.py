@@ -120,8 +120,8 @@ def _strays(space: Space, name: str, column: Contrasts) -> Iterator[tuple[int, s
     values, rows, grammars = space.parameters[name], _rows(space, name), _grammars(space, name)
     if not 2 < len(values) <= MAX_VALUES:
         return
-    poles, controlling = words.opposites(values), controlling_values(space, name)
     shows_relations = any(contrast.is_related for contrast in column.of(int(grammars.argmax())))
+    poles, controlling = words.opposites(values, binary=not shows_relations), controlling_values(space, name)
     for v, value in enumerate(values):
         if v in controlling or (words.is_not_applicable(value) and not column.of(v)):
             continue

@@ -17,7 +17,7 @@ _TRUTH = dict.fromkeys(["yes", "y", "true", "t", "1", "on", "+", "present"], "ye
 _TRUTH |= dict.fromkeys(["no", "n", "false", "f", "0", "off", "-", "absent"], "no")
 _SYNONYMS = _TRUTH | {"initial": "first", "last": "final", "obligatory": "required"}
 _SYNONYMS |= {"left": "first", "right": "final", "head-initial": "first", "head-final": "final"}
-_OPPOSITES = [("yes", "no"), ("first", "final"), ("prefix", "suffix"), ("iamb", "trochee")]
+_OPPOSITES = [("first", "final"), ("prefix", "suffix"), ("iamb", "trochee")]
 _SETTING = re.compile(  # what parameters are usually set to
     r"yes|no|[-+]\D.*|(head.)?first|final|[lr]|before|after|(pre|post|suf)\w*|high|low|weak|strong|required"
     r"|optional|iamb\w*|troch\w*|[sov]{2,3}"
@@ -57,11 +57,14 @@ def are_settings(values: Collection[str]) -> bool:
     return all(_SETTING.fullmatch(meaning(value)) for value in values if not is_not_applicable(value))
 
 
-def opposites(values: Collection[str]) -> list[int]:
-    """The positions of two values that leave little room for a third, as yes and no, or +X and -X, do."""
+def opposites(values: Collection[str], binary: bool) -> list[int]:
+    """The positions of two values that leave little room for a third, as first and final do.
+
+    With `binary`, they must leave none, as yes and no, or +X and -X, do.
+    """
     meanings = list(map(meaning, values))
-    signed = [(word, f"-{word[1:]}") for word in meanings if word.startswith("+")]
-    pair = next(filter(set(meanings).issuperset, _OPPOSITES + signed), ())
+    pairs = [("yes", "no"), *((word, f"-{word[1:]}") for word in meanings if word.startswith("+"))]
+    pair = next(filter(set(meanings).issuperset, pairs if binary else pairs + _OPPOSITES), ())
     return list(map(meanings.index, pair))
 
 

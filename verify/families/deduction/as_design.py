@@ -13,7 +13,7 @@ from learnability.spaces.cubes import Coding, ValueSet
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import show
 from learnability.spaces.limits import LIMITS, within
-from learnability.spaces.patterns import literal
+from learnability.spaces.patterns import literal, tokens_of
 from learnability.verify.core.problem import Problem
 
 
@@ -30,11 +30,12 @@ def as_design(problem: Problem[Deductive]) -> designs.Design:
         raise InputError("a design has no threshold, and no rule for stalling. Leave those options out.")
     problem.space.require_complete("the OLFO's design lists every form that is a cue")
     cues, steps = _cues(problem), []
+    bar = "|" if "|" in tokens_of(problem.space) else " | "  # between spaces, it would spell that token
     for values in sorted(cues, key=lambda values: (-values.bit_count(), values)):
         branches = [
             designs.Branch(seen=pattern, set=_narrowed(cubes, values, kept))
             for kept, forms in cues[values].items()
-            for pattern in _patterns(forms)
+            for pattern in _patterns(forms, bar)
         ]
         when = _narrowed(cubes, cubes.everything, values)
         name = f"after {show(cubes.fixed(values))}" if when else "with every value open"
@@ -73,12 +74,12 @@ def _narrowed(coding: Coding, before: ValueSet, after: ValueSet) -> dict[str, st
     return {p: left[0] if len(left) == 1 else left for p, left in coding.named(after).items() if lost[p]}
 
 
-def _patterns(forms: list[str]) -> Iterator[str]:
+def _patterns(forms: list[str], bar: str) -> Iterator[str]:
     """Patterns that between them match just these forms, each short enough to read."""
     line: list[str] = []
     for form in map(literal, forms):
-        if line and len(" | ".join([*line, form])) > LIMITS["characters in a pattern"] // 10:
-            yield " | ".join(line)
+        if line and len(bar.join([*line, form])) > LIMITS["characters in a pattern"] // 10:
+            yield bar.join(line)
             line = []
         line.append(form)
-    yield " | ".join(line)
+    yield bar.join(line)

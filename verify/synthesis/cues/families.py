@@ -25,7 +25,8 @@ from learnability.spaces import bits
 from learnability.spaces.bits import Bits, Indices, Mask
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.grammars import spelled
-from learnability.spaces.patterns import columns_of, literal, parse, quote
+from learnability.spaces.pattern_syntax import quote_all
+from learnability.spaces.patterns import columns_of, literal, parse
 from learnability.spaces.regular.refinement import with_cues
 from learnability.spaces.regular.space import RegularSpace
 from learnability.spaces.space import Space
@@ -144,7 +145,7 @@ class Matcher:
 
     def symbols(self, classes: Classes) -> dict[str, Sequence[str]]:
         """Each token and each of these classes as a pattern writes it, with the tokens that it matches."""
-        return {**{quote(token): [token] for token in self.tokens}, **classes}
+        return {**{symbol: [token] for token, symbol in quote_all(self.tokens).items()}, **classes}
 
     @cached_property
     def _slot(self) -> Indices:
@@ -234,7 +235,7 @@ def _witnessed(space: RegularSpace, family: str, afford: Callable[[float], None]
 
     Cues over tokens are enough, since one with a class or a wildcard is found just where one of those is.
     """
-    tokens = list(map(quote, space.tokens))
+    tokens = list(quote_all(space.tokens).values())
     cues: Iterable[tuple[str, ...]] = []
     if family == "properties":
         cues = zip(_properties(tokens))

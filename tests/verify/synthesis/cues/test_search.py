@@ -13,7 +13,7 @@ from support import cvc5_status
 from learnability.spaces import Space, bits
 from learnability.spaces.catalog import load_space
 from learnability.spaces.patterns import generating, literal, parse, tokens_of
-from learnability.verify import synthesize
+from learnability.verify import prove, synthesize
 from learnability.verify.smt.queries import Solver
 from learnability.verify.strategies import spaces
 from learnability.verify.synthesis.cues import slots
@@ -225,3 +225,13 @@ def test_a_small_budget_gives_the_best_so_far_and_a_smaller_one_gives_unknown():
 
 def test_building_a_design_is_paid_for():
     assert synthesize("cues", "stress-backward:syllables=5", minimize="cues", budget=0.3).verdict == "unknown"
+
+
+@pytest.mark.parametrize("token", ["!H", "H+", "|", "*"])
+def test_a_written_design_reads_back_where_tokens_look_like_operators(token, tmp_path):
+    languages = {"a": ["H L", "L L"], "b": ["H L", f"L {token} H", f"H {token} L"], "c": ["H H", "L H"]}
+    space = Space.from_rule({"p": list(languages)}, lambda grammar: languages[grammar["p"]])
+    synthesize("cues", space, output=tmp_path / "found.toml")
+    prove(space, "olfo", as_design=tmp_path / "olfo.toml")
+    for design in ("found.toml", "olfo.toml"):
+        assert prove(space, design=tmp_path / design).verdict == "proved"
