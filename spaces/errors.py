@@ -1,6 +1,6 @@
 """The exceptions that the product raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 from difflib import get_close_matches
 from os import PathLike
@@ -88,3 +88,9 @@ def unknown_name(kind: str, name: str, known: Iterable[str]) -> InputError:
     hint = f" Did you mean {folded[nearest[0]]!r}?" if nearest else ""
     listing = ", ".join(choices[:25]) + (", …" if len(choices) > 25 else "")
     return InputError(f"unknown {kind} {name!r}.{hint} The choices are: {listing or 'none'}.")
+
+
+def listed(items: Sequence[str], most: int = 8) -> str:
+    """The first few of some items, for a message."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more

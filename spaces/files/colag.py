@@ -16,8 +16,10 @@ import numpy as np
 from learnability.spaces.builtin.colag import FORCES, PARAMETERS, legal_settings, names
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
-from learnability.spaces.files.columns import Column, Sheet, determines, grids_of, joined, read_sheet
+from learnability.spaces.files.columns import Column, determines, joined
 from learnability.spaces.files.grids import Grid, Row
+from learnability.spaces.files.sheet_reader import grids_of, read_sheet
+from learnability.spaces.files.sheets import Sheet
 from learnability.spaces.files.text import notice
 from learnability.spaces.space import Space
 

@@ -10,14 +10,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, listed
 from learnability.spaces.files.cells import cleaned, is_number, unambiguous
-from learnability.spaces.files.columns import (
-    Column,
-    Sheet,
-    grids_of,
-    listed,
-)
+from learnability.spaces.files.columns import Column
 from learnability.spaces.files.corpora import praat
 from learnability.spaces.files.corpora.languages import Counts, check_language, languages_in, tally
 from learnability.spaces.files.corpora.layout import Layout
@@ -25,6 +20,8 @@ from learnability.spaces.files.corpora.roles import layout_of, signs_of_forms
 from learnability.spaces.files.corpora.spelling import Spelling
 from learnability.spaces.files.corpora.tableaux import candidates
 from learnability.spaces.files.grids import Delimited, Grid
+from learnability.spaces.files.sheet_reader import grids_of
+from learnability.spaces.files.sheets import Sheet
 from learnability.spaces.files.text import Source
 from learnability.spaces.space import Space
 

@@ -8,20 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from learnability.spaces.bits import Floats, Indices
-from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.errors import InputError, listed, unknown_name
 from learnability.spaces.files import cells
 from learnability.spaces.files.colag import read_colag
-from learnability.spaces.files.columns import (
-    Column,
-    Sheet,
-    combinations,
-    determines,
-    grids_of,
-    listed,
-    read_sheet,
-)
+from learnability.spaces.files.columns import Column, combinations, determines
 from learnability.spaces.files.grids import Grid
 from learnability.spaces.files.headings import PATTERN, role_of
+from learnability.spaces.files.sheet_reader import grids_of, read_sheet
+from learnability.spaces.files.sheets import Sheet
 from learnability.spaces.files.tables.checks import (
     check_columns,
     check_forms,

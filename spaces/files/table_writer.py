@@ -11,7 +11,7 @@ from learnability.spaces.files.doubts.columns import doubtful_columns
 from learnability.spaces.files.doubts.forms import doubtful_forms
 from learnability.spaces.files.doubts.values import doubtful_values
 from learnability.spaces.files.headings import FORM, WEIGHT, role_of, suspected_content
-from learnability.spaces.files.sheets import Cell, as_text, separator_of, write_lines, write_rows
+from learnability.spaces.files.sheet_writer import Cell, as_text, separator_of, write_lines, write_rows
 from learnability.spaces.files.tables.roles import option
 from learnability.spaces.files.text import notice
 from learnability.spaces.limits import within

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.guard import write_text
-from learnability.spaces.files.sheets import Cell, write_rows, write_sheets
+from learnability.spaces.files.sheet_writer import Cell, write_rows, write_sheets
 from learnability.verify.core.results import Result
 from learnability.verify.core.tables import Scalar, Table, number_text
 from learnability.verify.reports.latex import as_latex

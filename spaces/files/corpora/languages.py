@@ -8,15 +8,16 @@ import numpy as np
 
 from learnability.spaces.bits import Floats
 from learnability.spaces.building import decimal_sums
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, listed
 from learnability.spaces.files import colag
-from learnability.spaces.files.columns import Column, Sheet, combinations, joined, listed
+from learnability.spaces.files.columns import Column, combinations, joined
 from learnability.spaces.files.corpora.derived import derivation
 from learnability.spaces.files.corpora.layout import Layout
 from learnability.spaces.files.corpora.lists import split_counts
 from learnability.spaces.files.corpora.spelling import Spelling
 from learnability.spaces.files.doubts.words import bare, may_mean_any, similar_pairs, stands_for_others
 from learnability.spaces.files.headings import role_of
+from learnability.spaces.files.sheets import Sheet
 
 Counts: TypeAlias = dict[str, float]  # each form that occurs, and how often
 

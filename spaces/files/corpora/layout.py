@@ -8,8 +8,9 @@ import numpy as np
 
 from learnability.spaces.bits import Indices
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.columns import Column, Sheet, combinations
+from learnability.spaces.files.columns import Column, combinations
 from learnability.spaces.files.corpora.spelling import Spelling
+from learnability.spaces.files.sheets import Sheet
 
 
 @dataclass

@@ -6,10 +6,11 @@ import numpy as np
 
 from learnability.spaces.bits import Floats
 from learnability.spaces.builtin.colag import FORCES
-from learnability.spaces.files.columns import Column, Sheet
+from learnability.spaces.files.columns import Column
 from learnability.spaces.files.corpora.spelling import Spelling
 from learnability.spaces.files.doubts.numbers import numbering, numbers_rows
 from learnability.spaces.files.grids import Delimited, Grid
+from learnability.spaces.files.sheets import Sheet
 
 # A count that only a space parts from its form: in front, as `uniq -c` writes it, or behind.
 _COUNT_FIRST = re.compile(r"(?P<count>\d{1,18}) (?P<form>.+)")

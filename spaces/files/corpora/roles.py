@@ -8,7 +8,6 @@ import re
 
 from learnability.spaces.files.cells import is_number
 from learnability.spaces.files.colag import count_columns
-from learnability.spaces.files.columns import read_sheet
 from learnability.spaces.files.corpora.layout import Layout
 from learnability.spaces.files.corpora.spelling import Spelling
 from learnability.spaces.files.corpora.tableaux import find_chances, find_tableau
@@ -16,6 +15,7 @@ from learnability.spaces.files.doubts.numbers import may_be_counts, numbering
 from learnability.spaces.files.doubts.words import PLACEHOLDER, are_yes_or_no
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import hinted_role, is_measure, role_of, singular
+from learnability.spaces.files.sheet_reader import read_sheet
 
 
 def signs_of_forms(row: Row, spelling: Spelling) -> int:

@@ -7,9 +7,10 @@ import numpy as np
 from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
-from learnability.spaces.files.columns import Column, Sheet, combinations
+from learnability.spaces.files.columns import Column, combinations
 from learnability.spaces.files.corpora.layout import Layout
 from learnability.spaces.files.corpora.spelling import Spelling
+from learnability.spaces.files.sheets import Sheet
 
 _CHANCE = re.compile(r"p|prob(ability)?|freq(uency)?|count", re.IGNORECASE)  # no constraint is called so
 _OBSERVED = re.compile(r"\b(obs|attested|winner|freq|count|token|n$)", re.IGNORECASE)

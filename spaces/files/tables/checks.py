@@ -4,10 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from learnability.spaces.files.columns import (
-    Sheet,
-    combinations,
-)
+from learnability.spaces.files.columns import combinations
 from learnability.spaces.files.doubts.columns import doubtful_columns
 from learnability.spaces.files.doubts.forms import doubtful_forms
 from learnability.spaces.files.doubts.numbers import may_be_counts, numbers_rows
@@ -15,6 +12,7 @@ from learnability.spaces.files.doubts.values import doubtful_values
 from learnability.spaces.files.doubts.words import are_yes_or_no
 from learnability.spaces.files.grids import Grid
 from learnability.spaces.files.headings import role_of
+from learnability.spaces.files.sheets import Sheet
 from learnability.spaces.files.tables.roles import Roles, doubt_message, option
 from learnability.spaces.space import Space
 

@@ -3,9 +3,9 @@
 import re
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.columns import Sheet
 from learnability.spaces.files.doubts.forms import doubtful_forms
 from learnability.spaces.files.headings import WEIGHT
+from learnability.spaces.files.sheets import Sheet
 from learnability.spaces.pattern_syntax import BARE
 from learnability.spaces.patterns import parse
 from learnability.spaces.regular.patterns import from_choices

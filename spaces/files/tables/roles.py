@@ -7,11 +7,8 @@ from itertools import zip_longest
 from shlex import quote
 from typing import TypeAlias
 
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, listed
 from learnability.spaces.files import cells
-from learnability.spaces.files.columns import (
-    listed,
-)
 from learnability.spaces.files.grids import Grid
 from learnability.spaces.files.headings import FORM, PATTERN, WEIGHT, is_label, role_of, suspected_content
 from learnability.spaces.grammars import spelled

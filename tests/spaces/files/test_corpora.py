@@ -10,7 +10,7 @@ from support import SHARED, needs_shared, run, run_json
 
 from learnability.spaces import InputError, Space, load_space
 from learnability.spaces.files.corpus import load_corpus
-from learnability.spaces.files.sheets import write_rows
+from learnability.spaces.files.sheet_writer import write_rows
 from learnability.spaces.files.weights import reweighted
 from learnability.verify import acquire, fit, markov, trace
 from learnability.verify.strategies import spaces

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import SHARED, needs_shared, run
 
 from learnability.spaces import InputError, LimitError, Space, limits, load_space
-from learnability.spaces.files.sheets import write_rows
+from learnability.spaces.files.sheet_writer import write_rows
 from learnability.spaces.files.table import read_table
 from learnability.spaces.files.table_writer import write_table
 from learnability.spaces.files.text import read_text

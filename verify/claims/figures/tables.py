@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import cleaned
-from learnability.spaces.files.columns import grids_of
 from learnability.spaces.files.grids import Grid
+from learnability.spaces.files.sheet_reader import grids_of
 from learnability.spaces.grammars import tidy
 from learnability.spaces.user_code import wrong_value
 from learnability.verify.claims.figures.names import Name
