@@ -130,7 +130,9 @@ def _checked_sheet(layout: Layout, spelling: Spelling) -> Sheet:
     grid.check_shown(grid.head[len(layout.sheet.titles)].line, layout.used)
     sheet = layout.sheet.narrowed(layout.used + unclear + layout.rivals)
     sheet.check_comments(exempt=layout.forms)
-    if layout.counts and not layout.is_tableau:
+    if not layout.counts:  # or else such a row may well have the count 0
+        layout.sheet.check_notes(layout.used + unclear)
+    elif not layout.is_tableau:
         sheet.check_spill(layout.counts[-1], layout.used)
     if layout.has_header:
         sheet.check_titles([k for k, heading in enumerate(layout.header) if heading])

@@ -31,15 +31,16 @@ _ANNOTATION = re.compile(  # headings of what is often said about a row
     r"|checked|ok|valid|acceptable|acceptability|grammaticality|verified|confirmed|reviewed|done|seen|heard"
     r"|observed|rare|common|dialect|sure|certain|include|keep|ur|item|meaning)s?"
 )
-_MEASURE = re.compile(  # headings of columns that judge or summarize forms
+_MEASURE = re.compile(  # headings of columns that judge, measure or summarize forms
     r"(un|in)?(accept(ed|able)?|grammatical|correct|attested)|reject(ed)?|yes|true|false|good|bad|right|wrong"
     r"|mean|average|avg|median|std|stdev|variance|min|max|rating|score|age|errors?|hits|misses|target|response"
-    r"|winners?|losers?|rivals?|(sub)?optimal|positive|negative|not"
+    r"|winners?|losers?|rivals?|(sub)?optimal|positive|negative|not|observed|expected|predicted|syllables?"
+    r"|ftbin|parse|nonfin(ality)?|wsp|align|onset|nocoda|ident"
 )
 
 
 def is_measure(heading: str) -> bool:
-    """Whether a word of a heading is a judgement or a statistic, so that it names no language."""
+    """Whether a word of a heading is a judgement, a statistic or a constraint, and so names no language."""
     words = re.findall(r"[^\W\d_]+", heading.casefold())
     return "=" not in heading and any(map(_MEASURE.fullmatch, words))  # `drop=yes` names grammars
 

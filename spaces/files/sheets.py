@@ -1,6 +1,7 @@
 """A sheet: the columns below a header, read as text, names or numbers, with errors that name their lines."""
 
 import logging
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -20,6 +21,7 @@ from learnability.spaces.grammars import tidy
 from learnability.spaces.limits import within
 
 NO_ROWS = "there are no rows below the header. Add some."
+_REJECTION = re.compile(r"\*|\W*(un|not )(grammatical|attested|acceptable)\W*|ill.formed", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,15 @@ class Sheet:
         if 0 not in exempt and (rows := np.isin(self.lines, self.commented)).any():
             problem = "this row may be commented out, but would be read. Delete it, or the mark before it."
             raise self.error(problem, 0, rows)
+
+    def check_notes(self, used: Collection[int]) -> None:
+        """Refuse a row whose note, in a column that is not used, says that its form does not occur."""
+        for k in self.columns.keys() - used:
+            for note in filter(_REJECTION.fullmatch, self.columns[k].values):
+                problem = (
+                    f"this row's form would be read as grammatical, though {self.name(k)} says {note!r}."
+                )
+                raise self.error_at(f"{problem} Delete the row, or the note.", k, note)
 
     def check_spill(self, k: int, used: Collection[int]) -> None:
         """Refuse digits in the notes beside a column of numbers, as an unquoted `1,200` leaves them."""

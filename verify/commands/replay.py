@@ -12,6 +12,7 @@ from learnability.spaces.arguments import command
 from learnability.spaces.catalog import SpaceLike, open_space
 from learnability.spaces.errors import InputError, LimitError
 from learnability.spaces.files.python import refusing_code
+from learnability.spaces.files.tables.roles import declaration
 from learnability.spaces.space import Space, Unlisted
 from learnability.verify.commands.hearing import Hearing
 from learnability.verify.core.results import Result
@@ -144,9 +145,7 @@ def _open_space(space: SpaceLike, base: Path, question: SavedQuestion) -> Space 
     except InputError as error:
         if "--parameters" not in error.message or options.parameters or not question.parameters:
             raise
-    listed = [
-        f"{name}={'/'.join(values)}" if len(values) > 1 else name for name, values in question.parameters
-    ]
+    listed = [declaration(name, values) for name, values in question.parameters]
     return opening(parameters=[*listed, "form"])  # the digest vouches for the forms
 
 

@@ -1,6 +1,6 @@
 """The counts of each language in the columns of a corpus."""
 
-from itertools import product
+from itertools import chain, product
 from math import isfinite
 from typing import TypeAlias
 
@@ -15,7 +15,13 @@ from learnability.spaces.files.corpora.derived import derivation
 from learnability.spaces.files.corpora.layout import Layout
 from learnability.spaces.files.corpora.lists import split_counts
 from learnability.spaces.files.corpora.spelling import Spelling
-from learnability.spaces.files.doubts.words import bare, may_mean_any, similar_pairs, stands_for_others
+from learnability.spaces.files.doubts.words import (
+    abbreviations,
+    bare,
+    may_mean_any,
+    similar_pairs,
+    stands_for_others,
+)
 from learnability.spaces.files.headings import role_of
 from learnability.spaces.files.sheets import Sheet
 
@@ -42,6 +48,8 @@ def languages_in(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, 
         layout.language = []
     if layout.counts:
         _check_last_row(sheet, layout, forms[0], counts[0], spelling)
+    if len(layout.header) == 1 and not layout.has_header:
+        _check_first_row(sheet, forms[0], spelling)
     if len(counts) > 1:
         _check_counts(sheet, layout, forms[0], np.stack(counts, axis=1))
     if len(forms) > 1 and _are_tokens(forms, spelling):
@@ -51,6 +59,15 @@ def languages_in(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, 
         return {layout.header[k]: tally(*pair)[""] for k, pair in columns}
     names = _language_names(sheet, layout.language[0]) if layout.language else None
     return tally(forms[0], counts[0], names)
+
+
+def _check_first_row(sheet: Sheet, forms: Column, spelling: Spelling) -> None:
+    """Refuse the first row of a list if it alone has new tokens, and no others, as a heading would."""
+    first, *rest = forms.values
+    is_apart = spelling.tokens.isdisjoint(first.split()) and not any(map(spelling.unknown_tokens, rest))
+    if len(rest) > 1 and is_apart and forms.counts()[first] == 1:
+        problem = f"{first!r} may be a heading. If it is, write form in its place; if not, move it down."
+        raise sheet.error(problem, 0, forms.holding([first]))
 
 
 def _check_last_row(sheet: Sheet, layout: Layout, forms: Column, counts: Floats, spelling: Spelling) -> None:
@@ -69,7 +86,7 @@ def _language_names(sheet: Sheet, k: int) -> Column:
         if stands_for_others(name, names.values) or may_mean_any(name) or role_of(name) == "share":
             problem = f"the language {name!r} may stand for others. Give each row the name of one language."
             raise sheet.error_at(problem, k, name)
-    for slip, meant in similar_pairs(names.values):
+    for slip, meant in chain(similar_pairs(names.values), abbreviations(names.values)):
         if 2 * rows[slip] <= rows[meant] or bare(names.values[slip]) == bare(names.values[meant]):
             problem = f"the language {names.values[slip]!r} may be a slip for {names.values[meant]!r}."
             raise sheet.error_at(f"{problem} Spell them alike, or further apart.", k, names.values[slip])
@@ -109,6 +126,10 @@ def check_language(name: str, counts: Counts, spelling: Spelling) -> None:
     whose = f" of {name}" if name else ""
     if not counts or not isfinite(sum(counts.values())):
         raise InputError(f"the counts{whose} add up to nothing, or to too much. Correct them.")
+    if spelling.lack_forces(counts):
+        raise InputError(
+            f"the forms{whose} have no force. Begin each with one, as in {spelling.space.forms[-1]!r}."
+        )
     foreign = [
         form for form in counts if form not in spelling.space.form_index and not spelling.resembles(form)
     ]

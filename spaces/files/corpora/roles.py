@@ -12,7 +12,7 @@ from learnability.spaces.files.corpora.layout import Layout
 from learnability.spaces.files.corpora.spelling import Spelling
 from learnability.spaces.files.corpora.tableaux import find_chances, find_tableau
 from learnability.spaces.files.doubts.numbers import may_be_counts, numbering
-from learnability.spaces.files.doubts.words import PLACEHOLDER, are_yes_or_no
+from learnability.spaces.files.doubts.words import PLACEHOLDER, are_contraries, are_yes_or_no, describe_forms
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import hinted_role, is_measure, role_of, singular
 from learnability.spaces.files.sheet_reader import read_sheet
@@ -150,11 +150,15 @@ def _are_languages(layout: Layout, k: int) -> bool:
     cells, forms = layout.cells(k), layout.cells(layout.forms[0])
     names = {cell.casefold() for cell in cells}
     are_judgements = are_yes_or_no(names) or not names.isdisjoint(["", "*", "?", "yes", "ok", "true", "good"])
-    are_opposites = any(re.sub(r"^(un|non|not)\W?", "", name) in names - {name} for name in names)
     share_a_form = len(set(forms)) < len(set(zip(cells, forms, strict=True)))
     are_words = len(names) > 1 and any(len(cell) > 2 and cell.islower() for cell in cells)
     are_remarks = are_words and k > layout.forms[0] and not share_a_form
-    return len(set(cells)) < len(cells) and not (are_judgements or are_opposites or are_remarks)
+    return len(set(cells)) < len(cells) and not (are_judgements or are_remarks or _sort_forms(names))
+
+
+def _sort_forms(names: set[str]) -> bool:
+    """Whether some names sort the forms of one language, as `main` and `embedded` do."""
+    return describe_forms(names) or are_contraries(names)
 
 
 def _check_languages(layout: Layout) -> None:
@@ -167,7 +171,8 @@ def _check_languages(layout: Layout) -> None:
     names = {name for name in names if not is_measure(name)}
     share_counts = len(layout.forms) > 1 and bool(layout.counts)
     are_clear = len(one_per_language) + len(layout.language) <= 1 and not share_counts
-    if not (layout.forms and are_clear) or len(names) < len(columns) or names == {"ur", "sr"}:
+    are_languages = len(names) == len(columns) and names != {"ur", "sr"} and not _sort_forms(names)
+    if not (layout.forms and are_clear and are_languages):
         problem = "it is not clear which column holds what, or two languages have one name."
         remedy = "Give it a header with a column form and, if you need them, one count and one language."
         raise layout.error(f"{problem} {remedy}")

@@ -1,13 +1,15 @@
 """Observed forms, as the field spells them, in the spelling of a space."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from unicodedata import category, normalize
 
+from learnability.spaces.builtin.colag import FORCES
 from learnability.spaces.files.cells import appearance, letters
-from learnability.spaces.files.doubts.words import PLACEHOLDER, corrections
+from learnability.spaces.files.doubts.words import PLACEHOLDER, TOTAL, corrections
 from learnability.spaces.patterns import tokens_of
 from learnability.spaces.space import Space
 
@@ -16,7 +18,7 @@ _SEVERAL_WORDS = re.compile(r"(?=.* )(?=.*\S[LHC])[LHC012 ]*")  # spaces that do
 _STRESSED_WORD = re.compile(
     rf"(?!{_SEVERAL_WORDS.pattern}$)[\[/|]?[-. ()]*+(?:[LHC][012]?[-. ()]*+)++[\]/|]?"
 )
-_TOTAL = re.compile(r"(sub|grand )?totals?|sum|others?|all|rest", re.IGNORECASE)
+_SUMMARY = re.compile(rf"{TOTAL.pattern}|sum|others?|all|rest", re.IGNORECASE)
 _KINDS = {"Lu": "A", "Nd": "9"} | dict.fromkeys(["Ll", "Lt", "Lm", "Lo", "Mn", "Mc"], "a")
 _PAGES = [f"cp{n}" for n in (874, 932, 936, 949, 950, *range(1250, 1259))] + ["gb18030", "mac-roman"]
 
@@ -65,6 +67,13 @@ class Spelling:
         """The token that a cell in a column of forces spells: `dec` is `DEC`."""
         return text if text in self.tokens else normalize("NFKC", text).upper()
 
+    def lack_forces(self, forms: Iterable[str]) -> bool:
+        """Whether none of some forms begins with a force, though each of the space's does, as in CoLAG."""
+        starts = tuple(f"{force} " for force in FORCES)
+        if any(form.startswith(starts) for form in forms):
+            return False
+        return self.tokens.issuperset(FORCES) and all(form.startswith(starts) for form in self.space.forms)
+
     def unknown_tokens(self, text: str) -> list[str]:
         """The tokens of a form that the space does not use."""
         return [token for token in text.split() if token not in self.tokens]
@@ -87,7 +96,7 @@ class Spelling:
         if not self.stress and (meant := self._by_letters.get(letters(text))):
             return f"{text!r} may be a slip for {meant!r}. Spell it as the space does."
         is_mostly_new = 2 * len(unknown) > len(text.split())
-        if is_mostly_new and (_outline(text) not in self._outlines or _TOTAL.fullmatch(text)):
+        if is_mostly_new and (_outline(text) not in self._outlines or _SUMMARY.fullmatch(text)):
             return (
                 f"{text[:80]!r} is mostly made of tokens that the space lacks. Delete any total, heading, "
                 f"title or note, and spell forms as the space does, like {self.space.forms[-1]!r}."

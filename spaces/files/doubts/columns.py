@@ -31,6 +31,8 @@ def doubtful_columns(space: Space, misplaced: Mapping[str, str]) -> dict[str, st
 
     doubts: dict[str, str] = {}
     varying = [name for name in names if len(space.parameters[name]) > 1]
+    if all(re.fullmatch("[a-z]", name, re.IGNORECASE) and _is_conventional(name, space) for name in names):
+        return {}  # an abstract space, whose forms need not be related
     for name in sorted(varying, key=suspicion, reverse=True):
         is_last_one_left = len(doubts) == len(varying) - 1
         if is_last_one_left or re.fullmatch(r"p\d+", name):  # as in the counterexamples that we write
@@ -46,14 +48,19 @@ def _doubt(space: Space, name: str, column: Contrasts, misplaced: str | None) ->
     values = space.parameters[name]
     contrasts = [column.of(v) for v in range(min(len(values), MAX_VALUES))]
 
+    is_conventional = _is_conventional(name, space)
+    contexts = 1 if is_conventional else column.contexts  # a switch may matter in only a few
+
     def is_usual(test: Callable[[Contrast], bool]) -> bool:
-        return any(_are_enough(list(map(test, some)), column.contexts) for some in contrasts)
+        return any(_are_enough(list(map(test, some)), contexts) for some in contrasts)
 
     if describe_forms(values):
         return "has values that describe forms, as remarks do"
-    is_conventional, has_minimal_pairs = _is_conventional(name, space), is_usual(attrgetter("shares"))
+    has_minimal_pairs = is_usual(attrgetter("shares"))
     is_compound = is_conventional and not name.isalpha()  # such as `weight-sensitive`
-    if is_annotation(name) or (is_hinted(name) and not (has_minimal_pairs or is_compound)):
+    is_switch = is_conventional and has_minimal_pairs  # a row is not both checked and unchecked
+    outweighs_name = is_switch if is_annotation(name) else has_minimal_pairs or is_compound
+    if is_hinted(name) and not outweighs_name:
         return "is named like a column of weights, labels or notes"
     if has_minimal_pairs:
         return None
@@ -67,7 +74,7 @@ def _doubt(space: Space, name: str, column: Contrasts, misplaced: str | None) ->
     has_all_forms = (len(c.own | c.others) == len(space.forms) for c in contrasts[0])
     if are_yes_or_no(values) and all(has_all_forms):
         return "could hold remarks on the rows, since it judges every form"
-    if is_usual(attrgetter("is_related")):
+    if is_usual(attrgetter("is_related")) or is_usual(attrgetter("is_alternation")):
         return None
     if is_usual(attrgetter("is_even")) and (is_conventional or _is_opaque(space, values)):
         return None

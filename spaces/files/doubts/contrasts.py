@@ -1,8 +1,8 @@
 """How the languages of grammars that differ in one column are related.
 
 A parameter changes a language a little. So two grammars that differ in it alone have a form in common, which
-is a *minimal pair* of rows, or else have the same forms in another order. A column of remarks, or a mistyped
-value, only cuts one language into parts, and those parts are related in neither way.
+is a *minimal pair* of rows, or else have the same forms in another order or with one token replaced. A
+column of remarks, or a mistyped value, only cuts one language into parts, which are related in no such way.
 """
 
 from collections.abc import Collection
@@ -36,6 +36,20 @@ class Contrast(NamedTuple):
             return True
         own, others = set(map(anagram, self.own)), set(map(anagram, self.others))
         return 2 * len(own & others) > min(len(own), len(others))
+
+    @property
+    def is_alternation(self) -> bool:
+        """Whether one side's phrases are the other's with a token replaced, as `he runs` by `him runs`."""
+        ours, theirs = (set(" ".join(side).split()) for side in (self.own, self.others))
+        if not (self.is_even and ours & theirs and len(ours - theirs) == 1):
+            return False
+        replaced = [{_replaced(form, ours - theirs, token) for form in self.own} for token in theirs - ours]
+        return any(map(self.others.issuperset, replaced[:SAMPLE]))
+
+
+def _replaced(form: str, old: Collection[str], new: str) -> str:
+    """A form with a new token in place of some old ones."""
+    return " ".join(new if token in old else token for token in form.split())
 
 
 def anagram(form: str) -> str:

@@ -17,7 +17,7 @@ from learnability.spaces.files.doubts.marks import (
     shorthand,
     stray_marks,
 )
-from learnability.spaces.files.doubts.words import PLACEHOLDER, corrections
+from learnability.spaces.files.doubts.words import PLACEHOLDER, TOTAL, corrections
 
 _REMARK_WORDS = {"or", "etc", "etc.", "e.g.", "rare", "marginal", "archaic", "colloquial"}
 _REMARK = re.compile(r"#|//|%|; | [-–—<=]{1,3}>? |[(（]| \[(?![-+])")  # how one begins
@@ -38,9 +38,20 @@ def doubtful_forms(forms: Rows, one_each: bool = False) -> Doubts:
     tokens = Counter[str]()
     for form, rows in forms.items():
         tokens.update(dict.fromkeys(form.split(), rows))
-    yield from chain(_prose(forms, tokens), _lists(forms, one_each), _annotated(forms))
+    yield from chain(
+        _damaged(forms), _prose(forms, tokens), _lists(forms, tokens, one_each), _annotated(forms)
+    )
     yield from chain(shorthand(forms, tokens), stray_marks(forms, tokens))
     yield from chain(_respelt(forms, tokens), _respaced(forms, tokens))
+
+
+def _damaged(forms: Rows) -> Doubts:
+    """The forms that may have lost a character when a spreadsheet read or saved them."""
+    if max(map(max, forms)) <= "ÿ":  # as in a Western code page
+        for form in filter(re.compile(r"\w\?[\w?]|(?<!\S)\?\w").search, forms):
+            yield form, "has a ?, which may be a letter that was lost because the file was not saved as UTF-8"
+    if "10" in forms and all(re.fullmatch("[12][012]*", form) for form in forms) and "1" in forms:
+        yield "1", "may have lost a leading 0, as it does in a cell that is not formatted as text"
 
 
 def _prose(forms: Rows, tokens: Rows) -> Doubts:
@@ -50,11 +61,17 @@ def _prose(forms: Rows, tokens: Rows) -> Doubts:
     common = forms_with.keys() - own - _REMARK_WORDS
     are_categories = bool(common) and all(token[0].isupper() for token in common)
     has_phrases, is_large = any(" " in form for form in forms), sum(forms.values()) >= MANY_ROWS
+    short = {"NA", "na", "same", "FALSE"}
+    if not any(map(str.isdecimal, common)):
+        short.update(filter(str.isdecimal, own))
     for form in forms:
         words = form.split()
+        if TOTAL.fullmatch(form):
+            yield form, "may be a sum of the weights, and not a form"
         if not own.isdisjoint(words):
-            is_short = has_phrases and (form in ("NA", "na", "same", "FALSE") or form.isdecimal())
-            is_prose = are_categories and form[0].islower() and own.issuperset(words)
+            is_short = has_phrases and form in short
+            is_lone = is_large and forms[form] == 1 and own.issubset(words)  # no other has its own
+            is_prose = are_categories and (form[0].islower() or is_lone) and own.issuperset(words)
             if PLACEHOLDER.fullmatch(form) or is_short or is_prose:
                 yield form, "may be a placeholder, and not a form"
         for word in words:
@@ -63,19 +80,20 @@ def _prose(forms: Rows, tokens: Rows) -> Doubts:
                 yield form, f"has the word {word!r}, and so may be several forms or have a remark"
 
 
-def _lists(forms: Rows, one_each: bool) -> Doubts:
+def _lists(forms: Rows, tokens: Rows, one_each: bool) -> Doubts:
     """The forms that may be several."""
     bars = {"/", "|"} - {sign for form in forms for sign in (form[0], form[-1])}  # or it is stress: / x x
     separator = re.compile("|".join(map(re.escape, [*",;，、；", " or ", *bars])))
     commas = {form: len(re.findall("[,;] |[，、；]", form)) for form in filter(separator.search, forms)}
-    are_sentences = are_punctuated(forms)
+    are_sentences, are_words = are_punctuated(forms), _are_words(tokens)
     commas_are_meant = are_sentences or all(commas.get(form) == 1 for form in forms)
+    enough = all if commas_are_meant else any  # of the parts must be forms too
     for form in commas:
         parts = [part.strip() for part in separator.split(form)]
         repeats_a_token = len(set(" ".join(parts).split())) < len(form.split()) and not are_sentences
-        are_forms = one_each or repeats_a_token or all(part in forms for part in parts)
+        are_forms = one_each or repeats_a_token or enough(part in forms for part in parts)
         is_list = all(parts) and (are_forms or not bars.isdisjoint(form.split()))
-        if is_list or (commas[form] and not commas_are_meant):
+        if is_list or (commas[form] and not (commas_are_meant or are_words)):
             yield form, "looks like several forms"
     conjunction = re.compile(" and | & | ?~ ?")
     for form in filter(conjunction.search, forms):
@@ -125,11 +143,16 @@ def _are_contrasted(token: str, twin: str, forms: Rows) -> bool:
 
 
 def _capitals_are_meant(forms: Rows, tokens: Rows, spellings: set[str]) -> bool:
-    """Whether capitals begin sentences, or contrast with small letters within many forms, as in TA ta."""
+    """Whether capitals contrast within many forms, as in TA ta, or spell words and tell no forms apart."""
     cases = ({token.islower() for token in form.split() if token in spellings} for form in forms)
     are_contrasted = 3 * sum(len(both) == 2 for both in cases) >= len(forms)
-    are_words = 2 * sum(map(str.islower, tokens)) >= len(tokens)
-    return are_contrasted or (are_words and all(form[0].isupper() for form in forms))
+    return are_contrasted or (_are_words(tokens) and len(set(map(str.casefold, forms))) == len(forms))
+
+
+def _are_words(tokens: Rows) -> bool:
+    """Whether some tokens are the words of a language, and not categories, since many are in lower case."""
+    words = sum(token.islower() and len(token) > 1 for token in tokens)
+    return words > 1 and 5 * words >= len(tokens)
 
 
 def _respaced(forms: Rows, tokens: Rows) -> Doubts:

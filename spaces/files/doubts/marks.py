@@ -22,6 +22,7 @@ _SPELLING = re.compile(  # marks that are always meant
       | (?<=\w)['’′´]+$ | ^_+$                             # a prime or a gap""",
     re.VERBOSE,
 )
+_STOPS = ".?!。？！"
 _DECORATED = re.compile(r"\[([^\]]+)\]|(.*\S) ?[.,;]")  # a form in brackets, or before a stop
 _FOOT = re.compile(
     r"""\([^()]*(
@@ -32,6 +33,7 @@ _FOOT = re.compile(
     )""",
     re.VERBOSE,
 )
+_GRID = re.compile(r"\(x( \.)+\)|\((\. )+x\)")  # a foot of a metrical grid
 _TREE = re.compile(r"\([^)]*\(.*\)|\([^()]*\)")
 _OPERATOR = re.compile(
     r"""(?<![HL])\*     # a star, unless it is on a tone
@@ -43,7 +45,12 @@ _OPERATOR = re.compile(
 
 def are_punctuated(forms: Rows) -> bool:
     """Whether all the forms end as written sentences do."""
-    return all(form[-1] in ".?!" for form in forms)
+    return all(form[-1] in _STOPS for form in forms)
+
+
+def _has_feet(forms: list[str]) -> bool:
+    """Whether some form has parentheses round a metrical foot."""
+    return any(_FOOT.search(form) or _GRID.search(form) for form in forms)
 
 
 def form_with(token: str, forms: Rows) -> str:
@@ -57,14 +64,16 @@ def shorthand(forms: Rows, tokens: Rows) -> Doubts:
     judged = [form for form in marked if form.startswith(("?", "#", "%", "//"))]
     if len(judged) < len(forms):
         yield from ((form, "may be judged or commented out") for form in judged)
-    has_constituents = all(map(_TREE.fullmatch, forms)) or any(map(_FOOT.search, marked))
+    has_constituents = all(map(_TREE.fullmatch, forms)) or _has_feet(marked)
     has_phrases = any(re.search(r"\[[^\]]* ", form) for form in marked)
     for form in filter(_OPERATOR.search, forms):
         yield form, "may have a judgement, or an optional or repeated part"
     for token in filter(MARK.search, tokens):
         if re.fullmatch(r"\w+\+", token) and f"{token[:-1]}-" not in tokens:
             yield form_with(token, forms), f"has {token!r}, which may be a repeat"
-        in_round = not has_constituents and re.search(r"^\(|\([CVGN]\)", token)
+        readings = {re.sub(part, "", token) for part in (r"\((?=.*\))|\)", r"\(.*\)")} - {token}
+        is_option = re.search(r"^\(|\([CVGN]\)", token) or ("(" in token and readings & tokens.keys())
+        in_round = is_option and not has_constituents
         in_square = not has_phrases and token[0] + token[-1] == "[]" and token[1:-1] in tokens
         if in_round or in_square:
             yield form_with(token, forms), f"has {token!r}, whose brackets may mark an option or a remark"
@@ -74,7 +83,7 @@ def stray_marks(forms: Rows, tokens: Rows) -> Doubts:
     """The forms with a mark that is not the table's notation. One within a word needs a plain twin."""
     marked = list(filter(MARK.search, forms))
     for match in filter(None, map(_DECORATED.fullmatch, marked)):
-        if (plain := match[1] or match[2]) in forms:
+        if (plain := match[1] or match[2]) in forms and not _GRID.search(plain):
             yield match[0], f"may be a slip for {plain!r}"
     notation = _notation(forms, marked)
     spellings = Counter(map(letters, forms if marked else ()))
@@ -102,7 +111,7 @@ def _notation(forms: Rows, marked: list[str]) -> set[str]:
     notation = {mark for mark in forms_with if forms_with[mark] == len(forms)}
     notation |= {mark for mark in inside if rows_with[mark] > 1}
     if are_punctuated(forms):
-        notation.update(".?!")
-    if any(map(_FOOT.search, marked)):
+        notation.update(_STOPS)
+    if _has_feet(marked):
         notation.add("(")
     return notation.union(*(pair for pair in ("()", "[]", "<>") if notation.intersection(pair)))

@@ -30,6 +30,14 @@ def numbers_rows(cells: Sequence[str]) -> bool:
     return all(b - a == 1 for a, b in pairwise(map(int, cells))) and (len(cells) > 2 or cells[0] == "1")
 
 
+def is_index(cells: Sequence[str]) -> bool:
+    """Whether some cells number the rows as pandas and R do, though a few rows may have been dropped."""
+    if not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+        return False
+    steps = np.diff(list(map(int, cells)))
+    return numbers_rows(cells) or (len(cells) > 3 and steps.min() > 0 and np.median(steps) == 1)
+
+
 def numbering(numbers: Column, forms: Column, leading: bool) -> str | None:
     """The error for numbers without a heading that may number the rows or the languages, if they may.
 

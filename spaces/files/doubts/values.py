@@ -102,7 +102,7 @@ def _variants(space: Space, name: str, column: Contrasts) -> Iterator[tuple[int,
     if not 2 < len(values) <= MAX_VALUES:
         return
     combinations = prod(map(len, space.parameters.values()))
-    would_be_full = len(space) == combinations // len(values) * (len(values) - 1) >= 6
+    would_be_full = len(space) == combinations // len(values) * (len(values) - 1) >= 8
     is_dependent = controlling_values(space, name) or any(map(words.is_not_applicable, values))
     for slip, meant in permutations(np.argsort(rows, kind="stable").tolist(), 2):
         shorter, longer = sorted([words.bare(values[slip]), words.bare(values[meant])], key=len)

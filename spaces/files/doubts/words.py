@@ -3,16 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import permutations
+from itertools import pairwise, permutations
 from string import ascii_lowercase
 
 from learnability.spaces.files.cells import appearance, is_number, letters, near_spellings, readings
 
 PLACEHOLDER = re.compile(
-    r"[\W_]*+(n[/.]a|none|no (data|\w+s)|nothing|nil|null|nan|empty|blank|missing|unknown|to ?do|tb[acd]|xxx+"
-    r"|ditto|idem|(as|see) above|same as .+|etc|not \w+(able|ed)|un(grammatical|attested)|[εø])?[\W_]*+",
+    r"[\W_]*+(n[/.][ad]|none|no (data|\w+s)|nothing|nil|null|nan|empty|blank|missing|unknown|to ?do|tb[acd]"
+    r"|xxx+|ditto|idem|(as|see) above|same as .+|etc|not \w+(able|ed)|un(grammatical|attested)|ø)?[\W_]*+",
     re.IGNORECASE,
 )
+TOTAL = re.compile(r"(sub|grand )?totals?:?", re.IGNORECASE)
 _TRUTH = dict.fromkeys(["yes", "y", "true", "t", "1", "on", "+", "present"], "yes")
 _TRUTH |= dict.fromkeys(["no", "n", "false", "f", "0", "off", "-", "absent"], "no")
 _SYNONYMS = _TRUTH | {"initial": "first", "last": "final", "obligatory": "required"}
@@ -76,6 +77,12 @@ def describe_forms(values: Collection[str]) -> bool:
     )
 
 
+def are_contraries(values: Collection[str]) -> bool:
+    """Whether one of some words negates another, as `impossible` does `possible`."""
+    words = set(map(str.casefold, values))
+    return any(re.sub(r"^(un|non|not|i[lmnr])\W?", "", word) in words - {word} for word in words)
+
+
 def is_not_applicable(value: str) -> bool:
     """Whether a value says that its parameter does not apply."""
     return bool(_NOT_APPLICABLE.fullmatch(bare(value)))
@@ -90,7 +97,7 @@ def stands_for_others(value: str, values: Sequence[str]) -> bool:
     """Whether a value is a wildcard, a ditto mark, a symbol among words, or a list with another in it."""
     parts = re.split(r" ?[/\\,;|&~] ?| or | and ", value)
     is_listing = len(parts) > 1 and not set(map(meaning, parts)).isdisjoint(map(meaning, values))
-    is_sign = value in ("+", "-", "−") and "+" in values
+    is_sign = value == "∅" or (value in ("+", "-", "−") and "+" in values)  # ∅ is a zero morph
     is_symbol = not (letters(value) or is_sign) and (any(map(letters, values)) or value in ("*", "?", '"'))
     return bool(_WILDCARD.fullmatch(bare(value))) or is_listing or is_symbol
 
@@ -119,6 +126,14 @@ def similar_pairs(values: Sequence[str]) -> Iterator[tuple[int, int]]:
     for positions in sharing.values():
         if len(positions) < 5:  # more than that are a series
             yield from permutations(positions, 2)
+
+
+def abbreviations(values: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The positions, in both orders, of words of which one begins the other, as `Eng.` does `English`."""
+    ordered = sorted((bare(value), position) for position, value in enumerate(values))
+    for (short, first), (long, second) in pairwise(ordered):
+        if len(short) > 1 and short.isalpha() and re.match(rf"{short}\D", long):
+            yield from permutations([first, second])
 
 
 def corrections(token: str, known: Collection[str]) -> list[str]:

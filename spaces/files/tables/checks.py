@@ -7,7 +7,7 @@ import numpy as np
 from learnability.spaces.files.columns import combinations
 from learnability.spaces.files.doubts.columns import doubtful_columns
 from learnability.spaces.files.doubts.forms import doubtful_forms
-from learnability.spaces.files.doubts.numbers import may_be_counts, numbers_rows
+from learnability.spaces.files.doubts.numbers import is_index, may_be_counts
 from learnability.spaces.files.doubts.values import doubtful_values
 from learnability.spaces.files.doubts.words import are_yes_or_no
 from learnability.spaces.files.grids import Grid
@@ -20,7 +20,7 @@ from learnability.spaces.space import Space
 def check_layout(sheet: Sheet, roles: Roles, unnamed: Sequence[int], others: Sequence[Grid]) -> None:
     """Refuse a column without a name, and any row that may be left out or read by mistake."""
     stray = [k for k in unnamed if any(sheet.columns[k].values)]
-    if stray[:1] == [0] and numbers_rows(sheet.columns[0].cells()):  # the index that pandas and R save
+    if stray[:1] == [0] and is_index(sheet.columns[0].cells()):
         del stray[0]
     if stray and not roles.are_declared:
         remedy = f"Name it, or give {option(roles.parameters)}."
@@ -64,8 +64,9 @@ def _misplaced(sheet: Sheet, roles: Roles, grammars: int) -> dict[str, str]:
 
 def check_unread(sheet: Sheet, roles: Roles, used: Collection[int]) -> None:
     """Refuse to pass over a column of ids or notes whose cells look like weights, or like a parameter's."""
+    sheet.check_notes(used)
     for k, name in enumerate(sheet.header):
-        if k in used:
+        if k in used or not name:  # `check_layout` has judged those
             continue
         values = sheet.columns[k].values
         is_numbering = len(values) == len(sheet) > 3 and role_of(name) == "id"  # of rows sorted since

@@ -15,7 +15,9 @@ _QUOTED_OR_COUNT = re.compile(r"'(?:[^']|'')*+'|(?<=\{)[^{}]*(?=\})")
 _QUOTE = "If a token is meant as typed, put it in straight single quotes"
 # Valid patterns that a linguist is likely to have meant otherwise, each with what to say about it.
 _DOUBTS = {
-    r"(?<!!)\([^()|]*\)(?! ?[*+?{])": "has parentheses that do nothing. For an optional part, write (Adv)?",
+    r"(?<!!)\((?!\w+[*?]\))[^()|]*\)(?! ?[*+?{])": (
+        "has parentheses that do nothing. For an optional part, write (Adv)?"
+    ),
     r"[^\s()|*+?{}!.](?:[*+?][^\s()|*+?{]|\.)": f"has one of * + ? . in a word, as an operator. {_QUOTE}",
     r"\. \. \.": "has dots that are one token each. Write .* for any tokens, or .{3} for three",
     r"^[^()]*( \S+\|[^\s(][^()]*|\S\|[^\s()]+ [^|()]*)$": (
@@ -24,7 +26,7 @@ _DOUBTS = {
     ),
     r"[,;]": f"looks like several patterns. Give each a row of its own, or join them with |. {_QUOTE}",
     r"(?<![^\s(|!])\[\S": f"has square brackets. Write Adv? for an option and (A N) for a group. {_QUOTE}",
-    r"[^\w\s()|*+?{}!.\[\]=:\u02b0-\u036f-]|(?<![^\s(|])[εøØλ](?!\w)": (
+    r"[^\w\s()|*+?{}!.\[\]=:\u02b0-\u036f-]|₀|(?<![^\s(|])([εøØλ]|eps(ilon)?)(?!\w)": (
         f"has a remark, or a sign of another notation. The operators are ( | ) * + ? {{ }} ! and . {_QUOTE}"
     ),
 }

@@ -99,10 +99,15 @@ def assign_roles(header: Sequence[str], declared: Declared, in_product: bool) ->
     return Roles(form, weight, parameters, labels, as_typed=as_typed)
 
 
+def declaration(name: str, values: Iterable[str]) -> str:
+    """An item of `--parameters` that names a column and lists its values, if it has several."""
+    escaped = [value.replace("/", r"\/") for value in values]
+    return f"{name}={'/'.join(escaped)}" if len(escaped) > 1 else name
+
+
 def option(names: Iterable[str], values: Declared | None = None, as_typed: bool = False) -> str:
     """The `--parameters`, as typed in a shell, that names columns, the values of some, and perhaps `form`."""
-    lists = {name: "/".join(v.replace("/", r"\/") for v in some) for name, some in (values or {}).items()}
-    items = [f"{name}={lists[name]}" if name in lists else name for name in names]
+    items = [declaration(name, (values or {}).get(name, ())) for name in names]
     items = ['"' + item.replace('"', '""') + '"' if "," in item else item for item in items]
     return f"--parameters {quote(','.join([*items, FORM] if as_typed else items))}"
 

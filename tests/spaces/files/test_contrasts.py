@@ -8,6 +8,8 @@ from hypothesis import given
 from learnability.spaces import InputError, load_space
 from learnability.spaces.files.corpus import load_corpus
 from learnability.spaces.files.doubts.contrasts import Contrasts
+from learnability.verify import prove, replay
+from learnability.verify.evidence.manifest import read_manifest
 from learnability.verify.strategies import spaces
 
 CLAUSES = {
@@ -54,6 +56,17 @@ def test_contrasts_agree_with_brute_force(space):
         ("clitic", {"second": "he -lo sees; he sees", "pre": "he lo-sees; he sees"}),
         ("head", {"first": "(TP DP (VP V DP))", "final": "(TP DP (VP DP V))"}),
         ("size", {"small": "sentence 1", "large": "sentence 1; sentence 2"}),
+        (
+            "order,case",
+            {"SV,nom": "he runs", "VS,nom": "runs he", "SV,erg": "him runs", "VS,erg": "runs him"},
+        ),
+        ("p,q", {"0,0": "a", "0,1": "b", "1,0": "b", "1,1": "a"}),
+        ("drop", {"yes": "Veo algo; Yo veo algo; Llueve", "no": "Yo veo algo; Ello llueve"}),
+        ("wh", {"in-situ": "你买什么？; 我买了书。", "fronted": "什么你买？; 我买了书。"}),
+        ("parse", {"LR": "(x .); (x .) .", "RL": "(x .); . (x .)"}),
+        ("empty", {"yes": "ε; a a", "no": "a a"}),
+        ("plural", {"-s": "dog; dog -s", "∅": "dog"}),
+        ("edge,checked", {"L,yes": "35 5; 5", "L,no": "35 5", "R,yes": "5 35; 5", "R,no": "5 35"}),
     ],
 )
 def test_a_sound_table_opens_as_typed(saved, header, languages):
@@ -92,11 +105,36 @@ def test_a_second_name_for_a_value(saved, name, rows):
     [
         *["S V O only", "idem", "as English", "S V O¹", "a. S V O", "S Axu V O", "S-V-O", "S + V + O"],
         *["S V O (P N)", "S? V O", "V    V O", "V\tV O", "V，V O", "V & V O"],
+        *["Total", "OK", "n.d.", "V/V O", "S V(Aux)", "S V l?l?"],
     ],
 )
 def test_a_form_that_stands_out(saved, form):
     with pytest.raises(InputError, match="line 18"):
         load_space(saved(table("head,drop", CLAUSES) + f"first,yes,{form}"))
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("v2,form,notes\nno,S V,\nno,V S,ungrammatical\nyes,V S,\n", "line 3.*read as grammatical"),
+        ("foot,form\ntrochee,10\ntrochee,100\niamb,1\niamb,10\n", "line 4.*leading 0"),
+        ("coda,form\nkept,pos\nkept,ta\nfree,pos(t)\nfree,ta\nfree,las(t)\n", "line 4.*an option"),
+    ],
+)
+def test_a_table_that_would_gain_a_form(saved, text, words):
+    with pytest.raises(InputError, match=words):
+        load_space(saved(text))
+
+
+def test_an_index_from_which_rows_were_dropped(saved):
+    header, *rows = table("head,drop", CLAUSES).splitlines()
+    numbered = [f",{header}", *(f"{n + n // 5},{row}" for n, row in enumerate(rows))]
+    assert len(load_space(saved("\n".join(numbered)))) == 4
+
+
+def test_observed_forms_need_their_forces(saved):
+    with pytest.raises(InputError, match="no force"):
+        load_corpus(saved("S Verb\nS Verb O1\n"), load_space("colag"))
 
 
 def test_a_count_after_every_form(saved):
@@ -115,6 +153,11 @@ def test_a_count_after_every_form(saved):
         ("S V O\nAvd S V\n", "slip for 'Adv'"),
         ("form,count\nS V,10²\n", "not a number"),
         ("source,form,count\nEn,S V,2\nEn,S V O,3\nDe,S V,4\nDe,O V S,1\n", "head it language"),
+        ("form,main,embedded\nS V,3,1\nS V O,1,7\n", "which column"),
+        ("possible,impossible\nS V,V S\n", "which column"),
+        ("form,FtBin,Parse\nS V,0,1\nV S,1,0\n", "which column"),
+        ("language,form\nEnglish,S V\nEnglish,S V O\nEng,Adv S V\n", "slip for 'English'"),
+        ("form,notes\nS V,\nV S,ungrammatical\n", "line 3.*read as grammatical"),
         ("winner,loser\nS V,V S\n", "which column"),
     ],
 )
@@ -126,5 +169,17 @@ def test_a_corpus_that_would_lose_or_mix_rows(saved, text, words):
 def test_a_new_word_may_be_observed_where_forms_are_words(saved):
     space = load_space(saved("coda,form\nno,CV\nyes,CV\nyes,CVC\n"))
     assert load_corpus(saved("form,count\nCV,5\nCVC,3\nCCVCC,1\n", "c.csv"), space)[""]["CCVCC"] == 1
+    with pytest.raises(InputError, match="may be a heading"):
+        load_corpus(saved("SYLLABLES\nCV\nCVC\n", "c.csv"), space)
     with pytest.raises(InputError, match="as much as all the rest"):
         load_corpus(saved("form,count\nCV,5\nCVC,3\nN,8\n", "c.csv"), space)
+
+
+def test_evidence_that_names_no_columns_settles_values_with_a_slash(saved, tmp_path):
+    path = saved("order,form\nSV,S V\nVS,V S\nSV/VS,S V\nSV/VS,V S\n")
+    folder = tmp_path / "evidence"
+    prove(path, "tla", parameters=r"order=SV/VS/SV\/VS", evidence=folder)
+    manifest = read_manifest(folder)
+    manifest.question.options.parameters = None  # as in 0.1.0
+    (folder / "evidence.json").write_text(manifest.sealed().model_dump_json())
+    assert replay(folder).exit_code == 0
