@@ -215,11 +215,22 @@ class _Parser:
         return Series(tuple(parts)) if len(parts) > 1 else parts[0]
 
     def repeat(self, depth: int) -> Tree:
-        tree = self.atom(depth)
+        tree = atom = self.atom(depth)
         while self.next() in _REPEATS or self.next().startswith("{"):
             lexeme = self.rest.pop()
             tree = Repeat(tree, *(_REPEATS.get(lexeme) or self.bounds(lexeme)))
+            if tree.part is atom:
+                self.check_modifier(lexeme, tree)
         return tree
+
+    def check_modifier(self, lexeme: str, repeat: Repeat) -> None:
+        """Refuse a next ? or + that would change a repeat's bounds, since in a regex it leaves them alone."""
+        sign = self.next()
+        if (sign == "?" and repeat.least > 0) or (sign == "+" and repeat.most):
+            raise self.error(
+                f"has {lexeme}{sign}, which a regex reads as a kind of {lexeme}. "
+                f"Write {lexeme} alone for that, or (X{lexeme}){sign} to apply {sign} to the whole"
+            )
 
     def bounds(self, lexeme: str) -> tuple[int, int | None]:
         if (found := _BOUNDS.fullmatch(lexeme)) and (found[1] or found[3]) and (found[2] or not found[3]):

@@ -1,5 +1,6 @@
 import pickle
-from itertools import product
+import re
+from itertools import compress, product
 
 import numpy as np
 import pytest
@@ -86,6 +87,10 @@ def test_any_text_is_a_pattern_or_an_input_error(text):
         ("'S[+WH]' ? V", r"“'S\[\+WH\]'\? V” if .* “'S\[\+WH\]' \. V” if"),
         ("( Aux | V ) + V", "space before"),
         ("(Aux | V) *", "space before"),
+        (".+? V", r"Write \+ alone .* \(X\+\)\?"),
+        ("V{2,3}?", "a regex reads"),
+        ("V?+", "a regex reads"),
+        ("V{2}+", "a regex reads"),
         ("!(V V)", "more than one token"),
         (".* aux", "Did you mean 'Aux'"),
         ("S[+WH] V", r"needs single quotes: 'S\[\+WH\]'"),
@@ -187,3 +192,11 @@ def test_patterns_are_disjoint_if_no_short_word_matches_both(texts):
 
 def test_patterns_that_are_too_hard_to_compare_are_not_called_disjoint():
     assert not are_disjoint([parse(".* a .{30}"), parse(".* b .{31}"), parse(".{2000}")])
+
+
+@pytest.mark.parametrize("text", ["V*?", "V*+", "V??", "V++", "V{0,2}?", "V{2,}+", "(V+)?", "(V{2})+"])
+def test_stacked_repeats_that_pass_mean_what_they_do_in_a_regex(text):
+    forms = ["S" + " V" * times for times in range(6)]
+    expected = {form for form in forms if re.fullmatch(f"S{text}", form.replace(" ", ""))}
+    space = space_of(*forms)
+    assert set(compress(space.forms, matching(space, f"S {text}"))) == expected
