@@ -1,5 +1,6 @@
 """The space that a supergrammar generates: the chart is run on forms whose words are left open."""
 
+import logging
 from pathlib import Path
 from typing import TypeAlias
 
@@ -7,7 +8,8 @@ import numpy as np
 
 from learnability.spaces.building import every_setting
 from learnability.spaces.cubes import Cubes, GrammarSet
-from learnability.spaces.errors import InputError, LimitError
+from learnability.spaces.errors import InputError, LimitError, listed
+from learnability.spaces.files.text import notice
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space
 from learnability.spaces.supergrammars.chart import Chart, CycleError, Forest
@@ -20,7 +22,16 @@ Phrases: TypeAlias = dict[str, GrammarSet]  # the grammars that derive each phra
 
 def read_space(path: Path, encoding: str | None = None, *, length: int | None = None) -> Space:
     """The space of a supergrammar file. A recursive one needs `length`, the most words in a form."""
-    return space_of(read_supergrammar(path, encoding), encoding, length=length)
+    grammar = read_supergrammar(path, encoding)
+    space = space_of(grammar, encoding, length=length)
+    parameters = [f"{name} ({listed(values)})" for name, values in grammar.parameters.items()]
+    reading = (
+        f"read {len(space):,} {'grammar' if len(space) == 1 else 'grammars'} of {listed(parameters, 30)}."
+    )
+    if bare := [f"{name}={value}" for name, value in grammar.values_without_rules()]:
+        reading += f" Values with no rule of their own: {listed(bare, 30)}."
+    notice(reading, path, logging.INFO)
+    return space
 
 
 def space_of(

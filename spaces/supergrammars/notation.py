@@ -8,6 +8,7 @@ NLTK takes about a second to import, so it is imported only when a file is read.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from typing import Any
 
 from learnability.spaces.building import checked
 from learnability.spaces.errors import InputError
-from learnability.spaces.files.doubts.words import similar_pairs
+from learnability.spaces.files.doubts.words import corrections, similar_pairs
 from learnability.spaces.files.text import read_text
 from learnability.spaces.grammars import spelled, tidy
 from learnability.spaces.limits import within
@@ -26,6 +27,7 @@ from learnability.spaces.supergrammars.rules import Rule, Supergrammar, Symbol
 
 LABEL = "SETS"
 DECLARATION = re.compile(r"#(?:%|\s+%(?=\s*parameter\b))([^#]*)", re.IGNORECASE)  # up to any comment
+NO_VALUE = re.compile(r".*[()\[\]{}|].*|--+|[/—]|or")  # a part of a remark, or a separator
 # What a label may mean by each constant that NLTK reads. The first is the default.
 CONSTANTS = {True: ["yes", "True", "+"], False: ["no", "False", "-"], None: ["None"]}
 EXAMPLE = f"VP[{LABEL}=[comp=final]] -> 'V' 'O'"
@@ -71,6 +73,7 @@ class _Reader:
         self.slash, self.type = SLASH, TYPE
         self.feature_reader = FeatStructReader((SLASH, TYPE), FeatStructNonterminal)
         self.declared: dict[str, tuple[str, ...]] = {}
+        self.declared_on: dict[str, int] = {}  # the line of each
         self.productions: list[tuple[int, Any]] = []  # each with its line
         self.start: tuple[int, Any] | None = None  # the line and the category of `% start`
         self.numbers: dict[Hashable, int] = {}  # of features and atoms
@@ -81,7 +84,7 @@ class _Reader:
         from nltk.grammar import read_grammar
 
         if declaration := DECLARATION.match(text):
-            self._declare(declaration[1])
+            self._declare(declaration[1], line)
             return
         self.slashed |= "/" in text or "*slash*" in text
         directive = text.startswith("%")
@@ -120,7 +123,7 @@ class _Reader:
             advice += " Quote a value that has more than a–z, digits and _, as in 'head-first'."
         return advice
 
-    def _declare(self, text: str) -> None:
+    def _declare(self, text: str, line: int) -> None:
         """Read what follows `#%`: the word `parameter`, a name and its values."""
         words = re.findall(r"[^\s,:=]+", text)
         if len(words) < 3 or words[0].casefold() != "parameter":
@@ -128,6 +131,7 @@ class _Reader:
         if words[1] in self.declared:
             raise InputError(f"the parameter {words[1]} is declared twice. Keep one.")
         self.declared |= checked({words[1]: words[2:]})
+        self.declared_on[words[1]] = line
 
     def finish(self, path: Path) -> Supergrammar:
         """Check what has been read as a whole, and make a supergrammar of it."""
@@ -150,7 +154,14 @@ class _Reader:
         check_categories(list(rules.values()), whole, path, assumed=self.start is None)
         parameters = self.declared or _inferred_parameters(list(rules.values()), path)
         self._check_for_misspelt_labels(parameters, path)
-        return Supergrammar(parameters, tuple(rules.values()), whole, path)
+        grammar = Supergrammar(parameters, tuple(rules.values()), whole, path)
+        self._check_for_misspelt_features(grammar)
+        for name, value in grammar.values_without_rules():
+            if NO_VALUE.fullmatch(value):
+                problem = f"{value!r} would be a value of {name}, and no rule has it in its label."
+                remedy = "Put only spaces between the values, and # before a remark."
+                raise InputError(f"{problem} {remedy}", path, self.declared_on.get(name))
+        return grammar
 
     def _assumed_start(self, path: Path) -> tuple[int, Any]:
         """The line and the left side of the first rule, which is NLTK's start where a file names none.
@@ -230,6 +241,25 @@ class _Reader:
                 if feature not in read and any(name in parameters for name in names):
                     problem = f"no rule reads the feature {feature}, which names a parameter."
                     raise InputError(f"{problem} Write a label like {EXAMPLE}.", path, line)
+
+    def _check_for_misspelt_features(self, grammar: Supergrammar) -> None:
+        """Refuse a feature that is on one line only, and is spelt nearly as another or as a parameter.
+
+        Unification passes over a feature that the other side lacks, so its rule would fit too much.
+        """
+        names = {number: name for name, number in self.numbers.items()}
+        lines: dict[str, set[int]] = defaultdict(set)
+        for rule in [*grammar.rules, grammar.start]:
+            for node in rule.graph.nodes:
+                for feature, _ in node or ():
+                    lines[str(names[feature])].add(rule.line)
+        known = [*lines, *grammar.parameters]
+        capitalized = {name.capitalize() for name in known}
+        for slip in (name for name in lines if len(lines[name]) == 1):
+            near = [slip.capitalize(), *corrections(slip.capitalize(), capitalized)]
+            if meant := [name for name in known if name != slip and name.capitalize() in near]:
+                problem = f"no other line has the feature {slip}, which may be a slip for {meant[0]}."
+                raise InputError(f"{problem} Correct it, or rename it.", grammar.path, min(lines[slip]))
 
     def _graph(self, categories: Sequence[Any]) -> Graph:
         """The features of some of NLTK's categories, as one graph with a root for each."""

@@ -39,3 +39,9 @@ class Supergrammar:
     def words(self) -> list[str]:
         """The tokens that forms are made of."""
         return sorted({symbol.name for rule in self.rules for symbol in rule.right if symbol.is_word})
+
+    def values_without_rules(self) -> list[tuple[str, str]]:
+        """The declared values that are in no rule's label, each with its parameter."""
+        labels = {rule.label for rule in self.rules}
+        declared = ((name, value) for name, values in self.parameters.items() for value in values)
+        return [pair for pair in declared if pair not in labels]

@@ -119,3 +119,25 @@ def test_nltk_parses_with_the_manuals_file_unchanged(saved):
     strings = [words for size in (1, 2, 3) for words in product(["she", "it", "sees"], repeat=size)]
     theirs = nltk_parser(path)
     assert {" ".join(words) for words in strings if list(theirs.parse(words))} == set(load_space(path).forms)
+
+
+@pytest.mark.parametrize("values", ["a b (word order)", "a | b", "a or b", "a b -- word order"])
+def test_a_remark_or_a_separator_is_no_value(saved, values):
+    with pytest.raises(InputError, match=r"line 1: .* would be a value of order"):
+        load_space(saved(f"#% parameter order {values}\n{ORDERS}{NOUNS}", "g.fcfg"))
+
+
+def test_the_run_says_which_values_were_read(saved, caplog):
+    with caplog.at_level("INFO", "learnability"):
+        load_space(saved(f"#% parameter order a b - # a (remark)\n{ORDERS}{NOUNS}N -> 'x'\nS -> N", "g.fcfg"))
+    assert "read 3 grammars of order (a, b, -). Values with no rule of their own: order=-." in caplog.text
+
+
+@pytest.mark.parametrize(
+    "feature", ["Num=pl", "NMU=pl", "NUMM=pl", "+Order", "AGR=[num=pl]", "SET=[Order=sv]"]
+)
+def test_a_feature_on_one_line_that_is_nearly_another_is_refused(saved, feature):
+    rules = PLURAL + "NP -> N[NUM=pl]\n"
+    assert len(load_space(saved(rules + "N[CASE=nom, NUM=?any] -> 'sheep'", "g.fcfg"))) == 2
+    with pytest.raises(InputError, match="line 6: no other line has the feature"):
+        load_space(saved(rules + f"N[{feature}] -> 'cats'", "g.fcfg"))

@@ -80,6 +80,7 @@ def test_parse_takes_a_file_with_a_useless_rule(saved):
     ],
 )
 def test_a_rule_that_is_spare_or_adds_no_short_form_passes(saved, caplog, rules, note):
+    caplog.set_level("WARNING", "learnability")  # without the line that says how each file was read
     space = load_space(f"{saved(CLAUSES + rules, 'g.fcfg')}:length=3")
     assert space == load_space(saved(CLAUSES, "plain.fcfg"))
     assert note in caplog.text and bool(note) == bool(caplog.text)
