@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     metavar="VALUES SHARE",
     help="The grammars with these values have this share of the speakers. Repeatable.",
 )
-@options.once("--corpus", type=options.PATH, metavar="FILE", help="Hear this corpus, in place of speakers.")
-@options.once("--language", metavar="NAME", help="The language to hear, if the corpus has several.")
+@click.option("--corpus", type=options.PATH, metavar="FILE", help="Hear this corpus, in place of speakers.")
+@click.option("--language", metavar="NAME", help="The language to hear, if the corpus has several.")
 @click.option(
     "--generations", default=1, metavar="K", help="How often the learners become the next speakers."
 )

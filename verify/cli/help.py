@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from learnability.verify.cli.repeats import refuse_repeats
+
 LEARNER, TARGETS, HEARD = "The learner", "Targets and goals", "What is heard"
 SEARCH, DEDUCTIVE, WEIGHTS = "Search learners", "Deductive learners and designs", "Learners with weights"
 OUTPUT, FILES, RESOURCES = "Output", "Reading files", "Cores and time"
@@ -33,6 +35,11 @@ class Command(click.Command):
     def __init__(self, *arguments: Any, example: str, heading: str = "Options", **settings: Any) -> None:
         super().__init__(*arguments, **settings)
         self.example, self.heading = cleandoc(example), heading
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:  # as when a shell completes a line
+            refuse_repeats(self, ctx, args)
+        return super().parse_args(ctx, args)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {title: [] for title in [*BEFORE, self.heading, *AFTER]}

@@ -29,14 +29,6 @@ def together(*decorators: Decorator) -> Decorator:
     return lambda function: reduce(lambda inner, outer: outer(inner), reversed(decorators), function)
 
 
-def _only(context: click.Context, option: click.Parameter, values: tuple[Any, ...]) -> Any:
-    if len(values) > 1:
-        raise click.BadParameter(f"{context.info_name} takes it once. Run it again for each.")
-    return values[0] if values else None
-
-
-ONCE: dict[str, Any] = {"multiple": True, "callback": _only}  # click would silently keep the last
-once = partial(click.option, **ONCE)
 encoding_option = help.option(
     help.FILES,
     "--encoding",
@@ -47,11 +39,7 @@ format_option = help.option(
     help.FILES, "--format", type=click.Choice(["colag"]), help="Read the CoLAG lab's files."
 )
 parameters_option = help.option(
-    help.FILES,
-    "--parameters",
-    metavar="A,B,C",
-    help="The columns of a table that are its parameters.",
-    **ONCE,
+    help.FILES, "--parameters", metavar="A,B,C", help="The columns of a table that are its parameters."
 )
 space_options = together(click.argument("space"), encoding_option, format_option, parameters_option)
 
@@ -70,7 +58,7 @@ def learner_option(name: str, comparing: bool = False, with_weights: bool = True
     return declare(
         type=click.Choice(option.choices) if option.choices else kind,
         metavar=option.metavar or ("N" if kind is int else None),
-        **({"multiple": True} if repeats else ONCE),
+        multiple=repeats,
     )
 
 
@@ -87,11 +75,9 @@ def learner_options(comparing: bool = False, with_weights: bool = True) -> Decor
             "--learner",
             metavar="NAME",
             help=f"{', '.join(names)} or module.py:name.",
-            **({"multiple": True} if comparing else ONCE),
+            multiple=comparing,
         ),
-        help.option(
-            help.LEARNER, "--design", metavar="FILE", help="A cue design, in place of --learner.", **ONCE
-        ),
+        help.option(help.LEARNER, "--design", metavar="FILE", help="A cue design, in place of --learner."),
         *(learner_option(name, comparing, with_weights) for name in OPTIONS),
     )
 
@@ -118,12 +104,7 @@ hearing_options = together(
         help="Forms that match never occur. Repeatable.",
     ),
     help.option(
-        help.HEARD,
-        "--weights",
-        type=PATH,
-        metavar="FILE",
-        help="Corpus counts to draw the inputs by.",
-        **ONCE,
+        help.HEARD, "--weights", type=PATH, metavar="FILE", help="Corpus counts to draw the inputs by."
     ),
     help.option(
         help.HEARD,

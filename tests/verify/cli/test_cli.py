@@ -181,6 +181,25 @@ def test_a_repeated_option_is_not_dropped(more):
     assert result.exit_code == 2 and "takes it once" in result.stderr
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "markov gibson-wexler --learner tla --noise 0.01 --noise=0.2",
+        "markov gibson-wexler --learner tla --quantile --quantile 0.5",
+        "simulate gibson-wexler --learner tla --seed 1 --seed 2",
+        "find tla --edit add-form --edit remove-form",
+        "synthesize cues gibson-wexler -o a.toml --output b.toml",
+    ],
+)
+def test_no_option_keeps_only_its_last_value(arguments):
+    result = run(*arguments.split())
+    assert result.exit_code == 2 and "takes it once" in result.stderr
+
+
+def test_an_option_may_be_given_the_same_value_twice():
+    assert run("prove", "gibson-wexler", *["--learner", "olfo", "--json"] * 2).exit_code == 0
+
+
 def test_output_is_utf8_whatever_the_code_page():
     environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
     done = subprocess.run([PROGRAM, "describe", "six-parameter"], capture_output=True, env=environment)
