@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from reference import rule_spaces
 
 from learnability.learners import load_learner
+from learnability.learners.designs import load_design
 from learnability.learners.enumeration import Enumeration
 from learnability.spaces import load_space
 from learnability.spaces.symbolic import product
@@ -115,3 +116,20 @@ def test_any_true_run_holds_and_a_false_one_does_not():
     ]:
         assert not holds(false, space, tla)
     assert not holds(real, space, load_learner("tla", start=real.target))
+
+
+def test_a_design_must_make_the_moves_told_even_if_no_grammar_is_left(tmp_path):
+    steps = '[[step]]\nname = "sets v2=no"\n[[step.branch]]\nseen = "Adv V .*"\nset = { v2 = "yes" }\n'
+    steps += '[[step.branch]]\notherwise = true\nset = { v2 = "no" }\n[[step]]\ncompete = true\n'
+    (tmp_path / "d.toml").write_text(steps)
+    space, design = load_space("gibson-wexler"), load_design(tmp_path / "d.toml")
+    real = prove(space, design).counterexample
+    first, *rest = real.run
+    assert not real.ends and holds(real, space, design)
+    for run in [
+        [Event(first.form, first.event.replace("v2=yes", "v2=no")), *rest],
+        [Event(first.form, first.event.replace("so sets", "so rules out")), *rest],
+        [first, Event(None, "sets comp=first"), *rest],
+    ]:
+        assert not holds(replace(real, run=run), space, design)
+    assert not holds(replace(real, reason=real.reason.replace("v2=yes", "v2=no")), space, design)

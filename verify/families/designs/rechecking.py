@@ -4,6 +4,7 @@ A counterexample gives the inputs that fire cues, and not which branches fire. W
 routes through the design fit those inputs, and one of them must end as stated.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -27,7 +28,6 @@ from learnability.verify.families.rechecking import (
     numbers,
     require,
     require_difference,
-    require_narrated_effects,
     require_symbolic_difference,
 )
 
@@ -78,10 +78,9 @@ def recheck_counterexample(problem: Problem[Design], stated: Counterexample) -> 
 
     routes = _routes(stages, inputs(stated), enabled, lambda rule: bool(occurrence.spared(rule)[ends].all()))
     require(stated.start is None, "a design has no start")
-    require(any(map(fits, routes)), "its inputs do not lead through its step to its end")
+    _require_route(stated, filter(fits, routes))
     require(not len(ends) or not goals[ends].all(), "it ends among goals")
     require_difference(space, target, stated.form, ends[~goals[ends]])
-    require_narrated_effects(stated, space.parameters)
 
 
 def _competition(
@@ -130,10 +129,27 @@ def recheck_symbolic_counterexample(question: Question, design: Design, stated: 
 
     require(stated.start is None, "a design has no start")
     routes = _routes(stages, inputs(stated), enabled, spares_ends)
-    require(any(map(fits, routes)), "its inputs do not lead through its step to its end")
+    _require_route(stated, filter(fits, routes))
     if stated.ends or stated.form is not None:
         require_symbolic_difference(question, stated)
-    require_narrated_effects(stated, space.parameters)
+
+
+def _require_route(stated: Counterexample, fitting: Iterator[Route]) -> None:
+    """Require a route that ends as stated, and that makes the moves which the run and the reason tell of."""
+    told = [move for event in stated.run for move in _moves(event.event)]
+    fault = "its inputs do not lead through its step to its end"
+    for route in fitting:
+        made = [move for rule in route.rules for move in _moves(rule.effect)]
+        later = iter(made)  # so that the moves are told in order, and each at most once
+        if all(move in later for move in told) and set(_moves(stated.reason)) <= set(made):
+            return
+        fault = "it tells of a move that the design does not make"
+    require(False, fault)
+
+
+def _moves(text: str) -> list[str]:
+    """Each "sets" and "rules out" in a text, with its values. Quoted names, cues and forms are left out."""
+    return re.findall(r"\b(?:sets|rules out) [^=]+=\S*[^\s,.]", re.sub("“.*?”", "", text))
 
 
 def _routes(
