@@ -58,8 +58,9 @@ def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]
             _in_threads(partial(consume, partial(_catching, partial(run, job))), cores)
         else:
             if cores > 1:
-                with suppress(InputError):  # a user's object that cannot travel gives the same answers here
-                    feed = partial(_feed_worker, consume, serialize(job), finished)
+                # The caller does it all if a user's object cannot travel, or the working folder is gone.
+                with suppress(InputError, FileNotFoundError):
+                    feed = partial(_feed_worker, consume, serialize(job), os.getcwd(), finished)
                     for _ in range(cores - 1):
                         feeders.append(Thread(target=feed, daemon=True))
                         feeders[-1].start()
@@ -109,7 +110,7 @@ def _wait_for(future: Future[BatchResult], finished: Event) -> BatchResult:
     return future.result()
 
 
-def _feed_worker(consume: Callable[[Runner], None], payload: bytes, finished: Event) -> None:
+def _feed_worker(consume: Callable[[Runner], None], payload: bytes, folder: str, finished: Event) -> None:
     """Start a worker process, if the job lasts, and send it batches until the job is finished."""
     if finished.wait(HEAD_START):
         return
@@ -117,7 +118,7 @@ def _feed_worker(consume: Callable[[Runner], None], payload: bytes, finished: Ev
         from loky import ProcessPoolExecutor
 
         pool = ProcessPoolExecutor(
-            1, env=ONE_THREAD | NO_RESTART, initializer=_become_worker, initargs=(os.getpid(),)
+            1, env=ONE_THREAD | NO_RESTART, initializer=_become_worker, initargs=(os.getpid(), folder)
         )
         if sys.platform != "win32":  # the worker inherits this, and leaves Ctrl-C to its parent
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
@@ -143,8 +144,9 @@ def _run_in_worker(pool: Any, finished: Event, batch: range) -> BatchResult:
 _taken: list[Job] = []  # in a worker process, its job
 
 
-def _become_worker(parent: int) -> None:
-    """Set up a new worker process, so that only its parent stops it."""
+def _become_worker(parent: int, folder: str) -> None:
+    """Set up a new worker process, so that it is in the job's working folder and only its parent stops it."""
+    os.chdir(folder)  # a task may have moved the parent elsewhere for a while
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         Thread(target=_end_with, args=(parent,), daemon=True).start()

@@ -57,6 +57,20 @@ def test_answers_come_in_order(jobs, threads, size):
     assert Executor(jobs).map(lambda n: -n, range(size), threads=threads) == [-n for n in range(size)]
 
 
+@two_cores
+def test_a_worker_is_in_the_jobs_folder_though_a_task_has_left_it(tmp_path, monkeypatch):
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path)
+    sleep = time.sleep
+
+    def move_and_sleep(seconds):
+        os.chdir(tmp_path / "elsewhere")
+        sleep(seconds)
+
+    monkeypatch.setattr(time, "sleep", move_and_sleep)
+    assert tmp_path.samefile(in_a_worker(lambda _: os.getcwd(), tmp_path))
+
+
 def test_a_small_job_starts_no_process(monkeypatch):
     monkeypatch.setattr(local, "HEAD_START", 3600)
     assert set(Executor(2).map(lambda _: os.getpid(), range(50))) == {os.getpid()}
