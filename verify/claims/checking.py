@@ -13,7 +13,8 @@ from typing import Any
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.imports import fresh_imports
 from learnability.spaces.files.python import loading_once
-from learnability.verify.claims.claim import Context
+from learnability.verify.claims.advice import with_keys
+from learnability.verify.claims.claim import Claim, Context
 from learnability.verify.claims.files import LocatedClaim
 from learnability.verify.core.figures import Bars, Plot
 from learnability.verify.core.results import HIDDEN, Result, Section, Verdict, to_jsonable
@@ -174,7 +175,9 @@ def check_claim(located: LocatedClaim, context: Context) -> Checked:
         with loading_once(anew=True), fresh_imports(keep_earlier_path=False):
             outcome = claim.evaluate(context)
     except InputError as error:
-        raise error.at(located.file, located.line) from None
+        message = with_keys(error.message, type(claim).model_fields.keys() - Claim.model_fields.keys())
+        reworded = type(error)(message, error.file, error.line, error.function)
+        raise reworded.at(located.file, located.line) from None
     return Checked(
         name=claim.name,
         verdict=outcome.verdict,

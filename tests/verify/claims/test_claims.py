@@ -1,4 +1,5 @@
 import json
+import re
 from importlib.metadata import Distribution
 from xml.etree import ElementTree
 
@@ -217,7 +218,7 @@ def test_particulars_that_the_budget_leaves_open_are_unknown(particulars, code):
         ("None", 'expect = "refuted"\nfigures.x = 1', 3),
         ("[1, float('nan')]", 'expect = "refuted"\nfigures.x = [1, 2]', 3),
         ("float('inf')", 'expect = "proved"\nfigures.x = inf', 0),
-        ("float('inf')", 'expect = "proved"\nfigures.x = 1\nrelative = 9', 1),
+        ("float('inf')", 'expect = "proved"\nfigures.x = 1\nrelative = 0.9\nwithin = 9', 1),
         ("'010'", 'expect = "proved"\nfigures.x = "10"', 1),
         ("'10'", 'expect = "proved"\nfigures.x = "11"\nwithin = 1', 1),
         ("True", 'expect = "proved"\nfigures.x = "TRUE"', 0),
@@ -328,7 +329,24 @@ def test_a_grammar_without_neighbours_is_warned_of(example, options):
         ("pd.DataFrame({'a': [1 / 3]}, dtype='float32')", '[{ a = "1/3" }]', None),
         ("pd.Series([5, 6])", "[5, 6]", "proved"),
         ("pd.Series({'a': 1, 'b': 2})", "{ b = 2, a = 1 }", "proved"),
-        ("pd.Series([5, 6], index=[1, 0])", "[5, 6]", None),
+        ("pd.Series([6, 5]).sort_values()", "[5, 6]", "proved"),
+        ("pd.Series([6, 5]).sort_values()", "[5, 7]", "refuted"),
+        ("pd.Series([6, 5]).sort_values()", "[6, 5]", None),
+        ("pd.Series([0, 1, 1]).value_counts()", "{ 0 = 1, 1 = 2 }", "proved"),
+        ("pd.Series([5, 6], index=[0, 0])", "[5, 6]", "proved"),
+        ("__import__('enum').Enum('Order', {'A': 'SVO'}, type=str).A", '"SVO"', "proved"),
+        ("{12, 12.4}", "[12.4, 12]", "proved"),
+        ("{12.4, 5.6}", "[12, 6]", None),
+        ("{12, 12.4}", "[12, 14]", "refuted"),
+        ("{'a', 1}", '["a", 1]', "proved"),
+        ("{'a', 1}", '["b", 2]', "refuted"),
+        ("{'a', 'A'}", '["a", "A"]', "proved"),
+        ("{1, 2}", '[1, "two"]', None),
+        ("{1}", "[]", "refuted"),
+        ("30", "10\nrelative = 5", None),
+        ("'0.50'", '"0.5"', None),
+        ("'refuted'", '"Refuted"', None),
+        ("'010'", '"10"', "refuted"),
         ("pd.Series([5, 6], index=['a', 'a'])", "{ a = 6 }", None),
         ("{'b': 1, 'a': 2}.keys()", '["a", "b"]', "proved"),
         ("np.float32(1 / 3)", '"1/3"', None),
@@ -490,3 +508,50 @@ def test_the_warning_about_short_waits_gives_waits_that_end_it(example):
     assert "wait 12 in “v2”" in " ".join(checked(claim).stdout.split())
     (example / "d.toml").write_text(step.format(12))
     assert "Warning" not in checked(claim).stdout
+
+
+def test_a_set_with_a_missing_member_is_unknown(example):
+    (example / "f.py").write_text("def f(): return dict(x={1, None})")
+    assert checked(f'{FIGURE}expect = "refuted"\nfigures.x = [1, 2]').exit_code == 3
+
+
+def test_letter_case_refutes_a_text_that_found_corrects(example):
+    (example / "f.py").write_text("def f(): return dict(x='taTA')")
+    assert checked(f'{FIGURE}expect = "refuted"\nfigures.x = "TAta"\nfound.x = "taTA"').exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("beside", "working", "code"),
+    [("1", None, 0), (None, "1", 0), ("1", "1", 0), ("1", "2", 0), ("2", "1", 1)],
+)
+def test_a_path_among_the_arguments_is_first_sought_beside_the_claim(example, beside, working, code):
+    (folder := example / "sub").mkdir()
+    for place, text in [(folder, beside), (example, working)]:
+        if text:
+            (place / "n.txt").write_text(text)
+    (folder / "f.py").write_text(
+        "import pathlib\ndef f(p): return dict(n=int(pathlib.Path(p[0]).read_text()))"
+    )
+    (folder / "c.toml").write_text(f'{FIGURE}expect = "proved"\narguments.p = ["n.txt"]\nfigures.n = 1')
+    assert run("check", "sub/c.toml").exit_code == code
+    assert example.samefile(".")
+
+
+def test_paths_in_two_folders_are_refused_only_if_one_may_be_in_either(example):
+    (folder := example / "sub").mkdir()
+    (folder / "own.txt").touch()
+    (folder / "f.py").write_text("import os\ndef f(own, other): return dict(x=os.path.exists(other))")
+    arguments = 'arguments = { own = "own.txt", other = "space.csv" }'
+    (folder / "c.toml").write_text(f'{FIGURE}expect = "proved"\n{arguments}\nfigures.x = true')
+    assert run("check", "sub/c.toml").exit_code == 0
+    (example / "own.txt").touch()
+    assert "own.txt is both there and beside this claim" in run("check", "sub/c.toml").stderr
+
+
+@pytest.mark.parametrize("name", ["a", "a b", "it's"])
+def test_advice_names_a_key_that_works(example, name):
+    (example / "space.csv").write_text(f"{name},form\n1,S V\n1.0,V S\n")
+    claim = TLA + 'expect = "proved"\n'
+    message = checked(claim).stderr
+    assert "--parameters" not in message
+    assert checked(claim + re.search('parameters = ".*?"', message)[0]).exit_code == 0

@@ -15,12 +15,16 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import numbers
 from learnability.spaces.files.toml import GROUPED, MaybeGrouped
 from learnability.spaces.grammars import tidy
-from learnability.verify.claims.figures.names import matched
-from learnability.verify.claims.figures.values import LowPrecision, Unordered
+from learnability.verify.claims.figures.names import differ_in_spelling, matched
+from learnability.verify.claims.figures.values import LowPrecision, Numbered, Unordered
 from learnability.verify.core.results import to_jsonable
 
 Number: TypeAlias = int | float | Fraction
 FLOATING_POINT_ERROR = Fraction(1, 10**12)  # relative
+
+
+class NearMiss(InputError):
+    """A stated figure differs from the computed one only by rounding or spelling."""
 
 
 class Comparison(NamedTuple):
@@ -71,6 +75,8 @@ class Comparer:
     def _agree(self, name: str, stated: object, computed: object) -> bool | None:
         if computed is None or (isinstance(computed, float) and isnan(computed)):
             return None
+        if isinstance(computed, Numbered) and isinstance(stated, list):
+            return self._series_agrees(name, stated, computed)
         if isinstance(computed, dict):
             if not isinstance(stated, dict):
                 raise _wrong_type(name, stated, "a table")
@@ -90,19 +96,46 @@ class Comparer:
             return self._numbers_agree(name, stated, computed)
         if not isinstance(stated, str) and not (type(stated) is int and str(stated) == computed):
             raise _wrong_type(name, stated, "text, in quotes")
+        if differ_in_spelling(str(stated), str(computed)) and name not in self.corrected:
+            raise NearMiss(
+                f"{name} is the text {computed!r}, which differs from {stated!r} only in spelling. "
+                "Write it as computed or, if that difference is the refutation, give it under found."
+            )
         return tidy(str(stated)) == tidy(str(computed))  # text is no number: the pattern 010 is not 10
 
     def _lists_agree(self, name: str, stated: list[object], computed: list[object]) -> bool | None:
-        if not isinstance(computed, Unordered):
-            items = [self._agree(name, one, other) for one, other in zip(stated, computed, strict=False)]
-            return _all([*items, len(stated) == len(computed)])
+        pairs = list(zip(stated, computed, strict=False))
+        if pairs and isinstance(computed, Unordered):
+            pairs = self._closest_pairs(name, stated, computed)
+        return _all([*(self._agree(name, one, other) for one, other in pairs), len(stated) == len(computed)])
+
+    def _closest_pairs(
+        self, name: str, stated: list[object], members: Unordered
+    ) -> list[tuple[object, object]]:
+        """Pair items with a set's members, for the fewest wrong types, then differences, then doubts."""
         from scipy.optimize import linear_sum_assignment
 
-        fits = [[bool(self._agree(name, item, member)) for member in computed] for item in stated]
-        if len(stated) != len(computed) or not computed:
-            return len(stated) == len(computed)
-        pairs = zip(*linear_sum_assignment(fits, maximize=True), strict=True)  # a set has no order
-        return all(fits[item][member] for item, member in pairs)
+        difference = len(stated) + 1  # costs more than a doubt about every item
+
+        def cost(item: object, member: object) -> int:
+            try:
+                return {True: 0, None: 1, False: difference}[self._agree(name, item, member)]
+            except NearMiss:
+                return 1
+            except InputError:
+                return difference**2
+
+        rows, columns = linear_sum_assignment([[cost(item, member) for member in members] for item in stated])
+        return [(stated[row], members[column]) for row, column in zip(rows, columns, strict=True)]
+
+    def _series_agrees(self, name: str, stated: list[object], computed: Numbered) -> bool | None:
+        """Compare a list with the rows of a Series, and refuse one that is in the order of their labels."""
+        agrees = self._lists_agree(name, stated, list(computed.values()))
+        if agrees is False and self._lists_agree(
+            name, stated, [computed[k] for k in sorted(computed, key=int)]
+        ):
+            raise _wrong_type(name, stated, "a table by label, or a list in the order of the Series' rows")
+        return agrees
 
     def _numbers_agree(self, name: str, stated: object, computed: Number) -> bool:
         text = str(stated).strip().lower().replace("−", "-")
@@ -126,7 +159,7 @@ class Comparer:
         if self.within is None and self.relative is None:
             rounding = _rounding(text, wanted, computed, isinstance(stated, float))
             if 0 < error <= rounding and name not in self.corrected:
-                raise InputError(
+                raise NearMiss(
                     f"{name} is {to_jsonable(computed)}, which is {stated} only when it is rounded. "
                     "Say how close it must be with within or relative. "
                     "For no difference at all, write within = 0."

@@ -59,6 +59,20 @@ def _spells(stated: str, name: str) -> bool:
     return all(free or one == other for (one, other), free in zip(pairs, is_value, strict=True))
 
 
+def differ_in_spelling(one: str, other: str) -> bool:
+    """Whether two texts differ, but only in letter case or in how they write a number.
+
+    Digits alone may be a pattern, so 010 is not a spelling of 10.
+
+    >>> differ_in_spelling("p 0.5", "P 0.50"), differ_in_spelling("010", "10")
+    (True, False)
+    """
+    if tidy(one) == tidy(other) or _values(one) != _values(other):
+        return False
+    words = zip(tidy(one).split(), tidy(other).split(), strict=True)
+    return not any(a != b and a.isdigit() and b.isdigit() for a, b in words)
+
+
 def _values(name: str) -> tuple[Hashable, ...]:
     return tuple(map(_value, tidy(name).lower().split()))
 

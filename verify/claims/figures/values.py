@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import is_dataclass
 from decimal import Decimal
+from enum import Enum
 from fractions import Fraction
 from os import PathLike, fspath
 from typing import Any
@@ -19,6 +20,10 @@ from learnability.verify.core.results import json_fields
 
 class Unordered(list[object]):
     """The members of a set, which are compared in any order."""
+
+
+class Numbered(dict[str, object]):
+    """A pandas Series whose labels may be only the old numbers of its rows, so that it may also be a list."""
 
 
 class LowPrecision(float):
@@ -41,7 +46,7 @@ def comparable(value: Any) -> Any:
     if isinstance(value, np.generic) and not isinstance(value, np.complexfloating):
         return float(value) if isinstance(value, np.floating) else comparable(value.item())
     if isinstance(value, str | int | float | Fraction | Decimal):
-        return value
+        return comparable(value.value) if isinstance(value, Enum) else value
     if isinstance(value, PathLike):
         return fspath(value)
     if isinstance(value, np.matrix):  # whose rows are matrices again
@@ -72,13 +77,14 @@ def _table(entries: Iterable[tuple[object, object]]) -> dict[str, object]:
 
 def _from_pandas(data: Any) -> object:
     """The values of a Series or the rows of a DataFrame: a list if they are numbered, or else a table."""
+    numbered = data.empty or data.index.dtype.kind == "i"  # sorting or selecting rows keeps their numbers
     if data.ndim == 1:
         items = list(data.array)
-        numbered = list(data.index) == list(range(len(data)))
     else:
         cells = zip(*(column.array for _, column in data.items()), strict=True)
         items = [_table(zip(data.columns, row, strict=True)) for row in cells]
-        numbered = data.empty or data.index.dtype.kind == "i"  # sorting or selecting rows keeps their numbers
-    if numbered and data.index.name is None:
-        return comparable(items)
-    return _table(zip(data.index, items, strict=True))
+    if not numbered or data.index.name is not None:
+        return _table(zip(data.index, items, strict=True))
+    if data.ndim == 1 and data.index.is_unique and list(data.index) != list(range(len(data))):
+        return Numbered(_table(zip(data.index, items, strict=True)))
+    return comparable(items)

@@ -16,6 +16,7 @@ from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import load_object
 from learnability.spaces.user_code import running, wrong_value
 from learnability.verify.claims.claim import Claim, Context, Filled, Outcome
+from learnability.verify.claims.figures.arguments import folder_for
 from learnability.verify.claims.figures.comparison import Comparer, Comparison
 from learnability.verify.claims.figures.tables import computed_rows, stated_rows
 from learnability.verify.claims.figures.values import comparable
@@ -54,12 +55,17 @@ class Kind(Claim):
             raise ValueError("columns is for a CSV file of figures, and names other columns than `by` does.")
         if self.found and self.expect != "refuted":
             raise ValueError('found describes a refutation. Remove it, or write expect = "refuted".')
+        if self.relative is not None and self.relative >= 1:
+            raise ValueError(
+                f"relative is a share, so {self.relative:g} allows {self.relative:.0%}. "
+                f"For {self.relative:g}%, write {self.relative / 100:g}."
+            )
         return self
 
     def evaluate(self, context: Context) -> Outcome:
         """Call the function, and compare its figures with those stated."""
         function = load_object(self.compute, context.folder)
-        with running(function):
+        with folder_for(self.arguments, context.folder), running(function):
             returned = function(**self.arguments)
             computed = comparable(returned)
             if self.by:
