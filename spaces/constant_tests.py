@@ -114,7 +114,7 @@ class Trials:
             self._require_no_respelt_name(parameter)
             strangers: dict[object, list[str]] = {}  # each with the values that it may stand for
             for value in values:
-                for text in _respellings(self._texts, value):
+                for text in respellings(self._texts, value):
                     strangers.setdefault(text, []).append(value)
             if parameter in doubted and any(self._reads(g, parameter) for g in self._contexts(parameter)):
                 numbers = [int(value) for value in values[:MAX_NUMBERS] if value.isdecimal()]
@@ -126,7 +126,7 @@ class Trials:
             self._require_whole_comparisons()
 
     def _require_no_respelt_name(self, parameter: str) -> None:
-        for name in _respellings(self._texts, parameter):
+        for name in respellings(self._texts, parameter):
             if name in self._parameters:
                 continue
             for grammar in self._grammars:
@@ -213,10 +213,10 @@ def _texts(function: object) -> list[str]:
     return list(dict.fromkeys(text for text in found if 0 < len(text) <= MAX_TEXT_LENGTH))[:MAX_TEXTS]
 
 
-def _respellings(texts: list[str], name: str) -> list[str]:
+def respellings(texts: list[str], name: str) -> list[str]:
     """The texts that differ from a name only in case and separators or, in a longer word, by about a letter.
 
-    >>> _respellings(["Final", "finl", "nonfinal", "first", "final"], "final")
+    >>> respellings(["Final", "finl", "nonfinal", "first", "final"], "final")
     ['Final', 'finl']
     """
     word = _plain(name)

@@ -15,7 +15,7 @@ from functools import cache, partial, update_wrapper
 from inspect import getattr_static
 from itertools import pairwise
 from types import CodeType, FrameType, FunctionType
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -35,16 +35,35 @@ _MASKS = {"parsers", "generates", "generators", "having", "select"}  # methods o
 _LOADS = ("LOAD_CONST", "LOAD_FAST", "LOAD_FAST_CHECK", "LOAD_DEREF", "LOAD_GLOBAL")
 
 
-class Uncalled(partial[T]):
-    """A method that refuses to be tested or compared. An ordinary one would count as true."""
+class Opaque:
+    """The base class of all that a rule or a statement is given or builds: it cannot be tested or compared.
 
-    def __bool__(self) -> NoReturn:
-        raise Undetermined(f"“{self.func.__name__}” is a method, and was not called. Add its brackets.")
+    An ordinary object counts as true and equals only itself, whatever it stands for. So `a and b` would
+    drop `a`. A subclass may give either operation a meaning.
+    """
+
+    __slots__ = ()
+
+    def _misuse(self) -> str:
+        """The message for code that tests or compares it."""
+        return f"a {type(self).__name__.lower()} cannot be tested or compared. Use the truth values in it."
+
+    def __bool__(self) -> bool:
+        raise Undetermined(self._misuse())
 
     def __eq__(self, other: object) -> bool:
-        return False if isinstance(other, type) else bool(self)  # `inspect.signature` compares it with types
+        if other is None or isinstance(other, type):  # `inspect.signature` compares it with types
+            return False
+        raise Undetermined(self._misuse())
 
     __hash__ = object.__hash__
+
+
+class Uncalled(Opaque, partial[T]):
+    """A method that refuses to be tested or compared."""
+
+    def _misuse(self) -> str:
+        return f"“{self.func.__name__}” is a method, and was not called. Add its brackets."
 
 
 class _Method:
@@ -63,7 +82,7 @@ class _Method:
         return bound
 
 
-class Symbol:
+class Symbol(Opaque):
     """The base class of the values that users' rules and statements are given.
 
     Each public method of a subclass is an `Uncalled`.

@@ -13,6 +13,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, NoReturn, TypeAlias, TypeVar
 
+from learnability.spaces.constant_tests import respellings
 from learnability.spaces.errors import InputError, Undetermined, unknown_name
 from learnability.spaces.grammars import tidy
 from learnability.spaces.inspection import Symbol, is_watched
@@ -218,7 +219,19 @@ class Choice(_Unknown):
         theirs = dict(zip(other.values, other.terms, strict=True))
         if theirs.keys().isdisjoint(self.values):
             raise InputError(f"{self.name} and {other.name} share no value. Compare each with a value.")
+        if self.values != other.values:
+            self._require_one_spelling(other)
         return any_of(t & theirs[v] for v, t in zip(self.values, self.terms, strict=True) if v in theirs)
+
+    def _require_one_spelling(self, other: Choice) -> None:
+        """Refuse a value that only this has, if it is spelt nearly like one that only the other has."""
+        only_theirs = sorted(set(other.values) - set(self.values))
+        for value in sorted(set(self.values) - set(other.values)):
+            if near := respellings(only_theirs, value):
+                raise InputError(
+                    f"{self.name} has the value {value!r} where {other.name} has {near[0]!r}, so those are "
+                    "never equal. Spell them alike or, if they do differ, compare each with a value."
+                )
 
     def __ne__(self, other: str | Choice) -> Term:  # type: ignore[override]
         return ~(self == other)
@@ -383,6 +396,9 @@ class Choices(Symbol, Mapping[str, Choice]):
 
     def __len__(self) -> int:
         return len(self._choices)
+
+    def __bool__(self) -> bool:
+        return True  # as is the dictionary of every known grammar or form
 
     def __eq__(self, other: object) -> NoReturn:
         raise InputError(f"compare one {self.kind} at a time, and join the conditions with all_of.")

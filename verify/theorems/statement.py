@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import groupby, product
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, overload
 
+from learnability.spaces.arguments import require_flag
 from learnability.spaces.errors import InputError
-from learnability.spaces.inspection import Watch
+from learnability.spaces.inspection import Opaque, Watch
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import running
 from learnability.verify.strategies.cases import Edit, edit_named
@@ -38,11 +39,17 @@ Draws: TypeAlias = "Mapping[str, Callable[[Space], SearchStrategy[Any]]]"
 
 
 @dataclass(frozen=True, eq=False)
-class Statement:
+class Statement(Opaque):
     """An implication from named premises to a conclusion."""
 
     premises: Mapping[str, Truth]
     conclusion: Truth
+
+    def _misuse(self) -> str:
+        return (
+            "a statement cannot be tested, compared or joined with and, or, not, all or any. Write one "
+            "theorem for each, or join truth values, as in a.implies(b) & c.implies(d)."
+        )
 
     def premises_hold(self, without: str | None = None) -> Truth:
         """All the premises hold, leaving out the one named `without`."""
@@ -54,10 +61,13 @@ class Statement:
 
 
 @dataclass(frozen=True, eq=False)
-class Premises:
+class Premises(Opaque):
     """Named premises that are waiting for their conclusion."""
 
     named: Mapping[str, Truth]
+
+    def _misuse(self) -> str:
+        return "premises cannot be tested, compared or joined. Give them all at once: provided(a=…, b=…)."
 
     def then(self, conclusion: Truthy) -> Statement:
         """The statement that these premises imply the conclusion."""
@@ -103,7 +113,7 @@ class Grounding:
 
 
 @dataclass(frozen=True, eq=False)
-class Theorem:
+class Theorem(Opaque):
     """A function that states something of every space, with the options that `theorem` describes."""
 
     function: Callable[..., Statement | Premises | Truthy]
@@ -112,6 +122,20 @@ class Theorem:
     draws: Draws = field(default_factory=dict)
     steps: Sequence[InductionStep] = ()
     all_sizes: bool = True
+
+    def __post_init__(self) -> None:
+        require_flag("all_sizes", self.all_sizes)
+        if not (isinstance(self.steps, Collection) and all(map(callable, self.steps))):
+            raise InputError("`steps` must be a list of functions. Write steps=[step].")
+        if not (isinstance(self.draws, Mapping) and all(map(callable, self.draws.values()))):
+            raise InputError(
+                '`draws` must give a function for each name. Write draws={"x": lambda space: …}.'
+            )
+        if not (self.spaces is None or hasattr(self.spaces, "flatmap")):
+            raise InputError("`spaces` must be a strategy of Hypothesis. Write spaces=spaces(…).")
+
+    def _misuse(self) -> str:
+        return "a theorem cannot be tested, compared or joined with another. Check each by itself."
 
     @property
     def name(self) -> str:

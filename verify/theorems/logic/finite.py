@@ -29,6 +29,7 @@ from learnability.verify.theorems.logic.truth import (
     Grammar,
     Module,
     NotApplicable,
+    OpaqueFunction,
     Parameter,
     Subspace,
     Truth,
@@ -282,7 +283,7 @@ class FiniteModel(Model):
             if reached is not FALSE:
                 found.append((d, reached))
         by_name = {c.name: reached for c, reached in found}
-        return lambda c: by_name.get(of_sort(c, Subspace).name, FALSE)
+        return OpaqueFunction(lambda c: by_name.get(of_sort(c, Subspace).name, FALSE))
 
     def maxima_cycle(self, t: Grammar) -> Truth:
         successors = self._successors(lambda g, h: self.moves(t, g, h))
@@ -341,7 +342,7 @@ class FiniteModel(Model):
 
 
 def _lookup(values: Sequence[Truth]) -> Callable[[Grammar], Truth]:
-    return lambda g: values[of_sort(g, Grammar).number]
+    return OpaqueFunction(lambda g: values[of_sort(g, Grammar).number])
 
 
 def _subspace(values: Iterable[Iterable[int]]) -> Subspace:

@@ -43,6 +43,7 @@ from learnability.verify.theorems.logic.truth import (
     Form,
     Grammar,
     Module,
+    OpaqueFunction,
     Parameter,
     Subspace,
     Truth,
@@ -76,7 +77,7 @@ class FirstOrder(Model):
 
     def any_set(self) -> Predicate:
         """An arbitrary set of grammars, for an induction step."""
-        return self.theory.relation("set", Grammar)
+        return OpaqueFunction(self.theory.relation("set", Grammar))
 
     def evaluate(self, definition: Callable[..., R], /, *arguments: Any, **options: Any) -> R:
         """Give a formula a symbol, which is the same whatever terms the arguments are."""
@@ -305,7 +306,7 @@ class FirstOrder(Model):
         exists = theory.every(lambda *arguments: theory.some(chosen, partial(meets, *arguments)), *given)
         picked = theory.every(lambda *arguments: meets(*arguments, pick(*arguments)), *given)
         self.prover.hint(Lemma([exists], picked), using)
-        return pick
+        return OpaqueFunction(pick)
 
     def induct(self, claim: GrammarTest, before: LinkTest, using: Sequence[Hint] = ()) -> Hint:
         """Try well-founded induction. Any strict partial order on a finite set is well founded."""

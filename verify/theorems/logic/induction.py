@@ -20,6 +20,7 @@ from learnability.verify.theorems.logic.truth import (
     Element,
     Equivalence,
     Grammar,
+    OpaqueTest,
     Truth,
     Truthy,
     all_of,
@@ -49,7 +50,7 @@ class Lemma(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Inductive:
+class Inductive(OpaqueTest):
     """The least set that holds `base`, and holds `x` if it holds `y` and `link(x, y)`, as a test."""
 
     theory: Theory
@@ -88,7 +89,7 @@ class Inductive:
 
 
 @dataclass(frozen=True, eq=False)
-class Coinductive:
+class Coinductive(OpaqueTest):
     """The greatest set of grammars that is `consistent`, as a test.
 
     Any union of consistent sets must be consistent, so that there is a greatest.

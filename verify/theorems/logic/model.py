@@ -14,7 +14,7 @@ from inspect import isfunction
 from typing import Any, Concatenate, NoReturn, ParamSpec, Self, TypeAlias, TypeVar
 
 from learnability.spaces.errors import InputError
-from learnability.spaces.inspection import Symbol, unwatched
+from learnability.spaces.inspection import Opaque, Symbol, unwatched
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import is_users, running
 from learnability.verify.theorems.logic.sorts import checked
@@ -27,6 +27,7 @@ from learnability.verify.theorems.logic.truth import (
     Module,
     NeedsSpace,
     NotApplicable,
+    OpaqueFunction,
     Parameter,
     Subspace,
     Truth,
@@ -47,10 +48,13 @@ R = TypeVar("R")
 
 
 @dataclass(frozen=True, eq=False)
-class Hint:
+class Hint(Opaque):
     """A name for one step of a proof, by which later steps can cite it."""
 
     using: Sequence[Hint]
+
+    def _misuse(self) -> str:
+        return "a hint claims nothing, so it cannot be tested or compared. Put it on a line of its own."
 
 
 def memoized(definition: Callable[Concatenate[M, P], R]) -> Callable[Concatenate[M, P], R]:
@@ -95,6 +99,12 @@ class Model(Symbol, ABC):
         self._after: Self | None = None
         self._edited: Grammar | None = None
         self._form: Form | None = None
+
+    def __bool__(self) -> bool:
+        return True  # as is every known space
+
+    def _misuse(self) -> str:
+        return "two spaces cannot be compared with ==. Compare what their grammars generate."
 
     def set_edit(self, after: Self, edited: Grammar | None = None, form: Form | None = None) -> None:
         """Give the model its space after an edit and, if just one pair changes, that grammar and form."""
@@ -233,7 +243,7 @@ class Model(Symbol, ABC):
                 "a witness can be used only in a hint. Call it in a function that you give to one."
             )
 
-        return only_in_hints
+        return OpaqueFunction(only_in_hints)
 
     # The space
 

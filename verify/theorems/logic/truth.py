@@ -5,14 +5,17 @@ from __future__ import annotations
 import inspect
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Self, TypeAlias
+from functools import partial
+from typing import Self, TypeAlias, TypeVar
 
 import numpy as np
 
 from learnability.spaces.errors import InputError, Signal, Undetermined
-from learnability.spaces.inspection import Symbol
+from learnability.spaces.inspection import Opaque, Symbol
 from learnability.spaces.user_code import wrong_value
 from learnability.verify.smt import terms
+
+T = TypeVar("T")
 
 
 class NotApplicable(Signal):
@@ -129,6 +132,20 @@ def all_of(parts: Iterable[Truthy]) -> Truth:
 def any_of(parts: Iterable[Truthy]) -> Truth:
     """The disjunction of some truth values. It stops at the first that is true."""
     return _joined("or", parts, FALSE, TRUE)
+
+
+class OpaqueTest(Opaque):
+    """The base class of the functions that the vocabulary returns, such as the test that `reach` gives."""
+
+    def _misuse(self) -> str:
+        return (
+            "a test is a function, so and, or, not, if and == cannot see into it. Call it, and join the "
+            "results with &, | and ~, as in lambda g: one(g) & other(g)."
+        )
+
+
+class OpaqueFunction(OpaqueTest, partial[T]):
+    """A plain function as an `OpaqueTest`."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
