@@ -83,9 +83,12 @@ class _Factory:
 
     @property
     def options(self) -> list[str]:
-        """The options that it takes: its keyword-only arguments."""
-        parameters = inspect.signature(self.function).parameters.values()
-        return [p.name for p in parameters if p.kind is p.KEYWORD_ONLY]
+        """The options that it takes: its keyword-only arguments, and any other that is named as one."""
+        return [
+            p.name
+            for p in inspect.signature(self.function).parameters.values()
+            if p.kind is p.KEYWORD_ONLY or (p.kind is p.POSITIONAL_OR_KEYWORD and p.name in OPTIONS)
+        ]
 
     def build(self, given: Mapping[str, object]) -> Learner:
         """The learner with these options, behind any barriers."""
@@ -96,7 +99,7 @@ class _Factory:
                 require_flag(option, value)
             if option in self.options:
                 options[option] = _standard(option, value) if is_users(self.function) else value
-            elif value is False:
+            elif value is False:  # it has no such flag to turn off
                 del options[option]
             else:
                 choices = ", ".join(self.options) or "none"

@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from inspect import getgeneratorlocals, isgenerator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,9 +15,11 @@ from learnability.spaces.accents import other_spellings, refuse_spelling
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import tidy
 from learnability.spaces.inspection import Watch
-from learnability.spaces.repeatability import seeded_globally
+from learnability.spaces.repeatability import generator_states, seeded_globally
 from learnability.spaces.space import Space
 from learnability.spaces.user_code import call, is_users, iterate, running, wrong_value
+
+STEPS_WATCHED_FOR_SEEDS = 8
 
 
 def checked_run(learner: Learner, space: Space, forms: Iterable[str], **options: Any) -> Iterator[Step]:
@@ -50,9 +54,34 @@ def require_independent_runs(learner: Learner, space: Space, forms: Sequence[str
                 "it made two different runs on the same forms. Set up everything that it learns at the top "
                 "of run, so that each run begins afresh, and draw only with rng."
             )
+    _require_no_fixed_seed(learner, space, forms, target)
     others = other_spellings(forms, learner.run, space.decomposed)
     if others and holdings([others.get(form, form) for form in forms]) != first:
         refuse_spelling(learner.run, next(iter(others)))
+
+
+def _require_no_fixed_seed(learner: Learner, space: Space, forms: Sequence[str], target: int) -> None:
+    """Refuse a `run` that seeds a random generator alike each time, so that all runs make the same draws.
+
+    Two runs are begun from different seeds. No generator, global or local, may be in one state in both.
+    """
+
+    def states_from(seed: int) -> set[object]:
+        states: set[object] = set()
+        with seeded_globally(seed):
+            steps = learner.run(space, iter(forms), rng=np.random.default_rng(seed), target=target)
+            for _ in islice(steps, STEPS_WATCHED_FOR_SEEDS):
+                states.update(
+                    generator_states(getgeneratorlocals(steps).values() if isgenerator(steps) else ())
+                )
+        return states
+
+    with running(learner.run):
+        if states_from(1) & states_from(2):
+            raise InputError(
+                "it gives a random generator the same seed in every run, so the runs are not independent. "
+                "Draw only with rng, which --seed sets, and make any fixed choice outside run."
+            )
 
 
 def _checked_steps(learner: Learner, space: Space, steps: object, unreported: deque[str]) -> Iterator[Step]:

@@ -5,7 +5,6 @@ error. Under the Single Value Constraint the candidates are the grammar's neighb
 they are all the other legal grammars. Runs, verdicts, Markov chains and simulations all read that rule.
 """
 
-import inspect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -21,6 +20,7 @@ from learnability.spaces.bits import Mask
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Selection, alternatives, show, spelled
 from learnability.spaces.space import Space
+from learnability.spaces.user_code import require_argument_order
 
 RULE_ARGUMENTS = ("parses", "parsing", "choices")
 
@@ -44,14 +44,7 @@ class SearchLearner:
 
     def __post_init__(self) -> None:
         require_flag("yoked", self.yoked)
-        code = self.chance.__code__ if inspect.isfunction(self.chance) else None
-        names = code.co_varnames[: code.co_argcount] if code else ()
-        for name, expected in zip(names, RULE_ARGUMENTS, strict=False):
-            if name in RULE_ARGUMENTS and name != expected:
-                raise InputError(
-                    f"the rule of {self.name} takes {name} in the place of {expected}. "
-                    f"Give its arguments in the order {', '.join(RULE_ARGUMENTS)}."
-                )
+        require_argument_order(self.chance, RULE_ARGUMENTS, f"the rule of {self.name}")
 
     def starts(self, space: Space) -> Mask:
         """The grammars on which it may start."""

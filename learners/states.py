@@ -179,10 +179,12 @@ class StateLearner:
                 issubclass(kind, Integral) and not issubclass(kind, bool) for kind in set(map(type, grammars))
             )
             if not whole or (grammars and not 0 <= min(grammars) <= max(grammars) < len(space)):
-                advice = f"Return a grammar's number, from 0 to {len(space) - 1}, or a list of such numbers"
+                advice = (
+                    f"Return a grammar's number, from 0 to {len(space) - 1}, a list of them, or [] for none"
+                )
                 raise wrong_value(given, advice)
             require_no_mask(grammars, len(space))
-            if given is state and isinstance(state, tuple) and len(state) > 1:
+            if _is_whole_state(given, state):
                 advice = "That is the whole state. Return its grammar, or the set of its grammars"
                 raise wrong_value(given, advice)
             return np.array(sorted(set(grammars)), np.intp)
@@ -204,16 +206,31 @@ class StateLearner:
         self, space: Space, forms: Iterable[str], choose: Callable[[Distribution], Hashable]
     ) -> Iterator[StateStep]:
         """The run in which `choose` picks the start and each next state from those that are possible."""
-        state = choose(self.starts(space))
-        held = self.held(space, state)
-        yield StateStep(None, held, f"starts in {_described(space, state, held)}", state)
+        with running(self.initial):  # to compare or name a state may run a user's code too
+            state = choose(self.starts(space))
+            held = self.held(space, state)
+            event = f"starts in {_described(space, state, held)}"
+        yield StateStep(None, held, event, state)
         for form in forms:
-            before, state = state, choose(self.successors(space, state, self.hear(space, form)))
-            if state == before:
-                yield StateStep(form, held, "", state)
-            else:
-                held = self.held(space, state)
-                yield StateStep(form, held, f"moves to {_described(space, state, held)}", state)
+            heard = self.hear(space, form)
+            with running(self.step):
+                before, state = state, choose(self.successors(space, state, heard))
+                if state == before:
+                    event = ""
+                else:
+                    held = self.held(space, state)
+                    event = f"moves to {_described(space, state, held)}"
+            yield StateStep(form, held, event, state)
+
+
+def _is_whole_state(held: object, state: Hashable) -> bool:
+    """Whether `holds` gave a state of several parts, which are unlikely all to be grammars.
+
+    A list of the parts may be meant, unless it has one twice, as the positions of values soon do.
+    """
+    if not (isinstance(state, tuple) and len(state) > 1):
+        return False
+    return held is state or (isinstance(held, list) and len(set(held)) < len(held) and held == list(state))
 
 
 def _by_name(chances: Distribution) -> set[tuple[str, Chance]]:

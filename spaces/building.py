@@ -10,9 +10,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import suppress
 from decimal import Context, Decimal, localcontext
 from functools import partial
-from itertools import pairwise, product
+from itertools import pairwise, product, zip_longest
 from math import prod
-from typing import TYPE_CHECKING, Any, NamedTuple, SupportsFloat, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, SupportsFloat, TypeAlias
 from unicodedata import is_normalized
 
 import numpy as np
@@ -23,7 +23,7 @@ from learnability.spaces.constant_tests import Trials, idle_parameters
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Parameters, show, tidy
 from learnability.spaces.limits import within
-from learnability.spaces.repeatability import draws
+from learnability.spaces.repeatability import Snapshot, draws, is_checkpoint
 from learnability.spaces.user_code import is_users, running, truth_value, yielded
 
 if TYPE_CHECKING:
@@ -103,6 +103,8 @@ def languages(
     first: tuple[Grammar, list[str]] | None = None
     settings = every_setting(parameters)
     kept, answers = array("q"), array("q")  # each legal grammar's number, and the hash of its language
+    snapshot = Snapshot(rule)
+    sample: list[tuple[Grammar, int]] = []  # some grammars, each with the `_digest` of its language
     for number, values in enumerate(product(*parameters.values())):
         grammar = dict(zip(parameters, values, strict=True))
         if legal is None or _is_legal(legal, grammar):
@@ -111,15 +113,20 @@ def languages(
             first = first or (grammar, language[0])
             kept.append(number)
             answers.append(hash((*language[0], *language[1])))
+            if is_users(rule) and is_checkpoint(len(kept)):
+                sample.append((grammar, _digest(language)))
             yield settings[number], language
     if first is None:
         raise InputError(NO_GRAMMAR)
+
+    def digest_of(grammar: Grammar) -> int:
+        return _digest(_listed(rule(dict(grammar)), grammar))
+
+    affected = snapshot.first_affected([(partial(digest_of, grammar), digest) for grammar, digest in sample])
+    if affected is not None:
+        _refuse_memory(rule, sample[affected][0])
     if is_users(rule) and _remembers(rule, *first):
-        with running(rule):
-            raise InputError(
-                f"it gave other forms for {show(first[0])} when it was called again, so one grammar's forms "
-                "depend on another's. Keep nothing between calls, and copy a shared list before adding to it."
-            )
+        _refuse_memory(rule, first[0])
     if legal is not None and is_users(legal):
         trials = Trials(legal, lambda grammar: truth_value(legal(grammar)), parameters, range(len(settings)))
         trials.require_varying_tests(list(parameters), any_text=False)
@@ -128,9 +135,23 @@ def languages(
         trials.require_varying_tests(idle_parameters(parameters, kept, answers), any_text=True)
 
 
+def _digest(language: tuple[list[str], list[float]]) -> int:
+    """A hash of some forms and their weights, whatever their order."""
+    return hash(frozenset(zip_longest(*language)))
+
+
+def _refuse_memory(rule: object, grammar: Grammar) -> NoReturn:
+    with running(rule):
+        raise InputError(
+            f"it gave other forms for {show(grammar)} when it was called again, so one grammar's forms "
+            "depend on another's. Keep nothing between calls, and copy a shared list or set to change it."
+        )
+
+
 def _remembers(rule: Callable[[Grammar], Language], grammar: Grammar, forms: list[str]) -> bool:
     """Whether the rule, which gave these forms for the grammar, has been changed by its calls since.
 
+    This finds what is kept out of a `Snapshot`'s reach, if it only grows.
     A space takes one call for each grammar, so a rule may draw its forms at random, or use up a list of
     languages. Such a rule fails or soon loses a form when it is called on and on, and one that remembers
     does neither.

@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain, repeat
 from typing import Any, TypeAlias, TypeVar
 
@@ -26,6 +27,7 @@ Trial: TypeAlias = tuple[Callable[[], object], object]  # a call, and the value 
 SAME_VALUE = "Give the same value for the same arguments: keep nothing between calls, and draw nothing."
 REPEATED_CALLS, REPEAT_EVERY = 256, 32
 MAX_MEMORIES = 8  # of the functions that were met last
+MAX_SEARCHED_ITEMS = 200  # of a collection in which others are looked for
 MAX_ROUNDS, MAX_SECONDS = 2000, 0.03  # of repeating a function's calls
 ROUNDS_AFTER = (16, 256)  # calls, where it is not known which call is the last
 
@@ -78,6 +80,62 @@ class Memory:
                 _require_equal(self.function, again, value, case)
         finally:
             _refill(latest)
+
+
+class Snapshot:
+    """The sets, lists and dictionaries that a function can reach, with what they hold before it is called.
+
+    An empty list or dictionary is left out, since it may well be a log, a cache or a numbering.
+    """
+
+    def __init__(self, function: object) -> None:
+        self._function = function
+        found = _collections(reachable(function) if is_users(function) else [])
+        self._at_first = [(each, each.copy(), _ids(each)) for each in found if each or isinstance(each, set)]
+
+    def first_affected(self, trials: Sequence[Trial]) -> int | None:
+        """The position of a call whose value came of what earlier calls did to the collections, if any.
+
+        Each call is made again on the collections as they were. The first must then give its value, or
+        else the function rests on more than they hold, and this shows nothing. Nor does it if all give that
+        value, as when a function ignores its argument and uses up a list.
+        """
+        changed = [(each, copy) for each, copy, ids in self._at_first if _ids(each) != ids]
+        if not changed:
+            return None
+
+        def afresh(call: Callable[[], object]) -> object:
+            _refill(changed)
+            return call()
+
+        latest = [(collection, collection.copy()) for collection, _ in changed]
+        try:
+            values = [afresh(call) for call, _ in trials]
+            affected = [k for k, (_, value) in enumerate(trials) if values[k] != value]
+            if not affected or affected[0] == 0 or values.count(values[0]) == len(values):
+                return None
+            call, value = trials[affected[0]][0], values[affected[0]]
+            if draws(self._function, partial(afresh, call)) or any(afresh(call) != value for _ in range(16)):
+                return None
+            return affected[0]
+        except Exception:  # the trial may have broken sound code
+            return None
+        finally:
+            _refill(latest)
+
+
+def _collections(values: Iterable[object], depth: int = 2) -> Iterator[Any]:
+    """The sets, lists and dictionaries among some values, and within the small collections among them."""
+    for value in values:
+        if isinstance(value, set | list | dict):
+            yield value
+        if depth and isinstance(value, tuple | list | dict) and len(value) <= MAX_SEARCHED_ITEMS:
+            yield from _collections(value.values() if isinstance(value, dict) else value, depth - 1)
+
+
+def _ids(collection: Any) -> list[int]:
+    """The identities of all that a collection holds, in order. To compare items could run a user's code."""
+    return list(map(id, chain(collection, collection.values() if isinstance(collection, dict) else ())))
 
 
 def is_checkpoint(calls: int) -> bool:
@@ -188,20 +246,20 @@ def require_repeatable(
         return
     with running(function), Watch(function, symbolic=False):
         for _ in range(2):  # once, another thread may have drawn
-            before = _generator_states(function)
+            before = generator_states(reachable(function))
             if call() != first:
                 raise InputError(f"it gave two different answers{case}. {advice}")
-            if _generator_states(function) == before:
+            if generator_states(reachable(function)) == before:
                 return
         raise InputError(f"it draws random numbers{case}. {advice}")
 
 
 @contextmanager
-def seeded_globally() -> Iterator[None]:
+def seeded_globally(seed: int = 0) -> Iterator[None]:
     """Within this block, Python's and NumPy's own generators give the same numbers each time."""
     states = random.getstate(), np.random.get_state()
-    random.seed(0)
-    np.random.seed(0)
+    random.seed(seed)
+    np.random.seed(seed)
     try:
         yield
     finally:
@@ -211,9 +269,9 @@ def seeded_globally() -> Iterator[None]:
 
 def draws(function: object, call: Callable[[], object]) -> bool:
     """Whether `call`, which calls `function`, is seen to draw random numbers."""
-    before = _generator_states(function)
+    before = generator_states(reachable(function))
     call()
-    return _generator_states(function) != before
+    return generator_states(reachable(function)) != before
 
 
 def _require_value(function: object, call: Callable[[], object], value: object, case: str) -> None:
@@ -246,10 +304,10 @@ def reachable(function: object) -> list[object]:
     return named
 
 
-def _generator_states(function: object) -> list[object]:
-    """The states of Python's and NumPy's own generators, and of those that a function can reach."""
+def generator_states(values: Iterable[object]) -> list[object]:
+    """The states of Python's and NumPy's own random generators, and of any among some values."""
     states: list[object] = [random.getstate(), pickle.dumps(np.random.get_state())]
-    for value in reachable(function):
+    for value in values:
         if type(value) is random.Random:
             states.append(value.getstate())
         elif type(value) is np.random.RandomState:

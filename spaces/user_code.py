@@ -9,7 +9,7 @@ The package's own functions may cross the boundary too. Their faults are left as
 
 import inspect
 import reprlib
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from functools import partial
 from numbers import Integral
 from pathlib import Path
@@ -107,6 +107,18 @@ def require_no_labels(value: object, advice: str) -> None:
     """Refuse a pandas Series or data frame, of which either the labels or the values may be meant."""
     if hasattr(value, "iloc"):
         raise InputError(f"it gave a {type(value).__name__}. {advice}: use its tolist() or to_dict().")
+
+
+def require_argument_order(function: object, expected: Sequence[str], subject: str) -> None:
+    """Refuse a function that has an argument of an expected name in another place, and would misread it."""
+    code = function.__code__ if inspect.isfunction(function) else None
+    names = code.co_varnames[: code.co_argcount] if code else ()
+    for name, due in zip(names, expected, strict=False):
+        if name in expected and name != due:
+            raise InputError(
+                f"{subject} takes {name} in the place of {due}. "
+                f"Give its arguments in the order {', '.join(expected)}."
+            )
 
 
 def truth_value(value: object) -> bool:

@@ -18,7 +18,7 @@ from learnability.spaces.inspection import Watch
 from learnability.spaces.space import Space, phrases
 from learnability.spaces.symbolic.listing import tabulate
 from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Condition, Term, condition
-from learnability.spaces.user_code import running
+from learnability.spaces.user_code import require_argument_order, running
 from learnability.spaces.views import parameters_view
 
 Sampler: TypeAlias = Callable[[Grammar, int, np.random.Generator], ArrayLike]
@@ -74,6 +74,7 @@ class SymbolicSpace:
         self.any_grammar = Choices.unknown("parameter", "grammar", self.parameters)
         self.any_form = Choices.unknown("feature", "form", self.features)
         with running(rule), Watch(rule):
+            require_argument_order(rule, ("grammar", "form"), "the rule")
             self.rule = condition(rule(self.any_grammar, self.any_form))
         self.legal = TRUE
         if legal is not None:

@@ -1,7 +1,9 @@
 """Options that several commands share. Each has the name of the public functions' keyword argument."""
 
 import json
+import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import dataclass, fields
 from functools import partial, reduce, wraps
 from pathlib import Path
@@ -209,14 +211,17 @@ def reporting(function: Callable[..., "Result"]) -> Callable[..., None]:
         for name in options.keys() & {"target", *OPTIONS}:
             if options[name] is False or options[name] == ():  # click's values for an option that is left out
                 options[name] = None
-        with guarding(), showing():
+        stdout = sys.stdout
+        with guarding(), showing(), redirect_stdout(sys.stderr):  # what a user's code prints is no result
             with heartbeat():
                 result = function(**options)
             try:
                 with heartbeat():
                     outputs.save(result)
             finally:
-                click.echo(json.dumps(result.to_json(), allow_nan=False) if as_json else str(result))
+                text = json.dumps(result.to_json(), allow_nan=False) if as_json else str(result)
+                with redirect_stdout(stdout):
+                    click.echo(text)
         click.get_current_context().exit(result.exit_code)
 
     return command

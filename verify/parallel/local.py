@@ -117,9 +117,8 @@ def _feed_worker(consume: Callable[[Runner], None], payload: bytes, folder: str,
     with suppress(Exception):  # where no worker starts, the caller does it all
         from loky import ProcessPoolExecutor
 
-        pool = ProcessPoolExecutor(
-            1, env=ONE_THREAD | NO_RESTART, initializer=_become_worker, initargs=(os.getpid(), folder)
-        )
+        become_worker = partial(_become_worker, os.getpid(), folder, sys.stdout is sys.stderr)
+        pool = ProcessPoolExecutor(1, env=ONE_THREAD | NO_RESTART, initializer=become_worker)
         if sys.platform != "win32":  # the worker inherits this, and leaves Ctrl-C to its parent
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
@@ -144,9 +143,11 @@ def _run_in_worker(pool: Any, finished: Event, batch: range) -> BatchResult:
 _taken: list[Job] = []  # in a worker process, its job
 
 
-def _become_worker(parent: int, folder: str) -> None:
+def _become_worker(parent: int, folder: str, prints_to_stderr: bool) -> None:
     """Set up a new worker process, so that it is in the job's working folder and only its parent stops it."""
     os.chdir(folder)  # a task may have moved the parent elsewhere for a while
+    if prints_to_stderr:  # as its parent does
+        sys.stdout = sys.stderr
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         Thread(target=_end_with, args=(parent,), daemon=True).start()

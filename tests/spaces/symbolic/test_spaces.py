@@ -216,3 +216,25 @@ def test_a_product_with_too_many_pairs_to_list_is_proved_by_its_modules():
 
 def test_a_scope_may_be_one_string():
     assert SymbolicSpace(TWO, TWO, lambda g, f: True, scope="short forms").scope == ("short forms",)
+
+
+@pytest.mark.parametrize(
+    ("values", "rule", "message"),
+    [
+        (["First", "final"], lambda g, f: g["head"] == f["head"], "'first' where .* has 'First'"),
+        (["First", "final"], lambda g, f: f["head"] != g["head"], "'First' where .* has 'first'"),
+        (["first", "final"], lambda g, f: g["head"] == "First", "First"),
+        (["first", "final"], lambda form, grammar: grammar["head"] == form["head"], "order grammar, form"),
+    ],
+)
+def test_a_respelt_value_or_swapped_arguments_are_refused(values, rule, message):
+    with pytest.raises(InputError, match=message):
+        SymbolicSpace({"head": ["first", "final"]}, {"head": values}, rule)
+
+
+@pytest.mark.parametrize(
+    "values", [["final", "first", "none"], ["first", "last"], ["first", "First", "final"]]
+)
+def test_a_feature_may_have_other_values_than_its_parameter(values):
+    space = SymbolicSpace({"head": ["first", "final"]}, {"head": values}, lambda g, f: g["head"] == f["head"])
+    assert space.generates("head=first", "head=first") and not space.generates("head=final", "head=first")

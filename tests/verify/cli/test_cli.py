@@ -254,9 +254,9 @@ def test_ctrl_c_stops_the_solver():
     )
     restored = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
     with subprocess.Popen(
-        [PROGRAM, "describe", "hard.py:x"], stdout=subprocess.PIPE, preexec_fn=restored
+        [PROGRAM, "describe", "hard.py:x"], stderr=subprocess.PIPE, preexec_fn=restored
     ) as child:
-        child.stdout.readline()
+        child.stderr.readline()
         time.sleep(1.5)
         child.send_signal(signal.SIGINT)
         try:

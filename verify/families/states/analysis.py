@@ -8,6 +8,7 @@ import numpy as np
 from learnability.learners.runs import Step
 from learnability.learners.states import StateLearner, StateStep
 from learnability.spaces.space import Space
+from learnability.spaces.user_code import running
 from learnability.verify.core.figures import Graph
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Proof
@@ -33,12 +34,14 @@ class StateAnalysis(FiniteAnalysis[StateLearner]):
         if noisy:
             also = explore(table, list(table.starts()), np.arange(len(table.alphabet)))
         graph = state_graph(table, target, accept_supersets, also)
-        positions = {graph.state(position): position for position in range(len(graph))}
+        with running(self.learner.step):  # to compare states may run a user's code
+            positions = {graph.state(position): position for position in range(len(graph))}
 
         def standing(step: Step) -> Standing:
             assert isinstance(step, StateStep)
-            graph.table.require_repeatable(step.state in positions)
-            position = positions[step.state]
+            with running(self.learner.step):
+                graph.table.require_repeatable(step.state in positions)
+                position = positions[step.state]
             if graph.doomed[position]:
                 return "doomed"
             if graph.right[position]:

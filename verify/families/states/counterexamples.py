@@ -9,6 +9,7 @@ from learnability.learners.distributions import Distribution
 from learnability.spaces.bits import Indices, Mask
 from learnability.spaces.limits import within
 from learnability.spaces.space import Space
+from learnability.spaces.user_code import running
 from learnability.verify.core.results import Counterexample, Event
 from learnability.verify.core.text import count
 from learnability.verify.engines.markov.exploration import Exploration
@@ -59,7 +60,8 @@ def is_doomed(table: TransitionTable, target: int, goals: Mask, state: Hashable)
     def successors(old: Hashable) -> list[tuple[Hashable, None]]:
         return list({new: None for heard in inputs for new in learner.successors(space, old, heard)}.items())
 
-    found = Exploration([state], successors, lambda found: within(STATES, len(found)))
+    with running(learner.step):  # to compare states may run a user's code
+        found = Exploration([state], successors, lambda found: within(STATES, len(found)))
     held = (learner.held(space, each) for each in found.states)
     wrong = np.array([not (len(grammars) and goals[grammars].all()) for grammars in held])
     return bool((distances(found.destination, found.source, wrong) >= 0).all())

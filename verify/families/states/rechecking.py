@@ -5,6 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 
 from learnability.learners.states import StateLearner, brief, state_name
+from learnability.spaces.user_code import running
 from learnability.verify.core.problem import Problem
 from learnability.verify.core.results import Counterexample, Event
 from learnability.verify.families.rechecking import numbers, require, require_difference
@@ -16,19 +17,20 @@ def recheck_counterexample(problem: Problem[StateLearner], stated: Counterexampl
     """Follow every state that the run can be in, and require one at its end that is as stated and doomed."""
     space, learner = problem.space, problem.learner
     target, ends = space.index(stated.target), numbers(space, stated.ends)
-    states = set(learner.starts(space))
+    states = list(learner.starts(space))
     if stated.start is not None:
-        states = {
+        states = [
             state for state in states if learner.held(space, state).tolist() == [space.index(stated.start)]
-        }
+        ]
     require(states, "the learner does not start there")
     for event in stated.run:
         if event.form is not None:
             heard = learner.hear(space, event.form)
-            states = {new for old in states for new in learner.successors(space, old, heard)}
-        states = {state for state in states if _narrates(event, state)}
+            with running(learner.step):  # to compare states may run a user's code
+                states = list({new for old in states for new in learner.successors(space, old, heard)})
+        states = [state for state in states if _narrates(event, state)]
         require(states, "the learner cannot start or move as stated")
-    states = {state for state in states if np.array_equal(learner.held(space, state), ends)}
+    states = [state for state in states if np.array_equal(learner.held(space, state), ends)]
     require(states, "its inputs do not lead to its end")
     table, goals = TransitionTable(learner, space), problem.goals(target)
     require(any(is_doomed(table, target, goals, state) for state in states), "its end is not doomed")
