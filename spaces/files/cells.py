@@ -73,6 +73,8 @@ def _plain(character: str) -> str:
     """The ASCII mark that a character looks like, nothing if it is invisible, or else itself."""
     if category(character) == "Cf" or re.match("[\u034f\ufe00-\ufe0f]", character):
         return ""
+    if character in "ʰʲʷˠˤⁿ":  # these are sounds of their own, which NFKC would make into letters
+        return f"^{character}"
     if category(character) == "Pd":
         return "-"
     return next((mark for mark, alike in _LOOKALIKE_MARKS.items() if character in alike), character)

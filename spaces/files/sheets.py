@@ -21,7 +21,10 @@ from learnability.spaces.grammars import tidy
 from learnability.spaces.limits import within
 
 NO_ROWS = "there are no rows below the header. Add some."
-_REJECTION = re.compile(r"\*|\W*(un|not )(grammatical|attested|acceptable)\W*|ill.formed", re.IGNORECASE)
+_REJECTION = re.compile(
+    r"\*$|\W*((un|not )(grammatical|attested|acceptable|generated)|ill.formed|ruled out|starred|bad\W*$)",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,7 @@ class Sheet:
     def check_notes(self, used: Collection[int]) -> None:
         """Refuse a row whose note, in a column that is not used, says that its form does not occur."""
         for k in self.columns.keys() - used:
-            for note in filter(_REJECTION.fullmatch, self.columns[k].values):
+            for note in filter(_REJECTION.match, self.columns[k].values):
                 problem = (
                     f"this row's form would be read as grammatical, though {self.name(k)} says {note!r}."
                 )

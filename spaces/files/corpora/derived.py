@@ -16,11 +16,8 @@ def derivation(table: Floats, k: int, forms: Sequence[str]) -> str | None:
     'the sum of other columns'
     """
     column = table[:, k]
-    if _numbers_rows(column):
-        return "numbers or ranks of the rows"
-    for length in (lambda form: len(form.split()), len, lambda form: len(form.replace(" ", ""))):
-        if len(forms) > 1 and column.max() > 1 and all(map(np.equal, column, map(length, forms))):
-            return "the lengths of the forms"
+    if what := description(column, forms):
+        return what
     if (table == column[:, None]).all(axis=0).sum() > 1:  # two languages may well be alike
         return None
     # Some rows in which the column is not 0 are usually enough to show that it is not computed.
@@ -37,6 +34,16 @@ def derivation(table: Floats, k: int, forms: Sequence[str]) -> str | None:
         are_counts = (others % 1 == 0).all(axis=0) & (others.max(axis=0) > 1)
         if (is_percentage and are_shared.any()) or (has_fractions and are_counts.any()):
             return "shares or averages of the counts beside it"
+    return None
+
+
+def description(column: Floats, forms: Sequence[str]) -> str | None:
+    """What some numbers say of their rows alone, if they seem to do that and not to count them."""
+    if _numbers_rows(column):
+        return "numbers or ranks of the rows"
+    for length in (lambda form: len(form.split()), len, lambda form: len(form.replace(" ", ""))):
+        if len(forms) > 1 and column.max() > 1 and all(map(np.equal, column, map(length, forms))):
+            return "the lengths of the forms"
     return None
 
 

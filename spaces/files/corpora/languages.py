@@ -1,5 +1,6 @@
 """The counts of each language in the columns of a corpus."""
 
+import re
 from itertools import chain, product
 from math import isfinite
 from typing import TypeAlias
@@ -11,7 +12,7 @@ from learnability.spaces.building import decimal_sums
 from learnability.spaces.errors import InputError, listed
 from learnability.spaces.files import colag
 from learnability.spaces.files.columns import Column, combinations, joined
-from learnability.spaces.files.corpora.derived import derivation
+from learnability.spaces.files.corpora.derived import derivation, description
 from learnability.spaces.files.corpora.layout import Layout
 from learnability.spaces.files.corpora.lists import split_counts
 from learnability.spaces.files.corpora.spelling import Spelling
@@ -52,6 +53,9 @@ def languages_in(sheet: Sheet, layout: Layout, spelling: Spelling) -> dict[str, 
         _check_first_row(sheet, forms[0], spelling)
     if len(counts) > 1:
         _check_counts(sheet, layout, forms[0], np.stack(counts, axis=1))
+    elif layout.counts and layout.has_header:
+        _check_count(layout, forms[0], counts[0])
+    _check_stress(layout, forms, spelling)
     if len(forms) > 1 and _are_tokens(forms, spelling):
         raise layout.error("each cell holds one token. Put each whole form in one cell, with spaces in it.")
     if len(forms) > 1 or len(counts) > 1:  # each of those columns is a language
@@ -91,6 +95,30 @@ def _language_names(sheet: Sheet, k: int) -> Column:
             problem = f"the language {names.values[slip]!r} may be a slip for {names.values[meant]!r}."
             raise sheet.error_at(f"{problem} Spell them alike, or further apart.", k, names.values[slip])
     return names
+
+
+def _check_count(layout: Layout, forms: Column, counts: Floats) -> None:
+    """Refuse counts under a vague heading, such as `n` or `tokens`, that look like something else."""
+    k = layout.counts[0]
+    if layout.is_tableau or re.match("count|freq|prob", layout.header[k], re.IGNORECASE):
+        return
+    shares = (layout.sheet.columns[other].values for other in layout.unassigned("share"))
+    is_sample_size = len(layout.sheet.columns[k].values) < max(map(len, shares), default=0)
+    if what := "the size of the sample" if is_sample_size else description(counts, forms.cells()):
+        raise layout.error(
+            f"{layout.sheet.name(k)} may hold {what}. If so, delete it. If not, head it count."
+        )
+
+
+def _check_stress(layout: Layout, forms: list[Column], spelling: Spelling) -> None:
+    """Refuse words that all lack stress, if another column could be what marks it."""
+    has_more = len(layout.header) > len(layout.forms + layout.language + layout.headed("count"))
+    is_stressless = all(spelling.is_shape(form) for column in forms for form in column.values)
+    if is_stressless and (has_more or (layout.counts and not layout.has_header)):
+        raise layout.error(
+            "no form has stress. Mark it in the forms, as in L1 H L2 or, if the language has none, keep "
+            "only the columns form and count."
+        )
 
 
 def _check_counts(sheet: Sheet, layout: Layout, forms: Column, table: Floats) -> None:

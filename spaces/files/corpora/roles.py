@@ -17,6 +17,8 @@ from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import hinted_role, is_measure, role_of, singular
 from learnability.spaces.files.sheet_reader import read_sheet
 
+_LANGUAGE_NAME = re.compile(r"(?![A-Z]{3}$)[^.:*/]+\.?")  # and not a transcript's `MOT`, or a file's name
+
 
 def signs_of_forms(row: Row, spelling: Spelling) -> int:
     """How many cells of a row look like the space's forms, or like a heading for forms."""
@@ -153,7 +155,8 @@ def _are_languages(layout: Layout, k: int) -> bool:
     share_a_form = len(set(forms)) < len(set(zip(cells, forms, strict=True)))
     are_words = len(names) > 1 and any(len(cell) > 2 and cell.islower() for cell in cells)
     are_remarks = are_words and k > layout.forms[0] and not share_a_form
-    return len(set(cells)) < len(cells) and not (are_judgements or are_remarks or _sort_forms(names))
+    are_names = all(map(_LANGUAGE_NAME.fullmatch, set(cells))) and not _sort_forms(names)
+    return len(set(cells)) < len(cells) and are_names and not (are_judgements or are_remarks)
 
 
 def _sort_forms(names: set[str]) -> bool:
@@ -199,7 +202,9 @@ def _check_unread(layout: Layout, spelling: Spelling) -> None:
         are_ids = len(set(cells)) == len(cells) and all(map(re.compile(r"\d").search, cells))
         has_languages = layout.language or len(layout.forms) > 1 or len(layout.counts) > 1
         like_names = role == "id" and len(set(cells)) > 1 and not (are_ids or k in layout.headed("rank"))
-        if layout.counts and role in ("note", "other") and "" not in layout.cells(k):
+        lists_types = bool(layout.counts) or len(layout.cells(k)) == len(layout.sheet)  # and not utterances
+        are_inputs = k in layout.headed("ur", "input")
+        if lists_types and role in ("note", "other") and not are_inputs and "" not in layout.cells(k):
             like_names = _has_a_form_twice(layout, k)
         could_count = not layout.counts and may_be_counts(layout.header[k], layout.cells(k))
         if could_count or (like_names and not has_languages):

@@ -29,7 +29,7 @@ def find_tableau(layout: Layout, spelling: Spelling) -> None:
         is_bare = has_rivals and len(outputs) == 1 and {"count", "share"}.isdisjoint(layout.roles)
         layout.is_tableau = bool(scores or is_bare or layout.headed("p", "hr", "hidden"))
     for k in () if layout.is_tableau else layout.headed("ur", "sr", "hr"):
-        if k in numeric or layout.is_like_forms(k, spelling):
+        if k in numeric or (layout.is_like_forms(k, spelling) and "count" not in layout.roles):
             layout.roles[k] = None
 
 

@@ -4,12 +4,10 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 
-import numpy as np
-
 from learnability.spaces.files.cells import is_number
-from learnability.spaces.files.doubts.contrasts import Contrast, Contrasts, anagram
+from learnability.spaces.files.doubts.contrasts import Contrast, Contrasts
 from learnability.spaces.files.doubts.values import controlling_values
-from learnability.spaces.files.doubts.words import are_settings, are_yes_or_no, describe_forms
+from learnability.spaces.files.doubts.words import are_settings, are_yes_or_no, describe_forms, opposites
 from learnability.spaces.files.headings import is_annotation, is_hinted
 from learnability.spaces.space import Space
 
@@ -49,17 +47,22 @@ def _doubt(space: Space, name: str, column: Contrasts, misplaced: str | None) ->
     contrasts = [column.of(v) for v in range(min(len(values), MAX_VALUES))]
 
     is_conventional = _is_conventional(name, space)
-    contexts = 1 if is_conventional else column.contexts  # a switch may matter in only a few
+    is_switch = is_conventional or bool(opposites(values, binary=False))  # perhaps with a stray value
 
     def is_usual(test: Callable[[Contrast], bool]) -> bool:
-        return any(_are_enough(list(map(test, some)), contexts) for some in contrasts)
+        if is_switch:  # it may matter in only a few contexts
+            return any(3 * sum(map(test, some)) >= len(some) for some in contrasts if some)
+        return any(contrasts) and all(_mostly(test, some, column.contexts) for some in contrasts if some)
 
     if describe_forms(values):
         return "has values that describe forms, as remarks do"
+    are_cells = space.complete and space.language_size.max() == 1 and len(values) < len(space)
+    if are_cells and not (is_switch or _is_opaque(space, values)):
+        return "could name the cells of a paradigm, or the inputs, since each has just one form"
     has_minimal_pairs = is_usual(attrgetter("shares"))
     is_compound = is_conventional and not name.isalpha()  # such as `weight-sensitive`
-    is_switch = is_conventional and has_minimal_pairs  # a row is not both checked and unchecked
-    outweighs_name = is_switch if is_annotation(name) else has_minimal_pairs or is_compound
+    is_no_remark = is_conventional and has_minimal_pairs  # a row is not both checked and unchecked
+    outweighs_name = is_no_remark if is_annotation(name) else has_minimal_pairs or is_compound
     if is_hinted(name) and not outweighs_name:
         return "is named like a column of weights, labels or notes"
     if has_minimal_pairs:
@@ -78,12 +81,13 @@ def _doubt(space: Space, name: str, column: Contrasts, misplaced: str | None) ->
         return None
     if is_usual(attrgetter("is_even")) and (is_conventional or _is_opaque(space, values)):
         return None
-    return "could hold remarks on the rows, since its values have no form in common"
+    return "could hold remarks on the rows, since its values have few forms in common"
 
 
-def _are_enough(outcomes: Sequence[bool], contexts: int) -> bool:
-    """Whether a third of some contrasts pass a test. One may do so by chance, unless it has few rivals."""
-    return 3 * sum(outcomes) >= max(len(outcomes), min(contexts, 6))
+def _mostly(test: Callable[[Contrast], bool], contrasts: Sequence[Contrast], contexts: int) -> bool:
+    """Whether most of some contrasts pass a test, and not just one among many contexts."""
+    passed = sum(map(test, contrasts))
+    return 2 * passed > len(contrasts) and 3 * passed >= min(contexts, 6)
 
 
 def _is_conventional(name: str, space: Space) -> bool:
@@ -95,7 +99,8 @@ def _is_conventional(name: str, space: Space) -> bool:
 
 
 def _is_opaque(space: Space, values: Sequence[str]) -> bool:
-    """Whether some values are a few words, in a table whose forms are mere names and so show nothing."""
+    """Whether some values are a few words, in a table whose forms only have numbers, or repeat the values."""
     are_few_words = len(values) < len(space) and not any(map(is_number, values))
-    are_unshared = np.bitwise_count(space.classes).sum(axis=1).max() == 1
-    return are_few_words and are_unshared and len(set(map(anagram, space.forms))) == len(space.forms)
+    words = set(values)
+    are_names = (re.fullmatch(r"\w|\D*\d+", form) or words.intersection(form.split()) for form in space.forms)
+    return are_few_words and all(are_names)

@@ -22,6 +22,7 @@ from learnability.spaces.files.doubts.words import PLACEHOLDER, TOTAL, correctio
 _REMARK_WORDS = {"or", "etc", "etc.", "e.g.", "rare", "marginal", "archaic", "colloquial"}
 _REMARK = re.compile(r"#|//|%|; | [-–—<=]{1,3}>? |[(（]| \[(?![-+])")  # how one begins
 _NUMBER = re.compile(r"^(\d[\d.,]*\)?|[a-z][.)]) (?=\D)|(?<=[^\d\s]):? \d[\d.,]*%?$")  # on a form's edge
+_PHONETIC_CAPITAL = re.compile("[a-z][A-Z][A-Za-z]|^[sw]S$|^s+S")  # as in taTA, aTa and sS, and not in vP
 MANY_ROWS = 12  # in a table with this many, it is odd if a token has only one
 
 
@@ -135,9 +136,10 @@ def _respelt(forms: Rows, tokens: Counter[str]) -> Doubts:
 
 
 def _are_contrasted(token: str, twin: str, forms: Rows) -> bool:
-    """Whether some form has two tokens that differ in case, or the two marks in which two tokens differ."""
+    """Whether two tokens differ in sound, or some form has both, or the two marks in which they differ."""
     if token.casefold() == twin.casefold():
-        return any({token, twin}.issubset(form.split()) for form in forms)
+        is_phonetic = token.isalpha() and any(map(_PHONETIC_CAPITAL.search, [token, twin]))
+        return is_phonetic or any({token, twin}.issubset(form.split()) for form in forms)
     marks = set(token) ^ set(twin)
     return len(marks) == 2 and all(map(MARK.match, marks)) and any(map(marks.issubset, forms))
 

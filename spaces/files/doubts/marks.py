@@ -19,7 +19,9 @@ _EDGES = re.compile(rf"^({MARK.pattern}| )+|({MARK.pattern}| )+$")
 _WITHIN_WORDS = set("'’′´`-‐–+=.:_~^·@$¹²³")  # marks that may spell a token, however few forms have them
 _SPELLING = re.compile(  # marks that are always meant
     r"""\[[-+−][^\]]*\] | (?<=\w)\[[a-zA-Z][\w,=]*\] | =\?  # a feature, as in [+WH], V[fin] and p=?
-      | (?<=\w)['’′´]+$ | ^_+$                             # a prime or a gap""",
+      | (?<=\w)['’′´]+$ | ^_+$                             # a prime or a gap
+      | (?<=[aeiouɑɛɔ]): | (?<=[ptkq])['’](?=[aeiou]) | (?<=\w)<[a-z]+>(?=\w)  # length, an ejective, an infix
+      | [¹²³⁴⁵]{2}                                         # a tone""",
     re.VERBOSE,
 )
 _STOPS = ".?!。？！"

@@ -115,7 +115,8 @@ def _variants(space: Space, name: str, column: Contrasts) -> Iterator[tuple[int,
 def _strays(space: Space, name: str, column: Contrasts) -> Iterator[tuple[int, str]]:
     """The values that stand apart from the rest, and that are not related to each of them.
 
-    Such a value has one row or one grammar where the rest have more, or is a third beside two opposites.
+    Such a value has one row or one grammar where the rest have more, or is a third beside two opposites. If
+    it is odd in two of those ways, then no relation excuses it.
     """
     values, rows, grammars = space.parameters[name], _rows(space, name), _grammars(space, name)
     if not 2 < len(values) <= MAX_VALUES:
@@ -129,8 +130,9 @@ def _strays(space: Space, name: str, column: Contrasts) -> Iterator[tuple[int, s
         related = {other: [c.is_related for c in column.of(v, other)] for other in rest}
         has_one_row = rows[v] == 1 and rows[rest].min() > 2 and rows.sum() >= 1.5 * len(space)
         has_one_grammar = grammars[v] == 1 < grammars[rest].min() and shows_relations
-        if (has_one_row or has_one_grammar) and any(found and not any(found) for found in related.values()):
+        is_third = bool(poles) and v not in poles and not is_number(value)
+        is_unrelated = any(found and not any(found) for found in related.values())
+        if np.count_nonzero([has_one_row, has_one_grammar, is_third or is_unrelated]) > 1:
             yield v, "may be a slip for another value, since so few rows have it"
-        is_third = poles and v not in poles and not is_number(value)
         if is_third and not all(any(related[pole]) for pole in poles):
             yield v, "may stand for other values, or be a slip for another"

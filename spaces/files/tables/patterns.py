@@ -1,6 +1,8 @@
 """Tables with a `pattern` column in place of `form`: each row adds all the forms that match."""
 
 import re
+from collections.abc import Collection, Iterator
+from itertools import chain
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.doubts.forms import doubtful_forms
@@ -19,6 +21,13 @@ _DOUBTS = {
         "has parentheses that do nothing. For an optional part, write (Adv)?"
     ),
     r"[^\s()|*+?{}!.](?:[*+?][^\s()|*+?{]|\.)": f"has one of * + ? . in a word, as an operator. {_QUOTE}",
+    r"[^\s(|!*+?}),]\(|\)[*+?]?[^\s()|*+?{]": (
+        "has parentheses within a word, which would part it into tokens. Put a space between all tokens"
+    ),
+    r"(?<![^\s(|])([CVGLHSO01σ\u0300-\u036f]{2,}|\w+-\w[\w-]*)[*+?{]": (
+        "has a repeat that applies to the whole word before it, and not to its last part. Put a space "
+        f"between all tokens. {_QUOTE}"
+    ),
     r"\. \. \.": "has dots that are one token each. Write .* for any tokens, or .{3} for three",
     r"^[^()]*( \S+\|[^\s(][^()]*|\S\|[^\s()]+ [^|()]*)$": (
         "has a | that parts the whole pattern, and not just two tokens. Put parentheses round the choice, "
@@ -61,7 +70,7 @@ def expanded(written: Space, sheet: Sheet, column: int) -> Space:
     rows = sheet.columns[column].counts()
     by_words = {" ".join(w for w in BARE.findall(bare[text]) if w != "_"): text for text in reversed(bare)}
     plain = {words: rows[text] for words, text in reversed(by_words.items()) if words}
-    for words, reason in doubtful_forms(plain):
+    for words, reason in chain(doubtful_forms(plain), _run_together(plain)):
         raise refusal(by_words[words], f"{reason}. {_QUOTE}")
     return from_choices(
         written.parameters,
@@ -71,3 +80,16 @@ def expanded(written: Space, sheet: Sheet, column: int) -> Space:
         name=written.name,
         bounded=f"{sheet.grid.path}:length=8",
     )
+
+
+def _run_together(texts: Collection[str]) -> Iterator[tuple[str, str]]:
+    """The texts with a token that spells some that stand in a row elsewhere, as `CV` does `C V`."""
+    runs = {
+        "".join(words[k : k + n]): " ".join(words[k : k + n])
+        for words in map(str.split, texts)
+        for n in (2, 3, 4)
+        for k in range(len(words) - n + 1)
+    }
+    for text in texts:
+        for token in filter(runs.__contains__, text.split()):
+            yield text, f"has the one token {token!r}, which may be meant as {runs[token]!r}"

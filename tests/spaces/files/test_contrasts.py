@@ -58,8 +58,11 @@ def test_contrasts_agree_with_brute_force(space):
         ("size", {"small": "sentence 1", "large": "sentence 1; sentence 2"}),
         (
             "order,case",
-            {"SV,nom": "he runs", "VS,nom": "runs he", "SV,erg": "him runs", "VS,erg": "runs him"},
+            {"SV,nom": "he V; he V O", "VS,nom": "V he; V he O"}
+            | {"SV,erg": "him V; him V O", "VS,erg": "V him; V him O"},
         ),
+        ("edge", {"left": "TAta; Ss; ta: ta", "right": "taTA; sS; ta ta"}),
+        ("marked", {"yes": "k'a; kʷa; s<um>ulat; ma³⁵; ka", "no": "ka; kwa; sulat; ma⁵⁵"}),
         ("p,q", {"0,0": "a", "0,1": "b", "1,0": "b", "1,1": "a"}),
         ("drop", {"yes": "Veo algo; Yo veo algo; Llueve", "no": "Yo veo algo; Ello llueve"}),
         ("wh", {"in-situ": "你买什么？; 我买了书。", "fronted": "什么你买？; 我买了书。"}),
@@ -183,3 +186,63 @@ def test_evidence_that_names_no_columns_settles_values_with_a_slash(saved, tmp_p
     manifest.question.options.parameters = None  # as in 0.1.0
     (folder / "evidence.json").write_text(manifest.sealed().model_dump_json())
     assert replay(folder).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "header, languages",
+    [
+        ("syncretism,case", {"yes,nom": "N-a", "yes,acc": "N-a", "no,nom": "N-a", "no,acc": "N-u"}),
+        ("harmony,lemma", {"yes,ev": "evler", "yes,at": "atlar", "no,ev": "evlar", "no,at": "atlar"}),
+        ("marking,role", {"yes,agent": "N-k", "yes,theme": "N-m", "no,agent": "N-a", "no,theme": "N-u"}),
+        (
+            "syncretism,case",
+            {"yes,nom": "N-a; A-a", "yes,acc": "N-a; A-a", "no,nom": "N-a; A-a", "no,acc": "N-u; A-u"},
+        ),
+    ],
+)
+def test_the_cells_of_a_paradigm_are_no_grammars(saved, header, languages):
+    parameter, cell = header.split(",")
+    path = saved(table(header, languages))
+    with pytest.raises(InputError, match=f"column '{cell}'.* give --parameters {parameter}\\."):
+        load_space(path)
+    assert len(load_space(path, parameters=parameter)) == 2
+
+
+@pytest.mark.parametrize("value", ["ja", "yes (weak)"])
+def test_a_third_value_in_one_row_whose_form_is_shared(saved, value):
+    with pytest.raises(InputError, match=r"in drop, .* slip"):
+        load_space(saved(table("head,drop", CLAUSES).replace("first,yes,S V\n", f"first,{value},S V\n")))
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("Token,Sentence\n1,S V\n2,S V O\n3,S V\n", "numbers or ranks"),
+        ("sentence,n_tokens\nS V,2\nS V O,3\n", "lengths"),
+        ("form,%,N\nS V O,80,200\nS V,20,200\n", "size of the sample"),
+        ("*MOT:\tS V O\n*MOT:\tS V\n*FAT:\tS V\n", "not clear what column 1"),
+        ("source,form\nEn,S V\nEn,S V O\nDe,S V\nDe,O V S\n", "head it language"),
+    ],
+)
+def test_a_column_that_describes_observed_forms(saved, text, words):
+    with pytest.raises(InputError, match=words):
+        load_corpus(saved(text), load_space("gibson-wexler"))
+
+
+@pytest.mark.parametrize("text", ["LL,10\nLLL,102\n", "word,form\nˈpata,LL\nˈpataˌta,LLL\n"])
+def test_stress_that_is_marked_in_another_column(saved, text):
+    space = load_space("stress-two-level:syllables=3")
+    with pytest.raises(InputError, match="no form has stress"):
+        load_corpus(saved(text), space)
+    assert load_corpus(saved("form,count\nLL,10\n"), space) == {"": {"L L": 10}}
+
+
+def test_underlying_forms_beside_counted_surface_forms(saved):
+    space = load_space(saved("devoicing,form\nyes,bat\nno,bat\nno,bad\n"))
+    assert load_corpus(saved("UR,SR,count\nbad,bat,3\nbat,bat,2\n", "c.csv"), space) == {"": {"bat": 5}}
+
+
+@pytest.mark.parametrize("pattern", ["(CVC?)+", "(CV C?)+", "N-PL?", "V(-Caus)*-T", "(σ́σ)+σ?"])
+def test_a_pattern_whose_tokens_are_run_together(saved, pattern):
+    with pytest.raises(InputError, match=r"line 3.*(space between|one token)"):
+        load_space(saved(f"coda,pattern\nno,(C V)+\nyes,{pattern}\n"))

@@ -129,7 +129,7 @@ def test_weights_are_refused(tmp_path):
             "refuted",
         ),
         ("first,no,S V O Adv*\nfirst,yes,S? V O Adv*\nfinal,no,S O V Adv*\nfinal,yes,S? O V Adv*", "refuted"),
-        ("no,req,(CV)+\nyes,req,(CV | CVC)+\nno,opt,(C? V)+\nyes,opt,(C? V C?)+", "refuted"),
+        ("no,req,(C V)+\nyes,req,(C V | C V C)+\nno,opt,(C? V)+\nyes,opt,(C? V C?)+", "refuted"),
     ],
 )
 def test_columns_are_checked_without_counting_infinite_languages(saved, rows, verdict):
