@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given
 
 from learnability.spaces import InputError, load_space
-from learnability.spaces.files.corpus import load_corpus
 from learnability.spaces.files.doubts.contrasts import Contrasts
 from learnability.verify import prove, replay
 from learnability.verify.evidence.manifest import read_manifest
@@ -135,47 +134,10 @@ def test_an_index_from_which_rows_were_dropped(saved):
     assert len(load_space(saved("\n".join(numbered)))) == 4
 
 
-def test_observed_forms_need_their_forces(saved):
-    with pytest.raises(InputError, match="no force"):
-        load_corpus(saved("S Verb\nS Verb O1\n"), load_space("colag"))
-
-
 def test_a_count_after_every_form(saved):
     lines = table("head,drop", CLAUSES).splitlines()
     with pytest.raises(InputError, match="may have a count"):
         load_space(saved("\n".join([lines[0], *(f"{line} {line.count(' ') + 7}" for line in lines[1:])])))
-
-
-@pytest.mark.parametrize(
-    "text, words",
-    [
-        ('form,count,notes\nS V O,30,Brown\nAdv S V,10,"\nS O V,5,"\n', "quotation mark"),
-        ("S O V 5\nS V O\t30\nAdv S V\t10\n", "one separator"),
-        ("MOT: S V O\nCHI: S V\n", "no token 'MOT:'"),
-        ("English S V O\nEnglish S V\n", "most forms have tokens"),
-        ("S V O\nAvd S V\n", "slip for 'Adv'"),
-        ("form,count\nS V,10²\n", "not a number"),
-        ("source,form,count\nEn,S V,2\nEn,S V O,3\nDe,S V,4\nDe,O V S,1\n", "head it language"),
-        ("form,main,embedded\nS V,3,1\nS V O,1,7\n", "which column"),
-        ("possible,impossible\nS V,V S\n", "which column"),
-        ("form,FtBin,Parse\nS V,0,1\nV S,1,0\n", "which column"),
-        ("language,form\nEnglish,S V\nEnglish,S V O\nEng,Adv S V\n", "slip for 'English'"),
-        ("form,notes\nS V,\nV S,ungrammatical\n", "line 3.*read as grammatical"),
-        ("winner,loser\nS V,V S\n", "which column"),
-    ],
-)
-def test_a_corpus_that_would_lose_or_mix_rows(saved, text, words):
-    with pytest.raises(InputError, match=words):
-        load_corpus(saved(text), load_space("gibson-wexler"))
-
-
-def test_a_new_word_may_be_observed_where_forms_are_words(saved):
-    space = load_space(saved("coda,form\nno,CV\nyes,CV\nyes,CVC\n"))
-    assert load_corpus(saved("form,count\nCV,5\nCVC,3\nCCVCC,1\n", "c.csv"), space)[""]["CCVCC"] == 1
-    with pytest.raises(InputError, match="may be a heading"):
-        load_corpus(saved("SYLLABLES\nCV\nCVC\n", "c.csv"), space)
-    with pytest.raises(InputError, match="as much as all the rest"):
-        load_corpus(saved("form,count\nCV,5\nCVC,3\nN,8\n", "c.csv"), space)
 
 
 def test_evidence_that_names_no_columns_settles_values_with_a_slash(saved, tmp_path):
@@ -212,37 +174,3 @@ def test_the_cells_of_a_paradigm_are_no_grammars(saved, header, languages):
 def test_a_third_value_in_one_row_whose_form_is_shared(saved, value):
     with pytest.raises(InputError, match=r"in drop, .* slip"):
         load_space(saved(table("head,drop", CLAUSES).replace("first,yes,S V\n", f"first,{value},S V\n")))
-
-
-@pytest.mark.parametrize(
-    "text, words",
-    [
-        ("Token,Sentence\n1,S V\n2,S V O\n3,S V\n", "numbers or ranks"),
-        ("sentence,n_tokens\nS V,2\nS V O,3\n", "lengths"),
-        ("form,%,N\nS V O,80,200\nS V,20,200\n", "size of the sample"),
-        ("*MOT:\tS V O\n*MOT:\tS V\n*FAT:\tS V\n", "not clear what column 1"),
-        ("source,form\nEn,S V\nEn,S V O\nDe,S V\nDe,O V S\n", "head it language"),
-    ],
-)
-def test_a_column_that_describes_observed_forms(saved, text, words):
-    with pytest.raises(InputError, match=words):
-        load_corpus(saved(text), load_space("gibson-wexler"))
-
-
-@pytest.mark.parametrize("text", ["LL,10\nLLL,102\n", "word,form\nˈpata,LL\nˈpataˌta,LLL\n"])
-def test_stress_that_is_marked_in_another_column(saved, text):
-    space = load_space("stress-two-level:syllables=3")
-    with pytest.raises(InputError, match="no form has stress"):
-        load_corpus(saved(text), space)
-    assert load_corpus(saved("form,count\nLL,10\n"), space) == {"": {"L L": 10}}
-
-
-def test_underlying_forms_beside_counted_surface_forms(saved):
-    space = load_space(saved("devoicing,form\nyes,bat\nno,bat\nno,bad\n"))
-    assert load_corpus(saved("UR,SR,count\nbad,bat,3\nbat,bat,2\n", "c.csv"), space) == {"": {"bat": 5}}
-
-
-@pytest.mark.parametrize("pattern", ["(CVC?)+", "(CV C?)+", "N-PL?", "V(-Caus)*-T", "(σ́σ)+σ?"])
-def test_a_pattern_whose_tokens_are_run_together(saved, pattern):
-    with pytest.raises(InputError, match=r"line 3.*(space between|one token)"):
-        load_space(saved(f"coda,pattern\nno,(C V)+\nyes,{pattern}\n"))

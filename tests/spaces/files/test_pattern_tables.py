@@ -135,3 +135,9 @@ def test_weights_are_refused(tmp_path):
 def test_columns_are_checked_without_counting_infinite_languages(saved, rows, verdict):
     proof = prove(saved("head,extra,pattern\n" + rows), "tla")
     assert proof.verdict == verdict
+
+
+@pytest.mark.parametrize("pattern", ["(CVC?)+", "(CV C?)+", "N-PL?", "V(-Caus)*-T", "(σ́σ)+σ?"])
+def test_a_pattern_whose_tokens_are_run_together(saved, pattern):
+    with pytest.raises(InputError, match=r"line 3.*(space between|one token)"):
+        load_space(saved(f"coda,pattern\nno,(C V)+\nyes,{pattern}\n"))

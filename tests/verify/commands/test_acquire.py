@@ -102,12 +102,16 @@ def test_a_corpus_of_several_languages_needs_a_choice():
         (["--speakers", VOS, 1, "--language", "x"], "--corpus"),
         (["--speakers", VOS, 1, "--generations", 0], "at least 1"),
         (["--speakers", VOS, 1, "--generations", 10**6], "the limit is"),
-        (["--speakers", VOS, 1, "--inputs", -1], "at least 0"),
-        (["--speakers", VOS, 1, "--inputs", 10**10], "the limit is"),
     ],
 )
 def test_bad_input_is_named(arguments, words):
     done = run(*TLA, *arguments)
+    assert done.exit_code == 2 and words in done.stderr
+
+
+@pytest.mark.parametrize("inputs, words", [(-1, "at least 0"), (10**10, "the limit is")])
+def test_a_bad_number_of_inputs_is_named(inputs, words):
+    done = run("acquire", "gibson-wexler", "--learner", "tla", "--speakers", VOS, 1, "--inputs", inputs)
     assert done.exit_code == 2 and words in done.stderr
 
 
