@@ -137,6 +137,7 @@ def _checked_sheet(layout: Layout, spelling: Spelling) -> Sheet:
     if layout.has_header:
         sheet.check_titles([k for k, heading in enumerate(layout.header) if heading])
     _check_titles(sheet, spelling)
+    _check_headings(layout, spelling)
     for k in unclear:
         if value := next(filter(None, sheet.columns[k].values), None):
             problem = f"it is not clear what {sheet.name(k)} holds, such as {value!r}."
@@ -152,6 +153,16 @@ def _check_titles(sheet: Sheet, spelling: Spelling) -> None:
         if spelling.resembles(" ".join(filterfalse(is_number, words))):
             problem = "this looks like a form, but the rows below it are laid out otherwise."
             raise InputError(f"{problem} Give all rows one separator.", sheet.grid.path, row.line)
+
+
+def _check_headings(layout: Layout, spelling: Spelling) -> None:
+    """Refuse a title, or a row of languages' names, that could as well be words that the space lacks."""
+    rows = layout.sheet.grid.head[: layout.sheet.start]
+    for row in rows if not (spelling.has_phrases or "form" in layout.roles) else ():
+        if not any(map(spelling.fault, filter(None, row.cells))):
+            problem = f"{row.cells[0]!r} may be a form, or a heading. If it is a form, move this row down."
+            remedy = "If not, delete a title, or write each language's name in full, with a capital."
+            raise InputError(f"{problem} {remedy}", layout.sheet.grid.path, row.line)
 
 
 def _ends_with_total(sheet: Sheet, layout: Layout) -> bool:

@@ -29,7 +29,7 @@ _ANNOTATION = re.compile(  # headings of what is often said about a row
     r"(sentence|clause|form|utterance|word)(type|kind|category|class)s?|(is)?(label|speaker|informant|child"
     r"|consultant|annotator|author|corpus|dataset|transcript|session|book|paper|ref|reference|page|date|status"
     r"|checked|ok|valid|acceptable|acceptability|grammaticality|verified|confirmed|reviewed|done|seen|heard"
-    r"|observed|rare|common|dialect|sure|certain|include|keep|ur|item|meaning)s?"
+    r"|observed|rare|common|dialect|sure|certain|include|keep|ur|item|meaning|context|construction)s?"
 )
 _MEASURE = re.compile(  # headings of columns that judge, measure or summarize forms
     r"(un|in)?(accept(ed|able)?|grammatical|correct|attested)|reject(ed)?|yes|true|false|good|bad|right|wrong"

@@ -22,7 +22,8 @@ from learnability.spaces.limits import within
 
 NO_ROWS = "there are no rows below the header. Add some."
 _REJECTION = re.compile(
-    r"\*$|\W*((un|not )(grammatical|attested|acceptable|generated)|ill.formed|ruled out|starred|bad\W*$)",
+    r"[*✗✘×]$|\W*((un|im|not )(grammatical|attested|acceptable|generated|possible)|ill.formed|ruled out"
+    r"|never occurs|(starred|bad|excluded)\W*$)",
     re.IGNORECASE,
 )
 

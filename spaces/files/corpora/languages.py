@@ -137,7 +137,8 @@ def _check_counts(sheet: Sheet, layout: Layout, forms: Column, table: Floats) ->
 def _are_tokens(columns: list[Column], spelling: Spelling) -> bool:
     """Whether some columns hold one token in each cell, where the space's forms have several."""
     texts = {text for column in columns for text in column.values}
-    return not any(" " in text for text in texts) and not spelling.space.form_index.keys() >= texts - {""}
+    are_single = spelling.has_phrases and not any(" " in text for text in texts)
+    return are_single and not spelling.space.form_index.keys() >= texts - {""}
 
 
 def _forces(sheet: Sheet, k: int, spelling: Spelling) -> Column:

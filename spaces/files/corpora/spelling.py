@@ -87,6 +87,8 @@ class Spelling:
             return ""
         if PLACEHOLDER.fullmatch(text):
             return f"{text!r} is a placeholder, and no form of the space. Delete it."
+        if text.isdecimal() and any("0" * n + text in self.space.form_index for n in range(1, 9)):
+            return f"{text!r} may have lost a leading 0. Format its cell as text, and type it again."
         unknown = self.unknown_tokens(text)
         for token in unknown:
             if set(_outline(token)) - set("Aa9") - self._marks or token.endswith(":"):
@@ -117,8 +119,12 @@ class Spelling:
         """Whether a new token is two of the space's in one, or begins in a way that none of them does."""
         bare = re.sub(r"[-_.+]", "", word[:100])
         is_two = any(bare[:k] in self.tokens and bare[k:] in self.tokens for k in range(len(bare)))
-        has_phrases = any(" " in outline for outline in self._outlines)
-        return (is_two and has_phrases) or _outline(word)[0] not in self._beginnings
+        return (is_two and self.has_phrases) or _outline(word)[0] not in self._beginnings
+
+    @cached_property
+    def has_phrases(self) -> bool:
+        """Whether some form of the space has several tokens."""
+        return any(" " in outline for outline in self._outlines)
 
     @cached_property
     def _outlines(self) -> set[str]:

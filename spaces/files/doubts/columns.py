@@ -102,5 +102,5 @@ def _is_opaque(space: Space, values: Sequence[str]) -> bool:
     """Whether some values are a few words, in a table whose forms only have numbers, or repeat the values."""
     are_few_words = len(values) < len(space) and not any(map(is_number, values))
     words = set(values)
-    are_names = (re.fullmatch(r"\w|\D*\d+", form) or words.intersection(form.split()) for form in space.forms)
+    are_names = (re.fullmatch(r"\w|\D+\d+", form) or words.intersection(form.split()) for form in space.forms)
     return are_few_words and all(are_names)

@@ -49,7 +49,7 @@ def doubtful_forms(forms: Rows, one_each: bool = False) -> Doubts:
 def _damaged(forms: Rows) -> Doubts:
     """The forms that may have lost a character when a spreadsheet read or saved them."""
     if max(map(max, forms)) <= "ÿ":  # as in a Western code page
-        for form in filter(re.compile(r"\w\?[\w?]|(?<!\S)\?\w").search, forms):
+        for form in filter(re.compile(r"\w\?[\w?]|(?<!\S)\?\w|^[a-z]+\?$").search, forms):
             yield form, "has a ?, which may be a letter that was lost because the file was not saved as UTF-8"
     if "10" in forms and all(re.fullmatch("[12][012]*", form) for form in forms) and "1" in forms:
         yield "1", "may have lost a leading 0, as it does in a cell that is not formatted as text"
@@ -100,7 +100,8 @@ def _lists(forms: Rows, tokens: Rows, one_each: bool) -> Doubts:
     for form in filter(conjunction.search, forms):
         parts = conjunction.split(form)  # a lone token that is no form is just a conjunct
         are_forms = all(" " in part or part in forms for part in parts) and len(set(parts)) > 1
-        if are_forms and (one_each or any(part in forms for part in parts)):
+        is_long = len(parts) > 2 and " ~ " in form
+        if is_long or (are_forms and (one_each or any(part in forms for part in parts))):
             yield form, "looks like several forms"
 
 

@@ -14,7 +14,7 @@ from learnability.spaces.files.cells import letters
 Rows: TypeAlias = Mapping[str, int]  # the number of rows that have each form, or each token
 Doubts: TypeAlias = Iterator[tuple[str, str]]  # each a form and the reason
 
-MARK = re.compile(r"[!-/:-@\[-`{-~´·«»×±¹²³\u2010-\u205e⁰⁴-⁹✓✗\u3001-\u303f\uff01-\uff0f\uff1a-\uff20]")
+MARK = re.compile(r"[!-/:-@\[-`{-~´·«»×±¹²³\u2010-\u205e⁰⁴-⁹✓✗∗\u3001-\u303f\uff01-\uff0f\uff1a-\uff20]")
 _EDGES = re.compile(rf"^({MARK.pattern}| )+|({MARK.pattern}| )+$")
 _WITHIN_WORDS = set("'’′´`-‐–+=.:_~^·@$¹²³")  # marks that may spell a token, however few forms have them
 _SPELLING = re.compile(  # marks that are always meant
@@ -38,7 +38,7 @@ _FOOT = re.compile(
 _GRID = re.compile(r"\(x( \.)+\)|\((\. )+x\)")  # a foot of a metrical grid
 _TREE = re.compile(r"\([^)]*\(.*\)|\([^()]*\)")
 _OPERATOR = re.compile(
-    r"""(?<![HL])\*     # a star, unless it is on a tone
+    r"""(?<![HL])[*∗]  # a star, unless it is on a tone
       | \w\?(?=\ )      # a question mark before the end
       | \)[+?] | [A-Z]ⁿ(?!\w) | \{.*[,/|].*\} | \.\.\. | …""",
     re.VERBOSE,
@@ -50,9 +50,10 @@ def are_punctuated(forms: Rows) -> bool:
     return all(form[-1] in _STOPS for form in forms)
 
 
-def _has_feet(forms: list[str]) -> bool:
-    """Whether some form has parentheses round a metrical foot."""
-    return any(_FOOT.search(form) or _GRID.search(form) for form in forms)
+def _has_feet(forms: Rows) -> bool:
+    """Whether parentheses mark metrical feet: half of the forms have some, and one is like a foot."""
+    bracketed = [form for form in forms if "(" in form]
+    return 2 * len(bracketed) >= len(forms) and any(_FOOT.search(f) or _GRID.search(f) for f in bracketed)
 
 
 def form_with(token: str, forms: Rows) -> str:
@@ -66,15 +67,18 @@ def shorthand(forms: Rows, tokens: Rows) -> Doubts:
     judged = [form for form in marked if form.startswith(("?", "#", "%", "//"))]
     if len(judged) < len(forms):
         yield from ((form, "may be judged or commented out") for form in judged)
-    has_constituents = all(map(_TREE.fullmatch, forms)) or _has_feet(marked)
+    has_constituents = all(map(_TREE.fullmatch, forms)) or _has_feet(forms)
     has_phrases = any(re.search(r"\[[^\]]* ", form) for form in marked)
     for form in filter(_OPERATOR.search, forms):
         yield form, "may have a judgement, or an optional or repeated part"
     for token in filter(MARK.search, tokens):
         if re.fullmatch(r"\w+\+", token) and f"{token[:-1]}-" not in tokens:
             yield form_with(token, forms), f"has {token!r}, which may be a repeat"
+        parts = re.split(r"(?<=.)/(?=.)|^±(?=[A-Z])", token)
+        if len(parts) > 1 and any(part in tokens or part.endswith("∅") for part in parts):
+            yield form_with(token, forms), f"has {token!r}, which may mark a choice or an option"
         readings = {re.sub(part, "", token) for part in (r"\((?=.*\))|\)", r"\(.*\)")} - {token}
-        is_option = re.search(r"^\(|\([CVGN]\)", token) or ("(" in token and readings & tokens.keys())
+        is_option = re.search(r"(^|-)\(|\([CVGN]\)", token) or ("(" in token and readings & tokens.keys())
         in_round = is_option and not has_constituents
         in_square = not has_phrases and token[0] + token[-1] == "[]" and token[1:-1] in tokens
         if in_round or in_square:
@@ -85,7 +89,7 @@ def stray_marks(forms: Rows, tokens: Rows) -> Doubts:
     """The forms with a mark that is not the table's notation. One within a word needs a plain twin."""
     marked = list(filter(MARK.search, forms))
     for match in filter(None, map(_DECORATED.fullmatch, marked)):
-        if (plain := match[1] or match[2]) in forms and not _GRID.search(plain):
+        if (plain := match[1] or match[2]) in forms and not re.fullmatch(r"[x.() ]+", plain):  # or a grid
             yield match[0], f"may be a slip for {plain!r}"
     notation = _notation(forms, marked)
     spellings = Counter(map(letters, forms if marked else ()))
@@ -114,6 +118,6 @@ def _notation(forms: Rows, marked: list[str]) -> set[str]:
     notation |= {mark for mark in inside if rows_with[mark] > 1}
     if are_punctuated(forms):
         notation.update(_STOPS)
-    if _has_feet(marked):
+    if _has_feet(forms):
         notation.add("(")
     return notation.union(*(pair for pair in ("()", "[]", "<>") if notation.intersection(pair)))

@@ -7,7 +7,7 @@ from math import prod
 
 import numpy as np
 
-from learnability.spaces.bits import Floats, Indices
+from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.files.cells import COMMENT_MARKS, is_number
 from learnability.spaces.files.doubts import words
 from learnability.spaces.files.doubts.contrasts import Contrasts
@@ -19,6 +19,9 @@ _SEVERAL = "may stand for other values, each of which needs a row of its own"
 
 def doubtful_values(space: Space) -> Iterator[tuple[str, str, str]]:
     """Each value that may not be meant as one of its own, as its parameter, itself and the reason."""
+    if len(space.parameters) > 1 and np.all(_not_applicable(space), axis=0).any():  # a grammar with no value
+        name, values = next(iter(space.parameters.items()))
+        yield name, next(filter(words.is_not_applicable, values)), _SEVERAL
     for p, (name, values) in enumerate(space.parameters.items()):
         is_numbered = re.fullmatch(r"p\d+", name) and all(re.fullmatch(r"0|[1-9]\d*", v) for v in values)
         if len(values) == 1 or is_numbered:  # as in the counterexamples that we write
@@ -33,10 +36,17 @@ def controlling_values(space: Space, name: str) -> set[int]:
     """The values of a parameter with which some other parameter does not apply."""
     own = _settings(space, name)
     found = set()
-    for p, values in enumerate(space.parameters.values()):
-        idle = np.isin(space.settings[:, p], [v for v, x in enumerate(values) if words.is_not_applicable(x)])
+    for idle in _not_applicable(space):
         found |= set(own[idle].tolist()) - set(own[~idle].tolist())
     return found
+
+
+def _not_applicable(space: Space) -> list[Mask]:
+    """For each parameter, the grammars in which it does not apply."""
+    return [
+        np.array(list(map(words.is_not_applicable, values)))[space.settings[:, p]]
+        for p, values in enumerate(space.parameters.values())
+    ]
 
 
 def _settings(space: Space, name: str) -> Indices:
@@ -134,5 +144,6 @@ def _strays(space: Space, name: str, column: Contrasts) -> Iterator[tuple[int, s
         is_unrelated = any(found and not any(found) for found in related.values())
         if np.count_nonzero([has_one_row, has_one_grammar, is_third or is_unrelated]) > 1:
             yield v, "may be a slip for another value, since so few rows have it"
-        if is_third and not all(any(related[pole]) for pole in poles):
+        is_lack = value == "none" and not words.opposites(values, binary=True)  # beside prefix and suffix
+        if is_third and not is_lack and not all(any(related[pole]) for pole in poles):
             yield v, "may stand for other values, or be a slip for another"

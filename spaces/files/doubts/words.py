@@ -21,11 +21,11 @@ _SYNONYMS |= {"left": "first", "right": "final", "head-initial": "first", "head-
 _OPPOSITES = [("first", "final"), ("prefix", "suffix"), ("iamb", "trochee")]
 _SETTING = re.compile(  # what parameters are usually set to
     r"yes|no|[-+]\D.*|(head.)?first|final|[lr]|before|after|(pre|post|suf)\w*|high|low|weak|strong|required"
-    r"|optional|iamb\w*|troch\w*|[sov]{2,3}"
+    r"|optional|c?overt|none|iamb\w*|troch\w*|[sov]{2,3}"
 )
 _KINDS_OF_FORM = [  # sets of words, each of which tells forms apart within any one language
-    ["main|matrix|root", r"sub|subord\w*|emb\w*"],
-    [r"dec|decl\w*|statement", r"q|question|int|interrog\w*|wh|polar", r"imp|imper\w*|command"],
+    ["main|matrix|root|mc", r"sub|subord\w*|emb\w*|non-?root|sc"],
+    [r"dec|decl\w*|statement", r"q|quest\w*|int|interrog\w*|wh|polar", r"imp|imper\w*|command"],
     [r"tr|trans\w*", r"intr\w*", r"ditr\w*"],
     [r"sg|sing\w*", r"pl|plur\w*"],
     [r"aff\w*|pos|positive", "neg|negative|negated"],
@@ -80,7 +80,7 @@ def describe_forms(values: Collection[str]) -> bool:
 def are_contraries(values: Collection[str]) -> bool:
     """Whether one of some words negates another, as `impossible` does `possible`."""
     words = set(map(str.casefold, values))
-    return any(re.sub(r"^(un|non|not|i[lmnr])\W?", "", word) in words - {word} for word in words)
+    return any(re.sub(r"^(un|non|not|dis|i[lmnr])\W?", "", word) in words - {word} for word in words)
 
 
 def is_not_applicable(value: str) -> bool:
@@ -97,7 +97,7 @@ def stands_for_others(value: str, values: Sequence[str]) -> bool:
     """Whether a value is a wildcard, a ditto mark, a symbol among words, or a list with another in it."""
     parts = re.split(r" ?[/\\,;|&~] ?| or | and ", value)
     is_listing = len(parts) > 1 and not set(map(meaning, parts)).isdisjoint(map(meaning, values))
-    is_sign = value == "∅" or (value in ("+", "-", "−") and "+" in values)  # ∅ is a zero morph
+    is_sign = value.strip("-") == "∅" or (value in ("+", "-", "−") and "+" in values)  # ∅ is a zero morph
     is_symbol = not (letters(value) or is_sign) and (any(map(letters, values)) or value in ("*", "?", '"'))
     return bool(_WILDCARD.fullmatch(bare(value))) or is_listing or is_symbol
 
@@ -144,7 +144,7 @@ def corrections(token: str, known: Collection[str]) -> list[str]:
     >>> corrections("Avd", {"Adv", "Adj"}), corrections("Adj", {"Adv"}), corrections("dogs", {"dog"})
     (['Adv'], [], [])
     """
-    if not re.fullmatch("[A-Z][a-z]{1,30}", token):
+    if not re.fullmatch("(?!Sw+$)[A-Z][a-z]{1,30}", token):  # Sww is a pattern of stress
         return []
     swapped = {token[:k] + token[k + 1] + token[k] + token[k + 2 :] for k in range(1, len(token) - 1)}
     shorter = {token[:k] + token[k + 1 :] for k in range(1, len(token))}

@@ -62,6 +62,13 @@ def test_contrasts_agree_with_brute_force(space):
         ),
         ("edge", {"left": "TAta; Ss; ta: ta", "right": "taTA; sS; ta ta"}),
         ("marked", {"yes": "k'a; kʷa; s<um>ulat; ma³⁵; ka", "no": "ka; kwa; sulat; ma⁵⁵"}),
+        ("foot", {"trochee": "Sw; Sww; Swww; x .; x . .", "iamb": "Sww; wS; . x", "flat": "Sww; Sw; wS"}),
+        ("plural", {"-s": "dog; dog-s", "-∅": "dog"}),
+        (
+            "tense,agreement",
+            {"prefix,prefix": "Agr-T-V", "prefix,suffix": "T-V-Agr", "prefix,none": "T-V"}
+            | {"suffix,prefix": "Agr-V-T", "suffix,suffix": "V-T-Agr", "suffix,none": "V-T"},
+        ),
         ("p,q", {"0,0": "a", "0,1": "b", "1,0": "b", "1,1": "a"}),
         ("drop", {"yes": "Veo algo; Yo veo algo; Llueve", "no": "Yo veo algo; Ello llueve"}),
         ("wh", {"in-situ": "你买什么？; 我买了书。", "fronted": "什么你买？; 我买了书。"}),
@@ -119,6 +126,9 @@ def test_a_form_that_stands_out(saved, form):
     "text, words",
     [
         ("v2,form,notes\nno,S V,\nno,V S,ungrammatical\nyes,V S,\n", "line 3.*read as grammatical"),
+        ("v2,form,notes\nno,S V,✓\nno,V S,✗\nyes,V S,✓\n", "line 3.*read as grammatical"),
+        ("velar,form\nno,tan\nyes,tan\nyes,ta?\nyes,ta?\n", "line 4.*letter that was lost"),
+        ("devoicing,form\nno,tak ~ bad ~ bade\nyes,tak ~ bat ~ bade\n", "line 2.*several forms"),
         ("foot,form\ntrochee,10\ntrochee,100\niamb,1\niamb,10\n", "line 4.*leading 0"),
         ("coda,form\nkept,pos\nkept,ta\nfree,pos(t)\nfree,ta\nfree,las(t)\n", "line 4.*an option"),
     ],
@@ -155,6 +165,7 @@ def test_evidence_that_names_no_columns_settles_values_with_a_slash(saved, tmp_p
     [
         ("syncretism,case", {"yes,nom": "N-a", "yes,acc": "N-a", "no,nom": "N-a", "no,acc": "N-u"}),
         ("harmony,lemma", {"yes,ev": "evler", "yes,at": "atlar", "no,ev": "evlar", "no,at": "atlar"}),
+        ("foot,word", {"left,tata": "10", "left,tatata": "100", "right,tata": "01", "right,tatata": "001"}),
         ("marking,role", {"yes,agent": "N-k", "yes,theme": "N-m", "no,agent": "N-a", "no,theme": "N-u"}),
         (
             "syncretism,case",
@@ -174,3 +185,14 @@ def test_the_cells_of_a_paradigm_are_no_grammars(saved, header, languages):
 def test_a_third_value_in_one_row_whose_form_is_shared(saved, value):
     with pytest.raises(InputError, match=r"in drop, .* slip"):
         load_space(saved(table("head,drop", CLAUSES).replace("first,yes,S V\n", f"first,{value},S V\n")))
+
+
+@pytest.mark.parametrize("form", ["S/∅ V O", "Aux/O V S", "S V ±O", "S V-(AGR)", "S V (N')", "∗V S"])
+def test_shorthand_in_several_rows_is_no_notation(saved, form):
+    with pytest.raises(InputError, match=r"line 18.*(choice|option)"):
+        load_space(saved(table("head,drop", CLAUSES) + f"first,yes,{form}\nfinal,yes,{form}\n"))
+
+
+def test_rows_to_which_no_parameter_applies(saved):
+    with pytest.raises(InputError, match=r"line 18.*stand for other values"):
+        load_space(saved(table("head,drop", CLAUSES) + "n/a,n/a,S V\n"))

@@ -69,3 +69,18 @@ def test_stress_that_is_marked_in_another_column(saved, text):
 def test_underlying_forms_beside_counted_surface_forms(saved):
     space = load_space(saved("devoicing,form\nyes,bat\nno,bat\nno,bad\n"))
     assert load_corpus(saved("UR,SR,count\nbad,bat,3\nbat,bat,2\n", "c.csv"), space) == {"": {"bat": 5}}
+
+
+@pytest.mark.parametrize("text", ["CCV\n\nCV\n\nCVC\n", "CCV,CCVC\nCV,CV\nV,CVC\n"])
+def test_a_new_word_in_the_first_row_is_not_dropped(saved, text):
+    space = load_space(saved("coda,form\nno,CV\nno,V\nyes,CV\nyes,CVC\n"))
+    with pytest.raises(InputError, match=r"line 1: 'CCV' may be a form"):
+        load_corpus(saved(text, "c.csv"), space)
+    named = load_corpus(saved("Hawaiian,English\nCV,CV\nV,CVC\n,CCVC\n", "c.csv"), space)
+    assert named == {"Hawaiian": {"CV": 1, "V": 1}, "English": {"CV": 1, "CVC": 1, "CCVC": 1}}
+
+
+def test_an_observed_pattern_of_stress_that_lost_its_zeros(saved):
+    space = load_space(saved("foot,form\ntrochee,10\ntrochee,100\niamb,01\niamb,001\n"))
+    with pytest.raises(InputError, match=r"line 3.*leading 0"):
+        load_corpus(saved("form\n10\n1\n", "c.csv"), space)
