@@ -103,7 +103,9 @@ class _Factory:
                 del options[option]
             else:
                 choices = ", ".join(self.options) or "none"
-                raise InputError(f"{self.name} does not take the option {option}. It takes: {choices}.")
+                problem = f"{self.name} does not take the option {option}. It takes: {choices}."
+                advice = f" To take it, add the argument {option}." if is_users(self.function) else ""
+                raise InputError(problem + advice)
         with running(self.function):
             learner = self.function(**options)
             if not (isinstance(learner, Learner) and isinstance(learner.name, str) and callable(learner.run)):

@@ -22,18 +22,28 @@ from learnability.spaces.user_code import call, is_users, iterate, running, wron
 STEPS_WATCHED_FOR_SEEDS = 8
 
 
+class _Inputs(Iterator[str]):
+    """The forms that a user's `run` is given, with a record of how it has read them."""
+
+    def __init__(self, forms: Iterable[str]) -> None:
+        self._forms = iter(forms)
+        self.unreported = deque[str]()  # the forms that it has read, and has not yet given a step for
+        self.ends = 0  # how often it has found that there are no more
+
+    def __next__(self) -> str:
+        if (form := next(self._forms, None)) is None:
+            self.ends += 1
+            raise StopIteration
+        self.unreported.append(form)
+        return form
+
+
 def checked_run(learner: Learner, space: Space, forms: Iterable[str], **options: Any) -> Iterator[Step]:
     """`learner.run(space, forms, **options)`, where a fault in a user's `run` is an `InputError`."""
     if not is_users(learner.run):
         return learner.run(space, forms, **options)
-    unreported = deque[str]()  # the forms that it has read, and has not yet given a step for
-
-    def read() -> Iterator[str]:
-        for form in forms:
-            unreported.append(form)
-            yield form
-
-    return _checked_steps(learner, space, call(learner.run, space, read(), **options), unreported)
+    inputs = _Inputs(forms)
+    return _checked_steps(learner, space, call(learner.run, space, inputs, **options), inputs)
 
 
 def require_independent_runs(learner: Learner, space: Space, forms: Sequence[str], target: int) -> None:
@@ -68,12 +78,14 @@ def _require_no_fixed_seed(learner: Learner, space: Space, forms: Sequence[str],
 
     def states_from(seed: int) -> set[object]:
         states: set[object] = set()
+        attributes = getattr(learner, "__dict__", {})
+        before = dict(attributes)
         with seeded_globally(seed):
             steps = learner.run(space, iter(forms), rng=np.random.default_rng(seed), target=target)
             for _ in islice(steps, STEPS_WATCHED_FOR_SEEDS):
-                states.update(
-                    generator_states(getgeneratorlocals(steps).values() if isgenerator(steps) else ())
-                )
+                made = [value for name, value in attributes.items() if value is not before.get(name)]
+                made += getgeneratorlocals(steps).values() if isgenerator(steps) else ()
+                states.update(generator_states(made))
         return states
 
     with running(learner.run):
@@ -84,7 +96,8 @@ def _require_no_fixed_seed(learner: Learner, space: Space, forms: Sequence[str],
             )
 
 
-def _checked_steps(learner: Learner, space: Space, steps: object, unreported: deque[str]) -> Iterator[Step]:
+def _checked_steps(learner: Learner, space: Space, steps: object, inputs: _Inputs) -> Iterator[Step]:
+    unreported = inputs.unreported
     checked = iterate(learner.run, steps, partial(_checked_step, len(space)))
     start = next(checked, None)
     with running(learner.run):
@@ -100,6 +113,12 @@ def _checked_steps(learner: Learner, space: Space, steps: object, unreported: de
                     "yield Step(form, holds) once, even if nothing changes. Other steps have the form None."
                 )
         yield step
+    if unreported and inputs.ends > 1:
+        with running(learner.run):
+            raise InputError(
+                "it went through forms a second time, but they can be read only once. "
+                "Begin with forms = list(forms)."
+            )
 
 
 def _checked_step(grammars: int, step: object) -> Step:

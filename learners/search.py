@@ -6,9 +6,10 @@ they are all the other legal grammars. Runs, verdicts, Markov chains and simulat
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from decimal import Decimal
 from fractions import Fraction
+from inspect import isdatadescriptor
 
 import numpy as np
 
@@ -43,6 +44,13 @@ class SearchLearner:
     yoked: bool = False  # moves as often as the rule says, but blindly, and stops on the rule's local maxima
 
     def __post_init__(self) -> None:
+        for field in fields(self):
+            default = getattr(type(self), field.name, MISSING)
+            if default is not field.default and not isdatadescriptor(default):
+                raise InputError(
+                    f"{field.name} has no effect as an attribute of the class {type(self).__name__}. "
+                    f"Give it as an argument: {type(self).__name__}(…, {field.name}=…)."
+                )
         require_flag("yoked", self.yoked)
         require_argument_order(self.chance, RULE_ARGUMENTS, f"the rule of {self.name}")
 

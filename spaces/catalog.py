@@ -251,7 +251,7 @@ def _options(function: Callable[..., object], text: str) -> dict[str, Any]:
         is_text = isinstance(known[key], str) or value in words
         if isinstance(known[key], bool):
             options[key] = TRUTH_VALUES[spelled(f"value of {key}", value, TRUTH_VALUES)]
-        elif isinstance(known[key], float) and re.fullmatch(r"-?\d*\.?\d+", value):
+        elif isinstance(known[key], float) and re.fullmatch(r"-?\d*\.?\d+([eE][-+]?\d+)?", value):
             options[key] = float(value)
         else:
             options[key] = value if is_text else _whole_number(key, value, words)

@@ -117,6 +117,8 @@ class _Reader:
             return "Write it like % start S."
         if self.plain and "[" in text:
             return "A .cfg file has no features. To use them, end the file's name in .fcfg."
+        if re.search(r"\w->", text):
+            return "Put a space on each side of ->."
         example = PLAIN_EXAMPLE if self.plain else EXAMPLE
         advice = f"Write it like {example}, with straight quotes and no comment after it."
         if "=" in text:

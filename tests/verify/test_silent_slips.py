@@ -351,6 +351,11 @@ def agrees(stated, computed, within=None):
     return comparison.agrees
 
 
+def test_a_difference_in_a_late_digit_is_shown():
+    (comparison,) = Comparer(0, None, partial=False).compare({"x": 1}, {"x": 0.9999999})
+    assert str(comparison) == "x is 0.9999999, not 1"
+
+
 def test_figures_agree_however_they_are_written():
     assert agrees([[2, 1], [3]], {frozenset({1, 2}), frozenset({3})})
     assert agrees([0.15, 0.05], {0.1, 0.2}, 0.06) and not agrees([0.05, 0.05], {0.1, 0.2}, 0.06)
@@ -358,7 +363,11 @@ def test_figures_agree_however_they_are_written():
 
 
 @pytest.mark.parametrize(
-    ("stated", "computed"), [("3.072", 3072), ("3,072", 3072), (3.5e7, 34612345.6), ("3.5e7", 34612345)]
+    ("stated", "computed"),
+    [
+        *[("3.072", 3072), ("3,072", 3072), (3.5e7, 34612345.6), ("3.5e7", 34612345)],
+        *[("1/3", 1 / 3 + 1e-11), ("v2=no, spec=first", "spec=first,v2=no"), ("N’ V", "N' V")],
+    ],
 )
 def test_a_doubtful_figure_is_no_refutation(stated, computed):
     with pytest.raises(InputError):

@@ -14,6 +14,7 @@ from support import run
 
 from learnability.learners import StateLearner, load_learner
 from learnability.learners.runs import Step
+from learnability.learners.search import SearchLearner
 from learnability.spaces import load_space
 from learnability.spaces.errors import InputError
 from learnability.verify import markov, prove, simulate, trace
@@ -127,6 +128,7 @@ PRINTING = """\
 import os, time
 from pathlib import Path
 from learnability.learners.runs import Step
+from learnability.learners.search import SearchLearner
 
 print("loading")
 PARENT = os.environ.setdefault("PARENT", str(os.getpid()))
@@ -164,3 +166,42 @@ def test_what_a_worker_prints_goes_to_stderr(tmp_path, monkeypatch):
     arguments = [*SIMULATE, "--runs", "100", "--jobs", "2"]
     result = subprocess.run(program + arguments, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert json.loads(result.stdout)["targets"] and "in a worker" in result.stderr
+
+
+def test_a_generator_that_is_kept_on_the_learner_may_not_have_a_fixed_seed():
+    class Keeping:
+        name = "keeping"
+
+        def run(self, space, forms, *, rng, target=None):
+            self.source = random.Random(1)
+            yield Step(None, [self.source.randrange(len(space))])
+
+    with pytest.raises(InputError, match="the same seed in every run"):
+        simulate("gibson-wexler", Keeping(), target=TARGET, runs=20, inputs=50)
+
+
+def test_a_run_may_go_through_its_forms_twice_only_as_a_list():
+    @dataclass
+    class Counting:
+        keep: object
+        name: str = "counting"
+
+        def run(self, space, forms, *, rng, target=None):
+            forms = self.keep(forms)
+            parsers = np.all([space.parsers(form) for form in set(forms)], axis=0)
+            yield Step(None, [])
+            for form in forms:
+                yield Step(form, np.flatnonzero(parsers))
+
+    options = {"target": TARGET, "runs": 5, "inputs": 200}
+    with pytest.raises(InputError, match="read only once"):
+        simulate("gibson-wexler", Counting(iter), **options)
+    assert simulate("gibson-wexler", Counting(list), **options).targets[0].success == 1
+
+
+def test_an_option_of_a_search_learner_is_no_class_attribute():
+    class Anywhere(SearchLearner):
+        propose = "any"
+
+    with pytest.raises(InputError, match="propose has no effect"):
+        Anywhere("anywhere", lambda parses, parsing, choices: parses / choices)

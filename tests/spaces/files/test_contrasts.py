@@ -62,7 +62,8 @@ def test_contrasts_agree_with_brute_force(space):
         ),
         ("edge", {"left": "TAta; Ss; ta: ta", "right": "taTA; sS; ta ta"}),
         ("marked", {"yes": "k'a; kʷa; s<um>ulat; ma³⁵; ka", "no": "ka; kwa; sulat; ma⁵⁵"}),
-        ("foot", {"trochee": "Sw; Sww; Swww; x .; x . .", "iamb": "Sww; wS; . x", "flat": "Sww; Sw; wS"}),
+        ("foot", {"trochee": "Sw; Sww; Swww", "iamb": "Sww; wS; wSw", "flat": "Sww; Sw; wS"}),
+        ("foot", {"trochee": "x .; x . .", "iamb": ". x; . x ."}),
         ("plural", {"-s": "dog; dog-s", "-∅": "dog"}),
         (
             "tense,agreement",

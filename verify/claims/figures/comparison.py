@@ -20,7 +20,7 @@ from learnability.verify.claims.figures.values import LowPrecision, Numbered, Un
 from learnability.verify.core.results import to_jsonable
 
 Number: TypeAlias = int | float | Fraction
-FLOATING_POINT_ERROR = Fraction(1, 10**12)  # relative
+FLOATING_POINT_ERROR = Fraction(1, 10**9)  # relative, as `markov` certifies
 
 
 class NearMiss(InputError):
@@ -40,7 +40,10 @@ class Comparison(NamedTuple):
             return f"{self.name} could not be computed"
         if self.agrees:
             return f"{self.name} = {shown(self.computed)}"
-        return f"{self.name} is {shown(self.computed)}, not {shown(self.stated)}"
+        computed, stated = shown(self.computed), shown(self.stated)
+        if computed == stated:  # they differ in a later digit
+            computed, stated = str(to_jsonable(self.computed)), str(to_jsonable(self.stated))
+        return f"{self.name} is {computed}, not {stated}"
 
 
 @dataclass(frozen=True)

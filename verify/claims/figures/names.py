@@ -10,6 +10,7 @@ from numbers import Number
 import numpy as np
 
 from learnability.spaces.errors import InputError, unknown_name
+from learnability.spaces.files.cells import appearance
 from learnability.spaces.files.toml import GROUPED
 from learnability.spaces.grammars import tidy
 
@@ -60,17 +61,27 @@ def _spells(stated: str, name: str) -> bool:
 
 
 def differ_in_spelling(one: str, other: str) -> bool:
-    """Whether two texts differ, but only in letter case or in how they write a number.
+    """Whether two texts differ, but only in their typography, or in how they write a number or a grammar.
 
     Digits alone may be a pattern, so 010 is not a spelling of 10.
 
     >>> differ_in_spelling("p 0.5", "P 0.50"), differ_in_spelling("010", "10")
     (True, False)
     """
-    if tidy(one) == tidy(other) or _values(one) != _values(other):
+    if tidy(one) == tidy(other):
+        return False
+    if _typed(one) == _typed(other):
+        return True
+    if _values(one) != _values(other):
         return False
     words = zip(tidy(one).split(), tidy(other).split(), strict=True)
     return not any(a != b and a.isdigit() and b.isdigit() for a, b in words)
+
+
+def _typed(text: str) -> list[str]:
+    """A text in plain type, and without spaces at its commas. A grammar's values are put in order."""
+    parts = re.sub(" ?([,=]) ?", r"\1", appearance(tidy(text))).split(",")
+    return sorted(parts) if all("=" in part for part in parts) else parts
 
 
 def _values(name: str) -> tuple[Hashable, ...]:
