@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from math import prod
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +17,17 @@ from learnability.spaces.grammars import Grammar, Parameters, Values, read_value
 from learnability.spaces.inspection import Watch
 from learnability.spaces.space import Space, phrases
 from learnability.spaces.symbolic.listing import tabulate
-from learnability.spaces.symbolic.terms import TRUE, Choice, Choices, Condition, Term, condition
+from learnability.spaces.symbolic.terms import (
+    FALSE,
+    TRUE,
+    Choice,
+    Choices,
+    Condition,
+    Term,
+    condition,
+    flatten,
+    unflatten,
+)
 from learnability.spaces.user_code import require_argument_order, running
 from learnability.spaces.views import parameters_view
 
@@ -70,9 +80,8 @@ class SymbolicSpace:
     ):
         self.parameters, self.features = checked(parameters), _features(features)
         self.sampler, self.hints, self.measure, self.gloss = sampler, hints, measure, gloss
-        self.name, self.scope, self._functions = name, phrases(scope), (rule, legal)
-        self.any_grammar = Choices.unknown("parameter", "grammar", self.parameters)
-        self.any_form = Choices.unknown("feature", "form", self.features)
+        self.name, self.scope = name, phrases(scope)
+        self._make_unknowns()
         with running(rule), Watch(rule):
             require_argument_order(rule, ("grammar", "form"), "the rule")
             self.rule = condition(rule(self.any_grammar, self.any_form))
@@ -81,13 +90,29 @@ class SymbolicSpace:
             with running(legal), Watch(legal):
                 self.legal = condition(legal(self.any_grammar))
 
-    def __reduce__(self) -> tuple[Callable[[], SymbolicSpace], tuple[()]]:
-        """A worker process traces the rule again, since a circuit can be too deep to pickle."""
-        options = {
-            key: getattr(self, key) for key in ("sampler", "hints", "measure", "gloss", "name", "scope")
-        }
-        rule, legal = self._functions
-        return partial(SymbolicSpace, self.parameters, self.features, rule, legal=legal, **options), ()
+    def _make_unknowns(self) -> None:
+        self.any_grammar = Choices.unknown("parameter", "grammar", self.parameters)
+        self.any_form = Choices.unknown("feature", "form", self.features)
+
+    def _inputs(self) -> list[Term]:
+        """The constants and atoms that its circuits are built on."""
+        choices = [*self.any_grammar.values(), *self.any_form.values()]
+        return [TRUE, FALSE, *(term for choice in choices for term in choice.terms)]
+
+    def __getstate__(self) -> tuple[dict[str, Any], Any]:
+        """Its attributes, with the circuits as a flat list, since they can be too deep to pickle.
+
+        The rule is not run again, since a variable that it reads may have changed.
+        """
+        rebuilt = ("any_grammar", "any_form", "rule", "legal", "_listed")
+        attributes = {name: value for name, value in vars(self).items() if name not in rebuilt}
+        return attributes, flatten([self.rule, self.legal], self._inputs())
+
+    def __setstate__(self, state: tuple[dict[str, Any], Any]) -> None:
+        attributes, (gates, outputs) = state
+        vars(self).update(attributes)
+        self._make_unknowns()
+        self.rule, self.legal = unflatten(gates, outputs, self._inputs())
 
     def _repr_html_(self) -> str:
         return parameters_view(self, self.parameters)

@@ -148,6 +148,28 @@ TRUE = Term()
 FALSE = Term(parts=(TRUE,), negates=True)
 
 
+Gate: TypeAlias = tuple[Atom | None, list[int], bool]  # a term, with its parts as positions in a list
+
+
+def flatten(terms: Sequence[Term], inputs: Sequence[Term]) -> tuple[list[Gate], list[int]]:
+    """Write circuits as a list of gates, and the position of each circuit. Positions count `inputs` first."""
+    positions = {id(term): position for position, term in enumerate(inputs)}
+    gates: list[Gate] = []
+    for term in chain.from_iterable(each.steps for each in terms):
+        if id(term) not in positions:
+            positions[id(term)] = len(inputs) + len(gates)
+            gates.append((term.atom, [positions[id(part)] for part in term.parts], term.negates))
+    return gates, [positions[id(term)] for term in terms]
+
+
+def unflatten(gates: Sequence[Gate], outputs: Sequence[int], inputs: Sequence[Term]) -> list[Term]:
+    """Build the circuits that `flatten` wrote, on these inputs."""
+    terms = list(inputs)
+    for atom, parts, negates in gates:
+        terms.append(Term(atom, [terms[position] for position in parts], negates))
+    return [terms[position] for position in outputs]
+
+
 def condition(value: object) -> Term:
     """The term for a Boolean or a term. Anything else is an error."""
     if isinstance(value, Term):

@@ -1,5 +1,6 @@
 """Writing rules, listing them, and the built-in families against their definitions."""
 
+import pickle
 from collections import Counter
 from itertools import combinations, product
 
@@ -238,3 +239,18 @@ def test_a_respelt_value_or_swapped_arguments_are_refused(values, rule, message)
 def test_a_feature_may_have_other_values_than_its_parameter(values):
     space = SymbolicSpace({"head": ["first", "final"]}, {"head": values}, lambda g, f: g["head"] == f["head"])
     assert space.generates("head=first", "head=first") and not space.generates("head=final", "head=first")
+
+
+def test_a_pickled_space_keeps_the_rule_that_it_was_made_with():
+    checked = ["a", "b"]
+
+    def rule(grammar, form):
+        deep = all_of(form[name] == grammar[name] for name in checked)
+        for _ in range(3000):
+            deep = deep & (form["a"] == grammar["a"])
+        return deep
+
+    space = SymbolicSpace(TWO, TWO, rule, legal=lambda g: all_of(g[name] == "no" for name in checked[1:]))
+    checked.pop()
+    copy = pickle.loads(pickle.dumps(space)).tabulate()
+    assert [copy.language(g) for g in range(len(copy))] == [["a=no b=no"], ["a=yes b=no"]]
