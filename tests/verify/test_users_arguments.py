@@ -2,6 +2,8 @@
 
 import enum
 import math
+import os
+import py_compile
 import subprocess
 import sys
 from fractions import Fraction
@@ -21,7 +23,7 @@ from learnability.spaces import Space, load_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.python import load_object
 from learnability.verify.cli import main
-from learnability.verify.parallel.batches import serialize
+from learnability.verify.parallel.shipping import SentJob
 
 GW, ACUTE = "gibson-wexler", "\u0301"
 NESTED = Space.from_rule({"drop": ["no", "yes"]}, lambda g: ["S V", "V"][: 1 + (g["drop"] == "yes")])
@@ -129,12 +131,25 @@ def test_a_file_runs_afresh_for_each_claim_and_command(tmp_path):
     assert verify.check(tmp_path, jobs=1).exit_code == 0
 
 
+@pytest.mark.parametrize("place", ["top", "late"])
+def test_a_helper_that_is_rewritten_at_once_is_not_run_from_old_bytecode(tmp_path, place):
+    imports = {"top": "", "late": ""} | {place: "import helpers"}
+    (tmp_path / "s.py").write_text(SPACE.format(path="", **imports))
+    for form in "ABA":
+        (helper := tmp_path / "helpers.py").write_text(f"def forms(drop): return ['{form}']")
+        os.utime(helper, (1e9, 1e9))
+        if not (tmp_path / "__pycache__").exists():
+            py_compile.compile(helper)
+        assert load_object("s.py:rule", tmp_path)({"drop": "no"}) == [form]
+    sys.modules.pop("helpers", None)
+
+
 def test_helpers_travel_to_a_process_that_cannot_import_them(tmp_path):
     (tmp_path / "helpers.py").write_text(
         "from functools import cache\n@cache\ndef forms(drop): return forms('no') if drop == 'yes' else ['V']"
     )
     (tmp_path / "s.py").write_text(SPACE.format(path="", top="import helpers", late=""))
-    payload = serialize((load_object("s.py:rule", tmp_path), [{"drop": "yes"}]))
+    payload = SentJob((load_object("s.py:rule", tmp_path), [{"drop": "yes"}])).parcel.payload
     code = "import pickle, sys; rule, [grammar] = pickle.load(sys.stdin.buffer); print(*rule(grammar))"
     done = subprocess.run([sys.executable, "-c", code], input=payload, capture_output=True, check=True)
     assert done.stdout.strip() == b"V"

@@ -29,6 +29,7 @@ from learnability.spaces.symbolic import SymbolicSpace
 from learnability.spaces.user_code import call
 from learnability.verify import find, prove, simulate
 from learnability.verify.parallel import batches
+from learnability.verify.parallel.shipping import SentJob
 from learnability.verify.theorems import check_theorem, memoized, theorem
 
 SPACE = load_space("gibson-wexler")
@@ -235,7 +236,7 @@ def test_partials_and_callable_objects_are_named():
 
 
 def test_a_fault_in_a_worker_keeps_its_place():
-    job = pickle.loads(batches.serialize((CueFunction(lambda form: sys.exit(), "cue").matches, ["V"])))
+    job = pickle.loads(SentJob((CueFunction(lambda form: sys.exit(), "cue").matches, ["V"])).parcel.payload)
     outcome = pickle.loads(pickle.dumps(batches.run_for_another_process(job, range(1))))
     with pytest.raises(InputError, match=r"test_users_code.py, line \d+, in <lambda>: it called sys.exit"):
         outcome.deliver()

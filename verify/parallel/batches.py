@@ -1,21 +1,17 @@
 """A batch is a run of consecutive items. This module runs one, here or in another process."""
 
 import logging
-import pickle
-import sys
 import traceback
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import lru_cache
-from io import BytesIO
 from logging.handlers import QueueHandler
 from pathlib import Path
 from queue import SimpleQueue
 from threading import get_ident
 from typing import Any, TypeAlias
 
-from learnability.spaces.errors import InputError, LearnabilityError, Signal
+from learnability.spaces.errors import LearnabilityError, Signal
 from learnability.spaces.files.guard import guarding
 
 Job: TypeAlias = tuple[Callable[[Any], Any], Sequence[Any]]  # a task and its items
@@ -86,28 +82,3 @@ def run_for_another_process(job: Job, batch: range) -> BatchResult:
     if result.error is not None and not isinstance(result.error, LearnabilityError):
         result.error.add_note("In a worker:\n" + "".join(traceback.format_tb(result.error.__traceback__)))
     return result
-
-
-CACHED_FUNCTION = type(lru_cache(abs))
-
-
-def _cached(function: Any, parameters: dict[str, Any]) -> Any:
-    return lru_cache(**parameters)(function)
-
-
-def serialize(job: Job) -> bytes:
-    """Pickle a job, with any functions from users' files in it."""
-    import cloudpickle
-
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, value: Any) -> Any:
-            """Send a cached function by value too, if its module cannot be imported by name."""
-            if isinstance(value, CACHED_FUNCTION) and value.__module__ not in sys.modules:
-                return _cached, (value.__wrapped__, value.cache_parameters())
-            return super().reducer_override(value)
-
-    try:
-        Pickler(stream := BytesIO(), pickle.HIGHEST_PROTOCOL).dump(job)
-        return stream.getvalue()
-    except Exception as error:  # each type refuses in its own way
-        raise InputError(f"this job cannot be sent elsewhere ({error}). Leave out --scheduler.") from error

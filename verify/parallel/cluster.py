@@ -1,20 +1,15 @@
 """Running a job on a Dask cluster."""
 
-import pickle
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 from warnings import catch_warnings, filterwarnings
 
 from learnability.spaces.errors import InputError, WorkerLost
-from learnability.verify.parallel.batches import (
-    BatchResult,
-    Job,
-    logger,
-    run_for_another_process,
-    serialize,
-    split,
-)
+from learnability.spaces.files.imports import fresh_imports
+from learnability.verify.parallel.batches import Job, logger, split
+from learnability.verify.parallel.local import on_cores
+from learnability.verify.parallel.shipping import Parcel, ReceivedJob, SentJob
 
 BATCHES_PER_THREAD = 8
 CONNECT_SECONDS = 10
@@ -24,24 +19,27 @@ def on_cluster(job: Job, address: str, advance: Callable[[int], None]) -> list[A
     """Run a job on the workers of the scheduler at `address`. Leaving cancels whatever is unfinished."""
     with _connect(address) as client:
         _check_workers(client, address)
+        if address.startswith("inproc:"):  # its workers are threads, and unpickling would alter our classes
+            return on_cores(job, 1, False, advance)
         batches = split(job, BATCHES_PER_THREAD * max(8, sum(client.nthreads().values())))
+        sent = SentJob(job)
         with catch_warnings():  # sent as a task, not scattered, so that it survives the loss of a worker
             filterwarnings("ignore", "Sending large graph")
-            payload = client.submit(bytes, serialize(job), pure=False)
+            parcel = client.submit(Parcel, *sent.parcel, pure=False)
         answers: list[Any] = []
-        for future in client.map(_run_batch, [payload] * len(batches), batches, pure=False):
-            done = _result(future).deliver()
+        for future in client.map(_run_batch, [parcel] * len(batches), batches, pure=False):
+            done = sent.result(_result(future)).deliver()
             answers += done
             advance(len(done))
         return answers
 
 
-def _result(future: Any) -> BatchResult:
+def _result(future: Any) -> bytes:
     """Wait for a batch. Dask itself retries one on other workers, and gives up when several have died."""
     from distributed import KilledWorker
 
     try:
-        result: BatchResult = future.result()
+        result: bytes = future.result()
     except KilledWorker as error:
         raise WorkerLost(
             "the cluster's workers were killed while they ran this job, most likely for lack of memory. "
@@ -50,9 +48,10 @@ def _result(future: Any) -> BatchResult:
     return result
 
 
-def _run_batch(payload: bytes, batch: range) -> BatchResult:
-    """Run a batch of a pickled job, on a worker."""
-    return run_for_another_process(pickle.loads(payload), batch)
+def _run_batch(parcel: Parcel, batch: range) -> bytes:
+    """Run a batch of a pickled job, on a worker, which keeps none of the user's modules for later jobs."""
+    with fresh_imports(keep_earlier_path=True):
+        return ReceivedJob(parcel).run(batch)
 
 
 def _connect(address: str) -> Any:

@@ -5,7 +5,6 @@ the job is still going, so a small job costs no more than a loop.
 """
 
 import os
-import pickle
 import signal
 import sys
 import time
@@ -16,17 +15,11 @@ from contextlib import AbstractContextManager, suppress
 from contextvars import copy_context
 from functools import cache, partial
 from threading import Event, Thread
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
-from learnability.spaces.errors import InputError, WorkerLost
-from learnability.verify.parallel.batches import (
-    BatchResult,
-    Job,
-    run,
-    run_for_another_process,
-    serialize,
-    split,
-)
+from learnability.spaces.errors import WorkerLost
+from learnability.verify.parallel.batches import BatchResult, Job, run, split
+from learnability.verify.parallel.shipping import CannotTravel, Parcel, ReceivedJob, SentJob
 
 HEAD_START = 0.5  # seconds that a job runs before worker processes start
 SHORT_JOB = 1.5  # seconds. Until then a worker is still importing, so the caller does its batch sooner.
@@ -35,12 +28,13 @@ BATCHES_PER_CORE = 128
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 NO_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}  # loky would replace a worker that grows, and lose its job
 
-Runner: TypeAlias = Callable[[range], BatchResult]
+T = TypeVar("T")
+Runner: TypeAlias = Callable[[range], BatchResult | None]  # None leaves the batch to the caller
 
 
 def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]) -> list[Any]:
     """A job's answers, from `cores` threads or processes. No process outlives the call."""
-    futures = {batch: Future[BatchResult]() for batch in split(job, BATCHES_PER_CORE * cores)}
+    futures = {batch: Future[BatchResult | None]() for batch in split(job, BATCHES_PER_CORE * cores)}
     queue, finished = deque(futures), Event()
     feeders: list[Thread] = []
     began = time.monotonic()
@@ -48,6 +42,9 @@ def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]
     def consume(runner: Runner) -> None:
         while batch := _next_batch(queue):
             result = runner(batch)
+            if result is None:
+                futures[batch].set_result(None)
+                return
             advance(len(result.answers))
             if result.error is not None:
                 queue.clear()  # every earlier batch is under way, so the first error is still found
@@ -59,16 +56,16 @@ def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]
         else:
             if cores > 1:
                 # The caller does it all if a user's object cannot travel, or the working folder is gone.
-                with suppress(InputError, FileNotFoundError):
-                    feed = partial(_feed_worker, consume, serialize(job), os.getcwd(), finished)
+                with suppress(CannotTravel, FileNotFoundError):
+                    feed = partial(_feed_worker, consume, SentJob(job), os.getcwd(), finished)
                     for _ in range(cores - 1):
                         feeders.append(Thread(target=feed, daemon=True))
                         feeders[-1].start()
             consume(partial(run, job))
         answers, is_short = [], time.monotonic() - began < SHORT_JOB
         for batch, future in futures.items():
-            result = run(job, batch) if is_short and not future.done() else _wait_for(future, finished)
-            answers += result.deliver()
+            result = None if is_short and not future.done() else _wait_for(future, finished)
+            answers += (result or run(job, batch)).deliver()
         return answers
     finally:
         queue.clear()
@@ -94,7 +91,7 @@ def _next_batch(queue: deque[range]) -> range | None:
     return None
 
 
-def _catching(runner: Runner, batch: range) -> BatchResult:
+def _catching(runner: Runner, batch: range) -> BatchResult | None:
     """Run a batch, and turn any exception into its result, or the caller would wait for ever."""
     try:
         return runner(batch)
@@ -102,7 +99,7 @@ def _catching(runner: Runner, batch: range) -> BatchResult:
         return BatchResult(error=error)
 
 
-def _wait_for(future: Future[BatchResult], finished: Event) -> BatchResult:
+def _wait_for(future: Future[T], finished: Event) -> T:
     """The result of a future, or `CancelledError` if the job finishes first."""
     while not (future.done() or wait([future], SHORT_WAIT).done):
         if finished.is_set():
@@ -110,7 +107,7 @@ def _wait_for(future: Future[BatchResult], finished: Event) -> BatchResult:
     return future.result()
 
 
-def _feed_worker(consume: Callable[[Runner], None], payload: bytes, folder: str, finished: Event) -> None:
+def _feed_worker(consume: Callable[[Runner], None], job: SentJob, folder: str, finished: Event) -> None:
     """Start a worker process, if the job lasts, and send it batches until the job is finished."""
     if finished.wait(HEAD_START):
         return
@@ -122,25 +119,27 @@ def _feed_worker(consume: Callable[[Runner], None], payload: bytes, folder: str,
         if sys.platform != "win32":  # the worker inherits this, and leaves Ctrl-C to its parent
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            _wait_for(pool.submit(_take_job, payload), finished)
-            consume(partial(_catching, partial(_run_in_worker, pool, finished)))
+            _wait_for(pool.submit(_take_job, job.parcel), finished)
+            consume(partial(_catching, partial(_run_in_worker, pool, job, finished)))
         finally:
             pool.shutdown(kill_workers=True)
 
 
-def _run_in_worker(pool: Any, finished: Event, batch: range) -> BatchResult:
-    """Run a batch in the one worker of a pool."""
+def _run_in_worker(pool: Any, job: SentJob, finished: Event, batch: range) -> BatchResult | None:
+    """Run a batch in the one worker of a pool, unless it turns out that only the caller can run it."""
     from loky.process_executor import TerminatedWorkerError
 
     try:
-        return _wait_for(pool.submit(_run_batch, batch), finished)
+        return job.result(_wait_for(pool.submit(_run_batch, batch), finished))
+    except CannotTravel:
+        return None
     except TerminatedWorkerError as error:
         raise WorkerLost(
             "a worker process was killed, most likely for lack of memory. Use fewer cores, as with --jobs 1."
         ) from error
 
 
-_taken: list[Job] = []  # in a worker process, its job
+_taken: list[ReceivedJob] = []  # in a worker process, its job
 
 
 def _become_worker(parent: int, folder: str, prints_to_stderr: bool) -> None:
@@ -153,15 +152,14 @@ def _become_worker(parent: int, folder: str, prints_to_stderr: bool) -> None:
         Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 
-def _take_job(payload: bytes) -> BatchResult:
+def _take_job(parcel: Parcel) -> None:
     """In a worker, unpickle the job once for all its batches."""
-    _taken.append(pickle.loads(payload))
-    return BatchResult()
+    _taken.append(ReceivedJob(parcel))
 
 
-def _run_batch(batch: range) -> BatchResult:
+def _run_batch(batch: range) -> bytes:
     """In a worker, run a batch of its job."""
-    return run_for_another_process(_taken[0], batch)
+    return _taken[0].run(batch)
 
 
 def _end_with(parent: int) -> None:

@@ -1,3 +1,4 @@
+import importlib
 import logging
 import os
 import signal
@@ -291,6 +292,104 @@ def test_a_cluster_gives_identical_results(scheduler, command, tmp_path, monkeyp
             run(*command.split(), "--json", *w) for w in (["--jobs", 2], ["--scheduler", scheduler])
         )
         assert here.stdout == there.stdout
+
+
+MINE = """
+import enum, functools, threading
+from dataclasses import dataclass
+
+SETTING = "file"
+
+class Kind(enum.Enum):
+    ONE = 1
+
+@functools.cache
+def setting():
+    return SETTING
+
+@dataclass
+class Child:
+    kind: Kind = Kind.ONE
+
+    @functools.cached_property
+    def cached(self):
+        return setting()
+
+    def now(self):
+        return SETTING
+
+def late():
+    try:
+        import mine
+    except ImportError:
+        return "missing"
+    return mine.SETTING
+"""
+
+
+@pytest.fixture
+def mine(tmp_path, monkeypatch):
+    """A user's module, which holds another setting than its file."""
+    (tmp_path / "mine.py").write_text(MINE)
+    monkeypatch.syspath_prepend(tmp_path)
+    module = importlib.import_module("mine")
+    module.SETTING = "held"
+    yield module
+    del sys.modules["mine"]
+
+
+@pytest.fixture(params=[pytest.param("local", marks=two_cores), "cluster"])
+def elsewhere(request, tmp_path):
+    """A function that runs a task in a worker."""
+    if request.param == "local":
+        return lambda task: in_a_worker(task, tmp_path)
+    return lambda task: Executor(scheduler=request.getfixturevalue("scheduler")).map(task, [1])[0]
+
+
+def test_a_worker_runs_a_module_as_the_caller_holds_it(mine, elsewhere, tmp_path):
+    (tmp_path / "mine.py").write_text(MINE.replace("return SETTING", "return 'edited'"))
+    child = mine.Child()
+    assert elsewhere(lambda _: (child.now(), child.cached, mine.SETTING)) == ("held",) * 3
+
+
+def test_a_module_in_a_worker_shares_its_globals_with_its_functions(mine, elsewhere):
+    mine.itself = mine  # as with modules that import each other
+
+    def task(_):
+        mine.itself.SETTING = "set"
+        return mine.Child().now()
+
+    assert elsewhere(task) == "set"
+
+
+def test_what_a_worker_returns_leaves_the_callers_classes_alone(mine, elsewhere):
+    child = elsewhere(lambda _: mine.Child())
+    mine.SETTING = "later"
+    assert child == mine.Child() and child.kind is mine.Kind.ONE and child.now() == "later"
+
+
+@two_cores
+def test_a_batch_that_imports_a_module_of_the_callers_is_run_by_the_caller(mine, tmp_path, monkeypatch):
+    monkeypatch.setattr(local, "SHORT_JOB", 0)
+    caller, taken, late = os.getpid(), tmp_path / "taken", mine.late
+
+    def task(_):
+        if os.getpid() != caller:
+            taken.touch()
+        deadline = time.monotonic() + 120
+        while not taken.exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return late()
+
+    assert Executor(2).map(task, range(4)) == ["held"] * 4 and taken.exists()
+
+
+def test_a_cluster_refuses_what_it_would_run_otherwise(mine, scheduler):
+    late = mine.late
+    with pytest.raises(InputError, match="imports your module mine"):
+        Executor(scheduler=scheduler).map(lambda _: late(), [1])
+    with pytest.raises(InputError, match="uses globals"):
+        Executor(scheduler=scheduler).map(lambda _: globals().get("MINE"), [1])
 
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):

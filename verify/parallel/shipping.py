@@ -1,0 +1,100 @@
+"""Sending a job to a worker process and its results back, so that they are what the caller would compute.
+
+The job carries the user's code with it. A worker may not import a module of the user's that the caller
+holds, since the file need not say what the caller's module does. If it tries, it gives no result.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import get_ident
+from typing import NamedTuple
+
+from learnability.spaces.errors import InputError
+from learnability.spaces.files.imports import users_packages
+from learnability.verify.parallel.batches import BatchResult, Job, run_for_another_process
+
+
+class CannotTravel(InputError):
+    """A job cannot be run faithfully in another process."""
+
+
+class Parcel(NamedTuple):
+    """A pickled job, and the names of the user's top-level packages that the caller holds."""
+
+    payload: bytes
+    packages: frozenset[str]
+
+
+class SentJob:
+    """The caller's end of a job that workers run."""
+
+    def __init__(self, job: Job):
+        from learnability.verify.parallel.pickling import dump_job
+
+        packages = users_packages()
+        try:
+            payload, self._classes = dump_job(job, packages)
+        except Exception as error:  # each type refuses in its own way
+            reason = f"this job cannot be sent elsewhere ({error}). Leave out --scheduler."
+            raise CannotTravel(reason) from error
+        self.parcel = Parcel(payload, packages)
+
+    def result(self, reply: bytes) -> BatchResult:
+        """Unpickle what `ReceivedJob.run` gave."""
+        from learnability.verify.parallel.pickling import load_result
+
+        result: BatchResult = load_result(reply, self._classes)
+        return result
+
+
+class ReceivedJob:
+    """A worker's end of a job."""
+
+    def __init__(self, parcel: Parcel):
+        from learnability.verify.parallel.pickling import load_job
+
+        self._packages = parcel.packages
+        with _refusing_imports(self._packages):
+            self._job, self._classes = load_job(parcel.payload)
+
+    def run(self, batch: range) -> bytes:
+        """Run a batch, and pickle its result."""
+        from learnability.verify.parallel.pickling import dump_result
+
+        with _refusing_imports(self._packages):
+            result = run_for_another_process(self._job, batch)
+        return dump_result(result, self._classes)
+
+
+class _Refuser:
+    """An import finder that refuses some top-level packages to one thread, and notes the attempts."""
+
+    def __init__(self, packages: frozenset[str]):
+        self._packages, self._thread = packages, get_ident()
+        self.refused: list[str] = []
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in self._packages and get_ident() == self._thread:
+            self.refused.append(name)
+            raise ModuleNotFoundError(f"{name} is held by another process", name=name)
+
+
+@contextmanager
+def _refusing_imports(packages: frozenset[str]) -> Iterator[None]:
+    """Raise `CannotTravel` if the block tries to import one of these packages, even if it catches errors."""
+    if not packages.isdisjoint(sys.modules):  # a cluster's worker may have imported some for itself
+        for name in list(sys.modules):
+            if name.partition(".")[0] in packages:
+                sys.modules.pop(name, None)
+    sys.meta_path.insert(0, refuser := _Refuser(packages))
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(refuser)
+        if refuser.refused:
+            raise CannotTravel(
+                f"this job imports your module {refuser.refused[0]} as it runs, so a worker would not get "
+                "the one that your program holds. Leave out --scheduler or, if a function imports it, move "
+                "that import to the top of its file."
+            )
