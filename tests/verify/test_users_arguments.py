@@ -89,6 +89,7 @@ def test_a_space_gets_options_of_its_defaults_types(tmp_path):
         "made = make()\n"
     )
     assert load_space("s.py:make:flag=no,share=0.25", base=tmp_path).forms == ("False 0.25",)
+    assert load_space("s.py:make:share=1e-3", base=tmp_path).forms == ("True 0.001",)
     with pytest.raises(InputError, match="takes no options"):
         load_space("s.py:made:flag=no", base=tmp_path)
 

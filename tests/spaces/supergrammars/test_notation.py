@@ -35,6 +35,12 @@ def test_a_start_that_may_not_be_the_one_meant_is_refused(saved, text, reason):
     assert "owl runs" in load_space(f"{saved(advice + text, 'g.fcfg')}:length=2").forms
 
 
+def test_an_arrow_that_touches_its_category_gets_advice_that_works(saved):
+    with pytest.raises(InputError, match=r"line 3: .* a space on each side of ->"):
+        load_space(saved(ORDERS + "N->'owl'", "g.fcfg"))
+    assert "owl runs" in load_space(saved(ORDERS + "N -> 'owl'", "g.fcfg")).forms
+
+
 def test_a_named_start_must_reach_a_labelled_rule(saved):
     with pytest.raises(InputError, match="line 1: no labelled rule can be reached from the start, N"):
         load_space(saved("% start N\n" + NOUNS + ORDERS, "g.fcfg"))

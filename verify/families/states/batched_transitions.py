@@ -14,7 +14,7 @@ from learnability.verify.engines.markov.batched.kernels import LaneMasks
 from learnability.verify.engines.markov.batched.simd import LANES, empty_vectors
 from learnability.verify.engines.markov.batched.solve import Batch, Layout, goal_reachability, unpack_lanes
 from learnability.verify.engines.markov.process import holding
-from learnability.verify.families.states.graph import explore
+from learnability.verify.families.states.graph import explore, right_states
 from learnability.verify.families.states.table import UNKNOWN, TransitionTable
 
 MAX_SPARE_SYMBOLS = 4  # all the symbols are kept if they are at most so many times those that a batch hears
@@ -100,7 +100,7 @@ class KnownMoves:
         number = np.cumsum(kept) - 1
         layout = Layout.of(number[self.source[moves]], number[self.destination[moves]], int(kept.sum()))
         aligned = rates.take(moves[layout.entry], 0, empty_vectors(len(moves)), mode="clip")
-        right = (self.holdings @ goals) & ~(self.holdings @ ~goals)
+        right = right_states(self.holdings, goals)
         unsafe, _ = goal_reachability(layout, aligned, _lanes(reached & ~right)[kept])
         terms = ((self.terms_of_move @ (masses > 0)) * reached[self.source]).max()
         roundings = max(each.roundings for each in inputs) + 2 + int(terms)

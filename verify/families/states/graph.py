@@ -70,7 +70,7 @@ class StateGraph:
     @cached_property
     def right(self) -> Mask:
         """The states that hold some grammars, all of them goals."""
-        return np.asarray((self.holdings @ self.goals) & ~(self.holdings @ ~self.goals))
+        return right_states(self.holdings, self.goals)
 
     @cached_property
     def safe(self) -> Mask:
@@ -103,6 +103,11 @@ def distances(source: Indices, destination: Indices, origins: Mask) -> Indices:
     edges = csr_array((np.ones(len(source)), ends), shape=(len(origins), len(origins)))
     found = dijkstra(edges, indices=np.flatnonzero(origins), min_only=True, unweighted=True)
     return np.where(np.isfinite(found), found, -1).astype(np.intp)
+
+
+def right_states(holdings: csr_array[np.bool_], goals: Mask) -> Mask:
+    """The states that hold some grammars, all of them goals. `goals` may have a column for each target."""
+    return np.asarray((holdings @ goals) & ~(holdings @ ~goals))
 
 
 def state_graph(
