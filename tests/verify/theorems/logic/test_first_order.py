@@ -274,5 +274,10 @@ def test_a_refutation_names_its_module_and_its_class():
     ],
 )
 def test_a_misused_hint_gets_a_message(hint, words):
+    @theorem
+    def hinted(s, t):
+        hint(s, t)
+        return s.goal(t, t)
+
     with pytest.raises(InputError, match=words):
-        check_theorem(theorem(lambda s, t: bool(hint(s, t))), examples=1)
+        check_theorem(hinted, examples=1)
