@@ -1,7 +1,7 @@
 """Refusing a worksheet whose formatting says something that its values do not.
 
-openpyxl drops hidden rows, merged cells and the fonts within a cell when it streams a workbook, so those are
-read from the worksheet's XML.
+openpyxl drops hidden rows, merged cells, comments and the fonts within a cell when it streams a workbook, so
+those are read from the worksheet's XML.
 """
 
 import re
@@ -11,10 +11,13 @@ from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import Element, fromstring, iterparse
 
 from openpyxl.cell import ReadOnlyCell
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils import coordinate_to_tuple, get_column_letter, range_boundaries
+from openpyxl.xml.constants import COMMENTS_NS
 
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.cells import is_number
+from learnability.spaces.files.doubts.words import is_rejection
 from learnability.spaces.limits import LIMITS
 
 _DATE_PART = r"(\d+|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*|[ap]m)"
@@ -43,6 +46,25 @@ def rich_strings(shared_strings: bytes) -> dict[str, Element]:
         return {}
     texts = enumerate(fromstring(shared_strings))
     return {str(number): text for number, text in texts if text.find("{*}r") is not None}
+
+
+def comments(sheet: Any) -> dict[str, str]:
+    """The text of each comment in a worksheet, by the name of its cell."""
+    archive, links = sheet.parent._archive, get_rels_path(sheet._worksheet_path)
+    parts = get_dependents(archive, links).find(COMMENTS_NS) if links in archive.namelist() else []
+    found = (
+        each for part in parts for each in fromstring(archive.read(part.target)).iterfind(".//{*}comment")
+    )
+    return {each.attrib["ref"]: "".join(each.itertext()) for each in found}
+
+
+def check_comments(sheet: Any, first_line: int) -> None:
+    """Refuse a comment, from a line on, that says that its row's form does not occur."""
+    for cell, text in comments(sheet).items():
+        line, _ = coordinate_to_tuple(cell)
+        if line >= first_line and any(is_rejection(each.strip()) for each in text.splitlines()):
+            problem = f"this row's form would be read as grammatical, though a comment on {cell} rejects it."
+            raise InputError(f"{problem} Delete the row, or the comment.", line=line)
 
 
 def check_formatting(

@@ -1,7 +1,6 @@
 """A sheet: the columns below a header, read as text, names or numbers, with errors that name their lines."""
 
 import logging
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -14,6 +13,7 @@ from learnability.spaces.bits import Floats, Indices, Mask
 from learnability.spaces.errors import InputError, listed
 from learnability.spaces.files import cells
 from learnability.spaces.files.columns import Column, determines
+from learnability.spaces.files.doubts.words import is_abbreviation, is_rejection
 from learnability.spaces.files.grids import Grid, Row
 from learnability.spaces.files.headings import FORM_HEADINGS, role_of, singular
 from learnability.spaces.files.text import notice
@@ -21,11 +21,6 @@ from learnability.spaces.grammars import tidy
 from learnability.spaces.limits import within
 
 NO_ROWS = "there are no rows below the header. Add some."
-_REJECTION = re.compile(
-    r"[*✗✘×]$|\W*((un|im|not )(grammatical|attested|acceptable|generated|possible)|ill.formed|ruled out"
-    r"|never occurs|(starred|bad|excluded)\W*$)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -111,7 +106,7 @@ class Sheet:
     def check_notes(self, used: Collection[int]) -> None:
         """Refuse a row whose note, in a column that is not used, says that its form does not occur."""
         for k in self.columns.keys() - used:
-            for note in filter(_REJECTION.match, self.columns[k].values):
+            for note in filter(is_rejection, self.columns[k].values):
                 problem = (
                     f"this row's form would be read as grammatical, though {self.name(k)} says {note!r}."
                 )
@@ -146,7 +141,8 @@ class Sheet:
     def names(self, k: int, what: str, remedy: str = "further apart", rest: Sequence[int] = ()) -> Column:
         """A column of names, in which one word in several letter cases takes its commonest spelling.
 
-        Other lookalikes are an error, as are spellings that contrast in rows where the `rest` are the same.
+        Other lookalikes are an error. Given the `rest` of a table's columns, so are spellings that contrast
+        in rows where those are the same, and abbreviations, such as `pro` and `PRO`.
         """
         column = self.text(k, what)
         column = column.renamed(map(tidy, column.values))
@@ -158,7 +154,8 @@ class Sheet:
         others = [self.columns[other] for other in rest if other != k]
         may_contrast = respelt and others and (len(usual) == 1 or not determines([*others, merged], column))
         doubtful = [pair for pair in respelt if may_contrast or not cells.is_recased(*pair)]
-        for twin, name in chain(doubtful, cells.lookalikes(usual.values())):
+        short = [pair for pair in respelt if rest and is_abbreviation(pair[0])]
+        for twin, name in chain(doubtful, short, cells.lookalikes(usual.values())):
             problem = f"in {what}, {twin!r} and {name!r} look like one value."
             raise self.error_at(f"{problem} Spell them alike, or {remedy}.", k, name)
         for name, value in respelt:

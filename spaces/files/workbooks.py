@@ -19,9 +19,9 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils import column_index_from_string
 from openpyxl.utils.escape import unescape
 
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import InputError, listed
 from learnability.spaces.files.cells import DATE, UNCOMPUTED, cleaned, escaped, fault
-from learnability.spaces.files.formatting import check_formatting, rich_strings
+from learnability.spaces.files.formatting import check_comments, check_formatting, comments, rich_strings
 from learnability.spaces.files.grids import Grid
 from learnability.spaces.files.text import Source
 from learnability.spaces.limits import within
@@ -64,11 +64,16 @@ class Worksheet(Grid):
         if rivals:
             problem = f"the worksheets {self.title!r} and {rivals[0]!r} each hold a table."
             raise InputError(f"{problem} Join them, or hide all but one.", self.path)
-        return [f"worksheet {title!r}" for title in self.workbook(False).sheetnames if title != self.title]
+        parts = [f"worksheet {title!r}" for title in self.workbook(False).sheetnames if title != self.title]
+        with _readable(self.source):
+            if commented := list(comments(self.workbook(False)[self.title])):
+                parts.append(f"the comments on {listed(commented)}")
+        return parts
 
     def check_shown(self, first_line: int, columns: Collection[int]) -> None:
         with _readable(self.source):
             check_formatting(self.workbook(False)[self.title], self.rich_strings, first_line, columns)
+            check_comments(self.workbook(False)[self.title], first_line)
 
     def _cells(self, results: bool) -> Iterator[tuple[int, Any]]:
         """The number and the openpyxl cells of each row, with formulas or with their saved results."""

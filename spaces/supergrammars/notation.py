@@ -279,6 +279,8 @@ class _Reader:
                     f"the value {tidy(str(value))[:40]} is not an atom, a ?variable or [features]. "
                     "Remove that feature."
                 )
+            if depth and isinstance(value, dict) and _labels(value):
+                raise InputError(f"{LABEL} is inside another feature. Move it out, as in {EXAMPLE}.")
             key = value if isinstance(value, Variable) else id(value)
             if key not in places:
                 places[key] = len(nodes)

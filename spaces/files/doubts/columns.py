@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from math import prod
 from operator import attrgetter
 
 from learnability.spaces.files.cells import is_number
@@ -72,7 +73,9 @@ def _doubt(space: Space, name: str, column: Contrasts, misplaced: str | None) ->
     if misplaced:
         return misplaced
     if not any(contrasts):
-        is_sound = is_conventional or controlling_values(space, name)
+        is_sound = (is_conventional and not _others_are_crossed(space, name)) or controlling_values(
+            space, name
+        )
         return None if is_sound else "only names combinations of the other columns, as labels do"
     has_all_forms = (len(c.own | c.others) == len(space.forms) for c in contrasts[0])
     if are_yes_or_no(values) and all(has_all_forms):
@@ -88,6 +91,12 @@ def _mostly(test: Callable[[Contrast], bool], contrasts: Sequence[Contrast], con
     """Whether most of some contrasts pass a test, and not just one among many contexts."""
     passed = sum(map(test, contrasts))
     return 2 * passed > len(contrasts) and 3 * passed >= min(contexts, 6)
+
+
+def _others_are_crossed(space: Space, name: str) -> bool:
+    """Whether the other columns, two or more, have every combination of their values."""
+    sizes = [len(values) for other, values in space.parameters.items() if other != name and len(values) > 1]
+    return len(sizes) > 1 and prod(sizes) == len(space)
 
 
 def _is_conventional(name: str, space: Space) -> bool:

@@ -36,6 +36,11 @@ _KINDS_OF_FORM = [  # sets of words, each of which tells forms apart within any 
 _WILDCARD = re.compile(r"ditto|idem|don.?t.?care|.*([±∓]|[-+] ?[/|] ?[-+]|\+-\w).*")
 _ANY = re.compile(r"(any|either|both|all|shared|common|same)\b.*")
 _NOT_APPLICABLE = re.compile(r"n\W*a|not.applicable|irrelevant|unspecified")
+_REJECTION = re.compile(
+    r"[✗✘×]$|\*[^*]*$|\W*(this is )?((un|im|not )(grammatical|attested|acceptable|generated|possible)"
+    r"|ill.formed|ruled out|never occurs|(starred|bad|excluded)\W*$)",
+    re.IGNORECASE,
+)
 
 
 def bare(value: str) -> str:
@@ -56,6 +61,16 @@ def are_yes_or_no(values: Collection[str]) -> bool:
 def are_settings(values: Collection[str]) -> bool:
     """Whether these are usual values of a parameter, such as yes and no, +V2 and -V2, or left and right."""
     return all(_SETTING.fullmatch(meaning(value)) for value in values if not is_not_applicable(value))
+
+
+def is_abbreviation(value: str) -> bool:
+    """Whether a value is so short that its letter case may matter, and is no usual setting such as yes."""
+    return len(value) <= 3 and not are_settings([value])
+
+
+def is_rejection(note: str) -> bool:
+    """Whether a note or an example says that its form does not occur, in words or with a star."""
+    return bool(_REJECTION.match(note))
 
 
 def opposites(values: Collection[str], binary: bool) -> list[int]:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from learnability.spaces.files.columns import combinations
-from learnability.spaces.files.doubts.columns import doubtful_columns
+from learnability.spaces.files.columns import combinations, determines
+from learnability.spaces.files.doubts.columns import MAX_VALUES, doubtful_columns
 from learnability.spaces.files.doubts.forms import doubtful_forms
 from learnability.spaces.files.doubts.numbers import is_index, may_be_counts
 from learnability.spaces.files.doubts.values import doubtful_values
@@ -65,6 +65,7 @@ def _misplaced(sheet: Sheet, roles: Roles, grammars: int) -> dict[str, str]:
 def check_unread(sheet: Sheet, roles: Roles, used: Collection[int]) -> None:
     """Refuse to pass over a column of ids or notes whose cells look like weights, or like a parameter's."""
     sheet.check_notes(used)
+    needed = [sheet.columns[k] for k in roles.needed]
     for k, name in enumerate(sheet.header):
         if k in used or not name:  # `check_layout` has judged those
             continue
@@ -73,7 +74,9 @@ def check_unread(sheet: Sheet, roles: Roles, used: Collection[int]) -> None:
         if is_numbering and set(values) == set(map(str, range(1, len(sheet) + 1))):
             continue
         may_be_weights = not roles.weight and may_be_counts(name, sheet.columns[k].cells())
-        if may_be_weights or (are_yes_or_no(values) and 1 < len(values) < len(sheet)):
+        are_few = 1 < len(values) <= MAX_VALUES and "" not in values and 2 * len(values) < len(sheet)
+        has_minimal_pairs = are_few and not determines(needed, sheet.columns[k])
+        if may_be_weights or has_minimal_pairs or (are_yes_or_no(values) and 1 < len(values) < len(sheet)):
             doubt = {name: "is headed like ids or notes, but its cells look like weights or values"}
             raise sheet.header_error(doubt_message(doubt, [name, *roles.parameters]))
 

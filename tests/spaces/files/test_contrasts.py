@@ -128,6 +128,9 @@ def test_a_form_that_stands_out(saved, form):
     [
         ("v2,form,notes\nno,S V,\nno,V S,ungrammatical\nyes,V S,\n", "line 3.*read as grammatical"),
         ("v2,form,notes\nno,S V,✓\nno,V S,✗\nyes,V S,✓\n", "line 3.*read as grammatical"),
+        ("v2,form,example\nno,S V,She sings\nno,V S,*Sings she\nyes,V S,Singt sie\n", "line 3.*grammatical"),
+        ("v2,form,notes\nno,S V,\nno,V S,this is ungrammatical\nyes,V S,\n", "line 3.*grammatical"),
+        ("subject,form\novert,S V\npro,V\npro,V O\nPRO,to V\n", "line 5.*look like one value"),
         ("velar,form\nno,tan\nyes,tan\nyes,ta?\nyes,ta?\n", "line 4.*letter that was lost"),
         ("devoicing,form\nno,tak ~ bad ~ bade\nyes,tak ~ bat ~ bade\n", "line 2.*several forms"),
         ("foot,form\ntrochee,10\ntrochee,100\niamb,1\niamb,10\n", "line 4.*leading 0"),
@@ -137,6 +140,25 @@ def test_a_form_that_stands_out(saved, form):
 def test_a_table_that_would_gain_a_form(saved, text, words):
     with pytest.raises(InputError, match=words):
         load_space(saved(text))
+
+
+def test_a_switch_that_describes_the_grammars_of_a_full_table(saved):
+    labelled = {
+        f"{grammar},{'yes' if grammar == 'final,no' else 'no'}": forms for grammar, forms in CLAUSES.items()
+    }
+    path = saved(table("head,drop,Germanic", labelled))
+    with pytest.raises(InputError, match="'Germanic' only names combinations"):
+        load_space(path)
+    assert len(load_space(path, parameters="head,drop").parameters) == 2
+
+
+def test_a_parameter_that_is_headed_like_notes(saved):
+    path = saved(
+        table("head,comment", {grammar.replace("no", "overt"): forms for grammar, forms in CLAUSES.items()})
+    )
+    with pytest.raises(InputError, match="'comment' is headed like ids or notes"):
+        load_space(path)
+    assert len(load_space(path, parameters="head,comment")) == 4
 
 
 def test_an_index_from_which_rows_were_dropped(saved):

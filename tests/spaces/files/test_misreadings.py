@@ -17,6 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from support import run, run_json
 
@@ -447,6 +448,19 @@ def test_merged_cells_are_not_read_as_gaps(tmp_path, cells, is_refused):
     book.save(tmp_path / "c.xlsx")
     with pytest.raises(InputError, match=f"line 3: the cells {cells}") if is_refused else nullcontext():
         assert len(load_corpus(tmp_path / "c.xlsx", load_space(ORDERS))) == 2
+
+
+def test_a_comment_on_a_cell_is_named_or_refused(tmp_path, caplog):
+    workbook, path = openpyxl.Workbook(), tmp_path / "t.xlsx"
+    for row in [("drop", "form"), ("no", "S V"), ("yes", "S V"), ("yes", "V")]:
+        workbook.active.append(row)
+    workbook.active["B4"].comment = Comment("Editor:\nas in Italian", "Editor")
+    workbook.save(path)
+    assert len(load_space(path)) == 2 and "Passed over: the comments on B4" in caplog.text
+    workbook.active["B4"].comment = Comment("Editor:\nungrammatical", "Editor")
+    workbook.save(path)
+    with pytest.raises(InputError, match=r"line 4: .* a comment on B4"):
+        load_space(path)
 
 
 def test_text_that_looks_like_an_escape_reads_back(tmp_path):

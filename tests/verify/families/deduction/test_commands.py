@@ -110,6 +110,7 @@ def test_a_file_as_windows_saves_it_reads_the_same(file):
         ("VP[SETS=[comp=first, drop=no]] -> 'V'", "exactly one value"),
         ("VP[SET=[comp=first]] -> 'V'", "names a parameter"),
         ("VP[comp=first] -> 'V'", "names a parameter"),
+        ("VP[agr=[SETS=[comp=first]]] -> 'V'", "inside another feature"),
         ("S -> VP[SETS=[comp=first]]", "on the right of the arrow"),
         ("VP[sem=<walk(x)>] -> 'V'", "not an atom"),
         ("#% parameter drop no yes", "declared twice"),
