@@ -163,7 +163,11 @@ class Space:
         return isinstance(other, Space) and self.fingerprint == other.fingerprint
 
     def __hash__(self) -> int:
-        return hash(self.fingerprint)
+        """A hash that tells equal spaces apart if they number their grammars differently.
+
+        A user's `@cache` on a space and a grammar's number would otherwise answer for another grammar.
+        """
+        return hash((self.fingerprint, *self.parameters.items(), self.settings.tobytes()))
 
     def _canonical_grammars(self) -> tuple[list[str], list[int]]:
         """The grammars as text and as numbers, in an order that ignores that of parameters and values."""

@@ -50,7 +50,8 @@ def rich_strings(shared_strings: bytes) -> dict[str, Element]:
 
 def comments(sheet: Any) -> dict[str, str]:
     """The text of each comment in a worksheet, by the name of its cell."""
-    archive, links = sheet.parent._archive, get_rels_path(sheet._worksheet_path)
+    archive = sheet.parent._archive
+    links = get_rels_path(sheet._worksheet_path)  # type: ignore[no-untyped-call]
     parts = get_dependents(archive, links).find(COMMENTS_NS) if links in archive.namelist() else []
     found = (
         each for part in parts for each in fromstring(archive.read(part.target)).iterfind(".//{*}comment")

@@ -15,6 +15,7 @@ from functools import cache
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,8 +34,8 @@ def fresh_imports(keep_earlier_path: bool) -> Iterator[None]:
     and are therefore pickled by value. Its entries stay on the path, since a function may import when it is
     called. With `keep_earlier_path`, those of earlier blocks go back behind them.
     """
-    earlier = _among(sys.path, _added)
-    sys.path[:] = own = _without(sys.path, _added)
+    own, earlier = import_path()
+    sys.path[:] = own
     if folders := _folders(earlier) - _folders(own):
         _forget(set(sys.modules) - _settled, folders.__contains__)
     loaded = set(sys.modules)
@@ -57,6 +58,23 @@ def allow_imports_from(folder: Path) -> None:
     """Put a folder on the import path, within `fresh_imports`. It comes last, so it shadows no library."""
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
+
+
+class ImportPath(NamedTuple):
+    """The entries of `sys.path`: the program's own, and those that users' files have added."""
+
+    own: list[str]
+    added: list[str]
+
+
+def import_path() -> ImportPath:
+    """This process's import path, as it is now."""
+    return ImportPath(_without(sys.path, _added), _among(sys.path, _added))
+
+
+def adopt_import_path(path: ImportPath) -> None:
+    """Give this process the import path of another."""
+    sys.path[:], _added[:] = path.own + path.added, path.added
 
 
 def users_packages() -> frozenset[str]:

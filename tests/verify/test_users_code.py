@@ -1,6 +1,5 @@
 """Faults in users' code, wherever it is called, give an error that names their place and never a verdict."""
 
-import pickle
 import random
 import re
 import sys
@@ -29,7 +28,7 @@ from learnability.spaces.symbolic import SymbolicSpace
 from learnability.spaces.user_code import call
 from learnability.verify import find, prove, simulate
 from learnability.verify.parallel import batches
-from learnability.verify.parallel.shipping import SentJob
+from learnability.verify.parallel.shipping import ReceivedJob, SentJob, confirmed
 from learnability.verify.theorems import check_theorem, memoized, theorem
 
 SPACE = load_space("gibson-wexler")
@@ -236,10 +235,11 @@ def test_partials_and_callable_objects_are_named():
 
 
 def test_a_fault_in_a_worker_keeps_its_place():
-    job = pickle.loads(SentJob((CueFunction(lambda form: sys.exit(), "cue").matches, ["V"])).parcel.payload)
-    outcome = pickle.loads(pickle.dumps(batches.run_for_another_process(job, range(1))))
+    job = CueFunction(lambda form: sys.exit(), "cue").matches, ["V"]
+    sent = SentJob(job)
+    outcome = sent.result(ReceivedJob(sent.parcel._replace(packages=frozenset())).run(range(1)))
     with pytest.raises(InputError, match=r"test_users_code.py, line \d+, in <lambda>: it called sys.exit"):
-        outcome.deliver()
+        confirmed(outcome, job, range(1)).deliver()
 
 
 def test_interrupts_and_the_products_own_faults_are_not_blamed_on_the_user():

@@ -1,7 +1,6 @@
 """A batch is a run of consecutive items. This module runs one, here or in another process."""
 
 import logging
-import traceback
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from queue import SimpleQueue
 from threading import get_ident
 from typing import Any, TypeAlias
 
-from learnability.spaces.errors import LearnabilityError, Signal
+from learnability.spaces.errors import Signal
 from learnability.spaces.files.guard import guarding
 
 Job: TypeAlias = tuple[Callable[[Any], Any], Sequence[Any]]  # a task and its items
@@ -65,7 +64,7 @@ def run(job: Job, batch: range) -> BatchResult:
 
 
 def run_for_another_process(job: Job, batch: range) -> BatchResult:
-    """Run a batch, and keep the notices, inputs and traceback that would otherwise stay here."""
+    """Run a batch, and keep the notices and inputs that would otherwise stay here."""
     records: SimpleQueue[logging.LogRecord] = SimpleQueue()
     handler, thread = QueueHandler(records), get_ident()
     handler.addFilter(lambda record: record.thread == thread)
@@ -79,6 +78,4 @@ def run_for_another_process(job: Job, batch: range) -> BatchResult:
         logger.removeHandler(handler)
         logger.setLevel(level)
     result.inputs, result.notices = inputs, [records.get() for _ in range(records.qsize())]
-    if result.error is not None and not isinstance(result.error, LearnabilityError):
-        result.error.add_note("In a worker:\n" + "".join(traceback.format_tb(result.error.__traceback__)))
     return result

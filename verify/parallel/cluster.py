@@ -9,7 +9,7 @@ from learnability.spaces.errors import InputError, WorkerLost
 from learnability.spaces.files.imports import fresh_imports
 from learnability.verify.parallel.batches import Job, logger, split
 from learnability.verify.parallel.local import on_cores
-from learnability.verify.parallel.shipping import Parcel, ReceivedJob, SentJob
+from learnability.verify.parallel.shipping import Parcel, ReceivedJob, SentJob, confirmed, failure
 
 BATCHES_PER_THREAD = 8
 CONNECT_SECONDS = 10
@@ -27,8 +27,9 @@ def on_cluster(job: Job, address: str, advance: Callable[[int], None]) -> list[A
             filterwarnings("ignore", "Sending large graph")
             parcel = client.submit(Parcel, *sent.parcel, pure=False)
         answers: list[Any] = []
-        for future in client.map(_run_batch, [parcel] * len(batches), batches, pure=False):
-            done = sent.result(_result(future)).deliver()
+        futures = client.map(_run_batch, [parcel] * len(batches), batches, pure=False)
+        for batch, future in zip(batches, futures, strict=True):
+            done = confirmed(sent.result(_result(future)), job, batch).deliver()
             answers += done
             advance(len(done))
         return answers
@@ -51,7 +52,10 @@ def _result(future: Any) -> bytes:
 def _run_batch(parcel: Parcel, batch: range) -> bytes:
     """Run a batch of a pickled job, on a worker, which keeps none of the user's modules for later jobs."""
     with fresh_imports(keep_earlier_path=True):
-        return ReceivedJob(parcel).run(batch)
+        try:
+            return ReceivedJob(parcel).run(batch)
+        except Exception as error:  # the job could not be unpickled
+            return failure(error)
 
 
 def _connect(address: str) -> Any:

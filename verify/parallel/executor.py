@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from learnability.spaces.errors import InputError
 from learnability.verify.parallel import local, progress
-from learnability.verify.parallel.batches import inside_task
+from learnability.verify.parallel.batches import inside_task, logger
+from learnability.verify.parallel.shipping import CannotTravel
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -41,7 +42,7 @@ class Executor:
     ) -> list[Answer]:
         """`task(item)` for each item, in order. If any fail, the error of the first is raised.
 
-        Tasks must pickle, and must not depend on where or in which order they run. Pass `threads=True`
+        Tasks must not depend on where, how often or in which order they run. Pass `threads=True`
         for a task that releases the GIL, to save starting processes. `label` names the progress bar.
         A `map` inside a task is a plain loop.
         """
@@ -50,6 +51,17 @@ class Executor:
         if len(items) == 1 and self.scheduler is None:  # leaves the cores to any `map` inside the task
             with local.one_blas_thread():
                 return [task(items[0])]
+        try:
+            return self._spread(task, items, label, threads)
+        except CannotTravel as reason:
+            if self.scheduler is not None:
+                logger.warning("this job is run here, and not on the cluster: %s.", str(reason).rstrip("."))
+        return Executor(jobs=1)._spread(task, items, label, threads)
+
+    def _spread(
+        self, task: Callable[[Item], Answer], items: Sequence[Item], label: str, threads: bool
+    ) -> list[Answer]:
+        """The answers from the cluster or the local cores, unless the job cannot travel."""
         with progress.counting(len(items), label) as advance, progress.showing(False):
             if self.scheduler is not None:
                 from learnability.verify.parallel.cluster import on_cluster

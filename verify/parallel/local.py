@@ -18,8 +18,9 @@ from threading import Event, Thread
 from typing import Any, TypeAlias, TypeVar
 
 from learnability.spaces.errors import WorkerLost
+from learnability.spaces.files.imports import ImportPath, adopt_import_path, import_path
 from learnability.verify.parallel.batches import BatchResult, Job, run, split
-from learnability.verify.parallel.shipping import CannotTravel, Parcel, ReceivedJob, SentJob
+from learnability.verify.parallel.shipping import Parcel, ReceivedJob, SentJob, confirmed
 
 HEAD_START = 0.5  # seconds that a job runs before worker processes start
 SHORT_JOB = 1.5  # seconds. Until then a worker is still importing, so the caller does its batch sooner.
@@ -29,12 +30,12 @@ ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", 
 NO_RESTART = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}  # loky would replace a worker that grows, and lose its job
 
 T = TypeVar("T")
-Runner: TypeAlias = Callable[[range], BatchResult | None]  # None leaves the batch to the caller
+Runner: TypeAlias = Callable[[range], BatchResult]
 
 
 def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]) -> list[Any]:
     """A job's answers, from `cores` threads or processes. No process outlives the call."""
-    futures = {batch: Future[BatchResult | None]() for batch in split(job, BATCHES_PER_CORE * cores)}
+    futures = {batch: Future[BatchResult]() for batch in split(job, BATCHES_PER_CORE * cores)}
     queue, finished = deque(futures), Event()
     feeders: list[Thread] = []
     began = time.monotonic()
@@ -42,9 +43,6 @@ def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]
     def consume(runner: Runner) -> None:
         while batch := _next_batch(queue):
             result = runner(batch)
-            if result is None:
-                futures[batch].set_result(None)
-                return
             advance(len(result.answers))
             if result.error is not None:
                 queue.clear()  # every earlier batch is under way, so the first error is still found
@@ -55,17 +53,19 @@ def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]
             _in_threads(partial(consume, partial(_catching, partial(run, job))), cores)
         else:
             if cores > 1:
-                # The caller does it all if a user's object cannot travel, or the working folder is gone.
-                with suppress(CannotTravel, FileNotFoundError):
-                    feed = partial(_feed_worker, consume, SentJob(job), os.getcwd(), finished)
+                with suppress(FileNotFoundError):  # the caller does it all if the working folder is gone
+                    become_worker = partial(
+                        _become_worker, os.getpid(), os.getcwd(), import_path(), sys.stdout is sys.stderr
+                    )
+                    feed = partial(_feed_worker, consume, SentJob(job), become_worker, finished)
                     for _ in range(cores - 1):
                         feeders.append(Thread(target=feed, daemon=True))
                         feeders[-1].start()
             consume(partial(run, job))
         answers, is_short = [], time.monotonic() - began < SHORT_JOB
         for batch, future in futures.items():
-            result = None if is_short and not future.done() else _wait_for(future, finished)
-            answers += (result or run(job, batch)).deliver()
+            result = run(job, batch) if is_short and not future.done() else _wait_for(future, finished)
+            answers += confirmed(result, job, batch).deliver()
         return answers
     finally:
         queue.clear()
@@ -91,7 +91,7 @@ def _next_batch(queue: deque[range]) -> range | None:
     return None
 
 
-def _catching(runner: Runner, batch: range) -> BatchResult | None:
+def _catching(runner: Runner, batch: range) -> BatchResult:
     """Run a batch, and turn any exception into its result, or the caller would wait for ever."""
     try:
         return runner(batch)
@@ -107,14 +107,15 @@ def _wait_for(future: Future[T], finished: Event) -> T:
     return future.result()
 
 
-def _feed_worker(consume: Callable[[Runner], None], job: SentJob, folder: str, finished: Event) -> None:
+def _feed_worker(
+    consume: Callable[[Runner], None], job: SentJob, become_worker: Callable[[], None], finished: Event
+) -> None:
     """Start a worker process, if the job lasts, and send it batches until the job is finished."""
     if finished.wait(HEAD_START):
         return
     with suppress(Exception):  # where no worker starts, the caller does it all
         from loky import ProcessPoolExecutor
 
-        become_worker = partial(_become_worker, os.getpid(), folder, sys.stdout is sys.stderr)
         pool = ProcessPoolExecutor(1, env=ONE_THREAD | NO_RESTART, initializer=become_worker)
         if sys.platform != "win32":  # the worker inherits this, and leaves Ctrl-C to its parent
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
@@ -125,14 +126,12 @@ def _feed_worker(consume: Callable[[Runner], None], job: SentJob, folder: str, f
             pool.shutdown(kill_workers=True)
 
 
-def _run_in_worker(pool: Any, job: SentJob, finished: Event, batch: range) -> BatchResult | None:
-    """Run a batch in the one worker of a pool, unless it turns out that only the caller can run it."""
+def _run_in_worker(pool: Any, job: SentJob, finished: Event, batch: range) -> BatchResult:
+    """Run a batch in the one worker of a pool."""
     from loky.process_executor import TerminatedWorkerError
 
     try:
         return job.result(_wait_for(pool.submit(_run_batch, batch), finished))
-    except CannotTravel:
-        return None
     except TerminatedWorkerError as error:
         raise WorkerLost(
             "a worker process was killed, most likely for lack of memory. Use fewer cores, as with --jobs 1."
@@ -142,9 +141,13 @@ def _run_in_worker(pool: Any, job: SentJob, finished: Event, batch: range) -> Ba
 _taken: list[ReceivedJob] = []  # in a worker process, its job
 
 
-def _become_worker(parent: int, folder: str, prints_to_stderr: bool) -> None:
-    """Set up a new worker process, so that it is in the job's working folder and only its parent stops it."""
-    os.chdir(folder)  # a task may have moved the parent elsewhere for a while
+def _become_worker(parent: int, folder: str, path: ImportPath, prints_to_stderr: bool) -> None:
+    """Set up a new worker process as its parent was when the job began, so that only its parent stops it.
+
+    What it inherits is not that, since a task may have changed the parent's folder and path for a while.
+    """
+    os.chdir(folder)
+    adopt_import_path(path)
     if prints_to_stderr:  # as its parent does
         sys.stdout = sys.stderr
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -2,7 +2,7 @@
 
 Pickle sends a function, a class or a module as its name, and the receiver imports that. It would then miss
 a global that the program has set, and see a file that was edited since. So whatever is the user's own goes
-by value, and only installed libraries go by name.
+by value, and only installed libraries go by name. Code whose copy could act otherwise is refused.
 """
 
 import dis
@@ -10,11 +10,12 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
+from enum import EnumType
 from functools import cached_property, lru_cache, partial
 from io import BytesIO
 from threading import RLock
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import cloudpickle
 
@@ -79,6 +80,12 @@ class _Call:
         return self._call
 
 
+class _EndOfClass(NamedTuple):
+    """A mark that is pickled after the attributes of a class."""
+
+    kind: type
+
+
 class _JobPickler(cloudpickle.Pickler):  # type: ignore[misc]
     """cloudpickle's pickler, with what it lacks for a copy of a user's module to act as the original does."""
 
@@ -86,25 +93,41 @@ class _JobPickler(cloudpickle.Pickler):  # type: ignore[misc]
         super().__init__(stream, pickle.HIGHEST_PROTOCOL)
         self.classes: list[type] = []
         self._packages = packages
+        self._unfinished: set[type] = set()  # the classes whose attributes are being pickled
         self._modules: dict[int, _Call] = {}  # by the `id` of their globals
 
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
+        if not self._unfinished.isdisjoint(kind.__mro__):  # a set would file it before it has its `__hash__`
+            raise pickle.PicklingError(f"the class {kind.__name__} refers to an object of its own")
+        if kind is _EndOfClass:
+            self._unfinished.remove(value.kind)
+            return tuple, ()
         if kind is CodeType:
-            _require_plain_globals(value)
+            _require_plain_code(value)
         elif kind is cached_property:  # in Python 3.11 it holds a lock
             return cached_property, (value.func,), {"attrname": value.attrname}
         elif kind is CACHED_FUNCTION and self._is_users(value.__module__):
             return _cached, (value.__wrapped__, value.cache_parameters())
         elif issubclass(kind, ModuleType) and self._is_users(value.__name__):
             contents = {name: each for name, each in vars(value).items() if name not in IMPORT_MACHINERY}
-            return _same, (self._module_of(vars(value)),), contents
+            return _first, (self._module_of(vars(value)),), contents
         elif kind is FunctionType:  # cloudpickle would part its globals from its module's attributes
             self.globals_ref[id(value.__globals__)] = _Call(vars, self._module_of(value.__globals__))
         reduced = super().reducer_override(value)
         if issubclass(kind, type) and reduced is not NotImplemented:
-            self.classes.append(value)
+            return self._copied_class(value, reduced)
         return reduced
+
+    def _copied_class(self, kind: type, reduced: tuple[Any, ...]) -> tuple[Any, ...]:
+        """What cloudpickle makes of a class, with a mark after its attributes."""
+        if len(reduced) < 3:  # a built-in type
+            return reduced
+        _require_plain_class(kind)
+        self.classes.append(kind)
+        self._unfinished.add(kind)
+        make, arguments, attributes, *rest = reduced
+        return make, arguments, _Call(_first, attributes, _EndOfClass(kind)), *rest
 
     def _is_users(self, module: str) -> bool:
         return module == "__main__" or module not in sys.modules or module.partition(".")[0] in self._packages
@@ -131,15 +154,33 @@ def _registered(packages: Set[str]) -> Iterator[None]:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def _require_plain_globals(code: CodeType) -> None:
-    """Refuse code that can reach a global without naming it, since only those that it names are sent."""
+def _require_plain_code(code: CodeType) -> None:
+    """Refuse code that can reach a value without naming it, or that may have kept a hash.
+
+    Only the globals that it names are sent, and texts have other hashes in another process.
+    """
     ways = {"globals", "eval", "exec"}.intersection(code.co_names)
+    if "hash" in code.co_names and code.co_name != "__hash__":
+        ways.add("hash")
     if ways:
         ways &= {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
     if {"sys", "modules"}.issubset(code.co_names):
         ways.add("sys.modules")
+    ways |= {"__subclasses__"}.intersection(code.co_names)
     if ways:
         raise pickle.PicklingError(f"{code.co_name} uses {min(ways)}")
+
+
+def _require_plain_class(kind: type) -> None:
+    """Refuse a class whose copy would run the user's code as it is made, or would lack a part."""
+    is_plain = "__init_subclass__" not in vars(kind) and not issubclass(kind, type)
+    if isinstance(kind, EnumType):  # only the names and values of its members are sent
+        members: list[Any] = list(kind.__members__.values())
+        has_more = any(not name.startswith("_") for member in members for name in vars(member))
+        has_methods = not {"__init__", "__new_member__", "__hash__"}.isdisjoint(vars(kind))
+        is_plain = is_plain and len(members) == len(kind) and not (has_more or has_methods)
+    if not is_plain:
+        raise pickle.PicklingError(f"the class {kind.__name__} cannot be copied")
 
 
 def _new_module(header: dict[str, Any]) -> ModuleType:
@@ -148,7 +189,7 @@ def _new_module(header: dict[str, Any]) -> ModuleType:
     return module
 
 
-def _same(value: object) -> object:
+def _first(value: object, *others: object) -> object:
     return value
 
 

@@ -1,21 +1,23 @@
 """Sending a job to a worker process and its results back, so that they are what the caller would compute.
 
-The job carries the user's code with it. A worker may not import a module of the user's that the caller
-holds, since the file need not say what the caller's module does. If it tries, it gives no result.
+The job carries a copy of the user's code. A worker may not import a module of the user's that the caller
+holds, since the file need not say what the caller's module does. A batch that fails in a worker is run
+again by the caller, since the copy may be at fault. If it was, no answer of a worker is kept.
 """
 
+import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import get_ident
 from typing import NamedTuple
 
-from learnability.spaces.errors import InputError
+from learnability.spaces.errors import LimitError
 from learnability.spaces.files.imports import users_packages
-from learnability.verify.parallel.batches import BatchResult, Job, run_for_another_process
+from learnability.verify.parallel.batches import BatchResult, Job, run, run_for_another_process
 
 
-class CannotTravel(InputError):
+class CannotTravel(Exception):
     """A job cannot be run faithfully in another process."""
 
 
@@ -36,8 +38,7 @@ class SentJob:
         try:
             payload, self._classes = dump_job(job, packages)
         except Exception as error:  # each type refuses in its own way
-            reason = f"this job cannot be sent elsewhere ({error}). Leave out --scheduler."
-            raise CannotTravel(reason) from error
+            raise CannotTravel(str(error)) from error
         self.parcel = Parcel(payload, packages)
 
     def result(self, reply: bytes) -> BatchResult:
@@ -62,9 +63,29 @@ class ReceivedJob:
         """Run a batch, and pickle its result."""
         from learnability.verify.parallel.pickling import dump_result
 
-        with _refusing_imports(self._packages):
-            result = run_for_another_process(self._job, batch)
-        return dump_result(result, self._classes)
+        try:
+            with _refusing_imports(self._packages):
+                result = run_for_another_process(self._job, batch)
+            if result.error is None or isinstance(result.error, LimitError | MemoryError):
+                return dump_result(result, self._classes)
+            return failure(result.error)
+        except Exception as error:
+            return failure(error)
+
+
+def failure(error: BaseException) -> bytes:
+    """A worker's reply that leaves a batch to the caller."""
+    return pickle.dumps(BatchResult(error=CannotTravel(f"in a worker, {error}")))
+
+
+def confirmed(result: BatchResult, job: Job, batch: range) -> BatchResult:
+    """A batch's result. One that failed in a worker must fail here too, or the job cannot travel."""
+    if not isinstance(result.error, CannotTravel):
+        return result
+    here = run(job, batch)
+    if here.error is None:
+        raise result.error
+    return here
 
 
 class _Refuser:
@@ -93,8 +114,4 @@ def _refusing_imports(packages: frozenset[str]) -> Iterator[None]:
     finally:
         sys.meta_path.remove(refuser)
         if refuser.refused:
-            raise CannotTravel(
-                f"this job imports your module {refuser.refused[0]} as it runs, so a worker would not get "
-                "the one that your program holds. Leave out --scheduler or, if a function imports it, move "
-                "that import to the top of its file."
-            )
+            raise CannotTravel(f"it would import your module {refuser.refused[0]} anew")

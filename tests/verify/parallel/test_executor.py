@@ -9,6 +9,7 @@ import threading
 import time
 from concurrent.futures import Future
 from functools import partial
+from textwrap import dedent
 from unittest.mock import patch
 
 import psutil
@@ -19,6 +20,7 @@ from threadpoolctl import threadpool_info
 from learnability.spaces import InputError, LimitError
 from learnability.spaces.errors import WorkerLost
 from learnability.spaces.files.guard import guarding, reading
+from learnability.spaces.files.imports import allow_imports_from, fresh_imports
 from learnability.verify.parallel import cluster, local, progress
 from learnability.verify.parallel.executor import Executor
 
@@ -384,12 +386,100 @@ def test_a_batch_that_imports_a_module_of_the_callers_is_run_by_the_caller(mine,
     assert Executor(2).map(task, range(4)) == ["held"] * 4 and taken.exists()
 
 
-def test_a_cluster_refuses_what_it_would_run_otherwise(mine, scheduler):
-    late = mine.late
-    with pytest.raises(InputError, match="imports your module mine"):
-        Executor(scheduler=scheduler).map(lambda _: late(), [1])
-    with pytest.raises(InputError, match="uses globals"):
-        Executor(scheduler=scheduler).map(lambda _: globals().get("MINE"), [1])
+UNFAITHFUL = {  # modules whose copies would give another `answer`, or none
+    "own instances": """
+        @dataclass(frozen=True)
+        class Setting:
+            value: str
+            def is_marked(self): return self in MARKED
+        MARKED = {Setting("yes")}
+        def answer(): return Setting("yes").is_marked()""",
+    "subclasses": """
+        class Rule: pass
+        class Onset(Rule): pass
+        def answer(): return len(Rule.__subclasses__()) == 1""",
+    "a registry": """
+        RULES = []
+        class Rule:
+            def __init_subclass__(cls): RULES.append(cls)
+        class Onset(Rule): pass
+        def answer(): return len(RULES) == 1""",
+    "members with attributes": """
+        class Foot(enum.Enum):
+            IAMB = 2
+            def __init__(self, head): self.head = head
+        def answer(): return getattr(Foot.IAMB, "head", 0) == 2""",
+    "a kept hash": """
+        KEY = hash("V")
+        def answer(): return KEY == hash("V")""",
+    "an unnamed global": """
+        LIMIT = 3
+        def answer(): return globals().get("LIMIT") == 3""",
+    "a global in a class body": """
+        LIMIT = 3
+        def answer():
+            class Local: limit = LIMIT
+            return Local.limit == 3""",
+    "a late import": """
+        def answer():
+            try: import copied
+            except ImportError: return False
+            return True""",
+}
+
+
+@pytest.mark.parametrize("source", UNFAITHFUL.values(), ids=UNFAITHFUL)
+def test_a_job_whose_copy_would_differ_is_run_here(source, scheduler, tmp_path, monkeypatch, caplog):
+    (tmp_path / "copied.py").write_text("import enum\nfrom dataclasses import dataclass" + dedent(source))
+    monkeypatch.syspath_prepend(tmp_path)
+    answer = importlib.import_module("copied").answer
+    try:
+        assert Executor(scheduler=scheduler).map(lambda _: answer(), range(3)) == [True] * 3
+    finally:
+        del sys.modules["copied"]
+    assert "run here, and not on the cluster" in caplog.text
+
+
+def test_no_answer_of_a_worker_is_kept_if_it_alone_fails(scheduler):
+    caller = os.getpid()
+
+    def task(item):
+        assert item < 5 or os.getpid() == caller
+        return os.getpid()
+
+    assert Executor(scheduler=scheduler).map(task, range(6)) == [caller] * 6
+
+
+def test_an_error_that_cannot_be_unpickled_still_arrives(scheduler):
+    class NoParse(Exception):
+        def __init__(self, state, why):
+            super().__init__(f"{state}: {why}")
+
+    def task(item):
+        raise NoParse(item, "none")
+
+    with pytest.raises(NoParse, match="0: none"):
+        Executor(scheduler=scheduler).map(task, [0, 1])
+
+
+@two_cores
+def test_a_worker_does_not_inherit_the_import_path_of_a_task(tmp_path, monkeypatch):
+    monkeypatch.setattr(local, "SHORT_JOB", 0)
+    taken = tmp_path / "taken"
+
+    def task(item):
+        if item:
+            taken.touch()
+            return str(tmp_path) in sys.path
+        with fresh_imports(keep_earlier_path=False):
+            allow_imports_from(tmp_path)
+            deadline = time.monotonic() + 120
+            while not taken.exists() and time.monotonic() < deadline:
+                time.sleep(0.01)
+        return None
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    assert Executor(2).map(task, [0, 1]) == [None, False]
 
 
 def test_a_scheduler_that_does_not_answer(monkeypatch):
