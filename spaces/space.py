@@ -22,7 +22,6 @@ import numpy as np
 
 from learnability.spaces import bits, building
 from learnability.spaces.bits import Bits, Floats, Indices, Mask
-from learnability.spaces.building import Language
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import (
     Grammar,
@@ -35,6 +34,7 @@ from learnability.spaces.grammars import (
     show,
     tidy,
 )
+from learnability.spaces.rules import Language
 from learnability.spaces.views import parameters_view
 
 if TYPE_CHECKING:

@@ -7,13 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from learnability.spaces.bits import Indices
-from learnability.spaces.building import languages
+from learnability.spaces.building import every_setting
 from learnability.spaces.errors import InputError
 from learnability.spaces.grammars import Grammar, Parameters, tidy
 from learnability.spaces.limits import LIMITS
 from learnability.spaces.patterns import ACCEPT, Pattern, parse
 from learnability.spaces.regular.automata import Automata, Numbering, determinize
 from learnability.spaces.regular.space import from_automata
+from learnability.spaces.rules import languages
 from learnability.spaces.space import Space, phrases
 
 Place: TypeAlias = tuple[int, int]  # the number of a pattern, and a state of its nondeterministic automaton
@@ -80,7 +81,7 @@ def from_patterns(
             raise InputError("`tokens` must be a list of tokens, each without a space, like ['A', 'N'].")
         tokens = set(map(tidy, tokens))
     texts, settings, choices = Numbering[str](), [], []
-    for setting, (given, weights) in languages(parameters, rule, legal):
+    for setting, (given, weights) in languages(parameters, every_setting(parameters), rule, legal):
         if weights:
             raise InputError("a pattern takes no weight. Give each as a string alone.")
         settings.append(setting)

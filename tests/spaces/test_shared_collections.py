@@ -1,6 +1,7 @@
 """A space's rule may not let one grammar's forms depend on what it did for another."""
 
 import random
+from itertools import count, permutations
 
 import pytest
 
@@ -68,3 +69,15 @@ def test_a_rule_may_use_up_a_list_or_shuffle_one():
 
     assert languages(lambda g: queue.pop(0)) == [{"a"}, {"b"}, {"c"}, {"d"}]
     assert list(map(len, languages(shuffling))) == [3] * 4
+
+
+def test_a_rule_may_take_from_an_iterator_but_not_use_it_up_for_one_grammar():
+    def scrambling(orders):
+        return lambda g: ["S V O", *(map(" ".join, orders) if g["v2"] == "yes" else [])]
+
+    numbers, queue = count(), iter([["a", "b"], ["b"], ["c"], ["d"]])
+    assert languages(lambda g: [f"w{next(numbers)}"]) == [{"w0"}, {"w1"}, {"w2"}, {"w3"}]
+    assert languages(lambda g: next(queue)) == [{"a", "b"}, {"b"}, {"c"}, {"d"}]
+    assert list(map(len, languages(scrambling(list(permutations("SVO")))))) == [1, 6, 1, 6]
+    with pytest.raises(InputError, match="used up an iterator"):
+        languages(scrambling(permutations("SVO")))

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from traceback import walk_stack
 
@@ -15,7 +16,7 @@ from support import run
 from learnability.learners import StateLearner, load_learner
 from learnability.learners.runs import Step
 from learnability.learners.search import SearchLearner
-from learnability.spaces import load_space
+from learnability.spaces import Space, load_space
 from learnability.spaces.errors import InputError
 from learnability.verify import markov, prove, simulate, trace
 
@@ -205,3 +206,20 @@ def test_an_option_of_a_search_learner_is_no_class_attribute():
 
     with pytest.raises(InputError, match="propose has no effect"):
         Anywhere("anywhere", lambda parses, parsing, choices: parses / choices)
+
+
+def test_a_cache_keeps_apart_equal_spaces_that_number_their_grammars_differently():
+    size = cache(lambda space, grammar: len(space.language(grammar)))
+
+    def smallest(space, grammars):
+        return min(grammars, key=lambda grammar: size(space, grammar))
+
+    subset = StateLearner(
+        "subset",
+        lambda space: [smallest(space, range(len(space)))],
+        lambda space, g, heard: {g if heard.parsed_by(g) else smallest(space, heard.parsers): 1},
+        lambda space, g: g,
+    )
+    for values in (["no", "yes"], ["yes", "no"]):
+        space = Space.from_rule({"drop": values}, lambda g: ["S V", "V"][: 1 + (g["drop"] == "yes")])
+        assert prove(space, subset).verdict == "proved"

@@ -9,11 +9,11 @@ from typing import Literal, TypeAlias, cast, get_args
 
 import numpy as np
 
-from learnability.spaces.building import Language
 from learnability.spaces.catalog import load_space
 from learnability.spaces.errors import InputError
 from learnability.spaces.files.table_writer import write_table
 from learnability.spaces.grammars import spelled
+from learnability.spaces.rules import Language
 from learnability.spaces.space import Space
 from learnability.verify.core.tables import Table, Value
 
