@@ -22,7 +22,9 @@ _ESCAPED = re.compile(r"(?:^|(?<=;))'(?='*[-=+@])")
 _JOINERS = "\u200c\u200d\u180e"  # invisible, but they spell words in some scripts
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff\ufffe\uffff]")
 _ERROR_VALUE = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я0/_]{2,}[!?]|#N/?[ADV]|#GETTING_DATA|Err:\d{3}")
-_LOOKALIKES = str.maketrans("АВСЕНКМОРТХЅІасеорхΑΒΕΗΚΜΝΟΡΤΧɡǝә∫", "ABCEHKMOPTXSIaceopxABEHKMNOPTXgəəʃ")
+_LOOKALIKES = str.maketrans(
+    "АВСЕНКМОРТХЅІасеорхΑΒΕΗΚΜΝΟΡΤΧɡǝә∫εγφӕșț", "ABCEHKMOPTXSIaceopxABEHKMNOPTXgəəʃɛɣɸæşţ"
+)
 _LOOKALIKE_MARKS = {"'": "‘’‛′‵ʹʻʼʽˈˊ´`ꞌ׳", "''": '"“”„″ʺ', "-": "−˗", ":": "ː꞉∶˸։"}
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _DECIMAL_POINT = re.compile(r"0?\.|\d{4,}\.|\d*\.(?!\d{3})|\d*\.\d{4}")  # it cannot mark thousands

@@ -18,11 +18,12 @@ _USUAL = {
 _ROLES = {heading: role for role, headings in _USUAL.items() for heading in headings.split()}
 _QUALIFIERS = ("raw", "absolute", "observed", "total")  # which leave a count a count, as `log` does not
 FORM_HEADINGS = _USUAL["form"].split()
+JUDGEMENTS = "remarks on the forms"
 # Headings that are too often something else to be taken for a parameter's, by what they could hold.
 _SUSPECTS = {
     "labels": "language lang grammar name id no. #",
     "weights": "weight wt count frequency freq probability prob",
-    "remarks on the forms": "source grammatical ungrammatical wellformed attested judgement judgment allowed "
+    JUDGEMENTS: "source grammatical ungrammatical wellformed attested judgement judgment allowed "
     "permitted possible",
 }
 _ANNOTATION = re.compile(  # headings of what is often said about a row

@@ -53,6 +53,8 @@ def _find_start(grid: Grid, spelling: Spelling) -> tuple[int, list[str]]:
         after_gap = [k for k in range(1, first + 1) if head[k].line > head[k - 1].line + 1]
         return max((k for k in after_gap if all(foreign[:k])), default=0), []
     start = next(k for k, row in enumerate(head) if 2 * row.filled > head[first].filled)  # titles are narrow
+    if not head[first - 1].cell(0) and head[first].cell(0).isdecimal():  # but an index has no heading
+        start = min(start, first - 1)
     unlike_data = [k for k in range(start, first) if not _are_alike(head[k], head[first])]
     if headers := [k for k in unlike_data if foreign[k]] or unlike_data[:1]:
         return headers[-1] + 1, head[headers[-1]].cells

@@ -10,7 +10,16 @@ from typing import TypeAlias
 from learnability.spaces.errors import InputError, listed
 from learnability.spaces.files import cells
 from learnability.spaces.files.grids import Grid
-from learnability.spaces.files.headings import FORM, PATTERN, WEIGHT, is_label, role_of, suspected_content
+from learnability.spaces.files.headings import (
+    FORM,
+    JUDGEMENTS,
+    PATTERN,
+    WEIGHT,
+    is_label,
+    is_measure,
+    role_of,
+    suspected_content,
+)
 from learnability.spaces.grammars import spelled
 
 # The columns that `--parameters` names, each with the values that it lists for the column, if any.
@@ -117,6 +126,8 @@ def doubt_message(doubts: Mapping[str, str], names: Sequence[str]) -> str:
     name, reason = next(iter(doubts.items()))
     others = [other for other in names if other != name] or ["NAMES"]
     more = f" The same may go for {listed(list(map(repr, doubts))[1:])}." if len(doubts) > 1 else ""
+    if suspected_content(name) == JUDGEMENTS or is_measure(name):
+        more += " Every row is read as grammatical, so first delete any that is not."
     return (
         f"the column {name!r} {reason}.{more} To pass {name!r} over, give {option(others)}. If it holds "
         f"weights, call it {WEIGHT}. If it is a parameter, give {option(names)}."

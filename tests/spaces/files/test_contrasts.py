@@ -131,6 +131,8 @@ def test_a_form_that_stands_out(saved, form):
         ("v2,form,example\nno,S V,She sings\nno,V S,*Sings she\nyes,V S,Singt sie\n", "line 3.*grammatical"),
         ("v2,form,notes\nno,S V,\nno,V S,this is ungrammatical\nyes,V S,\n", "line 3.*grammatical"),
         ("subject,form\novert,S V\npro,V\npro,V O\nPRO,to V\n", "line 5.*look like one value"),
+        ("v2,form,grammatical\nno,S V,yes\nno,V S,no\nyes,V S,yes\n", "first delete any that is not"),
+        ("mid,form\nno,tɛ\nyes,tε\nyes,te\n", "tε|tɛ"),
         ("velar,form\nno,tan\nyes,tan\nyes,ta?\nyes,ta?\n", "line 4.*letter that was lost"),
         ("devoicing,form\nno,tak ~ bad ~ bade\nyes,tak ~ bat ~ bade\n", "line 2.*several forms"),
         ("foot,form\ntrochee,10\ntrochee,100\niamb,1\niamb,10\n", "line 4.*leading 0"),

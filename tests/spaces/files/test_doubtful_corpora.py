@@ -47,6 +47,8 @@ def test_a_new_word_may_be_observed_where_forms_are_words(saved):
     "text, words",
     [
         ("Token,Sentence\n1,S V\n2,S V O\n3,S V\n", "numbers or ranks"),
+        (",0\n2,Adv S V\n0,S O V\n4,S V\n1,S V O\n", "not clear what column 1"),
+        ('"","x"\n"4","S V O"\n"1","S O V"\n"9","Adv S V"\n', "not clear what column 1"),
         ("sentence,n_tokens\nS V,2\nS V O,3\n", "lengths"),
         ("form,%,N\nS V O,80,200\nS V,20,200\n", "size of the sample"),
         ("*MOT:\tS V O\n*MOT:\tS V\n*FAT:\tS V\n", "not clear what column 1"),
