@@ -122,7 +122,7 @@ executor_options = together(
         "--jobs",
         type=click.IntRange(1),
         metavar="N",
-        help="The number of cores. [default: all]",
+        help="The number of cores. [default: all, but one for your own Python code]",
     ),
     help.option(
         help.RESOURCES, "--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."

@@ -18,6 +18,8 @@ Answer = TypeVar("Answer")
 class Executor:
     """Runs independent tasks on `jobs` local cores (by default all), or on the cluster at `scheduler`.
 
+    A task that holds a user's code goes to other processes only if `jobs` or `scheduler` is given.
+
     >>> Executor(jobs=2).map(len, ["S V", "S V O"])
     [3, 5]
     """
@@ -68,4 +70,5 @@ class Executor:
 
                 return on_cluster((task, items), self.scheduler, advance)
             with local.one_blas_thread():
-                return local.on_cores((task, items), min(self.cores, len(items)), threads, advance)
+                cores = min(self.cores, len(items))
+                return local.on_cores((task, items), cores, threads, advance, may_copy=self.jobs is not None)

@@ -33,8 +33,13 @@ T = TypeVar("T")
 Runner: TypeAlias = Callable[[range], BatchResult]
 
 
-def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]) -> list[Any]:
-    """A job's answers, from `cores` threads or processes. No process outlives the call."""
+def on_cores(
+    job: Job, cores: int, threads: bool, advance: Callable[[int], None], may_copy: bool = False
+) -> list[Any]:
+    """A job's answers, from `cores` threads or processes. No process outlives the call.
+
+    Only with `may_copy` is a user's code sent to other processes, since a copy may act otherwise unseen.
+    """
     futures = {batch: Future[BatchResult]() for batch in split(job, BATCHES_PER_CORE * cores)}
     queue, finished = deque(futures), Event()
     feeders: list[Thread] = []
@@ -57,7 +62,7 @@ def on_cores(job: Job, cores: int, threads: bool, advance: Callable[[int], None]
                     become_worker = partial(
                         _become_worker, os.getpid(), os.getcwd(), import_path(), sys.stdout is sys.stderr
                     )
-                    feed = partial(_feed_worker, consume, SentJob(job), become_worker, finished)
+                    feed = partial(_feed_worker, consume, SentJob(job, may_copy), become_worker, finished)
                     for _ in range(cores - 1):
                         feeders.append(Thread(target=feed, daemon=True))
                         feeders[-1].start()

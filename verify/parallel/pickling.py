@@ -2,7 +2,7 @@
 
 Pickle sends a function, a class or a module as its name, and the receiver imports that. It would then miss
 a global that the program has set, and see a file that was edited since. So whatever is the user's own goes
-by value, and only installed libraries go by name. Code whose copy could act otherwise is refused.
+by value, and only installed libraries go by name. Code whose copy is seen to act otherwise is refused.
 """
 
 import dis
@@ -26,9 +26,12 @@ IMPORT_MACHINERY = ("__builtins__", "__loader__", "__spec__")
 _registering = RLock()  # cloudpickle has one registry for all threads
 
 
-def dump_job(job: object, packages: Set[str]) -> tuple[bytes, list[type]]:
-    """Pickle a job, with these top-level packages by value. Also give the classes that went by value."""
-    pickler = _JobPickler(stream := BytesIO(), packages)
+def dump_job(job: object, packages: Set[str], may_copy: bool) -> tuple[bytes, list[type]]:
+    """Pickle a job, with these top-level packages by value. Also give the classes that went by value.
+
+    Without `may_copy`, a job that holds any of the user's code is refused.
+    """
+    pickler = _JobPickler(stream := BytesIO(), packages, may_copy)
     with _registering, _registered(packages):
         pickler.dump(job)
         pickler.dump(pickler.classes)
@@ -89,15 +92,17 @@ class _EndOfClass(NamedTuple):
 class _JobPickler(cloudpickle.Pickler):  # type: ignore[misc]
     """cloudpickle's pickler, with what it lacks for a copy of a user's module to act as the original does."""
 
-    def __init__(self, stream: BinaryIO, packages: Set[str]):
+    def __init__(self, stream: BinaryIO, packages: Set[str], may_copy: bool):
         super().__init__(stream, pickle.HIGHEST_PROTOCOL)
         self.classes: list[type] = []
-        self._packages = packages
+        self._packages, self._may_copy = packages, may_copy
         self._unfinished: set[type] = set()  # the classes whose attributes are being pickled
         self._modules: dict[int, _Call] = {}  # by the `id` of their globals
 
     def reducer_override(self, value: Any) -> Any:
         kind = type(value)
+        if not self._may_copy and isinstance(value, FunctionType | type) and self._is_users(value.__module__):
+            raise pickle.PicklingError(f"{value.__name__} is the user's own")
         if not self._unfinished.isdisjoint(kind.__mro__):  # a set would file it before it has its `__hash__`
             raise pickle.PicklingError(f"the class {kind.__name__} refers to an object of its own")
         if kind is _EndOfClass:

@@ -31,12 +31,12 @@ class Parcel(NamedTuple):
 class SentJob:
     """The caller's end of a job that workers run."""
 
-    def __init__(self, job: Job):
+    def __init__(self, job: Job, may_copy: bool = True):
         from learnability.verify.parallel.pickling import dump_job
 
         packages = users_packages()
         try:
-            payload, self._classes = dump_job(job, packages)
+            payload, self._classes = dump_job(job, packages, may_copy)
         except Exception as error:  # each type refuses in its own way
             raise CannotTravel(str(error)) from error
         self.parcel = Parcel(payload, packages)

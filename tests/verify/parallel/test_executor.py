@@ -7,8 +7,10 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
 from concurrent.futures import Future
 from functools import partial
+from operator import attrgetter
 from textwrap import dedent
 from unittest.mock import patch
 
@@ -93,6 +95,20 @@ def test_the_first_error_is_the_one_raised(threads):
 def test_a_task_that_cannot_travel_runs_here():
     lock = threading.Lock()
     assert Executor(2).map(lambda n: (lock.locked(), n), [1, 2]) == [(False, 1), (False, 2)]
+
+
+@two_cores
+def test_only_the_products_own_code_leaves_this_process_unasked(monkeypatch):
+    class Prior(Counter):  # a copy would lose the smoothing
+        def __init__(self, counts, smoothing=0):
+            super().__init__(counts)
+            self.smoothing = smoothing
+
+    feeders = []
+    monkeypatch.setattr(local, "_feed_worker", lambda *arguments: feeders.append(arguments))
+    assert Executor().map(attrgetter("smoothing"), [Prior("a", 1)] * 2) == [1, 1]
+    assert Executor().map(lambda n: -n, [1, 2]) == [-1, -2] and not feeders
+    assert Executor().map(abs, [1, -2]) == [1, 2] and feeders
 
 
 def test_linear_algebra_keeps_to_one_thread():
