@@ -41,6 +41,7 @@ def independent(s: Model, m: Module) -> Truth:
     return s.every_form(lambda f: local(True, f) | local(False, f))
 
 
+@memoized
 def free(s: Model, m: Module) -> Truth:
     """Any grammar's values on one side go with any grammar's on the other."""
     return s.every(
