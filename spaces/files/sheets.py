@@ -106,7 +106,8 @@ class Sheet:
     def check_notes(self, used: Collection[int]) -> None:
         """Refuse a row whose note, in a column that is not used, says that its form does not occur."""
         for k in self.columns.keys() - used:
-            for note in filter(is_rejection, self.columns[k].values):
+            are_examples = singular(self.header[k]) == "example"
+            for note in (note for note in self.columns[k].values if is_rejection(note, are_examples)):
                 problem = (
                     f"this row's form would be read as grammatical, though {self.name(k)} says {note!r}."
                 )

@@ -73,9 +73,8 @@ def _doubt(space: Space, name: str, column: Contrasts, misplaced: str | None) ->
     if misplaced:
         return misplaced
     if not any(contrasts):
-        is_sound = (is_conventional and not _others_are_crossed(space, name)) or controlling_values(
-            space, name
-        )
+        may_covary = is_conventional and not _others_are_crossed(space, name)
+        is_sound = may_covary or controlling_values(space, name)
         return None if is_sound else "only names combinations of the other columns, as labels do"
     has_all_forms = (len(c.own | c.others) == len(space.forms) for c in contrasts[0])
     if are_yes_or_no(values) and all(has_all_forms):

@@ -37,7 +37,7 @@ _WILDCARD = re.compile(r"ditto|idem|don.?t.?care|.*([±∓]|[-+] ?[/|] ?[-+]|\+-
 _ANY = re.compile(r"(any|either|both|all|shared|common|same)\b.*")
 _NOT_APPLICABLE = re.compile(r"n\W*a|not.applicable|irrelevant|unspecified")
 _REJECTION = re.compile(
-    r"[✗✘×]$|\*[^*]*$|\W*(this is )?((un|im|not )(grammatical|attested|acceptable|generated|possible)"
+    r"[*✗✘×]$|\W*(this is )?((un|im|not )(grammatical|attested|acceptable|generated|possible)"
     r"|ill.formed|ruled out|never occurs|(starred|bad|excluded)\W*$)",
     re.IGNORECASE,
 )
@@ -68,9 +68,13 @@ def is_abbreviation(value: str) -> bool:
     return len(value) <= 3 and not are_settings([value])
 
 
-def is_rejection(note: str) -> bool:
-    """Whether a note or an example says that its form does not occur, in words or with a star."""
-    return bool(_REJECTION.match(note))
+def is_rejection(note: str, is_example: bool = False) -> bool:
+    """Whether a note says that its form does not occur, or an example is starred.
+
+    A note that begins with a star may only name a constraint, such as `*Coda`.
+    """
+    is_starred = is_example and note.startswith("*") and note.count("*") == 1
+    return is_starred or bool(_REJECTION.match(note))
 
 
 def opposites(values: Collection[str], binary: bool) -> list[int]:

@@ -163,6 +163,10 @@ def test_a_parameter_that_is_headed_like_notes(saved):
     assert len(load_space(path, parameters="head,comment")) == 4
 
 
+def test_a_note_may_name_a_constraint(saved):
+    assert len(load_space(saved("coda,form,notes\nno,CV,*Coda is high\nyes,CV,\nyes,CVC,\n"))) == 2
+
+
 def test_an_index_from_which_rows_were_dropped(saved):
     header, *rows = table("head,drop", CLAUSES).splitlines()
     numbered = [f",{header}", *(f"{n + n // 5},{row}" for n, row in enumerate(rows))]
