@@ -4,7 +4,7 @@ The learner is the TLA with patience: it tries a neighbour only on the second er
 `clauses`, because its PRISM model can be a few lines, with each chance worked out as a formula. We get
 only the learner's three functions. Storm parses, builds and checks a model for each target, in its fastest
 mode and in one process a core. Its time is the mean over the processes, as if its work were shared out
-perfectly. Ours runs from the loaded space to the certified figures, and includes starting the workers.
+perfectly. Ours runs from the loaded space to the certified figures, with the default options.
 """
 
 import argparse
@@ -94,7 +94,7 @@ def storm(targets):
 
 def compare(pool, cores, every, n):
     space = load_space(f"clauses:n={n}")
-    ours, result = call(markov, space, patient_tla(n), jobs=cores, repeat=1)
+    ours, result = call(markov, space, patient_tla(n), repeat=1)
     assert result.verdict == "certified"
     shares = [range(len(space))[::every][core::cores] for core in range(cores)]
     found = np.concatenate(list(pool.map(storm, [space.settings[share].tolist() for share in shares])))
