@@ -24,7 +24,7 @@ def task(item):
     return os.getpid()
 
 local.SHORT_JOB = 0
-print(len(set(local.on_cores((task, [0, 1]), 2, False, lambda done: None))))
+print(len(set(local.on_cores((task, [0, 1]), 2, False, lambda done: None, may_copy=True))))
 """
 
 
