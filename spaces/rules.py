@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise, product, zip_longest
-from typing import Any, NoReturn, SupportsFloat, TypeAlias
+from typing import Any, NamedTuple, NoReturn, SupportsFloat, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,14 @@ from learnability.spaces.user_code import is_users, running, truth_value, yielde
 
 Language: TypeAlias = Iterable[str] | Iterable[tuple[str, float]] | Mapping[str, float]
 NO_GRAMMAR = "the space has no legal grammar. It needs at least one."
+
+
+class _Answer(NamedTuple):
+    """What is kept of the language that a rule first gave a grammar, to compare with later calls."""
+
+    grammar: Grammar
+    digest: int
+    size: int
 
 
 def languages(
@@ -36,8 +44,7 @@ def languages(
     first: tuple[Grammar, list[str]] | None = None
     kept, answers = array("q"), array("q")  # each legal grammar's number, and the hash of its language
     snapshot = Snapshot(rule)
-    sample: list[tuple[Grammar, int]] = []  # some grammars, each with the `_digest` of its language
-    sizes: list[tuple[Grammar, int]] = []  # the same grammars, each with its number of forms
+    sample: list[_Answer] = []
     for number, values in enumerate(product(*parameters.values())):
         grammar = dict(zip(parameters, values, strict=True))
         if legal is None or _is_legal(legal, grammar):
@@ -47,8 +54,7 @@ def languages(
             kept.append(number)
             answers.append(hash((*language[0], *language[1])))
             if is_users(rule) and is_checkpoint(len(kept)):
-                sample.append((grammar, _digest(language)))
-                sizes.append((grammar, len(language[0])))
+                sample.append(_Answer(grammar, _digest(language), len(language[0])))
             yield settings[number], language
     if first is None:
         raise InputError(NO_GRAMMAR)
@@ -56,13 +62,13 @@ def languages(
     def digest_of(grammar: Grammar) -> int:
         return _digest(_listed(rule(dict(grammar)), grammar))
 
-    affected = snapshot.first_affected([(partial(digest_of, grammar), digest) for grammar, digest in sample])
+    affected = snapshot.first_affected([(partial(digest_of, each.grammar), each.digest) for each in sample])
     if affected is not None:
-        _refuse_memory(rule, sample[affected][0])
+        _refuse_memory(rule, sample[affected].grammar)
     if is_users(rule) and _remembers(rule, *first):
         _refuse_memory(rule, first[0])
     if is_users(rule) and any(isinstance(value, Iterator) for value in reachable(rule)):
-        _check_iterators(rule, sizes)
+        _check_iterators(rule, sample)
     if legal is not None and is_users(legal):
         trials = Trials(legal, lambda grammar: truth_value(legal(grammar)), parameters, range(len(settings)))
         trials.require_varying_tests(list(parameters), any_text=False)
@@ -84,9 +90,9 @@ def _refuse_memory(rule: object, grammar: Grammar) -> NoReturn:
         )
 
 
-def _check_iterators(rule: Callable[[Grammar], Language], sizes: list[tuple[Grammar, int]]) -> None:
+def _check_iterators(rule: Callable[[Grammar], Language], sample: list[_Answer]) -> None:
     """Refuse a rule that now gives a grammar fewer forms each time, as it will if it used up an iterator."""
-    for grammar, size in sizes:
+    for grammar, _, size in sample:
         again = partial(_size, rule, grammar)
         try:
             has_shrunk = all(again() < size for _ in range(16)) and not draws(rule, again)

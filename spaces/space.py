@@ -167,7 +167,13 @@ class Space:
 
         A user's `@cache` on a space and a grammar's number would otherwise answer for another grammar.
         """
-        return hash((self.fingerprint, *self.parameters.items(), self.settings.tobytes()))
+        return hash((self.fingerprint, self._numbering))
+
+    @cached_property
+    def _numbering(self) -> bytes:
+        """A digest of the order of the parameters, their values and the grammars."""
+        order = json.dumps([*self.parameters.items()]).encode()
+        return hashlib.sha256(order + self.settings.tobytes()).digest()
 
     def _canonical_grammars(self) -> tuple[list[str], list[int]]:
         """The grammars as text and as numbers, in an order that ignores that of parameters and values."""

@@ -147,9 +147,9 @@ _taken: list[ReceivedJob] = []  # in a worker process, its job
 
 
 def _become_worker(parent: int, folder: str, path: ImportPath, prints_to_stderr: bool) -> None:
-    """Set up a new worker process as its parent was when the job began, so that only its parent stops it.
+    """Give a new worker process the job's working folder and import path, and let only its parent stop it.
 
-    What it inherits is not that, since a task may have changed the parent's folder and path for a while.
+    It cannot inherit those, since a task may have changed the parent's for a while.
     """
     os.chdir(folder)
     adopt_import_path(path)

@@ -1,4 +1,4 @@
-"""Sending a job to a worker process and its results back, so that they are what the caller would compute.
+"""Sending a job to a worker process, and its results back.
 
 The job carries a copy of the user's code. A worker may not import a module of the user's that the caller
 holds, since the file need not say what the caller's module does. A batch that fails in a worker is run
